@@ -1,0 +1,20 @@
+"""The `edge-reader` command. Each subcommand is a module with `add_arguments(parser)` and `run(args)`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from .dispatch import dispatch
+
+COMMANDS = {
+    "demo": "find the lines in the bundled picture and draw them",
+    "detect": "find the lines in files, folders or standard input",
+    "live": "follow the lines seen by a camera, or in a video or stream",
+    "serve": "run the kiosk page and the HTTP API",
+    "journal": "list, search and export what was seen",
+    "doctor": "check this device: camera, models, readers and speed",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    return dispatch("edge-reader", __name__, COMMANDS, argv)

@@ -1,0 +1,78 @@
+"""What a detection gives back. Drawing, tracking and export all consume these types."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Point = tuple[float, float]
+Quad = tuple[Point, Point, Point, Point]
+
+
+class Script(StrEnum):
+    """A writing system. A model may know more than these four: `Script("kana")` names one of those."""
+
+    LATIN = "latin"
+    HANGUL = "hangul"
+    HAN = "han"
+    DIGIT = "digit"
+
+    @classmethod
+    def _missing_(cls, value: object) -> Script | None:
+        if not (isinstance(value, str) and value.isidentifier() and value.islower()):
+            return None
+        script = str.__new__(cls, value)
+        script._name_, script._value_ = value.upper(), value
+        return script
+
+
+def as_quad(corners: ArrayLike) -> Quad:
+    """Turn any (4, 2) array into plain floats, to a tenth of a pixel."""
+    a, b, c, d = map(tuple, np.asarray(corners, np.float64).reshape(4, 2).round(1).tolist())
+    return a, b, c, d
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    """One line of text."""
+
+    quad: Quad
+    """Clockwise from the text's own top-left, in the pixels of the picture as a viewer shows it."""
+    script: Script
+    score: float
+    """From 0 to 1: how sure the detector is that this is a line of text."""
+    vertical: bool = False
+    """Upright characters stacked from top to bottom. A line that is merely turned is not vertical."""
+    text: str | None = None
+    text_score: float | None = None
+    track: int | None = None
+    """In live results, the same number for as long as the line stays in view."""
+    characters: tuple[Quad, ...] | None = None
+    """One box a character, in reading order, when asked for."""
+
+
+@dataclass(frozen=True, slots=True)
+class Board:
+    """A signboard: a region of one smoothly varying colour that carries text."""
+
+    quad: Quad
+    lines: tuple[int, ...]
+    """Indices into the result's lines."""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """The lines of one picture, in reading order."""
+
+    lines: tuple[Line, ...]
+    width: int
+    height: int
+    timing_ms: dict[str, float] = field(default_factory=dict, compare=False)
+    """One entry a stage, and `total`."""
+    cut_short: bool = False
+    """True when the budget made the detector do less than its effort asks."""
+    boards: tuple[Board, ...] = ()
+    """Only the `signboard` blob source finds boards."""

@@ -1,0 +1,30 @@
+"""The `edge-reader-export` command. Each subcommand is a module, as in `edge_reader.cli`."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from edge_reader.cli.dispatch import FAILED, dispatch
+
+COMMANDS = {
+    "synth": "draw labelled signs from the system's fonts",
+    "train": "train a model folder from labelled pictures",
+    "evaluate": "measure accuracy on a labelled folder",
+    "bench": "measure time and memory",
+    "study": "repeat the shop-sign study of Sabri et al.",
+}
+EXTRA_OF = dict.fromkeys(("fontTools", "matplotlib", "onnx", "skl2onnx", "sklearn"), "export") | {
+    "torch": "torch"
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        return dispatch("edge-reader-export", __name__, COMMANDS, argv)
+    except ModuleNotFoundError as error:
+        if (extra := EXTRA_OF.get((error.name or "").partition(".")[0])) is None:
+            raise
+        cure = f"in the checkout, run: pip install '.[{extra}]'"
+        print(f"edge-reader-export: {error.name} is not installed; {cure}", file=sys.stderr)
+        return FAILED
