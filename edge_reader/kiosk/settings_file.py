@@ -1,0 +1,93 @@
+"""Reads the settings file, and lays the command's flags over it."""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, get_type_hints
+
+from ..errors import SettingsError
+from .schema import convert
+from .settings import NEEDS, Settings
+
+VERSION = 1
+MOST_BYTES = 1_000_000
+TABLES = get_type_hints(Settings)
+KINDS = {
+    f"{name}.{key}": kind
+    for name, table in TABLES.items()
+    for key, kind in get_type_hints(table, include_extras=True).items()
+}
+SECRETS = ("server.token", "mqtt.password", "camera.source")
+
+
+def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
+    """`flags` are keyed as in "server.port". They override the file, unless they are None."""
+    values = _read(path) if path else {}
+    values |= {key: _checked(key, value, Path()) for key, value in (flags or {}).items() if value is not None}
+    tables: dict[str, dict[str, Any]] = {name: {} for name in TABLES}
+    for dotted, value in values.items():
+        name, key = dotted.split(".")
+        tables[name][key] = value
+    settings = Settings(**{name: TABLES[name](**table) for name, table in tables.items()})
+    for key, other in NEEDS.items():
+        if key in values and not attrgetter(other)(settings):
+            raise SettingsError(f"{key} does nothing without {other}")
+    return settings
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+        if len(content) > MOST_BYTES:
+            raise SettingsError("this is too large to be a settings file")
+        return _flatten(tomllib.loads(content.decode("utf-8-sig")), path.parent)
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise SettingsError(f"{path}: the file is not UTF-8; save it again in that encoding") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SettingsError(f"{path}: this is not valid TOML: {error}") from None
+    except SettingsError as error:
+        raise SettingsError(f"{path}: {error}") from None
+
+
+def _flatten(document: dict[str, Any], folder: Path) -> dict[str, Any]:
+    version = document.pop("version", VERSION)
+    if type(version) is not int or version != VERSION:
+        raise SettingsError(f"version is {version!r}, and this edge-reader reads version = {VERSION}")
+    values = {}
+    for name, table in document.items():
+        if not isinstance(table, dict):
+            raise _unknown(name)
+        if name not in TABLES:
+            raise SettingsError(f"unknown table [{name}]; the tables are {', '.join(TABLES)}")
+        values |= {f"{name}.{key}": _checked(f"{name}.{key}", value, folder) for key, value in table.items()}
+    return values
+
+
+def _checked(key: str, value: object, folder: Path) -> Any:
+    if key not in KINDS:
+        raise _unknown(key)
+    try:
+        value = convert(value, KINDS[key], folder)
+    except ValueError as wanted:
+        raise SettingsError(
+            f"{key} must be {wanted}" + ("" if key in SECRETS else f", not {value!r}")
+        ) from None
+    # A source is a path only if it names a file: it may also be a camera or a URL.
+    if key == "camera.source" and "://" not in str(value) and (folder / str(value)).is_file():
+        return str(folder / str(value))
+    return value
+
+
+def _unknown(key: str) -> SettingsError:
+    misplaced = [known for known in KINDS if known.split(".")[1] == key.split(".")[-1]]
+    for known in misplaced or get_close_matches(key, KINDS):
+        table, name = known.split(".")
+        return SettingsError(f"unknown setting {key}; did you mean {name} under [{table}]?")
+    return SettingsError(f"unknown setting {key}")
