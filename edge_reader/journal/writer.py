@@ -1,0 +1,187 @@
+"""Saves sightings on a thread of its own, so that a slow or full disk never holds up a frame."""
+
+from __future__ import annotations
+
+import atexit
+import logging
+import threading
+from collections import deque
+from contextlib import suppress
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+from ..errors import JournalError
+from ..sightings import Sighting
+from .database import DiskError, transaction
+from .retention import Retention
+from .rows import INSERT, to_row
+
+log = logging.getLogger(__name__)
+
+BACKLOG_BYTES = 64 * 2**20
+SIGHTING_BYTES = 2048
+"""What a waiting sighting is taken to weigh without its crop."""
+BATCH_ROWS = 200
+RETRY_S = 2.0
+RETENTION_PERIOD_S = 600.0
+
+
+def weight(sighting: Sighting) -> int:
+    return SIGHTING_BYTES + (0 if sighting.crop is None else sighting.crop.nbytes)
+
+
+class Journal:
+    """A journal that is open for writing. Safe to share between threads; several processes may share a file.
+
+    A path that cannot be a journal raises `JournalError` here. Later trouble, such as a full disk, is
+    logged once and shown by `error`, while sightings wait in memory and are tried again.
+    Nothing is deleted unless `keep_days` or `keep_rows` is given.
+    """
+
+    def __init__(
+        self, path: str | PathLike[str], *, keep_days: float | None = None, keep_rows: int | None = None
+    ) -> None:
+        self.path = Path(path).expanduser().absolute()
+        self.saved = 0
+        """How many sightings are on the disk for good."""
+        self.lost = 0
+        """How many were given up: the backlog was full, or the journal closed without a working disk."""
+        self._retention = Retention(keep_days, keep_rows)
+        self._backlog: deque[Sighting] = deque()
+        self._backlog_bytes = 0
+        self._changed = threading.Condition()
+        self._closed = False
+        self._error: str | None = None
+        self._failures = 0
+        if not self.path.parent.is_dir():
+            raise JournalError(f"journal {self.path}: there is no folder {self.path.parent}")
+        try:
+            with transaction(self.path) as database:
+                # SQLite opens a read-only file in silence, and complains only at the first write.
+                database.execute("DELETE FROM sightings WHERE 0")
+        except DiskError as error:
+            self._fail(str(error))
+        self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
+        self._thread.start()
+        atexit.register(self._finish)
+
+    @property
+    def error(self) -> str | None:
+        """Why sightings are not being saved just now, or None while all is well."""
+        return self._error
+
+    @property
+    def healthy(self) -> bool:
+        return self._error is None
+
+    @property
+    def pending(self) -> int:
+        """How many sightings wait in memory."""
+        return len(self._backlog)
+
+    def add(self, sighting: Sighting, *, wait: bool = False) -> None:
+        """Hand over a sighting, whose crop must not change afterwards, and return at once.
+
+        A caller that can outrun a working disk, and has no camera to keep up with, passes `wait=True`
+        to pause while the backlog is full.
+        """
+        with self._changed:
+            if wait:
+                self._changed.wait_for(lambda: self._backlog_bytes < BACKLOG_BYTES or not self.healthy)
+            if self._closed:
+                raise JournalError(f"journal {self.path}: it is closed")
+            if self._backlog_bytes >= BACKLOG_BYTES:
+                self.lost += 1
+                self._report(self._error or f"journal {self.path}: the disk cannot keep up")
+                return
+            self._backlog.append(sighting)
+            self._backlog_bytes += weight(sighting)
+            self._changed.notify_all()
+
+    def flush(self) -> None:
+        """Return when all that waits now is on the disk, or raise `JournalError` at the next failure."""
+        with self._changed:
+            target, failures = self.saved + self.pending, self._failures
+            self._changed.wait_for(lambda: self.saved >= target or self._failures > failures)
+            if self.saved < target:
+                raise JournalError(self._error or f"journal {self.path}: a write failed")
+
+    def close(self) -> None:
+        """Save what waits. Raises `JournalError` if any sighting since opening was lost."""
+        self._finish()
+        atexit.unregister(self._finish)
+        if self.lost:
+            cause = self._error or f"journal {self.path}: the disk was full or too slow for a while"
+            raise JournalError(f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _finish(self) -> None:
+        with self._changed:
+            self._closed = True
+            self._changed.notify_all()
+        self._thread.join()
+
+    def _run(self) -> None:
+        # The first round applies the retention, or tries again a disk that was full at the start.
+        unfinished = bool(self._retention) or not self.healthy
+        while True:
+            with self._changed:
+                if not unfinished:
+                    idle_s = RETENTION_PERIOD_S if self._retention else None
+                    self._changed.wait_for(lambda: self._backlog or self._closed, idle_s)
+                batch, closed = list(islice(self._backlog, BATCH_ROWS)), self._closed
+            if closed and not batch:
+                return
+            try:
+                unfinished = self._save(batch)
+            # Whatever went wrong must show in the health, and not end this thread in silence.
+            except Exception as error:
+                unfinished = True
+                with self._changed:
+                    self._fail(str(error) if isinstance(error, JournalError) else f"journal: {error!r}")
+                    if closed:
+                        self.lost += self.pending
+                        self._backlog.clear()
+                        return
+                    self._changed.wait_for(lambda: self._closed, RETRY_S)
+
+    def _save(self, batch: list[Sighting]) -> bool:
+        """Write one batch, and say whether retention has more to delete."""
+        rows = [to_row(sighting) for sighting in batch]
+        try:
+            with transaction(self.path) as database:
+                database.executemany(INSERT, rows)
+                unfinished = bool(self._retention) and self._retention.apply(database)
+        except DiskError:
+            # New rows reuse the space of expired ones, so deleting on its own may let the next try pass.
+            if self._retention:
+                with suppress(DiskError), transaction(self.path) as database:
+                    self._retention.apply(database)
+            raise
+        with self._changed:
+            for _ in batch:
+                self._backlog_bytes -= weight(self._backlog.popleft())
+            self.saved += len(batch)
+            self._report(None)
+            self._changed.notify_all()
+        return unfinished
+
+    def _fail(self, message: str) -> None:
+        with self._changed:
+            self._failures += 1
+            self._report(message)
+            self._changed.notify_all()
+
+    def _report(self, error: str | None) -> None:
+        if error and error != self._error:
+            log.error("%s. Detection goes on, and saving will be tried again.", error)
+        elif self._error and not error:
+            log.warning("journal %s: saving works again; %d sightings lost so far", self.path, self.lost)
+        self._error = error
