@@ -1,0 +1,230 @@
+"""Reads labelled pictures: ICDAR-MLT rows, LabelMe files and PaddleOCR's Label.txt."""
+
+from __future__ import annotations
+
+import json
+import logging
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+
+from edge_reader.errors import LabelError
+
+log = logging.getLogger(__name__)
+
+PICTURE_SUFFIXES = {".avif", ".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
+IGNORED = "###"
+PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
+MOST_PIXELS = 1e6  # in a coordinate
+
+NO_SCRIPT = {"", "mixed", "none", "symbols", "text"}
+SCRIPT_ALIASES = {"korean": "hangul", "chinese": "han", "english": "latin", "digits": "digit"}
+# The first word of a character's Unicode name is its script, but for these.
+UNICODE_ALIASES = {"cjk": "han", "ideographic": "han", "hiragana": "kana", "katakana": "kana"}
+KNOWN_SCRIPTS = {
+    *("latin", "hangul", "han", "digit", "kana", "japanese", "cyrillic", "greek", "arabic", "hebrew"),
+    *("thai", "devanagari", "hindi", "bengali", "bangla", "tamil", "georgian", "armenian"),
+}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Label:
+    """One labelled line of text."""
+
+    quad: np.ndarray
+    """(4, 2) float32, in the pixels of the picture as a viewer shows it."""
+    script: str | None
+    """`latin`, `hangul`, `han`, `digit` or another lower-case name. None if mixed, symbols or unknown."""
+    text: str
+    ignored: bool = False
+    """The region counts neither as text nor as background."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sample:
+    picture: Path
+    labels: list[Label]
+
+
+def read_folder(folder: str | Path) -> list[Sample]:
+    """The labelled pictures in a folder and below it, in the order of their paths.
+
+    An empty label file says that a picture has no text. A picture with no label file is left out.
+    """
+    folder = Path(folder)
+    if not folder.is_dir():
+        raise LabelError(f"{folder} is not a folder")
+    visible = (p for p in folder.rglob("*") if not any(s[0] == "." for s in p.relative_to(folder).parts))
+    files = sorted(path for path in visible if path.is_file())
+    pictures: dict[Path, list[Path]] = {}
+    for path in files:
+        if path.suffix.lower() in PICTURE_SUFFIXES:
+            pictures.setdefault(path.with_suffix(""), []).append(path)
+
+    samples: dict[Path, Sample] = {}
+    origin: dict[Path, Path] = {}
+    for path in files:
+        for sample in _samples_of(path, pictures):
+            if (key := sample.picture.resolve()) in samples:
+                raise LabelError(f"{sample.picture} is labelled twice, in {origin[key]} and {path}; keep one")
+            samples[key], origin[key] = sample, path
+    if not samples:
+        raise LabelError(f"{folder} has no pictures with NAME.txt, NAME.json or Label.txt beside them")
+    if bare := [path for group in pictures.values() for path in group if path.resolve() not in samples]:
+        log.warning("left out %d pictures that have no labels, such as %s", len(bare), bare[0])
+    return sorted(samples.values(), key=lambda sample: sample.picture)
+
+
+def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample]:
+    if path.name.lower() == "label.txt":
+        yield from read_paddle(path)
+    elif path.suffix.lower() == ".json":
+        if sample := read_labelme(path):
+            yield sample
+    elif path.suffix.lower() == ".txt" and path.name != "fileState.txt":  # PPOCRLabel's own bookkeeping
+        stem = path.with_suffix("")
+        beside = pictures.get(stem) or pictures.get(path.parent / stem.name.removeprefix("gt_"), [])
+        if len(beside) > 1:
+            raise LabelError(f"{path} could belong to {beside[0].name} or {beside[1].name}; rename one")
+        if beside:
+            yield Sample(beside[0], read_icdar(path))
+        else:
+            log.warning("left out %s, which has no picture beside it", path)
+
+
+def read_icdar(path: Path) -> list[Label]:
+    """One label a row: x1,y1,...,x4,y4,script,text. The text runs to the end of the row, commas and all."""
+    labels = []
+    for number, row in _rows(path):
+        fields = row.split(",", 9)
+        with _blame(f"{path}, row {number}"):
+            if len(fields) < 10:
+                raise ValueError(f"expected x1,y1,x2,y2,x3,y3,x4,y4,script,text but found {row[:60]!r}")
+            quad = _quad(np.reshape([float(field) for field in fields[:8]], (4, 2)))
+            text = _clean(fields[9])
+            labels.append(Label(quad, script_named(fields[8]), text, text == IGNORED))
+    return labels
+
+
+def read_labelme(path: Path) -> Sample | None:
+    """A shape's label is its script and its description the text, or its label is the text itself.
+
+    Gives None for JSON of another kind.
+    """
+    with _blame(path):
+        document = json.loads(_text(path))
+        if not (isinstance(document, dict) and "shapes" in document):
+            return None
+        return Sample(_find_picture(document["imagePath"], path), [*map(_shape, document["shapes"])])
+
+
+def _shape(shape: dict[str, Any]) -> Label:
+    kind, points = shape.get("shape_type") or "polygon", shape["points"]
+    if kind not in ("polygon", "rectangle", "rotation", "oriented_rectangle"):
+        raise ValueError(f"a {kind} cannot mark a line of text; draw a polygon or a rectangle")
+    if kind == "rectangle":
+        (left, top), (right, bottom) = np.min(points, axis=0), np.max(points, axis=0)
+        points = [(left, top), (right, top), (right, bottom), (left, bottom)]
+    name, text = _clean(shape["label"]), _clean(shape.get("description") or "")
+    if name.lower() in NO_SCRIPT - {"text"}:
+        script = None
+    elif SCRIPT_ALIASES.get(name.lower(), name.lower()) in KNOWN_SCRIPTS:
+        script = script_named(name)
+    else:
+        text = text or ("" if name.lower() == "text" else name)
+        script = script_of(text)
+    return Label(_quad(points), script, text, IGNORED in (name, text))
+
+
+def read_paddle(path: Path) -> Iterator[Sample]:
+    """One picture a row: its path, a tab, and a JSON list of points and transcriptions."""
+    for number, row in _rows(path):
+        with _blame(f"{path}, row {number}"):
+            name, tab, boxes = row.partition("\t")
+            if not tab:
+                raise ValueError("expected a picture's path, a tab and a JSON list")
+            yield Sample(_find_picture(name.strip(), path), [*map(_box, json.loads(boxes))])
+
+
+def _box(box: dict[str, Any]) -> Label:
+    text = _clean(box["transcription"])
+    text = "" if text in PLACEHOLDERS else text
+    # A corrected text says more than the script that came with it, which a labelling tool does not show.
+    script = script_of(text) if text else script_named(box.get("script") or "")
+    return Label(_quad(box["points"]), script, text, text in (IGNORED, "*") or bool(box.get("difficult")))
+
+
+def script_named(name: str) -> str | None:
+    """Our name for a script as a label file spells it: `Korean` is `hangul`, `Kana` is `kana`."""
+    name = name.strip().lower()
+    if name in NO_SCRIPT:
+        return None
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError(f"{name!r} is not the name of a script, such as Latin or Korean")
+    return SCRIPT_ALIASES.get(name, name)
+
+
+def script_of(text: str) -> str | None:
+    """The one script that a text's letters and digits are written in, or None if there are several."""
+    words = {
+        "digit" if character.isdecimal() else unicodedata.name(character, "none").split()[0].lower()
+        for character in unicodedata.normalize("NFKC", text)
+        if character.isdecimal() or (character.isalpha() and unicodedata.category(character) != "Lm")
+    }
+    scripts = {UNICODE_ALIASES.get(word, word) for word in words}
+    return script_named(scripts.pop()) if len(scripts) == 1 else None
+
+
+def _quad(points: Any) -> np.ndarray:
+    """Four corners stay as they are. Any other polygon becomes the least rectangle around it."""
+    corners = np.asarray(points, np.float64)
+    if corners.ndim != 2 or corners.shape[1] != 2 or len(corners) < 3:
+        raise ValueError("a region needs at least three points, each an x and a y")
+    if not (np.abs(corners) < MOST_PIXELS).all():
+        raise ValueError("a coordinate is not a number of pixels")
+    quad = corners.astype(np.float32)
+    if len(quad) == 4:
+        return quad
+    quad = cv2.boxPoints(cv2.minAreaRect(quad))
+    return np.roll(quad, -quad.sum(axis=1).argmin(), axis=0)
+
+
+def _find_picture(name: str, label_file: Path) -> Path:
+    """Tools write a picture's path from the label file's folder or from its parent, on any system."""
+    path, folder = Path(name.replace("\\", "/")), label_file.parent
+    for candidate in (folder / path, folder / ".." / path, folder / path.name):
+        if candidate.is_file():
+            return candidate
+    raise ValueError(f"its picture {name} is not there")
+
+
+def _clean(text: str) -> str:
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def _text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
+
+
+def _rows(path: Path) -> Iterator[tuple[int, str]]:
+    return ((number, row) for number, row in enumerate(_text(path).split("\n"), 1) if row.strip(", \t"))
+
+
+@contextmanager
+def _blame(place: object) -> Iterator[None]:
+    """Say where in which file the labels stopped making sense."""
+    try:
+        yield
+    except KeyError as error:
+        raise LabelError(f"{place}: the field {error} is missing") from None
+    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+        raise LabelError(f"{place}: {error}") from None
