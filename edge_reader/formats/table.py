@@ -1,0 +1,61 @@
+"""A result for a person to read in a terminal."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable
+from typing import TextIO
+
+from ..result import Line, Result
+from .geometry import angle
+from .report import Failure, Report, successes
+from .text import printable
+
+
+def format_table(result: Result, title: str | None = None) -> str:
+    """A summary and then a row for each line, with no newline at the end."""
+    summary = summarise(result) if title is None else f"{printable(title)}: {summarise(result)}"
+    if not result.lines:
+        return summary
+    rows = [cells(number, line) for number, line in enumerate(result.lines, 1)]
+    names = [name for name in rows[0] if any(row[name] for row in rows)]
+    rows.insert(0, {name: name for name in names})
+    widths = {name: max(len(row[name]) for row in rows) for name in names}
+
+    def aligned(name: str, cell: str) -> str:
+        # The text comes last, so its double-width characters push nothing out of line.
+        return cell.ljust(widths[name]) if name in ("script", "text") else cell.rjust(widths[name])
+
+    body = ("  " + "  ".join(aligned(name, row[name]) for name in names).rstrip() for row in rows)
+    return "\n".join([summary, *body])
+
+
+def summarise(result: Result) -> str:
+    count = len(result.lines)
+    parts = ["1 line" if count == 1 else f"{count or 'no'} lines", f"{result.width}x{result.height}"]
+    if "total" in result.timing_ms:
+        parts.append(f"{result.timing_ms['total']:.0f} ms")
+    if result.cut_short:
+        parts.append("cut short by the budget")
+    return ", ".join(parts)
+
+
+def cells(number: int, line: Line) -> dict[str, str]:
+    a, b, c, d = line.quad
+    x, y = (round(sum(values) / 4) for values in zip(*line.quad, strict=True))
+    width, height = (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+    return {
+        "#": str(number),
+        "track": "" if line.track is None else str(line.track),
+        "script": str(line.script),
+        "score": f"{line.score:.2f}",
+        "centre": f"{x},{y}",
+        "size": f"{width:.0f}x{height:.0f}",
+        "angle": "vertical" if line.vertical else str(angle(line.quad)),
+        "text": printable(line.text or ""),
+    }
+
+
+def write_table(reports: Iterable[Report | Failure], out: TextIO) -> None:
+    for index, report in enumerate(successes(reports)):
+        out.write(("\n" if index else "") + format_table(report.result, report.title) + "\n")

@@ -1,0 +1,19 @@
+"""Keeps a file's name or a sign's text from being taken for anything but text."""
+
+from __future__ import annotations
+
+import re
+
+# Control codes, line separators, the marks that reorder text, undecodable bytes, and what XML forbids.
+UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def printable(text: str) -> str:
+    """One row that is safe in a terminal or XML. Anything else is spelled out, as in `\\x1b`."""
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def spreadsheet_cell(text: str) -> str:
+    """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
+    is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{text}" if is_formula else text

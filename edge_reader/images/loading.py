@@ -1,0 +1,90 @@
+"""From a path, bytes, a PIL image or an array to a Picture, decoded no larger than the job needs."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+from os import PathLike
+
+import numpy as np
+from PIL import Image
+
+from ..errors import PictureError
+from ..scaling import working_size
+from . import metadata
+from .files import FileSource, check_pixels, decoding, open_image, page_frames
+from .picture import Picture
+from .pixels import to_pixels
+
+DETECTION_AREA = 1280 * 960  # pixels a tile: the most that any effort looks at
+FULL_SIZE_PIXELS = 65_000_000  # Past this, even `full_size` is halved, to bound the memory.
+
+PictureSource = FileSource | Image.Image | np.ndarray | Picture
+
+
+def load_picture(source: PictureSource, *, full_size: bool = False) -> Picture:
+    """An array is used as it is, with no copy. `full_size` keeps the detail that reading needs."""
+    if isinstance(source, np.ndarray):
+        return from_array(source)
+    if isinstance(source, Picture):
+        return source
+    if isinstance(source, Image.Image):
+        with decoding():
+            return from_image(source, full_size, is_ours=False)
+    if not isinstance(source, str | PathLike | bytes | bytearray | memoryview):
+        kind = "None" if source is None else type(source).__name__
+        raise PictureError(f"expected a path, a file's bytes, a PIL image or a NumPy array, not {kind}")
+    with open_image(source) as image:
+        first, *others = page_frames(image)
+        if others:
+            raise PictureError(
+                f"the file has {1 + len(others)} pages, and one picture is expected here; "
+                "`edge-reader detect` and `edge_reader.images.load_pages` take each in turn"
+            )
+        image.seek(first)
+        return from_image(image, full_size, is_ours=True)
+
+
+def load_pages(source: FileSource, *, full_size: bool = False) -> Iterator[Picture]:
+    """Each page of a TIFF in turn, or the one picture of any other file."""
+    with open_image(source) as image:
+        frames = page_frames(image)
+        for page, frame in enumerate(frames, 1):
+            image.seek(frame)
+            picture = from_image(image, full_size, is_ours=True)
+            if page == len(frames):
+                image.close()  # Frees the decoder's copy before the caller starts on ours.
+            yield replace(picture, page=page) if len(frames) > 1 else picture
+
+
+def from_array(array: np.ndarray) -> Picture:
+    pixels = array[..., 0] if array.shape[2:] == (1,) else array
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
+        raise PictureError(
+            "expected a uint8 array of shape (height, width, 3) in BGR order, or (height, width) for grey, "
+            f"with at least one pixel; got {array.dtype} of shape {array.shape}"
+        )
+    return Picture(pixels, pixels.shape[1], pixels.shape[0])
+
+
+def from_image(image: Image.Image, full_size: bool, *, is_ours: bool) -> Picture:
+    check_pixels(image)
+    width, height = image.size
+    factor = reduction(width, height, full_size)
+    # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
+    if is_ours and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
+        factor //= round(width / draft[1][2])
+    image.load()
+    swap, flip = metadata.turn_of(image)
+    pixels = metadata.turn(to_pixels(image, max(factor, 1)), swap, flip)
+    if swap:
+        width, height = height, width
+    return Picture(pixels, width, height, metadata.position_of(image), metadata.time_of(image))
+
+
+def reduction(width: int, height: int, full_size: bool) -> int:
+    """The whole number by which to divide each side."""
+    least_width, least_height = working_size(width, height, DETECTION_AREA)
+    most = min(width // least_width, height // least_height)
+    return min(math.ceil(math.sqrt(width * height / FULL_SIZE_PIXELS)), most) if full_size else most

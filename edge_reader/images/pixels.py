@@ -1,0 +1,81 @@
+"""Brings any of Pillow's modes to 8-bit BGR or grey, a band at a time, with no second full-size copy."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import cv2
+import numpy as np
+from PIL import Image
+
+BAND_PIXELS = 1 << 20
+BACKDROPS = (255, 0, 128)  # grey levels, in order of preference
+LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
+
+
+def to_pixels(image: Image.Image, factor: int) -> np.ndarray:
+    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`."""
+    convert = converter(image)
+    pixels, top = None, 0
+    for band in bands(image, factor):
+        plain = convert(band)
+        rows = np.asarray(plain.reduce(factor) if factor > 1 else plain)
+        if pixels is None:
+            pixels = np.empty((-(-image.height // factor), *rows.shape[1:]), np.uint8)
+        pixels[top : top + len(rows)] = rows if rows.ndim == 2 else cv2.cvtColor(rows, cv2.COLOR_RGB2BGR)
+        top += len(rows)
+    assert pixels is not None
+    return pixels
+
+
+def bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:
+    step = max(BAND_PIXELS // image.width // multiple, 1) * multiple
+    if step >= image.height:
+        yield image
+        return
+    for top in range(0, image.height, step):
+        yield image.crop((0, top, image.width, min(top + step, image.height)))
+
+
+def converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:
+    """A function from a band of `image` to the mode L or RGB."""
+    if image.mode.startswith(("I", "F")):
+        return partial(stretch, limits=range_of(image))
+    if image.has_transparency_data:
+        return partial(flatten, backdrop=backdrop_for(image))
+    mode = "L" if image.mode in ("1", "L") else "RGB"
+    return lambda band: band if band.mode == mode else band.convert(mode)
+
+
+def levels(band: Image.Image) -> np.ndarray:
+    return np.nan_to_num(np.asarray(band).astype(np.float32), posinf=0, neginf=0)
+
+
+def range_of(image: Image.Image) -> tuple[float, float]:
+    """Deep pictures seldom fill their type: a sensor's 12 bits come in 16, and floats end at 1 or 255."""
+    low = high = 0.0
+    for values in map(levels, bands(image)):
+        low, high = min(low, float(values.min())), max(high, float(values.max()))
+    return low, high if image.mode == "F" else 2 ** int(high).bit_length() - 1
+
+
+def stretch(band: Image.Image, limits: tuple[float, float]) -> Image.Image:
+    low, high = limits
+    return Image.fromarray(np.rint((levels(band) - low) * (255 / (high - low or 1))).astype(np.uint8))
+
+
+def backdrop_for(image: Image.Image) -> int:
+    """The grey that hides least of what is visible, so that text in the alpha channel alone shows."""
+    counts = np.zeros(256)
+    for band in bands(image):
+        colour = band.convert("RGBA")
+        counts += colour.convert("L").histogram(mask=colour.getchannel("A"))
+    return min(BACKDROPS, key=lambda grey: counts[abs(np.arange(256) - grey) < LEAST_CONTRAST].sum())
+
+
+def flatten(band: Image.Image, backdrop: int) -> Image.Image:
+    flat = Image.new("RGB", band.size, (backdrop,) * 3)
+    colour = band.convert("RGBA")
+    flat.paste(colour, mask=colour)
+    return flat
