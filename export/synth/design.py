@@ -1,0 +1,111 @@
+"""What is on a sign and where, in ems, before it has a size or a colour."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import cv2
+import numpy as np
+
+START, MIDDLE, END = 0.0, 0.5, 1.0
+
+
+@dataclass(frozen=True)
+class Mark:
+    """One line of text, or one shape that is not text. Its mask is stretched over its box."""
+
+    mask: np.ndarray
+    x: float
+    y: float
+    width: float
+    height: float
+    script: str | None = None
+    """As a label file names it. None for a shape."""
+    text: str = ""
+    layer: Literal["ink", "plate", "on_plate"] = "ink"
+
+    def stencil(self, scale: float) -> tuple[np.ndarray, int, int]:
+        """The mask at `scale` pixels to the em, and its left and top."""
+        size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
+        growth = size[1] / self.mask.shape[0]
+        mask = cv2.resize(self.mask, size, interpolation=cv2.INTER_AREA if growth < 1 else cv2.INTER_CUBIC)
+        if growth > 1.5:  # Enlarging blurs the edges: steepen them again.
+            mask = cv2.addWeighted(mask, growth / 1.5, mask, 0, 128 * (1 - growth / 1.5))
+        return mask, round(self.x * scale), round(self.y * scale)
+
+
+@dataclass(frozen=True)
+class Design:
+    marks: tuple[Mark, ...]
+    """In the order of painting, which for text is the order of reading."""
+    width: float
+    height: float
+    baseline: float
+
+    @property
+    def lines(self) -> list[Mark]:
+        return [mark for mark in self.marks if mark.script]
+
+    def moved(self, x: float, y: float) -> tuple[Mark, ...]:
+        return tuple(replace(mark, x=mark.x + x, y=mark.y + y) for mark in self.marks)
+
+    def padded(self, left: float, top: float, right: float, bottom: float) -> Design:
+        width, height = left + self.width + right, top + self.height + bottom
+        return Design(self.moved(left, top), width, height, self.baseline + top)
+
+
+def shape(mask: np.ndarray, width: float, height: float) -> Design:
+    return Design((Mark(mask, 0, 0, width, height),), width, height, 0.9 * height)
+
+
+def rule(width: float, height: float) -> Design:
+    return shape(np.full((1, 1), 255, np.uint8), width, height)
+
+
+def row(parts: Sequence[Design], gap: float, align: float | None = None, *, leftward: bool = False) -> Design:
+    """Parts side by side: on one baseline, or aligned from START (tops) to END."""
+    if align is None:
+        tops = [max(other.baseline for other in parts) - part.baseline for part in parts]
+    else:
+        tops = [align * (max(other.height for other in parts) - part.height) for part in parts]
+    width = sum(part.width for part in parts) + gap * (len(parts) - 1)
+    marks: tuple[Mark, ...] = ()
+    x = 0.0
+    for part, top in zip(parts, tops, strict=True):
+        marks += part.moved(width - x - part.width if leftward else x, top)
+        x += part.width + gap
+    height = max(top + part.height for part, top in zip(parts, tops, strict=True))
+    return Design(marks, width, height, tops[0] + parts[0].baseline)
+
+
+def stack(parts: Sequence[Design], gap: float, align: float = START) -> Design:
+    """Parts from top to bottom, aligned from START (left) to END."""
+    width = max(part.width for part in parts)
+    marks: tuple[Mark, ...] = ()
+    y = 0.0
+    for part in parts:
+        marks += part.moved(align * (width - part.width), y)
+        y += part.height + gap
+    return Design(marks, width, y - gap, parts[0].baseline)
+
+
+def table(rows: Sequence[Sequence[Design]], column_gap: float, row_gap: float) -> Design:
+    """Cells that line up in columns, and are read row by row."""
+    widths = [max(cell.width for cell in column) for column in zip(*rows, strict=True)]
+    filled = (
+        [cell.padded(0, 0, width - cell.width, 0) for cell, width in zip(cells, widths, strict=True)]
+        for cells in rows
+    )
+    return stack([row(cells, column_gap) for cells in filled], row_gap)
+
+
+def inside(outer: Design, inner: Design, *, solid: bool) -> Design:
+    """`inner` in the middle of `outer`. A solid `outer` is a plate: what is on it takes another colour."""
+    x, y = (outer.width - inner.width) / 2, (outer.height - inner.height) / 2
+    below, above = outer.marks, inner.moved(x, y)
+    if solid:
+        below = tuple(replace(mark, layer="plate") for mark in below)
+        above = tuple(replace(mark, layer="on_plate") for mark in above)
+    return Design(below + above, outer.width, outer.height, inner.baseline + y)

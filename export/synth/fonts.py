@@ -1,0 +1,97 @@
+"""The system's fonts, as fontconfig lists them, and their glyphs."""
+
+from __future__ import annotations
+
+import shutil
+import subprocess
+from bisect import bisect_right
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache, cached_property, lru_cache
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from edge_reader.errors import EdgeReaderError
+
+EM = 64
+"""Pixels to the em at which every glyph is drawn, once, to be scaled later."""
+LIGHT, BOLD = 55, 150
+"""On fontconfig's scale of weights, where regular is 80."""
+
+
+class FontError(EdgeReaderError):
+    """No installed font can write a script."""
+
+
+@dataclass(frozen=True)
+class Glyph:
+    ink: np.ndarray
+    left: int
+    top: int
+    """Pixels from the pen, which is on the baseline. Up is negative."""
+    advance: float
+
+
+@dataclass(frozen=True, eq=False)
+class Face:
+    path: str
+    index: int
+    family: str
+    weight: float
+    slanted: bool
+    charset: str
+
+    @cached_property
+    def font(self) -> ImageFont.FreeTypeFont:
+        return ImageFont.truetype(self.path, EM, self.index, layout_engine=ImageFont.Layout.BASIC)
+
+    @cached_property
+    def _range_edges(self) -> np.ndarray:
+        ranges = (part.split("-") for part in self.charset.split())
+        return np.array([(int(ends[0], 16), int(ends[-1], 16) + 1) for ends in ranges]).ravel()
+
+    def covers(self, character: str) -> bool:
+        return bisect_right(self._range_edges, ord(character)) % 2 == 1
+
+
+@lru_cache(maxsize=30_000)
+def glyph(face: Face, character: str) -> Glyph | None:
+    """None if the font lacks the character or, as some do, maps it to a blank."""
+    if not face.covers(character):
+        return None
+    pen_x, pen_y = EM // 2, EM * 3 // 2
+    sheet = Image.new("L", (2 * EM, 2 * EM))
+    ImageDraw.Draw(sheet).text((pen_x, pen_y), character, 255, face.font, anchor="ls")
+    pixels = np.asarray(sheet)
+    x, y, width, height = cv2.boundingRect(pixels)
+    if width == 0:
+        return None
+    ink = pixels[y : y + height, x : x + width].copy()
+    return Glyph(ink, x - pen_x, y - pen_y, face.font.getlength(character))
+
+
+@cache
+def find_faces(pattern: str) -> dict[Face, float]:
+    """The faces that match a fontconfig pattern, each with how often it should be chosen."""
+    if shutil.which("fc-list") is None:
+        raise FontError("fonts are found with fc-list, which is missing: apt install fontconfig")
+    fields = r"%{file}\t%{index}\t%{family[0]}\t%{weight}\t%{slant}\t%{charset}\n"
+    command = ["fc-list", "--format", fields, f"{pattern}:outline=true:color=false:variable=false"]
+    listing = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    rows = (row.split("\t") for row in sorted(set(listing.splitlines())))
+    faces = [
+        Face(path, int(index), family, float(weight), slant != "0", charset)
+        for path, index, family, weight, slant, charset in rows
+    ]
+    # The faces of one file are regional forms of one design, so together they count once.
+    in_file = Counter(face.path for face in faces)
+    return {face: _popularity(face) / in_file[face.path] for face in faces}
+
+
+def _popularity(face: Face) -> float:
+    """Sign makers favour bold, upright gothic type."""
+    by_weight = 0.3 if face.weight <= LIGHT else 1.6 if face.weight >= BOLD else 1.0
+    gothic = any(word in face.family for word in ("Sans", "Gothic", "Hei"))
+    return by_weight * (0.3 if face.slanted else 1.0) * (1.7 if gothic else 1.0)

@@ -1,0 +1,231 @@
+"""The kinds of sign. Their gaps teach a model where one line ends and the next begins."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+
+from .chance import log_uniform, pick
+from .design import END, MIDDLE, START, Design, inside, row, rule, shape, stack, table
+from .pictograms import pictogram, surround
+from .scripts import DIGIT, Writing
+from .words import Numbers
+from .writer import WIDEST_SPACING, Writer
+
+SCRIPT_GAP = 0.6, 2.0
+"""Character heights between lines of different scripts on one baseline."""
+FIELD_GAP = 2.5, 8.0
+"""Character heights between lines that may be of one script."""
+LONE_NUMBERS = Numbers(("N", "N", "#", "N#"))
+TIMES = Numbers(("H:S#", "H:S#", "H:S#", "H:S#", "N##", "N###"))
+
+
+def stacked(writer: Writer) -> Design:
+    return _with_pictograms(writer.rng, _block(writer, writer.rng.choice((2, 3, 3, 3, 4))))
+
+
+def single(writer: Writer) -> Design:
+    return _with_pictograms(writer.rng, writer.line(writer.script(), longest=writer.rng.choice((4, 8, 30))))
+
+
+def headline(writer: Writer) -> Design:
+    """So few characters that they can be half as high as the picture."""
+    script = writer.script()
+    return writer.line(script, words=1, longest=writer.rng.randint(2, 3) + 2 * (not script.square))
+
+
+def side_by_side(writer: Writer) -> Design:
+    rng = writer.rng
+    rows = []
+    for _ in range(rng.choice((1, 1, 1, 2, 3))):
+        scripts = list(dict.fromkeys(writer.mixed(rng.choice((2, 3, 3)))))
+        sizes = [1.0] + [rng.choice((1, 1, rng.uniform(0.65, 1.1))) for _ in scripts[1:]]
+        lines = [
+            writer.line(script, size, words=rng.choice((1, 1, 1, 2)))
+            for script, size in zip(scripts, sizes, strict=True)
+        ]
+        gap = log_uniform(rng, *SCRIPT_GAP) * _tallest(lines)
+        rows.append(_with_pictograms(rng, row(lines, gap, rng.choice((None, None, MIDDLE)))))
+    return stack(rows, rng.uniform(0.3, 0.9), _alignment(rng))
+
+
+def spaced(writer: Writer) -> Design:
+    rng = writer.rng
+    script = writer.square_script()
+    longest = rng.randint(2, 6) if script.square else rng.randint(4, 9)
+    spacing = rng.uniform(0.4, WIDEST_SPACING)
+    line = writer.line(script, words=rng.choice((1, 2)), longest=longest, spacing=spacing)
+    if rng.random() < 0.6:
+        return line
+    caption = writer.line(writer.script(unlike=[script]), rng.uniform(0.4, 0.8))
+    return stack([line, caption][:: rng.choice((1, 1, -1))], rng.uniform(0.25, 0.7), MIDDLE)
+
+
+def fields(writer: Writer) -> Design:
+    """Two or three columns far apart, each of one line or several."""
+    rng = writer.rng
+    depth = rng.choice((1, 1, 1, 2, 3, 3, 4))
+    scripts = writer.mixed(depth) if rng.random() < 0.6 else [writer.script()] * depth
+    lines = [
+        [writer.line(script if rng.random() < 0.9 else writer.script(), longest=9) for script in scripts]
+        for _ in range(rng.choice((2, 2, 2, 3)))
+    ]
+    tallest = max(map(_tallest, lines))
+    # Every cell gets the same room above and below its baseline, so that the columns' rows line up.
+    pitch, align = rng.uniform(1.2, 1.8), rng.choice((START, START, MIDDLE))
+    cells = (
+        [line.padded(0, 1 - line.baseline, 0, 0.3 - line.height + line.baseline) for line in column]
+        for column in lines
+    )
+    columns = [stack(column, pitch - 1.3, align) for column in cells]
+    gap = log_uniform(rng, FIELD_GAP[0], FIELD_GAP[1] if depth == 1 else 5) * tallest
+    if rng.random() < 0.15:
+        return row([columns[0], rule(0.05, columns[0].height), columns[1]], gap / 2, MIDDLE)
+    return _with_pictograms(rng, row(columns, gap), 0.15)
+
+
+def lone_digit(writer: Writer) -> Design:
+    rng = writer.rng
+    if DIGIT not in writer.scripts:
+        return stacked(writer)
+    beside = _block(writer, rng.choice((1, 2, 3, 3)), unlike=[DIGIT])
+    height = max(1.2, beside.height * rng.uniform(0.55, 1.15))
+    if rng.random() < 0.4:
+        number = writer.line(DIGIT, height / 0.72, source=LONE_NUMBERS)
+    else:
+        number = writer.line(DIGIT, height * rng.uniform(0.7, 1), source=LONE_NUMBERS)
+        round_, solid = rng.random() < 0.7, rng.random() < 0.55
+        reach = abs(complex(number.width, number.height)) if round_ else max(number.width, number.height)
+        side = reach * rng.uniform(1.25, 1.6)
+        number = inside(shape(surround(rng, round_=round_, solid=solid), side, side), number, solid=solid)
+    if rng.random() < 0.15 or len(writer.scripts) == 1:
+        return _with_pictograms(rng, number)
+    parts = [number, beside][:: rng.choice((1, 1, 1, -1))]
+    return _with_pictograms(rng, row(parts, rng.uniform(0.35, 1.3), MIDDLE), 0.15)
+
+
+def lone_character(writer: Writer) -> Design:
+    script = writer.square_script()
+    character = writer.line(script, 1.6, longest=1 if script.square else 3)
+    if writer.rng.random() < 0.5:
+        return character
+    return stack([character, writer.line(writer.script(unlike=[script]), 0.6, words=1)], 0.3, MIDDLE)
+
+
+def vertical(writer: Writer) -> Design:
+    rng = writer.rng
+    count = rng.choice((1, 1, 1, 2, 2, 3))
+    # Characters must be nearer to each other than columns are, or the columns would read as rows.
+    spacing = rng.uniform(0.06, 0.35) if count > 1 else log_uniform(rng, 0.06, 0.9)
+    script = writer.square_script()
+    columns = []
+    for _ in range(count):
+        script = script if rng.random() < 0.5 else writer.square_script()
+        size = rng.choice((1, 1, rng.uniform(0.6, 1)))
+        longest = rng.randint(3, 7)
+        columns.append(writer.line(script, size, longest=longest, spacing=spacing, vertical=True))
+    design = row(columns, spacing + rng.uniform(0.25, 1.1), rng.choice((START, MIDDLE)), leftward=True)
+    if rng.random() < 0.15:
+        return stack([pictogram(rng, rng.uniform(0.9, 1.4)), design], rng.uniform(0.3, 0.8), MIDDLE)
+    return design
+
+
+def shop_front(writer: Writer) -> Design:
+    """A large name, with a slogan and a telephone number in small type."""
+    rng = writer.rng
+    name = _with_pictograms(rng, writer.line(writer.script(unlike=[DIGIT]), 1.5, longest=10))
+    small = [writer.line(script, rng.uniform(0.45, 0.8)) for script in writer.mixed(rng.choice((1, 2, 2)))]
+    if rng.random() < 0.3:
+        return row([name, stack(small, 0.2, _alignment(rng))], rng.uniform(2, 3.5), rng.choice((MIDDLE, END)))
+    small.insert(rng.randrange(2), name)
+    return stack(small, rng.uniform(0.12, 0.5), _alignment(rng))
+
+
+def notice(writer: Writer) -> Design:
+    """A heading over a paragraph of small print."""
+    rng = writer.rng
+    script = writer.script(unlike=[DIGIT])
+    length = rng.randint(8, 16) * (1 if script.square else 2)
+    writer.plain = True
+    lines = [writer.line(script, 0.6, words=7, longest=length) for _ in range(rng.randint(2, 6))]
+    body = stack(lines, rng.uniform(0.1, 0.4), rng.choice((START, START, MIDDLE)))
+    return stack([_on_band(rng, writer.line(writer.script())), body], rng.uniform(0.3, 0.8), _alignment(rng))
+
+
+def timetable(writer: Writer) -> Design:
+    """Rows of a time and a place, or of an item and its price."""
+    rng = writer.rng
+    if DIGIT not in writer.scripts or len(writer.scripts) == 1:
+        return fields(writer)
+    script, same = writer.script(unlike=[DIGIT]), rng.random() < 0.5
+    time_first, third = rng.random() < 0.8, rng.random() < 0.15
+    rows = []
+    for _ in range(rng.randint(2, 4)):
+        name = writer.line(script if same else writer.script(unlike=[DIGIT]), words=1, longest=10)
+        cells = [writer.line(DIGIT, source=TIMES), name] if time_first else [name, writer.line(DIGIT)]
+        rows.append([*cells, writer.line(DIGIT, source=LONE_NUMBERS)] if time_first and third else cells)
+    return table(rows, rng.uniform(0.7, 2.4) * max(map(_tallest, rows)), rng.uniform(0.25, 0.8))
+
+
+def no_text(writer: Writer) -> Design:
+    rng = writer.rng
+    return row([pictogram(rng, 1.5) for _ in range(rng.randint(1, 4))], rng.uniform(0.2, 0.9), MIDDLE)
+
+
+Layout = Callable[[Writer], Design]
+PRINTED: dict[Layout, float] = {
+    stacked: 22,
+    single: 10,
+    side_by_side: 13,
+    spaced: 10,
+    fields: 9,
+    lone_digit: 10,
+    lone_character: 2.5,
+    vertical: 11,
+    shop_front: 8,
+    notice: 2.5,
+    timetable: 2,
+    no_text: 3,
+}
+ON_LEDS: dict[Layout, float] = {timetable: 6, single: 1, stacked: 1.5, side_by_side: 1}
+
+
+def _block(writer: Writer, count: int, unlike: list[Writing] | None = None) -> Design:
+    """Lines stacked closely, mostly one in each script."""
+    rng = writer.rng
+    if rng.random() < 0.75:
+        scripts = writer.mixed(count, unlike=unlike or ())
+    else:
+        scripts = [writer.script(unlike=unlike or ())] * count
+    lines = [writer.line(script, rng.uniform(0.55, 1.05), longest=18) for script in scripts[1:]]
+    lines.insert(0, _on_band(rng, writer.line(scripts[0], longest=16), 0.06))
+    if count > 1 and rng.random() < 0.1:
+        lines.insert(1, rule(max(line.width for line in lines), rng.uniform(0.03, 0.1)))
+    return stack(lines, log_uniform(rng, 0.1, 0.7), _alignment(rng))
+
+
+def _on_band(rng: Random, line: Design, chance: float = 0.4) -> Design:
+    if rng.random() > chance:
+        return line
+    band = rule(line.width + rng.uniform(0.4, 2), line.height + rng.uniform(0.25, 0.7))
+    return inside(band, line, solid=True)
+
+
+def _with_pictograms(rng: Random, design: Design, chance: float = 0.35) -> Design:
+    if rng.random() > chance:
+        return design
+    height = rng.choice((min(design.height, 2.5), min(design.height, 1.0))) * rng.uniform(0.85, 1.35)
+    parts = [design]
+    side = rng.choice((0, 0, 1))
+    for _ in range(rng.choice((1, 1, 2, 2, 3))):
+        parts.insert(side * len(parts), pictogram(rng, height))
+        side = side if rng.random() < 0.7 else 1 - side
+    return row(parts, rng.uniform(0.2, 0.9), rng.choice((MIDDLE, MIDDLE, MIDDLE, START)))
+
+
+def _alignment(rng: Random) -> float:
+    return pick(rng, {START: 5, MIDDLE: 4.5, END: 0.7})
+
+
+def _tallest(lines: list[Design]) -> float:
+    return max(line.height for line in lines)

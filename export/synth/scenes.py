@@ -1,0 +1,213 @@
+"""Stands signs in front of a background, each at its own size and angle."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from . import boards, paint
+from .backgrounds import background
+from .camera import JPEG_QUALITIES, as_jpeg, photograph
+from .chance import either_sign, log_uniform, pick
+from .design import Design
+from .labelling import DrawnLine, judged
+from .layouts import ON_LEDS, PRINTED, headline, vertical
+from .scripts import Writing
+from .writer import Writer
+
+SIZES = {(640, 480): 7.5, (480, 640): 1.5, (640, 360): 0.5, (640, 428): 0.5}
+MOST_TILT, MOST_YAW = 45, 60
+"""Degrees."""
+TINY = 7.5
+"""Pixels: signs are not made so small that a line would be lower than this, seen from the front."""
+MOST_SIGNS = 6
+
+
+class _Sign(NamedTuple):
+    design: Design
+    led: bool
+    corners: np.ndarray
+
+
+class Scene:
+    """A picture in the making. `ink` marks where its text is."""
+
+    def __init__(self, pixels: np.ndarray) -> None:
+        self.pixels = pixels
+        self.ink = np.zeros(pixels.shape[:2], np.uint8)
+
+    def mount(self, design: Design, board: boards.Board, corners: np.ndarray) -> list[DrawnLine]:
+        """Warp a board onto `corners`, which are clockwise from its own top-left."""
+        height, width = board.ink.shape
+        to_picture = cv2.getPerspectiveTransform(_box(0, 0, width, height), corners.astype(np.float32))
+        left, top = np.maximum(np.floor(corners.min(axis=0)).astype(int) - 1, 0)
+        right, bottom = np.ceil(corners.max(axis=0)).astype(int) + 1
+        window = np.s_[top:bottom, left:right]
+        # Warping samples only four pixels, so a board is first shrunk to about its size in the picture.
+        sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
+        size = min(width, math.ceil(1.2 * max(sides[::2]))), min(height, math.ceil(1.2 * max(sides[1::2])))
+        # Labels count from a pixel's corner, and OpenCV from its middle.
+        view = cv2.getPerspectiveTransform(_box(0, 0, *size) - 0.5, np.float32(corners - (left, top) - 0.5))
+        pixels, ink = (
+            cv2.warpPerspective(
+                cv2.resize(layer, size, interpolation=cv2.INTER_AREA), view, self.ink[window].shape[::-1]
+            )
+            for layer in (board.pixels, board.ink)
+        )
+        cover = cv2.cvtColor(cv2.extractChannel(pixels, 3), cv2.COLOR_GRAY2BGR)
+        paint.lay(self.pixels[window], cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), cover)
+        self.ink[window] |= ink
+        return [
+            DrawnLine(cv2.perspectiveTransform(_box(*box)[None], to_picture)[0], str(mark.script), mark.text)
+            for mark, box in zip(design.lines, board.boxes, strict=True)
+        ]
+
+
+def draw_scene(
+    rng: Random, scripts: Sequence[Writing], photos: Sequence[Path] = ()
+) -> tuple[bytes, list[DrawnLine]]:
+    """A picture as a JPEG file, and its lines in reading order."""
+    width, height = pick(rng, SIZES)
+    scene = Scene(background(rng, photos, width, height))
+    close_up = rng.random() < 0.13
+    wanted = rng.randint(1, 5) if close_up else rng.randint(5, 13)
+    signs: list[_Sign] = []
+    for _ in range(MOST_SIGNS):
+        design, led, outline = _invent(rng, scripts, huge=close_up and not signs)
+        em = rng.uniform(120, 300) if close_up and not signs else _type_size(rng, design, led=led)
+        taken = [sign.corners for sign in signs]
+        if (corners := _find_room(rng, design, outline, em, taken, (width, height))) is not None:
+            signs.append(_Sign(design, led, corners))
+        if sum(len(sign.design.lines) for sign in signs) >= wanted:
+            break
+    for _, _, corners in signs:
+        if rng.random() < 0.3:
+            _add_posts(rng, scene.pixels, corners)
+    lines: list[DrawnLine] = []
+    for design, led, corners in _in_reading_order(signs):
+        lines += scene.mount(design, _painted(rng, design, corners, scene.pixels, led=led), corners)
+    pixels, ink = photograph(rng, scene.pixels, [line.quad for line in lines]), scene.ink
+    if rng.random() < 0.05:  # The camera itself is on its side.
+        clockwise = rng.random() < 0.5
+        turn = cv2.ROTATE_90_CLOCKWISE if clockwise else cv2.ROTATE_90_COUNTERCLOCKWISE
+        pixels, ink = cv2.rotate(pixels, turn), cv2.rotate(ink, turn)
+        flip, origin = ((-1, 1), (height, 0)) if clockwise else ((1, -1), (0, width))
+        lines = [replace(line, quad=line.quad[:, ::-1] * flip + origin) for line in lines]
+    # Lines are judged after compression, which can wipe out thin strokes that differ only in colour.
+    jpeg = as_jpeg(pixels, rng.choice(JPEG_QUALITIES))
+    return jpeg.tobytes(), judged(lines, cv2.imdecode(jpeg, cv2.IMREAD_COLOR), ink)
+
+
+def seen_from(design: Design, roll: float, yaw: float, pitch: float, distance: float) -> np.ndarray:
+    """A design's corners through a pinhole, in ems. Angles are degrees, and `distance` is in diagonals."""
+    flat = _box(-design.width, -design.height, design.width, design.height) / 2
+    turns = (np.radians(vector) for vector in ((0, 0, roll), (0, yaw, 0), (pitch, 0, 0)))
+    about_z, about_y, about_x = (cv2.Rodrigues(turn)[0] for turn in turns)
+    points = flat @ (about_z @ about_y @ about_x)[:, :2].T
+    depth = distance * math.hypot(design.width, design.height)
+    return points[:, :2] * depth / (depth + points[:, 2:])
+
+
+def _box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
+    return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
+
+
+def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> tuple[Design, bool, np.ndarray]:
+    """A design with its margins, whether it is shown in LEDs, and its outline as the camera sees it."""
+    led = not huge and rng.random() < 0.08
+    layout = headline if huge and rng.random() < 0.6 else pick(rng, ON_LEDS if led else PRINTED)
+    design = layout(Writer(rng, scripts, plain=led))
+    across, down = log_uniform(rng, 0.2, 0.5 if huge else 1.3), log_uniform(rng, 0.25 if led else 0.15, 0.8)
+    design = design.padded(across, down, across * rng.choice((1, 1, 1, 2)), down)
+    roll = rng.choices(
+        (
+            rng.gauss(0, 2.5),
+            either_sign(rng, 4, 15),
+            either_sign(rng, 15, MOST_TILT),
+            either_sign(rng, 84, 96),
+        ),
+        (68, 13, 13, 0 if layout is vertical else 6),
+    )[0]
+    yaw = either_sign(rng, 25, MOST_YAW) if rng.random() < 0.22 else rng.gauss(0, 8)
+    pitch = either_sign(rng, 15, 38) if rng.random() < 0.1 else rng.gauss(0, 5)
+    return design, led, seen_from(design, roll, yaw, pitch, log_uniform(rng, 1.1, 3))
+
+
+def _smallest_em(design: Design) -> float:
+    return TINY / min((min(line.height, max(line.width, 0.7)) for line in design.lines), default=1)
+
+
+def _type_size(rng: Random, design: Design, *, led: bool) -> float:
+    """The pixels to the em that a sign would like."""
+    if led:
+        return log_uniform(rng, 22, 70)
+    return _smallest_em(design) * rng.uniform(1, 1.5) if rng.random() < 0.1 else log_uniform(rng, 22, 95)
+
+
+def _find_room(
+    rng: Random,
+    design: Design,
+    outline: np.ndarray,
+    em: float,
+    taken: list[np.ndarray],
+    size: tuple[int, int],
+) -> np.ndarray | None:
+    """Corners for a sign, clear of the others. It shrinks until it fits, or until it would be too small."""
+    outline = outline - outline.min(axis=0)
+    extent, smallest = outline.max(axis=0), _smallest_em(design)
+    em = min(max(em, smallest), 0.99 * (size / extent).min())
+    overhang = 0.25 if rng.random() < 0.07 else 0
+    spots = np.random.default_rng(rng.getrandbits(32)).random((60, 2))
+    while em >= smallest:
+        span = extent * em
+        starts = spots * (size - span * (1 - 2 * overhang)) - span * overhang
+        free = np.ones(len(starts), bool)
+        for other in taken:
+            free &= ((starts > other.max(axis=0) + 3) | (starts + span < other.min(axis=0) - 3)).any(axis=1)
+        if free.any():
+            return outline * em + starts[free.argmax()]
+        em *= 0.85
+    return None
+
+
+def _in_reading_order(signs: list[_Sign]) -> list[_Sign]:
+    """From the top down, and from the left among signs that are level with the highest."""
+    waiting, ordered = sorted(signs, key=lambda sign: sign.corners[:, 1].min()), []
+    while waiting:
+        middle = waiting[0].corners[:, 1].mean()
+        count = sum(sign.corners[:, 1].min() < middle for sign in waiting)
+        ordered += sorted(waiting[:count], key=lambda sign: sign.corners[:, 0].min())
+        del waiting[:count]
+    return ordered
+
+
+def _painted(
+    rng: Random, design: Design, corners: np.ndarray, behind: np.ndarray, *, led: bool
+) -> boards.Board:
+    sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
+    scale = max(max(sides[::2]) / design.width, max(sides[1::2]) / design.height)
+    if led:
+        return boards.led_display(rng, design, scale)
+    scale *= 1.2 if scale < 40 else 1
+    if rng.random() < 0.8:
+        return boards.printed(rng, design, scale)
+    x, y, width, height = cv2.boundingRect(np.maximum(corners, 0).astype(np.int32))
+    blue, green, red, _ = cv2.mean(behind[y : y + height, x : x + width])
+    return boards.on_wall(rng, design, scale, (blue, green, red))
+
+
+def _add_posts(rng: Random, pixels: np.ndarray, corners: np.ndarray) -> None:
+    """Legs below a sign, or rods above it."""
+    reach = (corners[3] - corners[0]) / np.linalg.norm(corners[3] - corners[0]) * rng.choice((800, 800, -800))
+    left, right = (corners[0] + corners[3]) / 2, (corners[1] + corners[2]) / 2
+    colour, thickness = paint.hsv(0, 0, rng.uniform(0.15, 0.75)), rng.randint(2, 9)
+    for share in rng.choice(((0.5,), (0.2, 0.8))):
+        start = left + share * (right - left)
+        cv2.line(pixels, *np.array([start, start + reach], int).tolist(), colour, thickness, cv2.LINE_AA)
