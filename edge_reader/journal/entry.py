@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from ..result import Line
 
@@ -19,3 +20,7 @@ class Entry:
     """Latitude and longitude in degrees."""
     crop: bytes | None = None
     """The straightened line as a JPEG file, if it was asked for."""
+
+    @property
+    def local_time(self) -> datetime:
+        return datetime.fromtimestamp(self.time, UTC).astimezone()

@@ -18,7 +18,7 @@ from .rows import COLUMNS, storable, to_entry
 PAGE_IDS = 500
 
 MATCHES = """
-    (:since IS NULL OR +time >= :since) AND (:until IS NULL OR +time < :until)
+    (:since IS NULL OR +time >= :since) AND (:before IS NULL OR +time < :before)
     AND (:scripts IS NULL OR script IN (SELECT value FROM json_each(:scripts)))
     AND (:source IS NULL OR instr(fold(source), fold(:source)))
     AND (:text IS NULL OR instr(fold(text), fold(:text)))
@@ -37,14 +37,14 @@ def read_entries(
     source: str | None = None,
     scripts: Collection[str] | None = None,
     since: float | None = None,
-    until: float | None = None,
+    before: float | None = None,
     after: int = 0,
     last: int | None = None,
     crops: bool = False,
 ) -> Iterator[Entry]:
     """The entries that meet every condition, in the order in which they were saved.
 
-    `text` and `source` match any part. `since` (included) and `until` (not) are Unix times.
+    `text` and `source` match any part. `since` and `before` are Unix times.
     `after` is an id. `last` keeps only that many of the newest matches.
     """
     path = Path(path).expanduser()
@@ -55,7 +55,7 @@ def read_entries(
         "source": source and storable(source),
         "scripts": None if scripts is None else json.dumps(list(scripts)),
         "since": since,
-        "until": until,
+        "before": before,
     }
     with connect(path) as database:
         if not has_schema(database, path):
