@@ -1,0 +1,78 @@
+"""Runs the aarch64 wheels under qemu. That shows that results are right, and says nothing about speed."""
+
+from __future__ import annotations
+
+import json
+import math
+import os
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from .targets import RELEASES, WORK, Target, making, run, say
+from .wheels import UV, wheelhouse
+
+DETECTOR_TESTS = ("tests/blobs", "tests/classify", "tests/lines", "tests/test_detector.py")
+TOLERANCE_PX = 2.0
+
+DEMO = """
+import json, platform, cv2, numpy
+from edge_reader import Detector, demo
+lines = [{"quad": line.quad, "script": line.script} for line in Detector().detect(demo.PICTURE).lines]
+system = f"{platform.machine()}, Python {platform.python_version()}"
+system += f", NumPy {numpy.__version__}, OpenCV {cv2.__version__}"
+print(json.dumps({"system": system, "lines": lines}))
+"""
+
+
+def install(target: Target) -> Path:
+    """Give a folder that holds the installed wheels and the tests, but no source to shadow the wheels."""
+    wheels = wheelhouse(target, "read,kiosk", ("pytest", "hypothesis"))
+    home = WORK / str(target)
+    with making(home / "installed") as folder:
+        run(
+            *(*UV, "pip", "install", "--no-deps", "--no-index", f"--target={folder / 'site'}", *wheels),
+            *(f"--python={sys.executable}", f"--python-version={target.python}"),
+            f"--python-platform={target.architecture}-manylinux_2_{RELEASES[target.release][1]}",
+        )
+        shutil.copytree(home / "source/tests", folder / "tests")
+        shutil.copy(home / "source/pyproject.toml", folder)
+    return home / "installed"
+
+
+def python(target: Target, folder: Path, *arguments: object) -> str:
+    # The host's OpenBLAS and Python settings mean nothing on another processor.
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "PYTHON"))
+    }
+    environment |= {"PYTHONPATH": str(folder / "site"), "OPENBLAS_NUM_THREADS": "1"}
+    return run(*target.interpreter(), "-S", *arguments, cwd=folder, env=environment)
+
+
+def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> float:
+    """The furthest that a corner has moved, in pixels. Infinite unless both have the same lines, and some."""
+    if not expected or [line["script"] for line in expected] != [line["script"] for line in found]:
+        return math.inf
+    pairs = zip(expected, found, strict=True)
+    return max(
+        math.dist(a, b) for one, other in pairs for a, b in zip(one["quad"], other["quad"], strict=True)
+    )
+
+
+def check(release: str) -> None:
+    arm, x86 = Target(release, "aarch64"), Target(release, "x86_64")
+    folders = {target: install(target) for target in (x86, arm)}
+    expected, found = (json.loads(python(target, folder, "-c", DEMO)) for target, folder in folders.items())
+    distance = disagreement(expected["lines"], found["lines"])
+    if distance > TOLERANCE_PX:
+        raise SystemExit(f"The demo's lines differ by {distance:.1f} px:\n{expected}\n{found}")
+    say(f"ok: {len(found['lines'])} demo lines are within {distance:.1f} px of x86-64 on {found['system']}")
+    python(arm, folders[arm], "-c", "import tesserocr, pi_heif, edge_reader.cli.serve")
+    say(f"Running the detector's tests on {arm}")
+    say(python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *DETECTOR_TESTS))
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:] or RELEASES:
+        check(name)

@@ -1,0 +1,115 @@
+"""The systems that we build for, each unpacked from Debian's packages into a folder of its own."""
+
+from __future__ import annotations
+
+import os
+import platform
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+PROJECT = Path(__file__).resolve().parent.parent
+WORK = Path(os.environ.get("DEPLOY_WORK", PROJECT / "build/deploy")).resolve()
+
+ARCHITECTURES = {"aarch64": "arm64", "x86_64": "amd64"}
+RELEASES = {"bookworm": ("3.11", 36), "trixie": ("3.13", 41)}
+"""Each release's Python, and the minor version of its glibc."""
+
+# ONNX Runtime reads this file, and crashes on the host's. It describes one core of a Pi 4.
+CPUINFO = """processor\t: 0
+Features\t: fp asimd evtstrm crc32 cpuid
+CPU implementer\t: 0x41
+CPU architecture: 8
+CPU variant\t: 0x0
+CPU part\t: 0xd08
+CPU revision\t: 3
+
+"""
+
+
+def run(*command: object, **options: Any) -> str:
+    """Run a tool and return its output. If it fails, stop and show all that it said."""
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    if done.returncode:
+        raise SystemExit(
+            f"{shlex.join(words)}\n{done.stdout}{done.stderr}failed with status {done.returncode}"
+        )
+    return str(done.stdout)
+
+
+def say(message: str) -> None:
+    print(message, flush=True)
+
+
+@contextmanager
+def making(folder: Path) -> Iterator[Path]:
+    """Fill a folder under another name, so that an interrupted run leaves nothing that looks finished."""
+    partial = folder.with_name(folder.name + ".partial")
+    shutil.rmtree(partial, ignore_errors=True)
+    partial.mkdir(parents=True)
+    yield partial
+    shutil.rmtree(folder, ignore_errors=True)
+    partial.rename(folder)
+
+
+def unpack_debian(name: str, release: str, architecture: str, packages: list[str]) -> Path:
+    """Download packages with their dependencies and unpack them, once. None of their scripts is run."""
+    root = WORK / "debian" / name
+    if not root.exists():
+        say(f"Unpacking {', '.join(packages)} for {release} {architecture}")
+        with making(root) as partial:
+            options = "--variant=extract", "--mode=chrootless", f"--arch={ARCHITECTURES[architecture]}"
+            run("mmdebstrap", *options, f"--include={','.join(packages)}", release, partial)
+            # Left in place, these would stand in for the host's own under qemu.
+            for folder in ("dev", "tmp", "proc", "sys"):
+                shutil.rmtree(partial / folder, ignore_errors=True)
+            if not (partial / "lib").exists():
+                (partial / "lib").symlink_to("usr/lib")
+            if architecture == "aarch64":
+                (partial / "proc").mkdir()
+                (partial / "proc/cpuinfo").write_text(CPUINFO)
+    return root
+
+
+@dataclass(frozen=True)
+class Target:
+    release: str
+    architecture: str
+
+    def __str__(self) -> str:
+        return f"{self.release}-{self.architecture}"
+
+    @property
+    def python(self) -> str:
+        return RELEASES[self.release][0]
+
+    @property
+    def abi(self) -> str:
+        return "cp" + self.python.replace(".", "")
+
+    @property
+    def platforms(self) -> list[str]:
+        """The platform tags of the wheels that run here."""
+        glibcs = [f"manylinux_2_{minor}" for minor in range(RELEASES[self.release][1], 16, -1)]
+        return [f"{family}_{self.architecture}" for family in (*glibcs, "manylinux2014", "linux")]
+
+    def sysroot(self) -> Path:
+        packages = ["python3", "libpython3-dev", "libstdc++6"]
+        return unpack_debian(str(self), self.release, self.architecture, packages)
+
+    def interpreter(self) -> list[str]:
+        """The command that runs this system's own Python: under qemu, unless the processor is the host's."""
+        root = self.sysroot()
+        python = str(root / f"usr/bin/python{self.python}")
+        if self.architecture != platform.machine():
+            cpu = "cortex-a72" if self.architecture == "aarch64" else "max"
+            return [f"qemu-{self.architecture}", "-cpu", cpu, "-L", str(root), python]
+        libraries = [root / folder / f"{self.architecture}-linux-gnu" for folder in ("lib", "usr/lib")]
+        loader = next(libraries[0].glob("ld-linux-*"))
+        return [str(loader), "--library-path", os.pathsep.join(map(str, libraries)), python]
