@@ -90,7 +90,7 @@ def page_frames(image: Image.Image) -> list[int]:
     """The frames that are pages. Those of an animation, a burst or a phone's MPO are not."""
     if image.format != "TIFF":
         return [image.tell()]
-    frames = []
+    frames: list[int] = []
     for frame in range(MOST_PAGES + 1):
         try:
             image.seek(frame)

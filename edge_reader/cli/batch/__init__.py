@@ -1,0 +1,1 @@
+"""What `detect` needs for many files: finding them, naming their outputs, and sharing them out."""

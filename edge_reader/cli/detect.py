@@ -1,0 +1,172 @@
+"""`edge-reader detect`: the lines in files, folders or standard input."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import signal
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..errors import OutputError, SettingsError
+from ..formats.catalogue import FORMATS
+from ..formats.report import Failure, Report
+from ..formats.text import printable
+from .batch.inputs import STDIN, Input, drain, find_inputs
+from .batch.progress import with_progress
+from .batch.worker import Outcome, Plan, Worker
+from .dispatch import FAILED
+from .options import add_detector_options, detector_options
+
+if TYPE_CHECKING:
+    from ..journal import Journal
+
+FORMAT_OF_SUFFIX = {".csv": "csv", ".hocr": "hocr"}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a picture, a folder, or - for standard input"
+    )
+    parser.add_argument(
+        "-j", "--jobs", type=job_count, nargs="?", const="all", default=1, metavar="N",
+        help="work on N pictures at once; `all`, or no number, uses every core (default: 1)",
+    )  # fmt: skip
+    add = parser.add_argument_group("output").add_argument
+    add("--format", choices=FORMATS, help="default: table on a terminal, jsonl in a pipe")
+    add("-o", "--output", type=Path, metavar="PATH", help="write to this file (icdar, labelme: this folder)")
+    add("--overwrite", action="store_true", help="let --output replace files that exist")
+    add("--overlay", type=Path, metavar="DIR", help="draw each result, coloured by script")
+    add("--crops", type=Path, metavar="DIR", help="save each line, straightened")
+    add("--debug", type=Path, metavar="DIR", help="draw each stage of the detector")
+    add(
+        "--journal", type=Path, metavar="FILE", help="add each line, with its crop and position, to a journal"
+    )
+    add_detector_options(parser)
+
+
+def job_count(text: str) -> int:
+    if text in ("all", "0"):
+        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"expected a number or `all`, not {text!r}")
+    return int(text)
+
+
+def run(args: argparse.Namespace) -> int:
+    plan = make_plan(args)
+    drawing_folders = [folder for folder in (plan.overlay, plan.crops, plan.debug) if folder]
+    inputs = find_inputs(args.paths, drawing_folders)
+    check_destination(args, plan, inputs)
+    worker = Worker(plan)  # Made here even for --jobs, so that a wrong option is reported once.
+    for folder in filter(None, [*drawing_folders, plan.labels]):
+        make_folder(folder)
+
+    with ExitStack() as stack:
+        # A polite kill unwinds as Ctrl-C does, which clears away the file being written.
+        stack.callback(
+            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
+        )
+        journal = stack.enter_context(open_journal(args.journal)) if args.journal else None
+        outcomes: Iterable[Outcome] = map(worker, map(drain, inputs))
+        if (jobs := min(args.jobs, len(inputs))) > 1:
+            from .batch.pool import in_processes
+
+            outcomes = stack.enter_context(closing(in_processes(plan, map(drain, inputs), jobs)))
+        tally = Tally(journal)
+        outcomes = stack.enter_context(closing(with_progress(outcomes, len(inputs))))
+        write(tally.reports(outcomes), plan, args.output)
+    if tally.failures and len(inputs) > 1:
+        say(f"{tally.failures} of {len(inputs)} inputs failed")
+    return FAILED if tally.failures else 0
+
+
+def make_plan(args: argparse.Namespace) -> Plan:
+    if args.output:
+        default = FORMAT_OF_SUFFIX.get(args.output.suffix.lower(), "jsonl")
+    else:
+        default = "table" if sys.stdout.isatty() else "jsonl"
+    name = args.format or default
+    return Plan(
+        detector_options(args),
+        name,
+        labels=args.output if FORMATS[name].suffix_each else None,
+        overwrite=args.overwrite,
+        overlay=args.overlay,
+        debug=args.debug,
+        crops=args.crops,
+        sightings=args.journal is not None,
+    )
+
+
+def check_destination(args: argparse.Namespace, plan: Plan, inputs: list[Input]) -> None:
+    """Before any work is done."""
+    output: Path | None = args.output
+    if args.paths.count(STDIN) > 1:
+        raise SettingsError("standard input holds one picture; give - once")
+    if FORMATS[plan.format].suffix_each:
+        if not output and len(inputs) > 1:
+            raise SettingsError(f"the {plan.format} format has a file for each picture; give --output DIR")
+    elif output:
+        others = [item.source for item in inputs] + ([args.journal] if args.journal else [])
+        if os.path.realpath(output) in map(os.path.realpath, others):
+            raise SettingsError(f"--output {output} is also an input or the journal")
+        if output.exists() and not output.is_file():
+            raise SettingsError(f"--output must name an ordinary file for the {plan.format} format")
+        if output.exists() and not plan.overwrite:
+            raise SettingsError(f"{output} exists; --overwrite replaces it")
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
+
+
+def open_journal(path: Path) -> Journal:
+    from ..journal import Journal
+
+    return Journal(path)
+
+
+class Tally:
+    """Sees each outcome on its way to the writer."""
+
+    def __init__(self, journal: Journal | None) -> None:
+        self.journal = journal
+        self.failures = 0
+
+    def reports(self, outcomes: Iterable[Outcome]) -> Iterator[Report | Failure]:
+        for outcome in outcomes:
+            if self.journal:
+                for sighting in outcome.sightings:
+                    self.journal.add(sighting, wait=True)
+            for report in outcome.reports:
+                if isinstance(report, Failure):
+                    self.failures += 1
+                    say(f"{report.source}: {report.error}")
+                yield report
+            sys.stdout.flush()
+
+
+def write(reports: Iterable[Report | Failure], plan: Plan, output: Path | None) -> None:
+    if plan.labels:
+        deque(reports, maxlen=0)  # The workers write these files.
+    elif output:
+        FORMATS[plan.format].save(reports, output)
+    else:
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            # Only the table is for the terminal. The rest are UTF-8 whatever the locale.
+            encoding = sys.stdout.encoding if plan.format == "table" else "utf-8"
+            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
+        FORMATS[plan.format].write(reports, sys.stdout)
+
+
+def say(message: str) -> None:
+    print(f"edge-reader: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,57 @@
+"""hOCR 1.2, with a page for each picture."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from html import escape
+from itertools import chain
+from typing import TextIO
+from urllib.parse import quote
+
+from ..result import Line, Result
+from .geometry import angle, bounds, whole_corners
+from .report import Failure, Report, successes
+from .text import UNPRINTABLE, printable
+
+HEAD = """<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE html>
+<html xmlns="http://www.w3.org/1999/xhtml">
+<head>
+<title>Lines of text</title>
+<meta http-equiv="Content-Type" content="text/html; charset=utf-8"/>
+<meta name="ocr-system" content="edge-reader"/>
+<meta name="ocr-capabilities" content="ocr_page ocr_carea ocr_par ocr_line ocrx_word ocrp_lang ocrp_poly"/>
+</head>
+<body>
+"""
+# A script does not settle the language, and BCP 47 has a tag for that.
+LANGUAGES = {"latin": "und-Latn", "hangul": "und-Hang", "han": "und-Hani", "kana": "und-Hrkt"}
+# hOCR's readers split a title at semicolons and quotes, and know no way to escape them.
+NOT_IN_A_PATH = re.compile(rf'[";%\\]|{UNPRINTABLE.pattern}')
+
+
+def write_hocr(reports: Iterable[Report | Failure], out: TextIO) -> None:
+    out.write(HEAD)
+    for index, report in enumerate(successes(reports)):
+        result = report.result
+        path = NOT_IN_A_PATH.sub(lambda match: quote(match[0], errors="surrogateescape"), report.source)
+        title = f'bbox 0 0 {result.width} {result.height}; ppageno {(report.page or 1) - 1}; image "{path}"'
+        lines = "".join(line_element(line, result) for line in result.lines)
+        out.write(f'<div class="ocr_page" id="page_{index + 1}" title="{escape(title)}">\n{lines}</div>\n')
+    out.write("</body>\n</html>\n")
+
+
+def line_element(line: Line, result: Result) -> str:
+    """Readers look for words in lines in paragraphs. We know no word's box, so a line is one word."""
+    box = "bbox {} {} {} {}".format(*bounds(line.quad, result))
+    polygon = " ".join(map(str, chain(*whole_corners(line.quad, result))))
+    title = f"{box}; poly {polygon}; textangle {-angle(line.quad) % 360}; x_script {line.script}"
+    confidence = "" if line.text_score is None else f"; x_wconf {round(100 * line.text_score)}"
+    text = escape(printable(line.text or ""))
+    return (
+        f'<div class="ocr_carea" title="{box}">'
+        f'<p class="ocr_par" lang="{LANGUAGES.get(line.script, "und")}" title="{box}">'
+        f'<span class="ocr_line" title="{title}">'
+        f'<span class="ocrx_word" title="{box}{confidence}">{text}</span></span></p></div>\n'
+    )
