@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from edge_reader.errors import LabelError
+from edge_reader.reading.reader import script_of_character
 
 log = logging.getLogger(__name__)
 
@@ -25,8 +26,6 @@ MOST_PIXELS = 1e6  # in a coordinate
 
 NO_SCRIPT = {"", "mixed", "none", "symbols", "text"}
 SCRIPT_ALIASES = {"korean": "hangul", "chinese": "han", "english": "latin", "digits": "digit"}
-# The first word of a character's Unicode name is its script, but for these.
-UNICODE_ALIASES = {"cjk": "han", "ideographic": "han", "hiragana": "kana", "katakana": "kana"}
 KNOWN_SCRIPTS = {
     *("latin", "hangul", "han", "digit", "kana", "japanese", "cyrillic", "greek", "arabic", "hebrew"),
     *("thai", "devanagari", "hindi", "bengali", "bangla", "tamil", "georgian", "armenian"),
@@ -172,13 +171,8 @@ def script_named(name: str) -> str | None:
 
 def script_of(text: str) -> str | None:
     """The one script that a text's letters and digits are written in, or None if there are several."""
-    words = {
-        "digit" if character.isdecimal() else unicodedata.name(character, "none").split()[0].lower()
-        for character in unicodedata.normalize("NFKC", text)
-        if character.isdecimal() or (character.isalpha() and unicodedata.category(character) != "Lm")
-    }
-    scripts = {UNICODE_ALIASES.get(word, word) for word in words}
-    return script_named(scripts.pop()) if len(scripts) == 1 else None
+    scripts = set(map(script_of_character, text)) - {None}
+    return scripts.pop() if len(scripts) == 1 else None
 
 
 def _quad(points: Any) -> np.ndarray:

@@ -1,0 +1,89 @@
+"""Reads with a CTC recogniser in PP-OCR's ONNX form."""
+
+from __future__ import annotations
+
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from ..errors import ReaderError
+from ..result import Script
+from .crops import to_height
+from .reader import NOTHING, Text, script_of_character
+
+HEIGHT = 48  # pixels, where the model leaves it open; PP-OCRv3 and later train at this
+NARROWEST, WIDEST = 2, 80  # input heights
+# Every dictionary has a few stray characters of other scripts.
+FEWEST_CHARACTERS = {"digit": 10, "han": 500, "hangul": 500}
+FEWEST_LETTERS = 20
+
+
+class CtcReader:
+    def __init__(self, folder: Path) -> None:
+        """`folder` holds the .onnx file and, unless that carries its own, the dictionary as a .txt file."""
+        model = folder if folder.is_file() else _only(folder, ".onnx", "rec", "recogniser")
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+            source = self._session.get_inputs()[0]
+            height, width = (side if isinstance(side, int) and side > 0 else 0 for side in source.shape[2:])
+            self._input, self._height, self._width = source.name, height or HEIGHT, width
+            _, classes = self._run(np.zeros((HEIGHT, HEIGHT, 3), np.uint8)).shape
+        except Exception as error:  # ONNX Runtime's own errors have no narrower base
+            raise ReaderError(f"{model} is not a recogniser in PP-OCR's ONNX form: {error}") from None
+
+        characters = self._session.get_modelmeta().custom_metadata_map.get("character")
+        entries = (characters or _read_dictionary(model.parent)).rstrip("\n").split("\n")
+        # Class 0 is CTC's blank, and most models have a space after the dictionary's last entry.
+        if classes - len(entries) not in (1, 2):
+            raise ReaderError(f"{model} has {classes} classes, but its dictionary has {len(entries)} entries")
+        self._characters = ["", *entries, " "]
+        counts = Counter(script_of_character(entry) for entry in entries if len(entry) == 1)
+        self.scripts = {
+            script
+            for script, count in counts.items()
+            if script and count >= FEWEST_CHARACTERS.get(script, FEWEST_LETTERS)
+        }
+        """Those that the dictionary covers."""
+
+    def read(self, crop: np.ndarray, script: Script) -> Text:
+        chances = self._run(crop)
+        path = chances.argmax(axis=1)
+        steps = np.flatnonzero((path != 0) & (np.diff(path, prepend=0) != 0))
+        text = " ".join("".join(self._characters[index] for index in path[steps]).split())
+        return Text(text, float(chances[steps, path[steps]].mean())) if text else NOTHING
+
+    def _run(self, crop: np.ndarray) -> np.ndarray:
+        """(steps, classes) probabilities. The model takes BGR from -1 to 1, padded with 0 on the right."""
+        crop = to_height(crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), self._height)
+        width = self._width or min(max(crop.shape[1], NARROWEST * self._height), WIDEST * self._height)
+        if crop.shape[1] > width:
+            crop = cv2.resize(crop, (width, self._height), interpolation=cv2.INTER_AREA)
+        batch = np.zeros((1, 3, self._height, width), np.float32)
+        batch[0, :, :, : crop.shape[1]] = crop.transpose(2, 0, 1) / 127.5 - 1
+        return np.asarray(self._session.run(None, {self._input: batch})[0][0])
+
+
+def _only(folder: Path, suffix: str, hint: str, what: str) -> Path:
+    """The folder's one file with this suffix; among several, the one with `hint` in its name."""
+    if not folder.is_dir():
+        raise ReaderError(f"the reader's folder {folder} does not exist")
+    files = sorted(folder.glob(f"[!.]*{suffix}"))
+    files = [path for path in files if hint in path.stem.lower()] or files
+    if len(files) != 1:
+        found = ", ".join(path.name for path in files) or "none"
+        raise ReaderError(f"{folder} must hold one {what} as a {suffix} file, but has {found}")
+    return files[0]
+
+
+def _read_dictionary(folder: Path) -> str:
+    path = _only(folder, ".txt", "dict", "dictionary")
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise ReaderError(f"{path} is not UTF-8; save it with that encoding") from None
