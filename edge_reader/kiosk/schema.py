@@ -34,7 +34,7 @@ def one_of(choices: Collection[str]) -> Rule:
 
 
 def convert(value: Any, kind: Any, folder: Path) -> Any:
-    """Return `value` as a `kind`, or raise a ValueError that says what was wanted. Paths start at `folder`."""
+    """Return `value` as a `kind`, or raise a ValueError with what was wanted. Paths start at `folder`."""
     origin, parts = get_origin(kind), get_args(kind)
     if origin in (Union, UnionType):
         wanted = []

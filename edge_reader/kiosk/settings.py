@@ -57,6 +57,8 @@ class PageSettings:
     title: str | None = None
     language: Annotated[str, one_of(LANGUAGES)] | None = None
     """Without one, the page follows the browser."""
+    uploads: bool = False
+    """Beside a live camera, the device's own screen also offers its files. Not for a screen in public."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,8 @@ class DetectorSettings:
 class JournalSettings:
     path: Path | None = None
     keep_days: Positive | None = None
-    """Without it, nothing is ever deleted."""
+    keep_rows: Annotated[int, between(1, 10**12)] | None = None
+    """Without one of these two, nothing is ever deleted."""
 
 
 @dataclass(frozen=True)
@@ -110,6 +113,7 @@ class Settings:
 NEEDS = {
     "server.tls_key": "server.tls_cert",
     "journal.keep_days": "journal.path",
+    "journal.keep_rows": "journal.path",
     "mqtt.password": "mqtt.username",
     "mqtt.ca_cert": "mqtt.tls",
 }

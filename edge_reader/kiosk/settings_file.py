@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -10,6 +11,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from ..errors import SettingsError
+from ..live.sources import find_source
 from .schema import convert
 from .settings import NEEDS, Settings
 
@@ -21,7 +23,7 @@ KINDS = {
     for name, table in TABLES.items()
     for key, kind in get_type_hints(table, include_extras=True).items()
 }
-SECRETS = ("server.token", "mqtt.password", "camera.source")
+SECRETS = ("server.token", "mqtt.password")
 
 
 def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
@@ -37,6 +39,19 @@ def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = No
         if key in values and not attrgetter(other)(settings):
             raise SettingsError(f"{key} does nothing without {other}")
     return settings
+
+
+def describe(settings: Settings) -> str:
+    """Each setting that has a value, one a row, with the secrets hidden."""
+    values = {key: attrgetter(key)(settings) for key in KINDS}
+    values |= {key: "***" for key in SECRETS if values[key]}
+    if (source := settings.camera.source) is not None:
+        values["camera.source"] = find_source(source).name
+    return "\n".join(
+        f"{key} = {json.dumps(value, default=str, ensure_ascii=False)}"
+        for key, value in values.items()
+        if value is not None
+    )
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -60,7 +75,7 @@ def _flatten(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     version = document.pop("version", VERSION)
     if type(version) is not int or version != VERSION:
         raise SettingsError(f"version is {version!r}, and this edge-reader reads version = {VERSION}")
-    values = {}
+    values: dict[str, Any] = {}
     for name, table in document.items():
         if not isinstance(table, dict):
             raise _unknown(name)

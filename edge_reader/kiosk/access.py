@@ -1,0 +1,102 @@
+"""Who may do what: the checks of Host, Origin and token, and the links that carry a token."""
+
+from __future__ import annotations
+
+import hmac
+import secrets
+import socket
+from enum import IntEnum
+from urllib.parse import urlencode, urlsplit
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from .network import address_of, base_url, is_every_address, is_loopback, lan_address, own_name
+from .settings import ServerSettings
+
+PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+
+
+class Role(IntEnum):
+    STRANGER = 0
+    GUEST = 1
+    """Has the token from the screen's QR code, as any passer-by may. Can only send pictures."""
+    OWNER = 2
+
+
+class Access:
+    def __init__(self, settings: ServerSettings, port: int) -> None:
+        self._settings, self._port = settings, port
+        self.exposed = not is_loopback(settings.host)
+        # On loopback, the only reason to set a token is to have it asked for.
+        self.trusts_own_screen = self.exposed or settings.token is None
+        self.invites = self.exposed or bool(settings.names)
+        """Whether a phone could reach this server, directly or through a proxy."""
+        self.cookie = f"edge_reader_{port}"
+        owner = settings.token or secrets.token_urlsafe(24)
+        guest = hmac.new(owner.encode(), b"guest", "sha256").hexdigest()[:32]
+        self._tokens = {Role.OWNER: owner, Role.GUEST: guest}
+        own_names = (settings.host, socket.gethostname(), own_name(), f"{own_name()}.local")
+        self._names = {name.lower() for name in settings.names + (own_names if self.exposed else ())}
+
+    def link(self, role: Role) -> str:
+        """The page's address for another device, with the token of `role`."""
+        host = self._settings.names[0] if self._settings.names else self._settings.host
+        if is_every_address(host):
+            host = lan_address() or f"{own_name()}.local"
+        tls = self._settings.tls_cert is not None
+        # A named server on loopback stands behind a proxy, which is there to speak HTTPS.
+        proxied = self.invites and not self.exposed and not tls
+        page = f"https://{host}/" if proxied else base_url(host, self._port, tls=tls)
+        return f"{page}?{urlencode({'token': self._tokens[role]})}"
+
+    def check_site(self, request: Request) -> None:
+        """Refuse what another site makes a browser send, openly or by pointing its name here."""
+        host = _host_of(request)
+        arrived_at = address_of(request.scope["server"][0])
+        if not (is_loopback(host) or host in self._names or address_of(host) == arrived_at):
+            raise HTTPException(400, "this Host is not a name of this device; add it to server.names")
+        origin, site = request.headers.get("origin"), request.headers["host"].lower()
+        if origin is not None and origin.lower() not in (f"http://{site}", f"https://{site}"):
+            raise HTTPException(403, "requests from another site's page are refused")
+        # A browser sends no Origin with an <img> or a <script>. A link to the page is welcome.
+        if (
+            request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            and request.scope["path"] != "/"
+        ):
+            raise HTTPException(403, "requests from another site's page are refused")
+
+    def is_own_screen(self, request: Request) -> bool:
+        near = request.client is not None and is_loopback(request.client.host)
+        proxied = any(header in request.headers for header in PROXY_HEADERS)
+        return near and is_loopback(_host_of(request)) and not proxied
+
+    def role_of_token(self, token: str) -> Role:
+        given = token.strip().encode()
+        matches = (role for role, known in self._tokens.items() if hmac.compare_digest(given, known.encode()))
+        return max(matches, default=Role.STRANGER)
+
+    def role_of(self, request: Request) -> Role:
+        if self.trusts_own_screen and self.is_own_screen(request):
+            return Role.OWNER
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        return self.role_of_token(
+            token if scheme.lower() == "bearer" else request.cookies.get(self.cookie, "")
+        )
+
+    def require(self, request: Request, needed: Role) -> Role:
+        role = self.role_of(request)
+        if role is Role.STRANGER:
+            advice = "the token is missing or wrong; send it as `Authorization: Bearer TOKEN`"
+            raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+        if role < needed:
+            raise HTTPException(403, "the token from the screen's QR code is only for sending pictures")
+        return role
+
+
+def _host_of(request: Request) -> str:
+    try:
+        parts = urlsplit("//" + request.headers.get("host", ""))
+    except ValueError:
+        return ""
+    return "" if "@" in parts.netloc else parts.hostname or ""

@@ -1,0 +1,166 @@
+"""The routes."""
+
+from __future__ import annotations
+
+import io
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import segno
+from prometheus_client import CONTENT_TYPE_LATEST
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    RedirectResponse,
+    Response,
+    StreamingResponse,
+)
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from .. import demo
+from ..errors import EdgeReaderError, PictureError
+from ..formats.overlay import colour_of
+from ..formats.records import error_record
+from .access import Access, Role
+from .gate import Gate, refusal
+from .previews import Extras
+from .service import Kiosk
+from .stream import MOST_VIEWERS, Stream
+from .uploads import Uploads
+
+PAGE = Path(__file__).with_name("page")
+COOKIE_S = 400 * 86400
+LONGEST_NAME = 255
+SWITCHES = {"": True, "1": True, "true": True, "0": False, "false": False}
+
+
+def _switch(request: Request, name: str, default: str = "0") -> bool:
+    value = request.query_params.get(name, default).lower()
+    if value not in SWITCHES:
+        raise HTTPException(400, f"the parameter {name} must be 1 or 0")
+    return SWITCHES[value]
+
+
+def _extras(request: Request, *other_parameters: str) -> Extras:
+    known = Extras._fields + other_parameters
+    for name in request.query_params:
+        if name not in known:
+            raise HTTPException(400, f"unknown parameter {name!r}; the parameters are {', '.join(known)}")
+    return Extras(*(_switch(request, name) for name in Extras._fields))
+
+
+class Site:
+    def __init__(self, kiosk: Kiosk, access: Access) -> None:
+        self.kiosk, self.access = kiosk, access
+        self.uploads = uploads = Uploads(round(kiosk.settings.server.max_upload_mb * 1e6))
+        self.stream = stream = Stream(kiosk.camera) if kiosk.camera else None
+        self._html, self._version = (PAGE / "index.html").read_bytes(), version("edge-reader")
+        kiosk.metrics.watch("uploads_waiting", "Uploads that wait or are worked on", lambda: uploads.waiting)
+        kiosk.metrics.watch("viewers", "Open live streams", lambda: stream.viewers if stream else 0)
+
+    def app(self) -> ASGIApp:
+        routes = [
+            Route("/", self.page),
+            Mount("/static", StaticFiles(directory=PAGE)),
+            Route("/demo.jpg", lambda _: FileResponse(demo.PICTURE)),
+            Route("/healthz", self.health),
+            Route("/metrics", self.metrics),
+            Route("/v1/detect", self.detect, methods=["POST"]),
+            Route("/v1/info", self.info),
+            Route("/v1/live", self.live),
+            Route("/v1/qr.svg", self.qr_code),
+        ]
+        return Gate(Starlette(routes=routes, exception_handlers={HTTPException: refusal}), self.access)
+
+    async def page(self, request: Request) -> Response:
+        """Swaps a link's token for a cookie, so that it stays out of the address bar."""
+        token, role = request.query_params.get("token"), self.access.role_of(request)
+        if token is not None:
+            response = RedirectResponse("./", 303)
+            # The owner's phone keeps its rights when it scans the public code.
+            if self.access.role_of_token(token) > role:
+                secure = request.scope["scheme"] == "https"
+                response.set_cookie(self.access.cookie, token.strip(), COOKIE_S, secure=secure, httponly=True)
+            return response
+        if role is Role.STRANGER:
+            return HTMLResponse(self._html, 401, {"WWW-Authenticate": "Bearer"})
+        return HTMLResponse(self._html)
+
+    async def info(self, request: Request) -> Response:
+        owner = self.access.require(request, Role.GUEST) is Role.OWNER
+        page = self.kiosk.settings.page
+        return JSONResponse(
+            {
+                "version": self._version,
+                "title": page.title,
+                "language": page.language,
+                "colours": {script: colour_of(script)[::-1] for script in self.kiosk.detector.scripts},
+                "reading": self.kiosk.detector.reading is not None,
+                "max_upload_bytes": self.uploads.most_bytes,
+                "live": owner and self.stream is not None,
+                "invites": owner and self.access.invites,
+                "own_screen": self.access.is_own_screen(request),
+                "uploads": page.uploads,
+            }
+        )
+
+    async def detect(self, request: Request) -> Response:
+        name, status = request.query_params.get("name", "upload")[:LONGEST_NAME], 500
+        try:
+            response = await self._detect(request, name)
+            status = response.status_code
+            return response
+        except HTTPException as error:
+            status = error.status_code
+            return JSONResponse(error_record(error.detail, name), status, error.headers)
+        finally:
+            self.kiosk.metrics.uploads.labels(status).inc()
+
+    async def _detect(self, request: Request, name: str) -> Response:
+        owner = self.access.require(request, Role.GUEST) is Role.OWNER
+        extras, keep = _extras(request, "name", "keep"), _switch(request, "keep", "1") and owner
+        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+            raise HTTPException(
+                415, "send the picture's file as the body, not a form: curl --data-binary @FILE"
+            )
+        work = partial(self.kiosk.detect, name=name, extras=extras, keep=keep)
+        try:
+            return JSONResponse(await self.uploads.process(request, work))
+        except EdgeReaderError as error:
+            raise HTTPException(422 if isinstance(error, PictureError) else 500, str(error)) from None
+
+    async def live(self, request: Request) -> Response:
+        self.access.require(request, Role.OWNER)
+        if self.stream is None:
+            raise HTTPException(404, "there is no camera; start the server with --source")
+        if self.stream.viewers >= MOST_VIEWERS:
+            raise HTTPException(503, f"{MOST_VIEWERS} viewers are watching already", {"Retry-After": "5"})
+        events = self.stream.events(_extras(request))
+        body = events if request.method == "GET" else iter(())
+        return StreamingResponse(body, headers={"X-Accel-Buffering": "no"}, media_type="text/event-stream")
+
+    async def health(self, request: Request) -> Response:
+        self.access.require(request, Role.OWNER)
+        problems = self.kiosk.problems()
+        return JSONResponse({"healthy": not problems, "problems": problems}, 503 if problems else 200)
+
+    def metrics(self, request: Request) -> Response:
+        self.access.require(request, Role.OWNER)
+        return Response(self.kiosk.metrics.render(), media_type=CONTENT_TYPE_LATEST)
+
+    def qr_code(self, request: Request) -> Response:
+        self.access.require(request, Role.OWNER)
+        if not self.access.invites:
+            raise HTTPException(404, "no phone can reach this server; start it with --host 0.0.0.0")
+        svg = io.BytesIO()
+        segno.make_qr(self.access.link(Role.GUEST), error="m").save(
+            svg, kind="svg", light="#fff", omitsize=True
+        )
+        return Response(svg.getvalue(), media_type="image/svg+xml")

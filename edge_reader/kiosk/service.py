@@ -1,0 +1,103 @@
+"""The kiosk without its HTTP: a detector, perhaps a camera, and the places where sightings go."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import asdict
+from typing import Any
+
+from ..detector import Detector
+from ..images import load_picture
+from ..journal import Journal
+from ..live import Live, LiveFrame
+from ..live.sources import find_source
+from ..reading.crops import straighten
+from ..sightings import Sighting
+from .camera import Camera
+from .metrics import Metrics
+from .mqtt import Publisher
+from .previews import Extras, illustrated_record
+from .settings import Settings
+
+
+class Kiosk:
+    """Opens what the settings name, or raises an EdgeReaderError with nothing left open."""
+
+    def __init__(self, settings: Settings, detector: Detector | None = None) -> None:
+        self.settings = settings
+        options = {name: value for name, value in asdict(settings.detector).items() if value is not None}
+        self.detector = detector or Detector(**options)
+        self.metrics = Metrics()
+        self.metrics.watch("healthy", "1 while /healthz answers 200", lambda: not self.problems())
+        self.journal: Journal | None = None
+        self.publisher: Publisher | None = None
+        self.camera: Camera | None = None
+        # The camera closes first, so that the lines still in its view are saved and sent.
+        with ExitStack() as parts:
+            if settings.journal.path is not None:
+                self.journal = parts.enter_context(self._open_journal())
+            if settings.mqtt.host is not None:
+                self.publisher = parts.enter_context(closing(self._open_publisher()))
+            if settings.camera.source is not None:
+                self.camera = parts.enter_context(closing(self._open_camera(settings.camera.source)))
+            self.close = parts.pop_all().close
+
+    def start_camera(self, on_news: Callable[[], object]) -> None:
+        def on_frame(frame: LiveFrame) -> None:
+            if not frame.still:
+                self.metrics.observe("camera", frame.result, self.settings.detector.budget_ms)
+            on_news()
+
+        if self.camera:
+            self.camera.start(on_frame)
+
+    def problems(self) -> list[str]:
+        """Empty while the kiosk is healthy."""
+        found = (
+            self.camera and self.camera.problem,
+            self.journal and self.journal.error,
+            self.publisher and self.publisher.error,
+        )
+        return [problem for problem in found if problem]
+
+    def detect(self, file: bytes, name: str, extras: Extras, *, keep: bool) -> dict[str, Any]:
+        """The JSON object for one uploaded file. With `keep`, each of its lines is a sighting."""
+        picture = load_picture(file, full_size=self.detector.reading is not None)
+        result = self.detector.detect(picture)
+        self.metrics.observe("upload", result, self.settings.detector.budget_ms)
+        for line in result.lines if keep and (self.journal or self.publisher) else ():
+            self._report(Sighting(name, time.time(), line, straighten(picture, line), picture.position))
+        return illustrated_record(result, picture, name, extras)
+
+    def _report(self, sighting: Sighting) -> None:
+        self.metrics.sightings.inc()
+        if self.journal:
+            self.journal.add(sighting)
+        if self.publisher:
+            self.publisher.add(sighting)
+
+    def _open_journal(self) -> Journal:
+        journal = Journal(**asdict(self.settings.journal))
+        self.metrics.watch("journal_saved_total", "Sightings on the disk", lambda: journal.saved)
+        self.metrics.watch("journal_lost_total", "Sightings that could not be saved", lambda: journal.lost)
+        return journal
+
+    def _open_publisher(self) -> Publisher:
+        publisher = Publisher(self.settings.mqtt)
+        self.metrics.watch("mqtt_connected", "1 while the broker is there", lambda: publisher.connected)
+        self.metrics.watch("mqtt_pending", "Sightings that wait for the broker", lambda: publisher.pending)
+        self.metrics.watch("mqtt_lost_total", "Sightings that found no room to wait", lambda: publisher.lost)
+        return publisher
+
+    def _open_camera(self, source: str | int) -> Camera:
+        # A camera may be plugged in later. A file that is not there is a mistake.
+        loop, wait = self.settings.camera.loop, not find_source(source).is_file
+        live = Live(source, self.detector, realtime=True, loop=loop, wait=wait, on_sighting=self._report)
+        camera, watch = Camera(live), self.metrics.watch
+        watch("frames_total", "Frames with a result", lambda: live.counters.frames)
+        watch("frames_dropped_total", "Frames passed over for a newer one", lambda: live.counters.drops)
+        watch("camera_restarts_total", "Times the camera was reopened", lambda: live.counters.camera_restarts)
+        watch("frame_age_seconds", "Time since the last frame", lambda: camera.silence_s)
+        return camera

@@ -1,0 +1,82 @@
+"""Admits uploads, so that no number of them takes more than one thread and a bounded amount of memory."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+
+MOST_WAITING = 16
+LONGEST_WAIT_S = 10.0
+SILENCE_S = 20.0
+BODIES_IN_MEMORY = 2
+"""All uploads together may hold this many bodies of the largest size."""
+
+T = TypeVar("T")
+
+
+def _busy() -> HTTPException:
+    return HTTPException(503, "too many pictures are waiting; try again in a moment", {"Retry-After": "1"})
+
+
+class Uploads:
+    """Used from the event loop alone, so it needs no lock."""
+
+    def __init__(self, most_bytes: int) -> None:
+        self.most_bytes = most_bytes
+        self.waiting = 0
+        self._held_bytes = 0
+        self._turn = asyncio.Lock()
+        self._worker = ThreadPoolExecutor(1, "uploads")
+
+    async def process(self, request: Request, work: Callable[[bytes], T]) -> T:
+        """Give the request's body to `work` on the worker thread, or raise an HTTPException."""
+        self._admit(int(request.headers.get("content-length", 0)))
+        body = bytearray()
+        try:
+            await self._read(request, body)
+            self._admit(len(body))
+            return await self._in_turn(lambda: work(bytes(body)))
+        finally:
+            self._held_bytes -= len(body)
+            body.clear()  # A refusal's traceback would keep it alive.
+
+    def close(self) -> None:
+        self._worker.shutdown()
+
+    def _admit(self, size: int) -> None:
+        if size > self.most_bytes:
+            raise HTTPException(413, f"the body is larger than the limit of {self.most_bytes / 1e6:g} MB")
+        if self.waiting >= MOST_WAITING or self._held_bytes > BODIES_IN_MEMORY * self.most_bytes:
+            raise _busy()
+
+    async def _read(self, request: Request, body: bytearray) -> None:
+        """A sender takes no place in the queue until it has finished, so a slow one keeps nobody out."""
+        try:
+            async with asyncio.timeout(SILENCE_S) as patience:
+                async for chunk in request.stream():
+                    body += chunk
+                    self._held_bytes += len(chunk)
+                    self._admit(len(body))
+                    patience.reschedule(asyncio.get_running_loop().time() + SILENCE_S)
+        except (TimeoutError, ClientDisconnect):
+            raise HTTPException(408, "the body stopped coming before its end") from None
+
+    async def _in_turn(self, job: Callable[[], T]) -> T:
+        self.waiting += 1
+        try:
+            try:
+                async with asyncio.timeout(LONGEST_WAIT_S):
+                    await self._turn.acquire()
+            except TimeoutError:
+                raise _busy() from None
+            try:
+                return await asyncio.wrap_future(self._worker.submit(job))
+            finally:
+                self._turn.release()
+        finally:
+            self.waiting -= 1

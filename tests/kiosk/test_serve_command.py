@@ -1,0 +1,44 @@
+import signal
+import subprocess
+import sys
+
+import cv2
+import pytest
+
+from edge_reader import demo
+from edge_reader.cli import main
+from edge_reader.journal import read_entries
+
+COMMAND = [sys.executable, "-c", "import sys, edge_reader.cli; sys.exit(edge_reader.cli.main())", "serve"]
+
+
+def test_flags_override_the_file(tmp_path, capsys):
+    (path := tmp_path / "settings.toml").write_text('server.port = 9000\ndetector.effort = "fast"\n')
+    assert main(["serve", "--check", "--config", str(path), "--effort", "thorough"]) == 0
+    assert {"server.port = 9000", 'detector.effort = "thorough"'} <= set(capsys.readouterr().out.splitlines())
+
+
+def test_a_bad_flag_is_wrong_usage(capsys):
+    assert main(["serve", "--language", "fr"]) == 2
+    assert "page.language must be one of en, ko, zh" in capsys.readouterr().err
+
+
+def test_a_video_is_served_and_sigterm_saves_the_lines_in_view(tmp_path, client_of):
+    pytest.importorskip("starlette")
+    video, journal, sign = tmp_path / "hall.avi", tmp_path / "seen.db", cv2.imread(str(demo.PICTURE))
+    writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"MJPG"), 10, sign.shape[1::-1])
+    for _ in range(4):
+        writer.write(sign)
+    writer.release()
+    words = [*COMMAND, "--port", "0", "--source", video, "--journal", journal]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            address, port = server.stderr.readline().strip("/\n").rsplit(":", 1)
+            assert address.endswith("http://127.0.0.1")
+            with client_of(int(port)).watch() as take:
+                lines = [take("result")["lines"] for _ in range(12)][-1]
+                server.send_signal(signal.SIGTERM)
+                assert (server.wait(60), server.stderr.read()) == (0, "")
+        finally:
+            server.kill()
+    assert len(list(read_entries(journal))) == len(lines) > 0
