@@ -46,12 +46,12 @@ def line_element(line: Line, result: Result) -> str:
     """Readers look for words in lines in paragraphs. We know no word's box, so a line is one word."""
     box = "bbox {} {} {} {}".format(*bounds(line.quad, result))
     polygon = " ".join(map(str, chain(*whole_corners(line.quad, result))))
-    title = f"{box}; poly {polygon}; textangle {-angle(line.quad) % 360}; x_script {line.script}"
+    title = f"{box}; poly {polygon}; textangle {-angle(line.quad) % 360}"
     confidence = "" if line.text_score is None else f"; x_wconf {round(100 * line.text_score)}"
-    text = escape(printable(line.text or ""))
+    text = escape(printable(line.text or "").strip())
+    word = f'<span class="ocrx_word" title="{box}{confidence}">{text}</span>' if text else ""
     return (
         f'<div class="ocr_carea" title="{box}">'
         f'<p class="ocr_par" lang="{LANGUAGES.get(line.script, "und")}" title="{box}">'
-        f'<span class="ocr_line" title="{title}">'
-        f'<span class="ocrx_word" title="{box}{confidence}">{text}</span></span></p></div>\n'
+        f'<span class="ocr_line" data-script="{line.script}" title="{title}">{word}</span></p></div>\n'
     )

@@ -9,7 +9,7 @@ from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from PIL import ExifTags, Image
 
@@ -96,10 +96,21 @@ def page_frames(image: Image.Image) -> list[int]:
             image.seek(frame)
         except EOFError:
             return frames or [0]
+        check_directory(image)
         if not image.getexif().get(ExifTags.Base.NewSubfileType, 0) & THUMBNAIL_OR_MASK:
             check_pixels(image)
             frames.append(frame)
     raise PictureError(f"the file has more pages than the limit of {MOST_PAGES}")
+
+
+def check_directory(image: Any) -> None:
+    """Pillow only warns of a TIFF directory that is cut off, and then takes its page for the last."""
+    directory = image.tag_v2
+    directory.next = None
+    image.fp.seek(directory.offset)
+    directory.load(image.fp)
+    if directory.next is None:
+        raise PictureError(CUT_OFF)
 
 
 def check_bytes(count: int) -> None:

@@ -108,9 +108,10 @@ def test_hocr_keeps_names_and_text_as_text(result, written):
     assert (box, number) == ("bbox 0 0 400 300", "ppageno 1")
     assert unquote(image, errors="surrogateescape") == f'image "{HOSTILE}"'
     words = page.findall(".//*[@class='ocrx_word']")
-    assert [word.text for word in words] == [line.text for line in result.lines]
+    assert [word.text for word in words] == [line.text for line in result.lines[:3]]
     assert words[1].get("title") == "bbox 0 130 241 160; x_wconf 50"
-    assert "textangle 270; x_script kana" in page.findall(".//*[@class='ocr_line']")[3].get("title")
+    unread = page.findall(".//*[@class='ocr_line']")[3]
+    assert unread.get("title").endswith("textangle 270") and unread.get("data-script") == "kana"
 
 
 def test_documents_with_no_picture_are_still_whole(written):

@@ -29,10 +29,9 @@ def test_a_file_cut_anywhere_is_an_error_or_loses_nothing(kind, options, flag, e
     if kind == "HEIC":
         data = Path(__file__).with_name("flag-on-its-side.heic").read_bytes()
     else:
-        more = [flag.rotate(90), flag.rotate(180)] if "save_all" in options else []
-        data = encode(
-            flag.resize((24, 16)), kind, append_images=[m.resize((24, 16)) for m in more], **options
-        )
+        small = flag.resize((24, 16)).convert("L")
+        more = [small.rotate(90), small.rotate(180)] if "save_all" in options else []
+        data = encode(small, kind, append_images=more, **options)
     whole = [picture.pixels for picture in load_pages(data)]
     for length in range(0, len(data), 3):
         try:
