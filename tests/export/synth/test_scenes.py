@@ -1,0 +1,85 @@
+from collections import Counter
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_reader_export.synth import boards, layouts
+from edge_reader_export.synth.labelling import DrawnLine, judged
+from edge_reader_export.synth.scenes import Scene, draw_scene, seen_from
+from edge_reader_export.synth.writer import Writer
+
+
+def mounted(seed, scripts, painter=boards.printed, roll=0, yaw=0):
+    rng = Random(seed)
+    design = layouts.stacked(Writer(rng, scripts, plain=True)).padded(0.5, 0.5, 0.5, 0.5)
+    corners = seen_from(design, roll, yaw, 0, 1.5)
+    corners = (corners - corners.min(axis=0)) * 900 / np.ptp(corners, axis=0).max() + 20
+    scene = Scene(np.zeros((940, 940, 3), np.uint8))
+    return scene, scene.mount(design, painter(rng, design, 60), corners)
+
+
+@pytest.mark.parametrize("painter", [boards.printed, boards.led_display])
+@pytest.mark.parametrize(("roll", "yaw"), [(0, 0), (45, 0), (90, 0), (-90, 10), (-20, 60)])
+def test_quads_hold_all_the_ink_and_touch_it_on_every_side(painter, roll, yaw, scripts):
+    for seed in range(3):
+        scene, lines = mounted(seed, scripts, painter, roll, yaw)
+        ink = np.argwhere(scene.ink > 40)[:, ::-1] + 0.5
+        held = np.zeros(len(ink), bool)
+        for line in lines:
+            sides = np.roll(line.quad, -1, axis=0) - line.quad
+            inward = sides[:, ::-1] * (-1, 1) / np.linalg.norm(sides, axis=1, keepdims=True)
+            depths = ((ink[:, None] - line.quad) * inward).sum(axis=2)
+            within = (depths > -1.5).all(axis=1)
+            assert depths[within].min(axis=0).max() < 3
+            held |= within
+        assert held.all()
+
+
+@pytest.mark.parametrize("roll", [0, 30, 90, -90])
+def test_a_quad_starts_at_the_texts_own_top_left(roll, scripts):
+    for line in mounted(0, scripts, roll=roll)[1]:
+        x, y = line.quad[1] - line.quad[0]
+        assert np.degrees(np.arctan2(y, x)) == pytest.approx(roll, abs=0.1)
+
+
+def test_quads_narrow_with_distance(scripts):
+    for line in mounted(0, scripts, yaw=-50)[1]:
+        near, far = np.linalg.norm(line.quad[[3, 2]] - line.quad[:2], axis=1)
+        assert far < 0.97 * near
+
+
+def test_pictures_are_full_balanced_and_mostly_legible(scripts):
+    lines = [line for seed in range(100) for line in draw_scene(Random(seed), scripts)[1]]
+    counts = Counter(line.script for line in lines if line.text != "###")
+    assert 600 < counts.total() < 1100
+    assert counts.total() > 0.92 * len(lines)
+    assert len(counts) == 4
+    assert min(counts.values()) > 0.6 * max(counts.values())
+    assert all(cv2.contourArea(line.quad.astype(np.float32), oriented=True) > 0 for line in lines)
+
+
+def verdict(*, height=20, left=20, colour=(255, 255, 255), wiped=0):
+    """What becomes of the label of a row of bars on grey."""
+    ink = np.zeros((60, 200), np.uint8)
+    for x in range(left, left + 150, 12):
+        cv2.rectangle(ink, (x, 20, 5, height), 255, cv2.FILLED)
+    pixels = np.where(ink[..., None], colour, 100).astype(np.uint8)
+    pixels[:, :wiped] = 100
+    quad = np.array([(0, 0), (149, 0), (149, height), (0, height)], float) + np.array([left, 20])
+    return [line.text for line in judged([DrawnLine(quad, "Latin", "bars")], pixels, ink)]
+
+
+@pytest.mark.parametrize("case", [{}, {"height": 7}, {"colour": (100, 60, 178)}, {"colour": (80, 80, 80)}])
+def test_small_faint_or_equal_luma_text_keeps_its_label(case):
+    assert verdict(**case) == ["bars"]
+
+
+@pytest.mark.parametrize("case", [{"height": 5}, {"left": 90}, {"colour": (103, 103, 103)}, {"wiped": 80}])
+def test_text_that_is_too_small_cut_off_or_lost_is_ignored(case):
+    assert verdict(**case) == ["###"]
+
+
+def test_a_line_outside_the_picture_has_no_row():
+    assert verdict(left=210) == []
