@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
     flags |= {f"detector.{name}": value for name, value in detector_options(args).items()}
     settings = load_settings(args.config, flags)
     if args.check:
-        print(describe(settings))
+        print(describe(settings).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
         return 0
     try:
         from ..kiosk.server import open_server

@@ -10,6 +10,7 @@ from pathlib import Path
 import segno
 from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
+from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import (
@@ -143,8 +144,12 @@ class Site:
         if self.stream.viewers >= MOST_VIEWERS:
             raise HTTPException(503, f"{MOST_VIEWERS} viewers are watching already", {"Retry-After": "5"})
         events = self.stream.events(_extras(request))
-        body = events if request.method == "GET" else iter(())
-        return StreamingResponse(body, headers={"X-Accel-Buffering": "no"}, media_type="text/event-stream")
+
+        async def give_up_the_seat() -> None:
+            await events.aclose()  # Starlette would leave that to the garbage collector.
+
+        body, headers = events if request.method == "GET" else iter(()), {"X-Accel-Buffering": "no"}
+        return StreamingResponse(body, 200, headers, "text/event-stream", BackgroundTask(give_up_the_seat))
 
     async def health(self, request: Request) -> Response:
         self.access.require(request, Role.OWNER)

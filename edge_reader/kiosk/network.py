@@ -66,6 +66,7 @@ def listen(host: str, port: int) -> socket.socket:
         raise EdgeReaderError(f"cannot listen on {host}, port {port}: {cause}") from None
     # Connections inherit these. A slow viewer then skips frames where the kernel would queue megabytes
     # of old ones, and a phone that has walked away is let go.
+    listener.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
     for option, value in {"NODELAY": 1, "NOTSENT_LOWAT": UNSENT_BYTES, "USER_TIMEOUT": DEAD_PEER_MS}.items():
         if hasattr(socket, f"TCP_{option}"):
             listener.setsockopt(socket.IPPROTO_TCP, getattr(socket, f"TCP_{option}"), value)

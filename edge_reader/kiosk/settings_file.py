@@ -16,7 +16,7 @@ from .schema import convert
 from .settings import NEEDS, Settings
 
 VERSION = 1
-MOST_BYTES = 1_000_000
+MOST_CHARACTERS = 1_000_000
 TABLES = get_type_hints(Settings)
 KINDS = {
     f"{name}.{key}": kind
@@ -56,17 +56,18 @@ def describe(settings: Settings) -> str:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-        if len(content) > MOST_BYTES:
+        with path.open(encoding="utf-8-sig") as file:
+            content = file.read(MOST_CHARACTERS + 1)
+        if len(content) > MOST_CHARACTERS:
             raise SettingsError("this is too large to be a settings file")
-        return _flatten(tomllib.loads(content.decode("utf-8-sig")), path.parent)
+        return _flatten(tomllib.loads(content), path.parent)
     except OSError as error:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: the file is not UTF-8; save it again in that encoding") from None
     except tomllib.TOMLDecodeError as error:
-        raise SettingsError(f"{path}: this is not valid TOML: {error}") from None
+        pasted = "; look for curly quotes and no-break spaces" if set(content) & set("“”‘’\xa0\u3000") else ""
+        raise SettingsError(f"{path}: this is not valid TOML: {error}{pasted}") from None
     except SettingsError as error:
         raise SettingsError(f"{path}: {error}") from None
 
@@ -74,7 +75,9 @@ def _read(path: Path) -> dict[str, Any]:
 def _flatten(document: dict[str, Any], folder: Path) -> dict[str, Any]:
     version = document.pop("version", VERSION)
     if type(version) is not int or version != VERSION:
-        raise SettingsError(f"version is {version!r}, and this edge-reader reads version = {VERSION}")
+        raise SettingsError(
+            f"version is {version!r}; this edge-reader reads {VERSION}, written without quotes"
+        )
     values: dict[str, Any] = {}
     for name, table in document.items():
         if not isinstance(table, dict):

@@ -6,7 +6,7 @@ import asyncio
 import json
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
@@ -53,7 +53,7 @@ class Stream:
         self._closed = True
         self.wake()
 
-    async def events(self, extras: Extras) -> AsyncIterator[bytes]:
+    async def events(self, extras: Extras) -> AsyncGenerator[bytes, None]:
         self.viewers += 1
         try:
             sent, status_due = -1, 0.0

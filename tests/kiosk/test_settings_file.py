@@ -26,7 +26,9 @@ def test_by_default_nothing_is_exposed_stored_or_sent():
     assert (settings.server.host, settings.journal.path, settings.mqtt.host) == ("127.0.0.1", None, None)
 
 
-@pytest.mark.parametrize("text", [CLEAN, "\ufeff" + CLEAN, CLEAN.replace("\n", " \r\n\r\n"), CLEAN.strip()])
+@pytest.mark.parametrize(
+    "text", [CLEAN, "\ufeff" + CLEAN, CLEAN.replace("\n", " \r\n\r\n"), CLEAN.replace("\n", "\r")]
+)
 def test_a_file_as_editors_save_it(load, text, tmp_path):
     settings = load(text)
     assert (settings.page.title, settings.server.port) == ("서울역", 9000)
@@ -68,6 +70,7 @@ def test_a_video_is_looked_for_beside_the_file_and_a_camera_is_not(load, tmp_pat
         ('detector.read = "no"', "detector.read must be true or false"),
         ('journal.path = ""', "journal.path must be a path"),
         ("journal.keep_days = 30", "journal.keep_days does nothing without journal.path"),
+        ("page.title = “Hall”", "line 1.*curly quotes"),
         ("version = 2", "version is 2"),
         ("[server]\nport = 1\nport = 2\n", "not valid TOML.*line 3"),
         (CLEAN.encode("utf-16"), "not UTF-8"),

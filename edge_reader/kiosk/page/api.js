@@ -1,7 +1,6 @@
 // Talks to the server. Every failure becomes a Trouble, which names the notice to show.
 
 const SILENCE_MS = 10_000; // The server speaks at least every two seconds.
-const UPLOAD_MS = 120_000;
 const NOTICES = { 400: "badPicture", 401: "locked", 413: "tooLarge", 422: "badPicture", 503: "busy" };
 
 export class Trouble extends Error {
@@ -28,7 +27,6 @@ export async function getDemo(signal) {
 
 export async function detect(body, query, signal) {
   const path = `v1/detect?${new URLSearchParams({ crops: 1, ...query })}`;
-  signal = AbortSignal.any([signal, AbortSignal.timeout(UPLOAD_MS)]);
   return (await ask(path, { method: "POST", body, signal })).json();
 }
 

@@ -135,15 +135,19 @@ function listen() {
     $("#invitation img").src = `v1/qr.svg?${Date.now()}`;
     $("#invitation").showModal();
   };
+  document.onpointerdown = document.onkeydown = noteActivity;
+  if (info.live && info.own_screen && !info.uploads) {
+    // A screen in public must offer no way to a dialog that shows the device's files.
+    $("#camera").hidden = $("#photo").hidden = true;
+    document.oncontextmenu = (event) => event.preventDefault();
+    return;
+  }
   document.onpaste = (event) => startPhoto(event.clipboardData.files[0]);
   document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => {
     event.preventDefault();
     startPhoto(event.dataTransfer.files[0]);
   };
-  document.onpointerdown = document.onkeydown = noteActivity;
-  // A public screen with a camera of its own must not open a file dialog on the device's files.
-  $("#camera").hidden = $("#photo").hidden = info.live && info.own_screen && !info.uploads;
 }
 
 for (const button of $("#languages").children) button.onclick = () => showLanguage(button.lang);

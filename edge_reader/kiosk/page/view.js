@@ -53,13 +53,23 @@ function paint(canvas, bitmap) {
   canvas.getContext("2d").drawImage(bitmap, 0, 0);
 }
 
+// Moves each corner outwards along both of its sides, so that the outline covers no stroke.
+function widen(corners, by) {
+  return corners.map((corner, index) =>
+    [corners.at(index - 1), corners.at(index - 3)].reduce(([x, y], other) => {
+      const angle = Math.atan2(corner[1] - other[1], corner[0] - other[0]);
+      return [x + by * Math.cos(angle), y + by * Math.sin(angle)];
+    }, corner),
+  );
+}
+
 function drawOutlines() {
   const { clientWidth: width, clientHeight: height } = $("#stage");
   const scale = Math.min(width / result.width, height / result.height);
   const [left, top] = [(width - scale * result.width) / 2, (height - scale * result.height) / 2];
   const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
   const groups = result.lines.map((line, index) => {
-    const corners = line.quad.map(([x, y]) => [left + scale * x, top + scale * y]);
+    const corners = widen(line.quad.map(([x, y]) => [left + scale * x, top + scale * y]), 0.22 * rem);
     const group = shape("g", { class: keyOf(line, index) === chosen ? "chosen" : "" });
     dress(group, line.script);
     group.append(...["shadow", "edge"].map((kind) => shape("polygon", { class: kind, points: corners.join(" ") })));
@@ -86,6 +96,7 @@ function drawLines() {
     const { glyph, lang } = lookOf(line.script);
     dress(card, line.script);
     card.classList.toggle("chosen", keyOf(line, index) === chosen);
+    card.classList.toggle("vertical", line.vertical);
     card.onclick = () => choose(keyOf(line, index));
     $(".glyph", card).textContent = glyph;
     $(".about b", card).textContent = index + 1;
