@@ -33,8 +33,7 @@ def install(target: Target) -> Path:
     with making(home / "installed") as folder:
         run(
             *(*UV, "pip", "install", "--no-deps", "--no-index", f"--target={folder / 'site'}", *wheels),
-            *(f"--python={sys.executable}", f"--python-version={target.python}"),
-            f"--python-platform={target.architecture}-manylinux_2_{RELEASES[target.release][1]}",
+            *target.uv_options,
         )
         shutil.copytree(home / "source/tests", folder / "tests")
         shutil.copy(home / "source/pyproject.toml", folder)

@@ -7,6 +7,7 @@ import platform
 import shlex
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,8 +18,10 @@ PROJECT = Path(__file__).resolve().parent.parent
 WORK = Path(os.environ.get("DEPLOY_WORK", PROJECT / "build/deploy")).resolve()
 
 ARCHITECTURES = {"aarch64": "arm64", "x86_64": "amd64"}
-RELEASES = {"bookworm": ("3.11", 36), "trixie": ("3.13", 41)}
-"""Each release's Python, and the minor version of its glibc."""
+RELEASES = {"bookworm": "3.11", "trixie": "3.13"}
+"""Each release's Python."""
+GLIBC_MINOR = 36
+"""Bookworm's. What runs there runs on Trixie too."""
 
 # ONNX Runtime reads this file, and crashes on the host's. It describes one core of a Pi 4.
 CPUINFO = """processor\t: 0
@@ -87,7 +90,7 @@ class Target:
 
     @property
     def python(self) -> str:
-        return RELEASES[self.release][0]
+        return RELEASES[self.release]
 
     @property
     def abi(self) -> str:
@@ -96,8 +99,16 @@ class Target:
     @property
     def platforms(self) -> list[str]:
         """The platform tags of the wheels that run here."""
-        glibcs = [f"manylinux_2_{minor}" for minor in range(RELEASES[self.release][1], 16, -1)]
+        glibcs = [f"manylinux_2_{minor}" for minor in range(GLIBC_MINOR, 16, -1)]
         return [f"{family}_{self.architecture}" for family in (*glibcs, "manylinux2014", "linux")]
+
+    @property
+    def uv_options(self) -> list[str]:
+        return [
+            f"--python={sys.executable}",
+            f"--python-version={self.python}",
+            f"--python-platform={self.architecture}-manylinux_2_{GLIBC_MINOR}",
+        ]
 
     def sysroot(self) -> Path:
         packages = ["python3", "libpython3-dev", "libstdc++6"]

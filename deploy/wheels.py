@@ -17,6 +17,10 @@ PIP = (sys.executable, "-m", "pip")
 UV = (sys.executable, "-m", "uv")
 
 
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:12]
+
+
 def export_sources(folder: Path) -> None:
     """Copy the files that git tracks, with their times, so that nothing is built in the checkout."""
     for name in run("git", "ls-files", "-z", cwd=PROJECT).split("\0"):
@@ -75,6 +79,23 @@ def pymaxflow_wheel(target: Target) -> Path:
     return next(folder.glob("*.whl"))
 
 
+def kernel_cache(source: Path, target: Target) -> Path:
+    """A build folder that holds only what an earlier run compiled from kernels that still exist."""
+    cache = WORK / f"kernels-{digest((source / 'setup.py').read_text())}"
+    folder = cache / str(target)
+    if not folder.exists():
+        # Cython's C is the same for every target.
+        (cache / "cython").mkdir(parents=True, exist_ok=True)
+        with making(folder) as partial:
+            (partial / "cython").symlink_to("../cython")
+    for library in folder.glob("lib.*"):
+        for path in [path for path in library.rglob("*") if path.is_file()]:
+            kernel = source / path.relative_to(library).with_name(path.name.split(".")[0] + ".pyx")
+            if not (path.suffix == ".so" and kernel.exists()):
+                path.unlink()
+    return folder
+
+
 def project_wheel(target: Target) -> Path:
     """Build from a fresh export. Only compiled kernels carry over, and setuptools renews stale ones."""
     say(f"Building edge-reader for {target}")
@@ -82,14 +103,7 @@ def project_wheel(target: Target) -> Path:
     with making(home / "source") as source:
         export_sources(source)
     source = home / "source"
-    kernels = sorted(str(path.relative_to(source)) for path in source.rglob("*.pyx"))
-    recipe = hashlib.sha256(repr((kernels, (source / "setup.py").read_text())).encode()).hexdigest()
-    compiled = home / f"compiled-{recipe[:12]}"
-    compiled.mkdir(exist_ok=True)
-    for path in list(compiled.glob("lib.*/**/*")):
-        if path.is_file() and path.suffix != ".so":
-            path.unlink()
-    (source / "build").symlink_to(compiled)
+    (source / "build").symlink_to(kernel_cache(source, target))
     with making(home / "wheel") as partial:
         cross_build(source, target, partial)
     return next((home / "wheel").glob("*.whl"))
@@ -104,8 +118,7 @@ def wheelhouse(target: Target, extras: str = "", others: tuple[str, ...] = ()) -
     # uv chooses, because pip would judge each dependency's conditions by the host's Python and processor.
     pins = run(
         *(*UV, "pip", "compile", "-", "--no-header", "--no-annotate", "--only-binary=:all:"),
-        *(f"--python={sys.executable}", f"--python-version={target.python}"),
-        f"--python-platform={target.architecture}-manylinux_2_36",
+        *target.uv_options,
         *([f"--constraints={constraints}"] if constraints.exists() else []),
         input="\n".join(wanted),
     )
@@ -113,7 +126,7 @@ def wheelhouse(target: Target, extras: str = "", others: tuple[str, ...] = ()) -
 
 
 def download(target: Target, pins: list[str]) -> list[Path]:
-    folder = WORK / str(target) / f"downloads-{hashlib.sha256(repr(pins).encode()).hexdigest()[:12]}"
+    folder = WORK / str(target) / f"downloads-{digest(repr(pins))}"
     if not folder.exists():
         with making(folder) as partial:
             run(
