@@ -12,7 +12,7 @@ from .ink import find_ink
 
 # Distances are in widths of the column's ink.
 USUAL_PITCH, LEAST_PITCH, MOST_PITCH = 1.15, 0.55, 2.4
-ODD_PITCH_COST = 0.25  # for a pitch e times the usual one, in shares of ink under a cut
+ODD_PITCH_COST = 0.6  # for a pitch e times the usual one, in shares of ink under a cut
 SLACK = 0.3  # pitches by which a cut may move to find a gap
 GAP = 0.15
 

@@ -11,6 +11,7 @@ from ..scaling import shrink
 
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels
+LEAST_WARP = 0.6  # the smallest scale at which a warp still sees every stroke
 
 
 def straighten(picture: Picture, line: Line, height: int | None = None) -> np.ndarray:
@@ -29,7 +30,9 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     scale = min(height / framed[across] if height else 1.0, LONGEST / framed.max())
     # Warping skips pixels when it shrinks, so warp at a multiple of the size wanted and shrink afterwards.
     wanted = np.maximum(np.rint(framed * scale), 1).astype(int)
-    warped = wanted * (2 if scale < 0.75 and 2 * wanted.max() <= LONGEST else 1) * (2 if scale < 0.3 else 1)
+    warped = wanted
+    while warped[across] < LEAST_WARP * framed[across] and 2 * warped.max() <= LONGEST:
+        warped = 2 * warped
     corners = (margin + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size) * warped / framed
     # A quad's corners lie on the edges of pixels, and OpenCV counts from their centres.
     to_picture = cv2.getPerspectiveTransform(*(np.asarray(q - 0.5, np.float32) for q in (corners, quad)))

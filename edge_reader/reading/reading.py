@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from ..errors import ReaderError, SettingsError
@@ -19,7 +20,8 @@ from .ink import HEIGHT
 from .reader import NOTHING, Reader
 from .tesseract import SURE, TesseractReader
 
-TURNING_GAIN = 0.15  # how much surer the reader must be of a sideways line read from its other end
+# A line is read another way up than the detector saw it only if the reader is clearly surer of that.
+TURNING_GAIN, LEAST_TURNED_SCORE = 0.15, 0.5
 
 
 class Reading:
@@ -60,16 +62,29 @@ class Reading:
 
 def read_with(reader: Reader, crop: np.ndarray, line: Line) -> Line:
     """Turn a line's crop into an upright row, and read that."""
-    row = unstack(crop) if line.vertical else crop
-    best = NOTHING if row is None else reader.read(row, line.script)
-    if best.score < SURE and _is_sideways(line):
-        # Sideways text runs up as often as down, and shapes alone do not always tell which.
-        turned = reader.read(np.ascontiguousarray(crop[::-1, ::-1]), line.script)
-        if turned.score > best.score + TURNING_GAIN:
-            best = turned
+    rows = (NOTHING if row is None else reader.read(row, line.script) for row in _rows(crop, line))
+    best = next(rows)
+    if best.score < SURE:
+        other = max(rows, key=lambda text: text.score, default=NOTHING)
+        if other.score > max(best.score + TURNING_GAIN, LEAST_TURNED_SCORE):
+            best = other
     return replace(line, text=best.text, text_score=round(best.score, 3))
 
 
-def _is_sideways(line: Line) -> bool:
+def _rows(crop: np.ndarray, line: Line) -> Iterator[np.ndarray | None]:
+    """The row as the detector saw it, then the other ways to take a line that runs down the picture.
+
+    Shapes alone do not always tell whether such a line is a column, or is turned left or right.
+    """
     (left, top), (right, bottom) = line.quad[:2]
-    return not line.vertical and abs(bottom - top) > abs(right - left)
+    if line.vertical:
+        yield unstack(crop)
+        yield cv2.rotate(crop, cv2.ROTATE_90_COUNTERCLOCKWISE)
+        yield cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE)
+        return
+    yield crop
+    if abs(bottom - top) > abs(right - left):
+        yield cv2.rotate(crop, cv2.ROTATE_180)
+        yield unstack(
+            cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE if bottom > top else cv2.ROTATE_90_COUNTERCLOCKWISE)
+        )

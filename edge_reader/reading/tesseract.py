@@ -86,10 +86,14 @@ class TesseractReader:
                 break
         return best
 
+    def expects(self, found: str, script: Script) -> bool:
+        """Whether a character of the script `found` is at home in a line of `script`."""
+        return found == script
+
     def _merit(self, text: Text, script: Script) -> float:
         """Confidence alone would favour a reading that skips the hard characters or strays in script."""
         scripts = [found for found in map(script_of_character, text.text) if found]
-        return (text.score + 0.1) * sum(1 if found == script else 0.3 for found in scripts) ** 0.5
+        return (text.score + 0.1) * sum(1 if self.expects(found, script) else 0.3 for found in scripts) ** 0.5
 
 
 class _Engine:
