@@ -15,11 +15,11 @@ import cv2
 import numpy as np
 
 from edge_reader.errors import LabelError
+from edge_reader.images import SUFFIXES as PICTURE_SUFFIXES
 from edge_reader.reading.reader import script_of_character
 
 log = logging.getLogger(__name__)
 
-PICTURE_SUFFIXES = {".avif", ".bmp", ".heic", ".heif", ".jpeg", ".jpg", ".png", ".tif", ".tiff", ".webp"}
 IGNORED = "###"
 PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
 MOST_PIXELS = 1e6  # in a coordinate
@@ -130,7 +130,7 @@ def _shape(shape: dict[str, Any]) -> Label:
     if kind == "rectangle":
         (left, top), (right, bottom) = np.min(points, axis=0), np.max(points, axis=0)
         points = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    name, text = _clean(shape["label"]), _clean(shape.get("description") or "")
+    name, text = _clean(shape["label"] or ""), _clean(shape.get("description") or "")
     if name.lower() in NO_SCRIPT - {"text"}:
         script = None
     elif SCRIPT_ALIASES.get(name.lower(), name.lower()) in KNOWN_SCRIPTS:
@@ -152,10 +152,11 @@ def read_paddle(path: Path) -> Iterator[Sample]:
 
 
 def _box(box: dict[str, Any]) -> Label:
-    text = _clean(box["transcription"])
+    text = _clean(box["transcription"] or "")
     text = "" if text in PLACEHOLDERS else text
-    # A corrected text says more than the script that came with it, which a labelling tool does not show.
-    script = script_of(text) if text else script_named(box.get("script") or "")
+    script, written = script_named(box.get("script") or ""), set(map(script_of_character, text)) - {None}
+    if written and script not in written:  # a labelling tool shows the text, so that is what gets corrected
+        script = script_of(text)
     return Label(_quad(box["points"]), script, text, text in (IGNORED, "*") or bool(box.get("difficult")))
 
 
@@ -190,9 +191,9 @@ def _quad(points: Any) -> np.ndarray:
 
 
 def _find_picture(name: str, label_file: Path) -> Path:
-    """Tools write a picture's path from the label file's folder or from its parent, on any system."""
+    """Tools write a picture's path from the label file's folder, from its parent or from where they ran."""
     path, folder = Path(name.replace("\\", "/")), label_file.parent
-    for candidate in (folder / path, folder / ".." / path, folder / path.name):
+    for candidate in (folder / path, folder / ".." / path, path, folder / path.name):
         if candidate.is_file():
             return candidate
     raise ValueError(f"its picture {name} is not there")
@@ -220,5 +221,7 @@ def _blame(place: object) -> Iterator[None]:
         yield
     except KeyError as error:
         raise LabelError(f"{place}: the field {error} is missing") from None
+    except json.JSONDecodeError as error:
+        raise LabelError(f"{place}: not valid JSON ({error})") from None
     except (ValueError, TypeError, AttributeError, RecursionError) as error:
         raise LabelError(f"{place}: {error}") from None

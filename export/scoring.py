@@ -179,6 +179,12 @@ def compare(
     return Comparison(tally, links, missed, false, iou)
 
 
+def mean_f(folders: Iterable[Tally]) -> float | None:
+    """Each folder weighs the same. One without text has no F: it shows only in the false lines."""
+    scores = [tally.f for tally in folders if tally.labels]
+    return fmean(scores) if scores else None
+
+
 def parts_of(whole: Outline, candidates: dict[int, Outline]) -> tuple[int, ...]:
     """The two or more candidates that stand in a row and make up `whole`, or nothing."""
     parts: dict[int, Outline] = {}
