@@ -1,4 +1,4 @@
-"""The frame loop."""
+"""The frame loop: takes a frame, follows its lines, and passes ripe ones on to be read and reported."""
 
 from __future__ import annotations
 
@@ -9,13 +9,17 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Self
 
-import cv2
 import numpy as np
 
 from ..detector import Detector
-from ..errors import CameraError
 from ..result import Result
 from ..sightings import Sighting
+from .feeds import EveryFrame, Feed, Frame, NewestFrame
+from .follower import Follower
+from .reporter import Reporter
+from .sources import find_source
+
+REST_AFTER_S = 2.0  # of stillness, before a camera is looked at less often
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +31,7 @@ class LiveFrame:
     result: Result
     """Every line has a `track`, and `text` from the moment that it has been read."""
     number: int
-    """Counts from 0, dropped frames included."""
+    """Counts from 0, with gaps for frames that were dropped, or let pass while nothing moved."""
     time: float
     """Seconds: since the Unix epoch for a camera or a stream, since its start for a video file."""
     latency_ms: float
@@ -42,19 +46,23 @@ class Counters:
 
     frames: int = 0
     drops: int = 0
+    """Frames that a newer one replaced before the loop came to them."""
     camera_restarts: int = 0
+    """Attempts to reopen the camera."""
     budget_misses: int = 0
+    still_frames: int = 0
 
 
 class Live:
     """Iterate over it, once, for a `LiveFrame` a frame.
 
-    `source` is "picamera", a camera's number, a video file or a stream's URL. The constructor opens it, and
-    raises `CameraError` if it cannot, unless `wait` asks to keep trying. A camera lost later is always reopened;
-    the iterator gives nothing meanwhile. A file gives every frame, or with `realtime` plays at its own pace,
-    and with `loop` starts again at its end. `on_sighting` is called once a track, on a thread of its own.
+    `source` is "picamera", a camera's number, a video file or a stream's URL. The constructor opens it and
+    raises `CameraError` if it cannot, unless `wait` asks to keep trying. A camera lost later is always
+    reopened, and the iterator gives nothing meanwhile. A file gives every frame, or with `realtime` plays at
+    its own pace, and with `loop` starts again at its end. `on_sighting` is called once a track, on a thread
+    of its own; what it raises ends the iteration.
 
-    `stop`, `counters` and `camera_fault` may be used from any thread.
+    `stop`, `counters` and `camera_fault` may be used from any thread, and `stop` in a signal handler.
     """
 
     def __init__(
@@ -67,32 +75,79 @@ class Live:
         wait: bool = False,
         on_sighting: Callable[[Sighting], object] | None = None,
     ) -> None:
-        self.name = str(source)
+        found = find_source(source, loop=loop)
+        self.name = found.name
         """The source, fit to show: it never holds a password."""
-        self.counters = Counters()
-        self.camera_fault: str | None = None
-        """Why there are no frames, while the camera is lost."""
+        self.realtime = realtime or not found.is_file
+        """Whether frames are dropped when the loop falls behind."""
         self._detector = detector or Detector()
-        self._stopped = threading.Event()
-        self._video = cv2.VideoCapture(self.name)
-        if not self._video.isOpened():
-            raise CameraError("the source cannot be opened")
+        self._follower = Follower(self._detector)
+        self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else EveryFrame(found)
+        self._reporter = Reporter(self.name, self._detector.reading, on_sighting)
+        self._frames = self._still_frames = self._budget_misses = 0
+        self._stopped = self._closed = False
+        self._busy = threading.Lock()
+
+    @property
+    def fps(self) -> float:
+        """The frame rate that the source states."""
+        return self._feed.fps
+
+    @property
+    def counters(self) -> Counters:
+        feed = self._feed
+        return Counters(self._frames, feed.drops, feed.restarts, self._budget_misses, self._still_frames)
+
+    @property
+    def camera_fault(self) -> str | None:
+        """Why there are no frames, while the camera is lost."""
+        return self._feed.fault
 
     def __iter__(self) -> Iterator[LiveFrame]:
-        while not self._stopped.is_set() and (pixels := self._video.read()[1]) is not None:
-            start, number = time.monotonic(), self.counters.frames
-            result = self._detector.detect(pixels)
-            self.counters = Counters(number + 1)
-            yield LiveFrame(pixels, result, number, time.time(), 1e3 * (time.monotonic() - start), False)
+        with self:
+            while not self._stopped:
+                if frame := self._step():
+                    yield frame
+
+    def _step(self) -> LiveFrame | None:
+        with self._busy:
+            try:
+                frame = None if self._stopped else self._feed.take()
+            except EOFError:
+                self.stop()
+                return None
+            if frame is None and self._feed.fault:
+                self._reporter.report(self._follower.tracker.tracks)
+            return self._follow(frame) if frame else None
+
+    def _follow(self, frame: Frame) -> LiveFrame:
+        if not self.realtime:
+            self._reporter.catch_up()  # a file can wait, and then gives the same text on every run
+        result, still = self._follower.follow(frame.pixels, frame.clock)
+        latency_ms = 1e3 * (time.monotonic() - frame.arrived)
+        self._feed.resting = frame.clock - self._follower.changed_at > REST_AFTER_S
+        self._reporter.report(self._follower.tracker.take_ended())
+        self._reporter.offer(self._follower.tracker.tracks, frame.clock)
+        budget_ms = getattr(self._detector, "budget_ms", None)
+        self._frames += 1
+        self._still_frames += still
+        self._budget_misses += budget_ms is not None and result.timing_ms["total"] > budget_ms
+        return LiveFrame(frame.pixels, result, frame.number, frame.time, latency_ms, still)
 
     def stop(self) -> None:
         """End the iteration soon, even while the camera is lost. Returns at once."""
-        self._stopped.set()
+        self._stopped = True
 
     def close(self) -> None:
         """Release the camera and report the tracks still in view. The end of the iteration does this too."""
         self.stop()
-        self._video.release()
+        with self._busy:
+            if self._closed:
+                return
+            self._closed = True
+            self._feed.close()
+            self._reporter.report(self._follower.tracker.tracks)
+            self._reporter.close()
 
     def __enter__(self) -> Self:
         return self

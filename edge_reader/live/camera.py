@@ -1,0 +1,40 @@
+"""What the frame loop asks of anything that gives frames."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+SILENCE_S = 3  # a camera that gives no frame for this long is lost
+OPENING_S = 10  # a stream has to reach a key frame, which may be several seconds away
+WANTED_SIZE = (1280, 720)  # more than the detector needs, so that small text can be read
+USUAL_FPS = 30.0
+
+
+class Camera(Protocol):
+    """An open camera, stream or video. Its calls wait for a frame, and raise `CameraError` if none comes."""
+
+    fps: float
+    position: float | None
+    """Seconds from the start of a recording to its latest frame. None for what is happening now."""
+
+    def read(self) -> np.ndarray:
+        """The next frame, BGR uint8. Raises `EOFError` at the end of a recording."""
+
+    def skip(self) -> None:
+        """Let the next frame pass, with as little work as the device allows."""
+
+    def close(self) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A camera that is not open yet."""
+
+    name: str
+    """Fit to show: it never holds a password."""
+    open: Callable[[], Camera]
+    is_file: bool = False
