@@ -40,7 +40,9 @@ class Follower:
             self._frames_unchanged += 1
         timing_ms = {"motion": milliseconds_since(began)}
         still = self._is_settled() and clock - self._detected_at < REFRESH_S
-        if not still:
+        if still:
+            self.tracker.sharpen(view, clock)
+        else:
             timing_ms |= self._detect(view, clock)
         result = Result(self.tracker.lines(), *view.size, {}, self._cut_short, self.tracker.boards())
         return replace(result, timing_ms=timing_ms | {"total": milliseconds_since(began)}), still

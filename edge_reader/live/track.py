@@ -163,6 +163,9 @@ class Track:
         self._keep_if_sharpest(view, patch, whole, clock)
         return True
 
+    def sharpen(self, view: View, clock: float) -> None:
+        self._keep_if_sharpest(view, Patch.of(view, self.quad), is_whole(self.quad, view), clock)
+
     def _keep_if_sharpest(self, view: View, patch: Patch, whole: bool, clock: float) -> None:
         best = (self.best.whole, self.best.patch.sharpness) if self.best else (False, -1.0)
         if self.reported or (whole, patch.sharpness) <= best:

@@ -106,6 +106,11 @@ class Tracker:
         for track in [track for track in self.tracks if self._is_gone(track, clock)]:
             self._end(track)
 
+    def sharpen(self, view: View, clock: float) -> None:
+        """In place of `update` on a still frame, where the focus may improve and no thumbnail show it."""
+        for track in [track for track in self._shown if not track.reported][:INSPECTIONS]:
+            track.sharpen(view, clock)
+
     def _begin(self, line: Line, clock: float) -> Track:
         self.tracks.appendleft(Track(line, clock))
         return self.tracks[0]
