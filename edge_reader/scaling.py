@@ -8,6 +8,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ._planes import Planes
+
 LUMA, RED, BLUE = range(3)
 LEVELS = 5
 SMALLEST_LEVEL = 8  # pixels on the shorter side
@@ -17,22 +19,34 @@ MOST_TILES = 32
 
 @dataclass(frozen=True, slots=True)
 class Pyramid:
-    """Each level is half the size of the one before: pixel (x, y) of level k covers 2**k pixels of level 0."""
+    """Each level is half the size of the one before: a pixel of level k is 2**k pixels of level 0 wide."""
 
     levels: list[tuple[np.ndarray, ...]]
     """The uint8 planes LUMA, RED (Cr) and BLUE (Cb) of each level. Level 0 has LUMA alone."""
     colour: np.ndarray
     """Level 0 as it came: BGR, or grey."""
 
+    @property
+    def planes(self) -> Planes:
+        return Planes(self.levels)
 
-def working_size(width: int, height: int, area: int) -> tuple[int, int]:
+    @property
+    def size(self) -> tuple[int, int]:
+        height, width = self.colour.shape[:2]
+        return width, height
+
+
+def count_tiles(width: int, height: int) -> float:
+    return min(max(width / height / TILE_ASPECT, height / width / TILE_ASPECT, 1), MOST_TILES)
+
+
+def working_size(width: int, height: int, area: float) -> tuple[int, int]:
     """The size at which to look at a picture, given `area` pixels for each tile of it.
 
     An ordinary photo is one tile. A strip or a long screenshot is a row of tiles, each TILE_ASPECT times as
     long as it is wide, so that its text is not shrunk away. A picture is never enlarged.
     """
-    tiles = min(max(width / height / TILE_ASPECT, height / width / TILE_ASPECT, 1), MOST_TILES)
-    scale = min(math.sqrt(tiles * area / (width * height)), 1)
+    scale = min(math.sqrt(count_tiles(width, height) * area / (width * height)), 1)
     return max(round(width * scale), 1), max(round(height * scale), 1)
 
 

@@ -1,0 +1,142 @@
+"""Connected components of both polarities in one pass, on runs of pixels."""
+
+from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
+
+import numpy as np
+
+cdef struct Run:
+    int y, start, stop, polarity
+    int parent  # Never above the run's own index, so a root is its component's first run.
+    int links, shared  # Runs of the row above that touch this one, and pixels that have ink above them.
+
+cdef struct Component:
+    int left, top, right, bottom, area, runs, links, shared, place
+
+
+cdef inline int root_of(Run* runs, int run) noexcept nogil:
+    while runs[run].parent != run:
+        runs[run].parent = runs[runs[run].parent].parent
+        run = runs[run].parent
+    return run
+
+
+cdef inline int find_changes(const unsigned char* row, int width, int* changes) noexcept nogil:
+    """List the columns at which a new value begins, and then `width`. Flat stretches go eight at a time."""
+    cdef int count = 1, x = 1, step
+    cdef unsigned long long here, before
+    changes[0] = 0
+    while x + 8 <= width:
+        memcpy(&here, row + x, 8)
+        memcpy(&before, row + x - 1, 8)
+        if here != before:
+            for step in range(8):
+                changes[count] = x + step
+                count += row[x + step] != row[x + step - 1]
+        x += 8
+    for step in range(x, width):
+        changes[count] = step
+        count += row[step] != row[step - 1]
+    changes[count] = width
+    return count
+
+
+cdef inline void join_upwards(Run* runs, int run, int above, int end) noexcept nogil:
+    cdef Run* this = runs + run
+    cdef int a, b
+    while above < end and runs[above].start <= this.stop:
+        if runs[above].polarity == this.polarity:
+            this.links += 1
+            this.shared += min(this.stop, runs[above].stop) - max(this.start, runs[above].start)
+            a, b = root_of(runs, above), this.parent
+            this.parent = runs[max(a, b)].parent = min(a, b)
+        above += 1
+
+
+cdef int find_runs(const unsigned char[:, ::1] ink, Run* runs, int* changes) noexcept nogil:
+    cdef int y, i, above, row_start = 0, count = 0, polarity
+    for y in range(ink.shape[0]):
+        above, row_start = row_start, count
+        for i in range(find_changes(&ink[y, 0], ink.shape[1], changes)):
+            polarity = ink[y, changes[i]]
+            runs[count] = Run(y, changes[i], changes[i + 1], polarity, count, 0, 0)
+            count += polarity != 0
+        for i in range(row_start, count):
+            while above < row_start and runs[above].stop < runs[i].start:
+                above += 1
+            join_upwards(runs, i, above, row_start)
+    return count
+
+
+cdef int gather(Run* runs, int count, Component* components) noexcept nogil:
+    """Sum the runs of each component. A run's `parent` becomes the number of its component."""
+    cdef int i, found = 0
+    cdef Run* run
+    cdef Component* whole
+    for i in range(count):
+        run = runs + i
+        if run.parent == i:
+            components[found] = Component(run.start, run.y, run.stop, 0, 0, 0, 0, 0, -1)
+            run.parent = found
+            found += 1
+        else:
+            run.parent = runs[run.parent].parent
+        whole = components + run.parent
+        whole.left, whole.right = min(whole.left, run.start), max(whole.right, run.stop)
+        whole.bottom = run.y + 1
+        whole.area += run.stop - run.start
+        whole.runs += 1
+        whole.links += run.links
+        whole.shared += run.shared
+    return found
+
+
+cdef inline bint fits(Component* whole, int least_area, int shortest, int longest, int thickest) noexcept nogil:
+    cdef int width = whole.right - whole.left, height = whole.bottom - whole.top
+    return whole.area >= least_area and shortest <= max(width, height) <= longest and min(width, height) <= thickest
+
+
+def label(
+    const unsigned char[:, ::1] ink, int level, int plane, int least_area, int shortest, int longest, int thickest
+):
+    """Return the 8-connected components that fit the limits, as `Blobs.facts` and `Blobs.runs`."""
+    cdef Py_ssize_t most = ink.shape[0] * ink.shape[1] + 1
+    # Pages that are never touched cost nothing, so room for the worst case is cheap.
+    cdef Run* runs = <Run*>malloc(most * (sizeof(Run) + sizeof(Component)) + (ink.shape[1] + 1) * sizeof(int))
+    if runs == NULL:
+        raise MemoryError
+    cdef Component* components = <Component*>(runs + most)
+    cdef Component* whole
+    cdef int i, count, found, kept = 0, kept_runs = 0
+    cdef int[:, ::1] facts, pixels
+    try:
+        with nogil:
+            count = find_runs(ink, runs, <int*>(components + most))
+            found = gather(runs, count, components)
+            for i in range(found):
+                if fits(components + i, least_area, shortest, longest, thickest):
+                    components[i].place = kept_runs
+                    kept_runs += components[i].runs
+                    kept += 1
+        result = np.empty((kept, 12), np.int32), np.empty((kept_runs, 3), np.int32)
+        facts, pixels = result
+        with nogil:
+            kept = 0
+            for i in range(count):
+                whole = components + runs[i].parent
+                if whole.place < 0:
+                    continue
+                if whole.area:  # Its first run.
+                    facts[kept, 0], facts[kept, 1], facts[kept, 2] = whole.left, whole.top, whole.right
+                    facts[kept, 3], facts[kept, 4], facts[kept, 5] = whole.bottom, whole.area, whole.links
+                    facts[kept, 6], facts[kept, 7] = whole.shared, whole.place
+                    facts[kept, 8], facts[kept, 9], facts[kept, 10] = whole.runs, level, plane
+                    facts[kept, 11] = runs[i].polarity
+                    whole.area = 0
+                    kept += 1
+                pixels[whole.place, 0], pixels[whole.place, 1] = runs[i].y, runs[i].start
+                pixels[whole.place, 2] = runs[i].stop
+                whole.place += 1
+        return result
+    finally:
+        free(runs)

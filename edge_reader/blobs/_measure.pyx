@@ -1,0 +1,76 @@
+"""Where each blob lies, how far it extends, and the colour of its ink and ground."""
+
+from libc.math cimport cos, fabsf, pi, sin, sqrtf
+
+from .._planes cimport Plane, Planes, pixel
+from ..simd cimport vectorised
+from .rows cimport DIRECTIONS, Facts, Looks, Run
+
+import numpy as np
+
+cdef enum:
+    GROUND_OFFSET = 2  # pixels beyond a run's end, clear of the blurred edge
+    COLOUR_SAMPLES = 16  # runs a blob
+
+cdef float COS[DIRECTIONS]
+cdef float SIN[DIRECTIONS]
+for _k in range(DIRECTIONS):
+    COS[_k], SIN[_k] = cos(2 * pi * _k / DIRECTIONS), sin(2 * pi * _k / DIRECTIONS)
+
+
+cdef vectorised extend(const Facts* blob, const Run* runs, Looks* looks) noexcept nogil:
+    cdef float x = <float>0.5 * (blob.left + blob.right), y = <float>0.5 * (blob.top + blob.bottom)
+    cdef float scale = 1 << blob.level, middle, half, row, far
+    cdef float reach[DIRECTIONS]
+    cdef int i, k
+    for k in range(DIRECTIONS):
+        reach[k] = -1e9
+    for i in range(blob.runs):
+        half = <float>0.5 * (runs[i].stop - runs[i].start)
+        middle, row = runs[i].start + half - x, runs[i].y + <float>0.5 - y
+        for k in range(DIRECTIONS):
+            far = middle * COS[k] + row * SIN[k] + half * fabsf(COS[k])
+            reach[k] = far if far > reach[k] else reach[k]
+    for k in range(DIRECTIONS):
+        looks.reach[k] = scale * (reach[k] + <float>0.5 * fabsf(SIN[k]))
+    looks.x, looks.y = scale * x, scale * y
+    looks.size = scale * max(blob.right - blob.left, blob.bottom - blob.top)
+    looks.stroke = scale * blob.area / <float>(blob.runs + blob.area - blob.shared)
+
+
+cdef void sample_colours(const Facts* blob, const Run* runs, const Plane* planes, Looks* looks) noexcept nogil:
+    cdef int plane, i, shift, value, before, after, count, ink, ink_squares, ground, ground_squares
+    cdef int stride = 1 + blob.runs // COLOUR_SAMPLES
+    for plane in range(3):
+        shift = plane > 0 and blob.level == 0
+        count = ink = ink_squares = ground = ground_squares = 0
+        i = stride // 2
+        while i < blob.runs:
+            value = pixel(planes + plane, (runs[i].start + runs[i].stop) >> (shift + 1), runs[i].y >> shift)
+            before = pixel(planes + plane, (runs[i].start - GROUND_OFFSET) >> shift, runs[i].y >> shift)
+            after = pixel(planes + plane, (runs[i].stop - 1 + GROUND_OFFSET) >> shift, runs[i].y >> shift)
+            ink += value
+            ink_squares += value * value
+            ground += before + after
+            ground_squares += before * before + after * after
+            count += 1
+            i += stride
+        looks.ink[plane], looks.ground[plane] = ink / <float>count, ground / <float>(2 * count)
+        if plane == blob.plane:
+            looks.contrast = fabsf(looks.ink[plane] - looks.ground[plane]) + 1
+            looks.ink_spread = sqrtf(count * ink_squares - ink * ink) / count
+            looks.ground_spread = sqrtf(2 * count * ground_squares - ground * ground) / (2 * count)
+
+
+def measure(const int[:, ::1] facts, const int[:, ::1] runs, Planes planes):
+    """Return `Blobs.looks`."""
+    result = np.empty((facts.shape[0], sizeof(Looks) // sizeof(float)), np.float32)
+    cdef float[:, ::1] looks = result
+    cdef const Facts* blob
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(facts.shape[0]):
+            blob = <const Facts*>&facts[i, 0]
+            extend(blob, <const Run*>&runs[blob.first_run, 0], <Looks*>&looks[i, 0])
+            sample_colours(blob, <const Run*>&runs[blob.first_run, 0], planes.at[blob.level], <Looks*>&looks[i, 0])
+    return result

@@ -1,0 +1,3 @@
+import numpy as np
+
+def find_groups(facts: np.ndarray) -> np.ndarray: ...
