@@ -1,0 +1,1 @@
+"""Describes each blob, and asks AdaBoost which script it is in, if any."""
