@@ -1,0 +1,3 @@
+import numpy as np
+
+def find_members(lines: np.ndarray, looks: np.ndarray) -> tuple[np.ndarray, np.ndarray]: ...

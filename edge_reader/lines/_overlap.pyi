@@ -1,0 +1,6 @@
+import numpy as np
+
+def is_new(bands: np.ndarray, seen: np.ndarray, lines: np.ndarray, slack: float) -> np.ndarray: ...
+def pick(
+    bands: np.ndarray, costs: np.ndarray, allowance: int, slack: float, put_off_inner: bool
+) -> np.ndarray: ...

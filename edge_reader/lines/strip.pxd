@@ -1,0 +1,7 @@
+# The verifier's view of a band. strips.py describes it.
+
+cdef enum:
+    ROWS = 32
+    ROWS_PER_HEIGHT = 18
+    PIXELS_PER_HEIGHT = 16  # along the strip
+    STRIDE = 4  # pixels a column

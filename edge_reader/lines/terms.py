@@ -1,0 +1,122 @@
+"""Sets the energy's terms (paper, Eq. 6.2) from the classifier, the geometry and the verifier."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .energy import Energy
+from .members import Members
+
+OUTLIER_COST = 1.0
+LEAST_PROBABILITY = 1e-4
+RIVAL_SCRIPT = 0.5  # A script gets a label on a line if it has this share of the best script's evidence.
+WORST_ERROR = 0.25  # heights squared
+
+
+@dataclass(frozen=True, slots=True)
+class Weights:
+    """Fitted by training. With m a blob's mass and q a line's quality,
+
+    D = OUTLIER_COST + m * (classifier * -ln P(script | blob) + geometry[script] * error - q)
+    line cost = line + (share + evidence * -ln P(script | line)) * (the mass inside the line)
+
+    The share makes a second line over the same blobs pay for all of them while it gains from few.
+    """
+
+    geometry: tuple[float, ...]
+    classifier: float = 0.01
+    line: float = 0.02
+    share: float = 0.4
+    evidence: float = 0.05
+    script: float = 0.01
+    least_mass: float = 0.05
+    """A blob's mass runs from this to 1 with its probability of being text. The paper has 1."""
+    inset: float = 0.08
+    """The usual gap, in heights, between a whole character and its line's edges."""
+    stiffness: float = 10.0
+    """What it costs a refit to move a line's edges, against the geometric error of the same distance."""
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any], scripts: int) -> Weights:
+        numbers = {name: float(stored[name]) for name in cls.__slots__ if name != "geometry"}
+        geometry = tuple(map(float, stored["geometry"]))
+        if len(geometry) != scripts or not all(0 <= n < math.inf for n in (*geometry, *numbers.values())):
+            raise ValueError("weights must be zero or more, with one of geometry for each script")
+        return cls(geometry, **numbers)
+
+    def masses(self, probabilities: np.ndarray) -> np.ndarray:
+        return 1 - (1 - self.least_mass) * probabilities[:, -1]
+
+
+@dataclass(frozen=True, slots=True)
+class Candidates:
+    """The lines that the energy chooses among."""
+
+    bands: np.ndarray
+    quality: np.ndarray
+    """From 0 to 1."""
+    scripts: np.ndarray
+    """(n, scripts) probabilities."""
+    vertical: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.bands)
+
+    def __getitem__(self, rows: np.ndarray) -> Candidates:
+        return Candidates(self.bands[rows], self.quality[rows], self.scripts[rows], self.vertical[rows])
+
+    def __add__(self, other: Candidates) -> Candidates:
+        return Candidates(
+            *(np.concatenate([getattr(self, part), getattr(other, part)]) for part in self.__slots__)
+        )
+
+    def limited_to(self, allowed: np.ndarray) -> Candidates:
+        scripts = (self.scripts + LEAST_PROBABILITY) * allowed
+        return replace(self, scripts=scripts / scripts.sum(1, keepdims=True))
+
+
+def geometric_errors(members: Members, inset: float) -> np.ndarray:
+    """A whole character should touch both edges. A part of one need only stay between them."""
+    misses = np.where(members.is_tall[:, None], members.gaps - inset, np.minimum(members.gaps, 0))
+    return np.minimum(misses[:, 0] ** 2 + misses[:, 1] ** 2, WORST_ERROR)
+
+
+def price(
+    lines: Candidates,
+    members: Members,
+    probabilities: np.ndarray,
+    weights: Weights,
+    strain: np.ndarray | None = None,
+) -> tuple[Energy, np.ndarray]:
+    """Return the energy, and for each of its labels the index of its line.
+
+    `probabilities` is (blobs, scripts + 1). `strain` is how far a refit moved each line, in heights squared.
+    """
+    line, script = (lines.scripts >= RIVAL_SCRIPT * lines.scripts.max(1, keepdims=True)).nonzero()
+    starts = members.line.searchsorted(np.arange(len(lines) + 1))
+    counts = np.diff(starts)[line]
+    label = np.repeat(np.arange(len(line)), counts)
+    member = np.arange(len(label)) + (starts[line] - counts.cumsum() + counts)[label]
+
+    blob, masses, geometry = (
+        members.blob[member],
+        weights.masses(probabilities),
+        np.array(weights.geometry)[script],
+    )
+    misfit = weights.classifier * -np.log(probabilities[blob, script[label]] + LEAST_PROBABILITY)
+    misfit = misfit + geometry[label] * geometric_errors(members, weights.inset)[member]
+    costs = OUTLIER_COST + masses[blob] * (misfit - lines.quality[line][label])
+
+    share = weights.share + weights.evidence * -np.log(np.minimum(lines.scripts[line, script], 1))
+    if strain is not None:
+        share = share + weights.stiffness * geometry * strain[line]
+    line_costs = weights.line + share * members.sum(masses[members.blob])[line]
+    script_costs = np.full(len(weights.geometry), weights.script)
+    useful = costs < OUTLIER_COST
+    offers = label[useful], blob[useful], costs[useful]
+    return Energy(len(probabilities), OUTLIER_COST, *offers, line_costs, script, script_costs), line
