@@ -14,7 +14,7 @@ COMMANDS = {
     "bench": "measure time and memory",
     "study": "repeat the shop-sign study of Sabri et al.",
 }
-EXTRA_OF = dict.fromkeys(("fontTools", "matplotlib", "onnx", "skl2onnx", "sklearn"), "export") | {
+EXTRA_OF = dict.fromkeys(("matplotlib", "onnx", "skl2onnx", "sklearn", "threadpoolctl"), "export") | {
     "torch": "torch"
 }
 

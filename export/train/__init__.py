@@ -1,0 +1,1 @@
+"""From folders of labelled pictures to a model folder."""

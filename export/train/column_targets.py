@@ -1,0 +1,72 @@
+"""What the verifier should say of each column of a strip."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, TAPER
+from edge_reader.lines.strips import STACKED, UPRIGHT, UPSIDE_DOWN
+
+from .truth import UNKNOWN, Truth, centres, inside, offsets
+
+TEXT, WEIGHT, TOP, BASE, POSE, SCRIPT = range(6)
+
+# A strip shows a line if they differ by less than the first of each pair, and misses it past the second.
+TURN = np.cos(np.radians([25, 38]))
+SMALLER, LARGER = (0.56, 0.46), (1.9, 2.6)  # the line's height over the strip's
+OFFSET = (0.38, 0.52)  # of the greater height
+END_WEIGHT = 2.0  # for columns within a height of a line's end
+
+
+def column_targets(bands: np.ndarray, columns: np.ndarray, spacing: np.ndarray, truth: Truth) -> np.ndarray:
+    """(6, sum(columns)) float32, for strips whose columns lie `spacing` heights apart."""
+    strip = np.repeat(np.arange(len(bands)), columns)
+    place = np.arange(len(strip)) - (columns.cumsum() - columns)[strip]
+    height, pitch, angle = bands[strip, HEIGHT], (spacing * bands[:, HEIGHT])[strip], bands[strip, ANGLE]
+    points = centres(bands)[strip] + np.exp(1j * angle) * pitch * (place - (columns[strip] - 2) / 2)
+    targets = np.zeros((6, len(strip)), np.float32)
+    targets[WEIGHT], targets[POSE:] = 1, UNKNOWN
+    if len(truth.ignored):
+        ratio = truth.ignored[:, [LENGTH, HEIGHT]].min(1) / height[:, None]
+        targets[WEIGHT] = ~(inside(points, truth.ignored) & (ratio > 0.3) & (ratio < 4)).any(1)
+    if len(truth.bands):
+        _mark_lines(targets, points, angle, height[:, None], pitch, truth)
+    is_blank = place == columns[strip] - 1
+    targets[TEXT, is_blank] = targets[WEIGHT, is_blank] = 0
+    return targets
+
+
+def _mark_lines(
+    targets: np.ndarray,
+    points: np.ndarray,
+    angle: np.ndarray,
+    height: np.ndarray,
+    pitch: np.ndarray,
+    truth: Truth,
+) -> None:
+    where, lines = offsets(points, truth.bands), truth.bands
+    cosine = np.cos(angle[:, None] - lines[:, ANGLE])
+    beyond = abs(where.real) - lines[:, LENGTH] / 2
+    local = np.maximum(lines[:, HEIGHT] + lines[:, TAPER] * where.real, 1e-3)
+    ratio, offset = local / height, abs(where.imag) / np.maximum(local, height)
+    shown, near = (
+        (abs(cosine) > TURN[i]) & (ratio > SMALLER[i]) & (ratio < LARGER[i]) & (offset < OFFSET[i])
+        for i in (0, 1)
+    )
+    covered = np.clip(0.5 - beyond / pitch[:, None], 0, 1)
+    misfit = np.where(shown & (covered > 0), offset + abs(np.log(ratio)) + 1 - covered, np.inf)
+    best = np.arange(len(points)), misfit.argmin(1)
+    is_text = np.isfinite(misfit[best])
+
+    targets[WEIGHT, (near & (covered > 0)).any(1)] = 0
+    targets[WEIGHT, is_text] = 1
+    targets[WEIGHT, (shown & (abs(beyond) < local)).any(1)] *= END_WEIGHT
+    targets[TEXT] = is_text * covered[best]
+    unit = height[:, 0] * np.maximum(abs(cosine[best]), TURN[0])
+    middle = -np.sign(cosine[best]) * where.imag[best]
+    targets[TOP], targets[BASE] = is_text * (middle + np.array([[-0.5], [0.5]]) * local[best]) / unit
+    pose, backwards = truth.poses[best[1]], cosine[best] < 0
+    pose = np.select(
+        [backwards & (pose == UPRIGHT), backwards & (pose == STACKED)], [UPSIDE_DOWN, UNKNOWN], pose
+    )
+    targets[POSE], targets[SCRIPT] = np.where(is_text, [pose, truth.scripts[best[1]]], UNKNOWN)

@@ -1,0 +1,42 @@
+"""Writes a model folder. It appears whole or not at all."""
+
+from __future__ import annotations
+
+import json
+import tempfile
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import Path
+
+from edge_reader.errors import OutputError
+from edge_reader.model import FORMAT, MANIFEST, Model, layout_of
+
+
+def check_destination(folder: Path) -> None:
+    """Refuse before the training, and not after it."""
+    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
+        raise OutputError(f"{folder} already exists; name a new folder for the model")
+    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.resolve().parent):
+        pass
+
+
+def write_model(
+    folder: Path, model: Model, networks: Mapping[str, bytes], provenance: Mapping[str, object]
+) -> None:
+    manifest = {
+        "format": FORMAT,
+        "scripts": model.scripts,
+        "groups": model.groups,
+        "networks": list(networks),
+        "weights": asdict(model.weights),
+        "trained_on": provenance,
+        "layout": layout_of(model.groups),
+    }
+    with tempfile.TemporaryDirectory(dir=folder.resolve().parent) as scratch:
+        draft = Path(scratch, "model")
+        draft.mkdir()
+        for name, network in networks.items():
+            (draft / f"{name}.onnx").write_bytes(network)
+        (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+        draft.replace(folder.resolve())

@@ -1,0 +1,58 @@
+"""What to train, and for how long."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+from edge_reader.lines.terms import Weights
+from edge_reader.settings import METHODS, Method
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    scripts: tuple[str, ...] = ("latin", "hangul", "han", "digit")
+    method: Method = METHODS["default"]
+    groups: tuple[str, ...] = ("geometry", "colour", "hog", "layout", "context")
+    parts_are_text: bool = True
+    rows: int = 300_000
+    """Blobs that the trees learn from."""
+    trees: int = 40
+    leaves: int = 200
+    ranker: bool = True
+    steps: int = 24_000
+    """Of the verifier. With none, the model has no verifier."""
+    eight_bit: bool = True
+    start: Weights = Weights((0.2,))  # noqa: RUF009
+    """Where the search for the energy's weights begins, with one geometry for every script."""
+    fitted: tuple[str, ...] = (
+        "share",
+        "line",
+        "classifier",
+        "geometry",
+        "evidence",
+        "script",
+        "stiffness",
+        "inset",
+        "share",
+    )
+    seed: int = 0
+    jobs: int = 1
+
+    def starting_weights(self) -> Weights:
+        return replace(self.start, geometry=self.start.geometry * len(self.scripts))
+
+
+RECIPES = {
+    "default": Recipe(),
+    "paper": Recipe(
+        method=METHODS["paper"],
+        groups=("histogram", "hog", "gabor", "geometry"),
+        parts_are_text=False,
+        ranker=False,
+        steps=0,
+        start=Weights(
+            (2.0,), classifier=0.4, line=1.0, share=0, evidence=0, script=0.2, least_mass=1, stiffness=0.1
+        ),
+        fitted=("line", "classifier", "geometry", "script", "inset", "line", "classifier"),
+    ),
+}

@@ -1,0 +1,80 @@
+"""The stages of training in order. Each learns from what the stages before it really put out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import cv2
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from edge_reader.errors import LabelError, ModelError
+from edge_reader.model import Model, load_model
+from edge_reader.network import Network
+from edge_reader.result import Script
+
+from ..labels import read_folder
+from .classifier import train_classifier
+from .folder import check_destination, write_model
+from .judge import train_judge
+from .lessons import Lessons
+from .ranker import proposals_of, train_ranker
+from .recipe import Recipe
+from .verifier import train_verifier
+from .views import HELD_OUT_EVERY, View, load_views
+from .weights import fit_weights
+
+
+def train(folders: Sequence[Path], out: Path, recipe: Recipe, verifier_from: Path | None = None) -> None:
+    """`verifier_from` is a model folder whose verifier is kept, which saves most of the time."""
+    check_destination(out)
+    verifier = None if verifier_from is None else _verifier_of(verifier_from, recipe)
+    samples = [read_folder(folder) for folder in folders]
+    if max(map(len, samples)) < HELD_OUT_EVERY:
+        raise LabelError(f"training needs a folder of {HELD_OUT_EVERY} or more labelled pictures")
+    cv2.setNumThreads(1)
+    views = load_views(samples, recipe.scripts, recipe.seed, recipe.jobs)
+    model, networks = train_model(views, recipe, verifier)
+    pictures = [[folder.resolve().name, len(found)] for folder, found in zip(folders, samples, strict=True)]
+    write_model(out, model, networks, {"pictures": pictures, "seed": recipe.seed})
+
+
+def train_model(
+    views: Sequence[View], recipe: Recipe, verifier: bytes | None
+) -> tuple[Model, dict[str, bytes]]:
+    seen, held_out = [view for view in views if not view.held_out], [view for view in views if view.held_out]
+    networks: dict[str, bytes] = {}
+
+    def so_far() -> Model:
+        loaded = {name: Network(network) for name, network in networks.items()}
+        return Model(tuple(map(Script, recipe.scripts)), recipe.groups, recipe.starting_weights(), **loaded)
+
+    # Small products are slower on several threads.
+    with threadpool_limits(1):
+        torch.set_num_threads(1)
+        networks["classifier"] = train_classifier(seen, held_out, recipe)
+        if recipe.ranker:
+            model = so_far()
+            proposals = [
+                proposals_of(view, model, recipe)[1] for view in tqdm(seen, "proposals", disable=None)
+            ]
+            networks["ranker"] = train_ranker(seen, proposals, recipe)
+        if recipe.ranker and recipe.steps:
+            if verifier is None:
+                ranker = Network(networks["ranker"])
+                proposals = [replace(made, ranks=ranker(made.summaries)[:, 0]) for made in proposals]
+                verifier = train_verifier(Lessons(seen, proposals, recipe.seed), recipe)
+            networks["verifier"] = verifier
+            networks["judge"] = train_judge(held_out, so_far(), recipe)
+        model = so_far()
+        return replace(model, weights=fit_weights(held_out, model, recipe)), networks
+
+
+def _verifier_of(folder: Path, recipe: Recipe) -> bytes:
+    model = load_model(folder)
+    if model.verifier is None or model.scripts != recipe.scripts:
+        raise ModelError(f"{folder} has no verifier for the scripts {', '.join(recipe.scripts)}")
+    return (folder / "verifier.onnx").read_bytes()

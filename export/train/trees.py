@@ -1,0 +1,83 @@
+"""scikit-learn's AdaBoost as a quick ONNX model.
+
+skl2onnx gives one node a tree and hundreds more to add up their votes. Folding its trees into a single
+ensemble makes the same sums several times sooner.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+from skl2onnx import to_onnx
+from sklearn.ensemble import AdaBoostClassifier
+
+OPSETS = {"": 15, "ai.onnx.ml": 1}
+IR_VERSION = 8
+NODE_FIELDS = ("nodeids", "featureids", "modes", "values", "truenodeids", "falsenodeids")
+
+
+def convert(boost: AdaBoostClassifier) -> onnx.ModelProto:
+    example = np.zeros((1, boost.n_features_in_), np.float32)
+    return to_onnx(boost, example, target_opset=OPSETS, options={"zipmap": False})
+
+
+def votes_of(boost: AdaBoostClassifier, features: np.ndarray, classes: int) -> np.ndarray:
+    """(rows, classes): the share of the trees' weight that each class gets."""
+    votes = np.zeros((len(features), classes))
+    for tree, weight in zip(boost.estimators_, boost.estimator_weights_, strict=False):
+        votes[np.arange(len(features)), tree.predict(features)] += weight
+    return votes / boost.estimator_weights_.sum()
+
+
+def fold(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onnx.ModelProto:
+    """A model that gives softmax(votes_of(boost, features) @ matrix + bias)."""
+    trees = [node for node in convert(boost).graph.node if node.op_type == "TreeEnsembleClassifier"]
+    trees.sort(
+        key=lambda node: int(node.name.removeprefix(node.op_type) or 0)
+    )  # They come as 0, 1, 10, 11, 2.
+    shares = boost.estimator_weights_ / boost.estimator_weights_.sum()
+    merged: dict[str, list[Any]] = {}
+    for index, (node, tree) in enumerate(zip(trees, boost.estimators_, strict=True)):
+        given = {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
+        leaves = [
+            i for i, mode in zip(given["nodes_nodeids"], given["nodes_modes"], strict=True) if mode == b"LEAF"
+        ]
+        fields = {f"nodes_{name}": given[f"nodes_{name}"] for name in NODE_FIELDS} | {
+            "nodes_treeids": [index] * len(given["nodes_nodeids"]),
+            "target_treeids": [index] * len(leaves),
+            "target_nodeids": leaves,
+            "target_ids": tree.classes_[tree.tree_.value[leaves, 0].argmax(1)].tolist(),
+            "target_weights": [float(shares[index])] * len(leaves),
+        }
+        for name, values in fields.items():
+            merged.setdefault(name, []).extend(values)
+    classes = len(bias)
+    nodes = [
+        helper.make_node(
+            "TreeEnsembleRegressor",
+            ["features"],
+            ["votes"],
+            None,
+            None,
+            "ai.onnx.ml",
+            n_targets=classes,
+            **merged,
+        ),
+        helper.make_node("Gemm", ["votes", "matrix", "bias"], ["logits"]),
+        helper.make_node("Softmax", ["logits"], ["probabilities"]),
+    ]
+    graph = helper.make_graph(
+        nodes,
+        "classifier",
+        [helper.make_tensor_value_info("features", TensorProto.FLOAT, ["blobs", boost.n_features_in_])],
+        [helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["blobs", classes])],
+        [
+            numpy_helper.from_array(np.float32(matrix), "matrix"),
+            numpy_helper.from_array(np.float32(bias), "bias"),
+        ],
+    )
+    opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
+    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)

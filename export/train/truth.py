@@ -1,0 +1,129 @@
+"""Labels as bands. Data sets disagree on where a line ends, so words and characters are chained."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, X, Y, bands_of, quads_of
+from edge_reader.lines.strips import STACKED, UPRIGHT
+
+from ..labels import Label
+
+UNKNOWN = -1
+COLUMN_ASPECT = 1.5  # A label of several characters that is this much taller than wide runs downwards.
+STACKING_SCRIPTS = ("hangul", "han", "kana")
+# In heights.
+WORD_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.4, 0.5
+MOST_HEIGHT_RATIO = 1.7
+MAIN_SCRIPT = 0.8  # of a chain's length
+
+
+@dataclass(frozen=True, slots=True)
+class Truth:
+    bands: np.ndarray
+    scripts: np.ndarray
+    """Indices into the model's scripts, or UNKNOWN."""
+    poses: np.ndarray
+    ignored: np.ndarray
+    """Bands that count neither way."""
+
+
+@dataclass(slots=True)
+class Piece:
+    band: np.ndarray
+    script: str | None
+    pose: int
+    is_character: bool
+
+
+def truth_of(labels: Sequence[Label], scripts: Sequence[str]) -> Truth:
+    pieces = _chain([_piece_of(label) for label in labels if not label.ignored])
+    lone = [piece for piece in pieces if piece.is_character and piece.script in STACKING_SCRIPTS]
+    stacks = _groups([_turned(piece) for piece in lone], STACK_GAP)
+    for stack in (group for group in stacks if len(group) > 1):
+        pieces = [piece for piece in pieces if all(piece is not lone[i] for i in stack)]
+        pieces.append(_join([_turned(lone[i]) for i in stack]))
+    return Truth(
+        np.array([piece.band for piece in pieces], np.float32).reshape(-1, 6),
+        np.array(
+            [scripts.index(piece.script) if piece.script in scripts else UNKNOWN for piece in pieces], int
+        ),
+        np.array([piece.pose for piece in pieces], int),
+        bands_of(np.array([label.quad for label in labels if label.ignored]).reshape(-1, 4, 2)),
+    )
+
+
+def offsets(points: np.ndarray, bands: np.ndarray) -> np.ndarray:
+    """(points, bands) complex: along + i * across of each complex point, in each band's frame."""
+    return (points[:, None] - centres(bands)) * np.exp(-1j * bands[:, ANGLE])
+
+
+def centres(bands: np.ndarray) -> np.ndarray:
+    return bands[:, X] + 1j * bands[:, Y]
+
+
+def inside(points: np.ndarray, bands: np.ndarray) -> np.ndarray:
+    where = offsets(points, bands)
+    return (2 * abs(where.real) < bands[:, LENGTH]) & (2 * abs(where.imag) < bands[:, HEIGHT])
+
+
+def _piece_of(label: Label) -> Piece:
+    band, is_character = bands_of(label.quad[None])[0], len(label.text.strip()) == 1
+    if is_character or band[HEIGHT] < COLUMN_ASPECT * band[LENGTH]:
+        return Piece(band, label.script, UPRIGHT, is_character)
+    # Tall Latin is usually on its side, and the label does not say which.
+    pose = STACKED if label.script in STACKING_SCRIPTS else UNKNOWN
+    return Piece(bands_of(np.roll(label.quad, -1, 0)[None])[0], label.script, pose, False)
+
+
+def _turned(piece: Piece) -> Piece:
+    return Piece(bands_of(np.roll(quads_of(piece.band[None]), -1, 1))[0], piece.script, STACKED, False)
+
+
+def _chain(pieces: list[Piece]) -> list[Piece]:
+    return [_join([pieces[i] for i in group]) for group in _groups(pieces, WORD_GAP)]
+
+
+def _groups(pieces: list[Piece], gap: float) -> list[list[int]]:
+    if not pieces:
+        return []
+    bands = np.array([piece.band for piece in pieces])
+    where, heights, lengths = offsets(centres(bands), bands), bands[:, HEIGHT], bands[:, LENGTH]
+    taller, shorter = np.maximum.outer(heights, heights), np.minimum.outer(heights, heights)
+    names = np.array([str(piece.script) for piece in pieces])
+    linked = (
+        (np.cos(np.subtract.outer(bands[:, ANGLE], bands[:, ANGLE])) > 0.97)
+        & (taller < MOST_HEIGHT_RATIO * shorter)
+        & (abs(where.imag) < (taller - shorter) / 2 + 0.25 * shorter)
+        & (
+            abs(where.real) - np.add.outer(lengths, lengths) / 2
+            < np.where(names[:, None] == names, gap, MIXED_GAP) * taller
+        )
+    )
+    group = np.arange(len(pieces))
+    for a, b in zip(*linked.nonzero(), strict=True):
+        group[group == group[a]] = group[b]
+    return [np.flatnonzero(group == name).tolist() for name in np.unique(group)]
+
+
+def _join(pieces: list[Piece]) -> Piece:
+    if len(pieces) == 1:
+        return pieces[0]
+    longest = max(pieces, key=lambda piece: piece.band[LENGTH])
+    direction = np.exp(1j * longest.band[ANGLE])
+    corners = quads_of(np.array([piece.band for piece in pieces])) @ np.array([1, 1j]) / direction
+    low, high = (
+        complex(corners.real.min(), corners.imag.min()),
+        complex(corners.real.max(), corners.imag.max()),
+    )
+    centre, extent = (low + high) / 2 * direction, high - low
+    lengths: Counter[str | None] = Counter()
+    for piece in pieces:
+        lengths[piece.script] += piece.band[LENGTH]
+    script, length = lengths.most_common(1)[0]
+    band = np.array([centre.real, centre.imag, longest.band[ANGLE], extent.real, extent.imag, 0], np.float32)
+    return Piece(band, script if length >= MAIN_SCRIPT * lengths.total() else None, longest.pose, False)

@@ -1,0 +1,140 @@
+"""Trains the verifier on the pipeline's own proposals, and stores it with 8-bit weights."""
+
+from __future__ import annotations
+
+import logging
+import tempfile
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnxruntime import quantization
+from torch.nn import functional
+from tqdm import tqdm
+
+from edge_reader.lines import strips
+
+from . import column_targets as wanted
+from .lessons import Lessons
+from .recipe import Recipe
+from .torch_tools import to_onnx
+from .truth import UNKNOWN
+from .verifier_net import Muon, Verifier
+
+log = logging.getLogger(__name__)
+
+LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.1, "script": 0.35}
+WARM_UP = 0.02  # of the steps
+CALIBRATION_BATCHES = 12
+
+
+def losses(verdict: torch.Tensor, targets: torch.Tensor) -> dict[str, torch.Tensor]:
+    """`verdict` is (outputs, columns) and `targets` (6, columns)."""
+    text = targets[wanted.TEXT]
+    edges = functional.smooth_l1_loss(
+        verdict[strips.TOP : strips.BASE + 1],
+        targets[wanted.TOP : wanted.BASE + 1],
+        reduction="none",
+        beta=0.03,
+    )
+
+    def choice(logits: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
+        each = functional.cross_entropy(
+            logits.T, classes.long(), ignore_index=UNKNOWN, reduction="none", label_smoothing=0.02
+        )
+        return (each * text).sum() / (text.sum() + 1)
+
+    return {
+        "text": functional.binary_cross_entropy_with_logits(
+            verdict[strips.TEXT], text, targets[wanted.WEIGHT]
+        ),
+        "edges": (edges.mean(0) * text).sum() / (text.sum() + 1),
+        "pose": choice(verdict[strips.FIRST_POSE : strips.FIRST_SCRIPT], targets[wanted.POSE]),
+        "script": choice(verdict[strips.FIRST_SCRIPT :], targets[wanted.SCRIPT]),
+    }
+
+
+def fit_verifier(network: Verifier, lessons: Lessons, steps: int) -> None:
+    # Where the processor has no instructions for it, bfloat16 is slower than float32.
+    capabilities = torch.cpu.get_capabilities()
+    dtype = (
+        torch.bfloat16 if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else torch.float32
+    )
+    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+    inner = [p for p in network.parameters() if p.ndim == 4 and p is not network.verdict.weight]
+    rest = [p for p in network.parameters() if all(p is not q for q in inner)]
+    optimisers = [Muon(inner, 0.012, 0.04, dtype), torch.optim.AdamW(rest, 3e-3, weight_decay=0, fused=True)]
+    schedules = [
+        torch.optim.lr_scheduler.LambdaLR(
+            optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
+        )
+        for optimiser in optimisers
+    ]
+    recent = dict.fromkeys(LOSS_WEIGHTS, 0.0)
+    bar = tqdm(islice(lessons, steps), "verifier", steps, disable=None)
+    for step, (pixels, targets, batch) in enumerate(bar, 1):
+        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+            verdict = network(torch.from_numpy(pixels)[None].contiguous(memory_format=torch.channels_last))[
+                0, :, 0
+            ]
+        parts = losses(verdict, torch.from_numpy(targets))
+        network.zero_grad()
+        torch.stack([LOSS_WEIGHTS[name] * part for name, part in parts.items()]).sum().backward()
+        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+            optimiser.step()
+            schedule.step()
+        is_empty = (targets[wanted.TEXT] == 0) & (targets[wanted.WEIGHT] > 0)
+        lessons.review(batch, verdict[strips.TEXT].detach().sigmoid().numpy() * is_empty)
+        recent = {
+            name: value + (parts[name].item() - value) / min(step, 200) for name, value in recent.items()
+        }
+        bar.set_postfix(recent, refresh=False)
+        if step % 500 == 0:
+            log.info(
+                "verifier, step %d of %d: %s", step, steps, {name: round(v, 4) for name, v in recent.items()}
+            )
+
+
+class Examples(quantization.CalibrationDataReader):
+    def __init__(self, lessons: Lessons) -> None:
+        self._inputs = ({"input": pixels[None]} for pixels, _, _ in islice(lessons, CALIBRATION_BATCHES))
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._inputs, None)
+
+
+def export_verifier(network: Verifier, lessons: Lessons, eight_bit: bool = True) -> bytes:
+    network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    exact = to_onnx(network, torch.zeros((1, 2, strips.ROWS, 64), dtype=torch.uint8), 3)
+    if not eight_bit:
+        return exact
+    model = onnx.load_from_string(exact)
+    kept_exact = [node.name for node in model.graph.node if "verdict" in node.name]
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "exact.onnx"), Path(folder, "eight-bit.onnx")
+        source.write_bytes(exact)
+        quantization.quant_pre_process(source, source, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            source,
+            target,
+            Examples(lessons),
+            quantization.QuantFormat.QOperator,
+            op_types_to_quantize=["Conv", "Relu", "Add"],
+            per_channel=True,
+            reduce_range=True,  # Without it, sums overflow on x86 processors that lack VNNI.
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_exclude=kept_exact,
+            extra_options={"CalibMovingAverage": True},
+        )
+        return target.read_bytes()
+
+
+def train_verifier(lessons: Lessons, recipe: Recipe) -> bytes:
+    torch.manual_seed(recipe.seed)
+    network = Verifier(len(recipe.scripts))
+    torch.set_num_threads(recipe.jobs)
+    fit_verifier(network, lessons, recipe.steps)
+    torch.set_num_threads(1)
+    return export_verifier(network, lessons, recipe.eight_bit)

@@ -1,0 +1,73 @@
+"""The verifier's network, and the optimiser that trains it in few steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+import torch
+from torch import nn
+
+from edge_reader.lines.strips import FIRST_SCRIPT, ROWS
+
+WIDTH = 96
+DILATIONS = (1, 2, 4, 8)  # Together they see nearly four heights to each side.
+
+Pair = int | tuple[int, int]
+
+
+def layer(
+    inputs: int, outputs: int, kernel: Pair, stride: Pair = 1, padding: Pair = 0, dilation: Pair = 1
+) -> nn.Module:
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+class Verifier(nn.Module):
+    """(1, 2, ROWS, STRIDE * columns) uint8 to (1, FIRST_SCRIPT + scripts, 1, columns)."""
+
+    def __init__(self, scripts: int) -> None:
+        super().__init__()
+        self.strokes = nn.Sequential(
+            layer(2, 16, 4, 2, 1),
+            layer(16, 32, 3, 2, 1),
+            layer(32, 64, 3, (2, 1), 1),
+            layer(64, 64, 3, 1, (0, 1)),
+            layer(64, WIDTH, (ROWS // 8 - 2, 1)),
+        )
+        self.context = nn.ModuleList(
+            layer(WIDTH, WIDTH, (1, 3), 1, (0, step), (1, step)) for step in DILATIONS
+        )
+        self.verdict = nn.Conv2d(WIDTH, FIRST_SCRIPT + scripts, 1)
+
+    def forward(self, strips: torch.Tensor) -> torch.Tensor:
+        columns = self.strokes((strips.float() - 128) * (1 / 64))
+        for block in self.context:
+            columns = columns + block(columns)
+        with torch.autocast("cpu", enabled=False):
+            return self.verdict(columns.float())
+
+
+class Muon(torch.optim.Optimizer):
+    """Momentum whose update is made orthogonal (Jordan et al., 2024). torch's own takes no convolutions."""
+
+    def __init__(
+        self, parameters: Iterable[nn.Parameter], lr: float, decay: float, dtype: torch.dtype
+    ) -> None:
+        super().__init__(parameters, {"lr": lr})
+        self._decay, self._dtype = decay, dtype
+
+    @torch.no_grad()
+    def step(self) -> None:  # type: ignore[override]
+        (group,) = self.param_groups
+        for weight in group["params"]:
+            momentum = (
+                self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.07)
+            )
+            update = weight.grad.lerp(momentum, 0.93).flatten(1).to(self._dtype)
+            update = update / (update.norm() + 1e-7)
+            for _ in range(4):  # Newton-Schulz
+                gram = update @ update.T
+                update = torch.addmm(
+                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
+                )
+            weight.mul_(1 - group["lr"] * self._decay).sub_(update.view(weight.shape), alpha=group["lr"])

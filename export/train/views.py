@@ -1,0 +1,101 @@
+"""The training pictures at working size, with altered copies that make up for a small folder."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+import cv2
+import numpy as np
+from tqdm import tqdm
+
+from edge_reader.images import load_picture
+from edge_reader.lines.bands import HEIGHT, LENGTH, bands_of
+from edge_reader.scaling import Pyramid, build_pyramid, shrink, working_size
+from edge_reader.settings import EFFORTS
+
+from ..labels import Label, Sample
+from .truth import Truth, truth_of
+
+HELD_OUT_EVERY = 10
+FULL_FOLDER = 2500  # pictures. A folder counts by the root of its size, up to this.
+MOST_COPIES = 4
+SMALLEST_TEXT = 5  # pixels
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    pyramid: Pyramid
+    labels: list[Label]
+    truth: Truth
+    folder: int
+    weight: float
+    """This view's share of the training."""
+    held_out: bool
+    """Kept from the trees, ranker and verifier, so that what is fitted on their output is not fooled."""
+
+
+def load_views(
+    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, jobs: int
+) -> list[View]:
+    work = [(folder, index) for folder, samples in enumerate(folders) for index in range(len(samples))]
+    with ThreadPoolExecutor(jobs) as pool:
+        loaded = pool.map(partial(_views_of, folders, scripts, seed), work)
+        return [view for views in tqdm(loaded, "pictures", len(work), disable=None) for view in views]
+
+
+def _views_of(
+    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, job: tuple[int, int]
+) -> list[View]:
+    folder, index = job
+    count, sample = len(folders[folder]), folders[folder][index]
+    rng = np.random.default_rng([seed, folder, index])
+    picture = load_picture(sample.picture)
+    size = working_size(*picture.pixels.shape[1::-1], EFFORTS["balanced"].area)
+    pixels, to_pixels = (
+        shrink(picture.pixels, size),
+        np.diag(np.divide(size, (picture.width, picture.height))),
+    )
+    labels = [replace(label, quad=np.float32(label.quad @ to_pixels)) for label in sample.labels]
+    copies = min(int(np.sqrt(FULL_FOLDER / count)), MOST_COPIES) if count < FULL_FOLDER else 0
+    weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
+    views = []
+    for shown, marked in [(pixels, labels), *(_altered(pixels, labels, rng) for _ in range(copies))]:
+        pyramid = build_pyramid(shown, shown.shape[1::-1])
+        # Only the signboard source reads the colour picture, and it would treble the memory.
+        pyramid = replace(pyramid, colour=np.broadcast_to(np.uint8(0), shown.shape))
+        views.append(
+            View(pyramid, marked, truth_of(marked, scripts), folder, weight, index % HELD_OUT_EVERY == 1)
+        )
+    return views
+
+
+def _altered(
+    pixels: np.ndarray, labels: list[Label], rng: np.random.Generator
+) -> tuple[np.ndarray, list[Label]]:
+    """As if from further off, from another angle, in other light."""
+    height, width = pixels.shape[:2]
+    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 9), 1)
+    moved = cv2.transform(corners[None], turn)[0] + rng.normal(0, 0.05 * min(width, height), (4, 2))
+    warp = cv2.getPerspectiveTransform(corners, np.float32(moved))
+    pixels = cv2.warpPerspective(pixels, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
+    size = np.maximum(np.exp(rng.uniform(np.log(0.35), 0)) * np.array([width, height]), 1).astype(int)
+    pixels = shrink(pixels, (int(size[0]), int(size[1])))
+    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.3))
+    pixels = cv2.LUT(pixels, np.uint8(128 + (curve - 128) * rng.uniform(0.5, 1)))
+    if pixels.ndim == 3 and rng.random() < 0.3:
+        pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
+
+    altered = []
+    for label in labels:
+        quad = np.float32(cv2.perspectiveTransform(label.quad[None], warp)[0] * size / (width, height))
+        band = bands_of(quad[None])[0]
+        thickness = min(band[LENGTH], band[HEIGHT])
+        is_cut = (quad < -thickness / 2).any() or (quad > size + thickness / 2).any()
+        altered.append(
+            replace(label, quad=quad, ignored=bool(label.ignored or is_cut or thickness < SMALLEST_TEXT))
+        )
+    return pixels, altered
