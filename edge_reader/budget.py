@@ -1,0 +1,168 @@
+"""Times the stages of one picture, and with a budget, tells each how much work it can afford."""
+
+from __future__ import annotations
+
+import logging
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+log = logging.getLogger(__name__)
+
+Clock = Callable[[], float]
+
+# The working sizes to choose from, as shares of the effort's area.
+SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
+PIXEL_SHARE = 0.5  # of the budget, for the stages that pay for every pixel, on the most crowded picture
+HEADROOM, PATIENCE = (
+    0.85,
+    8,
+)  # A larger size must fit this share of its allowance, on this many pictures running.
+SMALLER_AFTER = 2  # pictures running that the size did not fit
+
+# The share of the time then left that a stage may use, and the work that it does however little is left.
+SHARES = {"classify": 0.3, "propose": 0.25, "verify": 0.8}
+LEAST_WORK = {"classify": 40, "propose": 20, "verify": 120, "fit": 20}
+SAFETY = 0.92  # of the budget is planned for
+SLOWER, FASTER = 0.5, 0.15  # how much of a surprise is believed, each way
+
+
+@dataclass(frozen=True, slots=True)
+class Cost:
+    """Of one stage, in seconds."""
+
+    fixed: float
+    each: float
+
+    def of(self, units: float) -> float:
+        return self.fixed + self.each * units
+
+
+class Meter:
+    """The clock of one picture. This one has no budget, so it allows everything."""
+
+    def __init__(self, most_pixels: float = math.inf, clock: Clock = time.perf_counter) -> None:
+        self.most_pixels = most_pixels
+        self.cut_short = False
+        self.laps: list[tuple[str, float, float]] = []
+        """Stage, units of work, seconds."""
+        self._clock = clock
+        self._start = self._last = clock()
+
+    def lap(self, stage: str, units: float = 0) -> None:
+        now = self._clock()
+        self.laps.append((stage, units, now - self._last))
+        self._last = now
+
+    def allow(self, stage: str, wanted: int) -> int:
+        return wanted
+
+    def expired(self) -> bool:
+        return False
+
+    def timing_ms(self) -> dict[str, float]:
+        timing = {"total": 1e3 * (self._last - self._start)}
+        for stage, _, seconds in self.laps:
+            timing[stage] = timing.get(stage, 0) + 1e3 * seconds
+        return timing
+
+
+class BoundedMeter(Meter):
+    def __init__(
+        self, most_pixels: float, clock: Clock, seconds: float, costs: Mapping[str, Cost], slowness: float
+    ) -> None:
+        super().__init__(most_pixels, clock)
+        self._deadline = self._start + SAFETY * seconds
+        self._costs, self._slowness = costs, slowness
+
+    def allow(self, stage: str, wanted: int) -> int:
+        """The units of work, at most `wanted`, for which there is time. Work is counted before it is done, so
+        that a crowded picture after easy ones is no surprise."""
+        left = (self._deadline - self._clock()) / self._slowness
+        later = list(LEAST_WORK)[list(LEAST_WORK).index(stage) + 1 :]
+        left -= sum(self._costs[each].of(LEAST_WORK[each]) for each in later)
+        cost = self._costs[stage]
+        least = 0 if any(done == stage for done, _, _ in self.laps) else LEAST_WORK[stage]
+        return min(max(int((SHARES[stage] * left - cost.fixed) / cost.each), least), wanted)
+
+    def expired(self) -> bool:
+        late = self._clock() + self._slowness * self._costs["fit"].fixed / 2 > self._deadline
+        self.cut_short |= late
+        return late
+
+
+class Governor:
+    """Learns how fast this device is just now, and plans each picture from that.
+
+    `costs` are measured once, and keep their proportions. Heat and load scale them all by one `slowness`.
+    """
+
+    def __init__(
+        self, budget_ms: float, area: int, costs: Mapping[str, Cost], clock: Clock = time.perf_counter
+    ) -> None:
+        self._seconds, self._area, self._costs, self._clock = budget_ms / 1e3, area, costs, clock
+        self._lock = threading.Lock()
+        self._slowness = 1.0
+        self._recent = deque([1.0] * 3, 3)
+        self._size = self._largest_size(1)
+        self._too_small = self._too_large = self._missed = 0
+        self._warned = False
+        if self.least_ms > budget_ms:
+            self._warn(self.least_ms)
+
+    @property
+    def least_ms(self) -> float:
+        """What the cheapest setting takes on a crowded picture."""
+        least = self._costs["blobs"].of(SIZES[-1] * self._area) + self._least_besides_pixels()
+        return 1e3 * self._slowness * least / SAFETY
+
+    def start(self) -> Meter:
+        with self._lock:
+            area = round(SIZES[self._size] * self._area)
+            return BoundedMeter(area, self._clock, self._seconds, self._costs, self._slowness)
+
+    def learn(self, meter: Meter) -> None:
+        # The other stages' time depends on more than their units of work.
+        steady = [lap for lap in meter.laps if lap[0] in ("classify", "verify")]
+        expected = sum(self._costs[stage].of(units) for stage, units, _ in steady)
+        total_ms = meter.timing_ms()["total"]
+        with self._lock:
+            self._recent.append(sum(seconds for _, _, seconds in steady) / expected)
+            seen = sorted(self._recent)[1]  # One hiccup is not throttling.
+            self._slowness += (SLOWER if seen > self._slowness else FASTER) * (seen - self._slowness)
+            self._resize()
+            is_cheapest = self._size == len(SIZES) - 1
+            self._missed = self._missed + 1 if is_cheapest and total_ms > 1e3 * self._seconds else 0
+            if self._missed >= PATIENCE:
+                self._warn(max(self.least_ms, total_ms))
+
+    def _least_besides_pixels(self) -> float:
+        return sum(self._costs[stage].of(units) for stage, units in ({"scale": 0} | LEAST_WORK).items())
+
+    def _largest_size(self, headroom: float) -> int:
+        seconds = self._seconds / self._slowness
+        allowance = headroom * min(PIXEL_SHARE * seconds, SAFETY * seconds - self._least_besides_pixels())
+        fitting = (
+            i for i, size in enumerate(SIZES) if self._costs["blobs"].of(size * self._area) <= allowance
+        )
+        return next(fitting, len(SIZES) - 1)
+
+    def _resize(self) -> None:
+        needed, possible = self._largest_size(1), self._largest_size(HEADROOM)
+        self._too_large = self._too_large + 1 if needed > self._size else 0
+        self._too_small = self._too_small + 1 if possible < self._size else 0
+        if self._too_large >= SMALLER_AFTER or self._too_small >= PATIENCE:
+            self._size = needed if self._too_large else possible
+            self._too_large = self._too_small = 0
+
+    def _warn(self, least_ms: float) -> None:
+        if not self._warned:
+            self._warned = True
+            message = (
+                "this device cannot meet a budget of %g ms, so it runs its cheapest setting; "
+                "the least that it can meet is about %.1f ms"
+            )
+            log.warning(message, 1e3 * self._seconds, least_ms)

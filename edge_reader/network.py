@@ -1,0 +1,29 @@
+"""One ONNX file, run as a function from an array to an array."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+
+
+class Network:
+    """Safe to call from several threads."""
+
+    def __init__(self, source: Path | bytes, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        # Every call has another shape, so a remembered plan for each would only pile up.
+        options.enable_mem_pattern = False
+        options.log_severity_level = 4  # Failures come as exceptions.
+        self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
+        self._input = self._session.get_inputs()[0].name
+        self.takes: list[int | str] = self._session.get_inputs()[0].shape
+        self.gives: list[int | str] = self._session.get_outputs()[0].shape
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        if not len(values):
+            return np.empty((0, *map(int, self.gives[1:])), np.float32)
+        return self._session.run(None, {self._input: values})[0]

@@ -1,0 +1,74 @@
+"""The numbers that set how hard the detector works. Those fitted by training are in the model folder."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from .errors import SettingsError
+from .lines.fusion import Chooser, fuse_in_layers, fuse_one_by_one
+
+T = TypeVar("T")
+
+MOST_THREADS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    """A point on the curve of accuracy against time. Caps are for each tile of a picture (see scaling.py)."""
+
+    area: int
+    """Pixels of the working picture."""
+    most_blobs: int
+    least_text: float
+    """A blob less likely than this to be text goes no further."""
+    most_likely: int
+    """The cap on blobs that go further."""
+    least_seed: float
+    """A blob less likely than this may join a line, but does not start one."""
+    most_proposals: int
+    least_rank: float
+    """A proposal that the ranker scores lower is never verified."""
+    most_columns: int
+    """The cap on what the verifier sees. A line ten times as long as it is high takes about 50 columns."""
+    rounds: int
+    """Calls of the verifier."""
+    second_look: bool
+    """Verify every line twice, and not only those that the first look moved."""
+    refits: int
+
+    def tiled(self, tiles: float) -> Effort:
+        caps = ("most_blobs", "most_likely", "most_proposals", "most_columns")
+        return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})  # type: ignore[arg-type]
+
+
+EFFORTS = {
+    "fast": Effort(480 * 360, 1200, 0.12, 600, 0.25, 400, 0.15, 2500, 3, False, 0),
+    "balanced": Effort(640 * 480, 3000, 0.06, 1500, 0.12, 1000, 0.04, 8000, 4, True, 1),
+    "thorough": Effort(960 * 720, 6000, 0.04, 3000, 0.08, 2000, 0.01, 20000, 6, True, 1),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """Which variant of each stage runs."""
+
+    model: str = "default"
+    """The bundled model folder."""
+    blobs: str = "pyramid"
+    merge_blobs: bool = False
+    """Add a blob for each group of two or three that fill a near-square (paper, 4.2.3)."""
+    choose: Chooser = fuse_in_layers
+
+
+METHODS = {
+    "default": Method(),
+    "paper": Method("paper", "sobel", merge_blobs=True, choose=fuse_one_by_one),
+}
+
+
+def look_up(setting: str, name: str, choices: Mapping[str, T]) -> T:
+    if not isinstance(name, str) or name not in choices:
+        raise SettingsError(f"{setting} is {name!r}; it must be one of {', '.join(choices)}")
+    return choices[name]

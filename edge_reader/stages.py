@@ -1,0 +1,124 @@
+"""The stages of detection, each a step from one table to the next. Training runs these too."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .blobs.merge import add_merged
+from .blobs.table import Blobs, largest
+from .budget import Meter
+from .classify.features import describe
+from .lines.bands import ANGLE, HEIGHT, LENGTH
+from .lines.judge import gather_clues
+from .lines.members import Members
+from .lines.proposals import propose
+from .lines.search import Search
+from .lines.terms import Candidates
+from .lines.verifier import STEEP, Findings
+from .model import Model
+from .network import Network
+from .scaling import Pyramid
+from .settings import Effort
+from .workers import ALONE, Workers
+
+MOST_UNVERIFIED = 300  # proposals that go to the energy when there is no verifier
+
+
+@dataclass(frozen=True, slots=True)
+class Likely:
+    """The blobs that may be text."""
+
+    blobs: Blobs
+    probabilities: np.ndarray
+    """(n, scripts + 1); the last column is non-text."""
+    features: np.ndarray
+
+    @property
+    def text(self) -> np.ndarray:
+        return 1 - self.probabilities[:, -1]
+
+
+@dataclass(frozen=True, slots=True)
+class Proposals:
+    """The best first."""
+
+    bands: np.ndarray
+    ranks: np.ndarray
+    summaries: np.ndarray
+
+
+def afford(meter: Meter, stage: str, present: int, cap: int) -> int:
+    """How many of the `present` items a stage takes on."""
+    allowed = meter.allow(stage, min(present, cap))
+    meter.cut_short |= allowed < min(present, cap)
+    return allowed
+
+
+def measure_blobs(facts: np.ndarray, runs: np.ndarray, pyramid: Pyramid, most: int, merge: bool) -> Blobs:
+    facts = largest(facts, most)
+    return Blobs.of(*(add_merged(facts, runs) if merge else (facts, runs)), pyramid)
+
+
+def classify(
+    blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, workers: Workers = ALONE
+) -> Likely:
+    features = describe(blobs, pyramid, model.groups, workers)
+    probabilities = np.concatenate(workers.map(model.classifier, np.array_split(features, workers.count)))
+    kept = np.flatnonzero(probabilities[:, -1] <= 1 - effort.least_text)
+    return Likely(blobs.take(kept), probabilities[kept], features[kept])
+
+
+def make_proposals(likely: Likely, ranker: Network | None, effort: Effort, most_blobs: int) -> Proposals:
+    """From the `most_blobs` likeliest blobs. Without a ranker, a proposal ranks by its blobs' probability."""
+    blobs, text, evidence = (
+        likely.blobs,
+        likely.text,
+        np.concatenate([likely.features, likely.probabilities], 1),
+    )
+    if len(blobs) > most_blobs:
+        kept = np.sort(np.argsort(-text, kind="stable")[:most_blobs])
+        blobs, text, evidence = blobs.take(kept), text[kept], evidence[kept]
+    bands, summaries = propose(blobs, text, evidence, effort.least_seed, effort.most_proposals)
+    ranks = ranker(summaries)[:, 0] if ranker else 1 - summaries[:, -1]
+    order = np.argsort(-ranks, kind="stable")
+    return Proposals(bands[order], ranks[order], summaries[order])
+
+
+def verify(
+    proposals: Proposals, prior: np.ndarray, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter
+) -> Search:
+    assert model.verifier
+    count, scripts = np.count_nonzero(proposals.ranks >= effort.least_rank), len(model.scripts)
+    waiting = Findings.unseen(proposals.bands[:count], proposals.ranks[:count], scripts)
+    expected = Findings.unseen(prior, np.ones(len(prior)), scripts)
+    search = Search(model.verifier, pyramid.planes, waiting, expected, effort.second_look)
+    for rounds_left in reversed(range(effort.rounds)):
+        if search.is_done:
+            break
+        spent, cap = search.spent, effort.most_columns - search.spent
+        allowance = meter.allow("verify", cap)
+        moved = search.advance(allowance, is_last=not rounds_left)
+        meter.cut_short |= allowance < cap and search.is_starved and not (moved and rounds_left)
+        if not moved:
+            break
+        meter.lap("verify", search.spent - spent)
+    return search
+
+
+def judge(findings: Findings, likely: Likely, pyramid: Pyramid, model: Model) -> tuple[Candidates, Members]:
+    assert model.judge
+    members = Members.of(findings.bands, likely.blobs.looks)
+    quality = model.judge(gather_clues(findings, members, likely.text, pyramid.size))[:, 0]
+    return Candidates(findings.bands, quality, findings.scripts, findings.vertical), members
+
+
+def take_on_trust(proposals: Proposals, likely: Likely, model: Model) -> tuple[Candidates, Members]:
+    """With no verifier, the script comes from the blobs, and a steep line is taken for a column."""
+    bands, ranks = proposals.bands[:MOST_UNVERIFIED], proposals.ranks[:MOST_UNVERIFIED]
+    scripts = proposals.summaries[:MOST_UNVERIFIED, -1 - len(model.scripts) : -1] + 1e-6
+    quality = ranks if model.ranker else np.ones_like(ranks)
+    vertical = (np.sin(bands[:, ANGLE]) > STEEP) & (bands[:, LENGTH] > bands[:, HEIGHT])
+    lines = Candidates(bands, quality, scripts / scripts.sum(1, keepdims=True), vertical)
+    return lines, Members.of(bands, likely.blobs.looks)

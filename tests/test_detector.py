@@ -1,0 +1,118 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_reader import Detector, Script, SettingsError
+from edge_reader.calibration import small_print
+from edge_reader.demo import PICTURE
+from edge_reader.settings import EFFORTS
+
+SCRIPTS = {"Latin": "latin", "Korean": "hangul", "Chinese": "han", "Digit": "digit"}
+ROWS = [row.split(",") for row in PICTURE.with_suffix(".txt").read_text(encoding="utf-8").splitlines()]
+QUADS = np.float32([row[:8] for row in ROWS]).reshape(-1, 4, 2)
+SIGN = cv2.imread(str(PICTURE))
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector()
+
+
+def assert_is_the_sign(result, quads=QUADS):
+    """The right scripts in the right order, with each corner in its place."""
+    assert [line.script for line in result.lines] == [SCRIPTS[row[8]] for row in ROWS]
+    for line, quad in zip(result.lines, quads, strict=True):
+        assert np.hypot(*(line.quad - quad).T).max() < 0.6 * np.hypot(*(quad[3] - quad[0]))
+
+
+@pytest.mark.parametrize("effort", EFFORTS)
+def test_each_effort_finds_the_sign_and_times_its_stages(effort):
+    result = Detector(effort).detect(PICTURE)
+    assert_is_the_sign(result)
+    assert (result.width, result.height, result.cut_short) == (960, 720, False)
+    total = result.timing_ms.pop("total")
+    assert list(result.timing_ms) == ["scale", "blobs", "classify", "propose", "verify", "fit"]
+    assert sum(result.timing_ms.values()) == pytest.approx(total)
+
+
+@pytest.mark.parametrize("degrees", [-90, -35, 20, 90])
+def test_corners_and_order_turn_with_the_sign(detector, degrees):
+    turn = cv2.getRotationMatrix2D((480, 360), degrees, 0.75)
+    pixels = cv2.warpAffine(SIGN, turn, (960, 720), borderMode=cv2.BORDER_REPLICATE)
+    assert_is_the_sign(detector.detect(pixels), cv2.transform(QUADS, turn))
+
+
+def test_grey_inverted_and_sliced_arrays_give_the_same_lines(detector):
+    for pixels in (SIGN[..., 1], 255 - SIGN, SIGN[..., ::-1], np.asfortranarray(SIGN)):
+        assert_is_the_sign(detector.detect(pixels))
+
+
+def test_text_survives_in_a_very_long_picture(detector):
+    page = np.full((9000, 500), 255, np.uint8)
+    for row in range(12):
+        cv2.putText(page, "Platform Information", (40, 350 + 750 * row), cv2.FONT_HERSHEY_SIMPLEX, 0.9, 0, 2)
+    assert [line.quad[0][1] // 750 for line in detector.detect(page).lines] == list(range(12))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 3000, 3), (3000, 2), (15, 15, 3), (16, 17, 3), (300, 400, 3)])
+def test_noise_of_any_shape_has_no_lines(detector, shape):
+    assert detector.detect(np.random.default_rng(0).integers(0, 256, shape, np.uint8)).lines == ()
+
+
+def test_threads_and_sharing_change_nothing(detector):
+    pictures = [SIGN, small_print(320, 120).pixels, SIGN[::2, ::2]] * 2
+    alone = [detector.detect(picture) for picture in pictures]
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(Detector(threads=3).detect, pictures)) == alone
+
+
+def test_lines_from_the_last_frame_are_checked_and_not_believed(detector):
+    lines = detector.detect(SIGN).lines
+    assert_is_the_sign(detector.detect(np.roll(SIGN, 6, 0), prior=lines), QUADS + np.array([0, 6]))
+    assert detector.detect(np.zeros_like(SIGN), prior=lines).lines == ()
+
+
+def test_only_the_named_scripts_are_given():
+    lines = Detector(scripts=["hangul", "latin"]).detect(SIGN).lines
+    assert {line.script for line in lines} == {Script.HANGUL, Script.LATIN}
+
+
+def test_a_budget_cuts_short_only_when_it_must(detector):
+    assert Detector(budget_ms=1e7).detect(SIGN) == detector.detect(SIGN)
+    assert Detector(budget_ms=0.01).detect(SIGN).cut_short
+
+
+def test_the_caps_hold_on_a_page_of_small_print():
+    effort, stages = EFFORTS["fast"], Detector("fast").trace(small_print(560, 420)).stages
+    assert len(stages["blobs"].quads) == effort.most_blobs
+    assert len(stages["proposed"].quads) <= effort.most_proposals
+    assert len(stages["chosen"].quads) >= 3
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"effort": "max"}, "fast, balanced, thorough"),
+        ({"blobs": "mser"}, "pyramid, sobel"),
+        ({"scripts": ["latin", "korean"]}, "'korean'.*hangul"),
+        ({"scripts": []}, "empty"),
+        ({"budget_ms": float("nan")}, "above 0"),
+        ({"threads": 0}, "threads"),
+    ],
+)
+def test_a_bad_option_is_named(options, cause):
+    with pytest.raises(SettingsError, match=cause):
+        Detector(**options)
+
+
+def test_detection_imports_nothing_of_the_workstation_and_turns_telemetry_off():
+    program = (
+        "import os, sys; os.environ.pop('ORT_DISABLE_TELEMETRY', None); import edge_reader, edge_reader.demo;"
+        "edge_reader.Detector().detect(edge_reader.demo.PICTURE);"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], *{'sklearn', 'torch', 'edge_reader_export'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["1"]
