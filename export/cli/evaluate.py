@@ -1,0 +1,65 @@
+"""`edge-reader-export evaluate`: measure accuracy on labelled folders."""
+
+from __future__ import annotations
+
+import argparse
+import json
+import sys
+from pathlib import Path
+
+from tqdm import tqdm
+
+from edge_reader import Detector
+from edge_reader.cli.dispatch import FAILED
+from edge_reader.cli.options import READING_NAMES, add_detector_options, detector_options
+from edge_reader.errors import SettingsError
+from edge_reader.formats.atomic import write_picture
+from edge_reader.reading import Reading
+
+from ..evaluate.evaluation import evaluate
+from ..evaluate.report import to_record, to_text
+from ..evaluate.sheet import draw_sheet
+from ..evaluate.texts import ReadingTrial
+from ..labels import read_folder
+from ..pictures import spread
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("folders", nargs="+", type=Path, metavar="FOLDER", help="pictures with their labels")
+    add("--sheet", type=Path, metavar="FILE", help="draw the worst misses into this .jpg or .png")
+    add("--min-f", type=float, metavar="F", help="exit with status 1 if the mean F is lower")
+    add("--limit", type=int, metavar="N", help="use only N pictures of each folder")
+    add("--json", action="store_true", help="print one JSON object, not tables")
+    add_detector_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if args.min_f is not None and not 0 <= args.min_f <= 1:
+        raise SettingsError("--min-f must be from 0 to 1")
+    if args.sheet and args.sheet.suffix.lower() not in (".jpg", ".jpeg", ".png"):
+        raise SettingsError("--sheet must name a .jpg or .png file")
+    folders = {str(folder): read_folder(folder) for folder in args.folders}
+    inputs = (sample.picture.resolve() for samples in folders.values() for sample in samples)
+    if args.sheet and args.sheet.resolve() in inputs:
+        raise SettingsError(f"--sheet would overwrite {args.sheet}, which is one of the labelled pictures")
+
+    # Only the lines that answer a label are read, so the readers are kept apart from the detector.
+    options = detector_options(args)
+    detector = Detector(**{name: value for name, value in options.items() if name not in READING_NAMES})
+    reads = not options.keys().isdisjoint(READING_NAMES)
+    scripts = detector.scripts
+    trial = ReadingTrial(Reading(scripts, args.reader, args.reader_scripts), scripts) if reads else None
+    evaluations = [
+        evaluate(name, tqdm(spread(samples, args.limit), name, leave=False, disable=None), detector, trial)
+        for name, samples in folders.items()
+    ]
+
+    record = to_record(evaluations)
+    print(json.dumps(record) if args.json else to_text(record))
+    if args.sheet:
+        write_picture(args.sheet, draw_sheet(miss for each in evaluations for miss in each.misses))
+    if args.min_f is not None and (record["mean_f"] or 0) < args.min_f:
+        print(f"The mean F, {record['mean_f'] or 0:.4f}, is below the floor of {args.min_f}", file=sys.stderr)
+        return FAILED
+    return 0

@@ -1,0 +1,62 @@
+"""Runs a detector over labelled pictures and keeps what the report needs."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from edge_reader import Detector, Line
+
+from ..labels import Label, Sample
+from ..pictures import load_named
+from ..scoring import Outline, Tally, compare
+from .stages import survivors
+from .texts import ReadingTrial, Transcript
+
+
+@dataclass(frozen=True, slots=True)
+class Miss:
+    """A label that no line answers."""
+
+    picture: Path
+    label: Label
+    lines: tuple[Line, ...]
+    """All that were found in the picture."""
+    last_stage: str | None
+    """The last stage at which it was within reach."""
+    prominence: float
+    """The share of the picture that it covers."""
+
+
+@dataclass(slots=True)
+class Evaluation:
+    name: str
+    tally: Tally = field(default_factory=Tally)
+    surviving: Counter[str] = field(default_factory=Counter)
+    """Labels within reach after each stage."""
+    misses: list[Miss] = field(default_factory=list)
+    transcripts: list[Transcript] = field(default_factory=list)
+
+
+def evaluate(
+    name: str, samples: Iterable[Sample], detector: Detector, trial: ReadingTrial | None = None
+) -> Evaluation:
+    evaluation = Evaluation(name)
+    for sample in samples:
+        trace = detector.trace(load_named(sample.picture))
+        result, labels = trace.result, sample.labels
+        lines = result.lines
+        comparison = compare(labels, [line.quad for line in lines], [line.script for line in lines])
+        alive = survivors(labels, trace)
+        evaluation.tally += comparison.tally
+        evaluation.surviving.update({stage: len(indices) for stage, indices in alive.items()})
+        for index in comparison.missed:
+            last_stage = next((stage for stage in reversed(alive) if index in alive[stage]), None)
+            prominence = Outline(labels[index].quad).area / (result.width * result.height)
+            evaluation.misses.append(Miss(sample.picture, labels[index], lines, last_stage, prominence))
+        if trial and comparison.links:
+            picture = load_named(sample.picture, full_size=True)
+            evaluation.transcripts += trial.run(picture, labels, lines, comparison.iou)
+    return evaluation
