@@ -67,8 +67,9 @@ class Kiosk:
         picture = load_picture(file, full_size=self.detector.reading is not None)
         result = self.detector.detect(picture)
         self.metrics.observe("upload", result, self.settings.detector.budget_ms)
+        seen = picture.taken or time.time()
         for line in result.lines if keep and (self.journal or self.publisher) else ():
-            self._report(Sighting(name, time.time(), line, straighten(picture, line), picture.position))
+            self._report(Sighting(name, seen, line, straighten(picture, line), picture.position))
         return illustrated_record(result, picture, name, extras)
 
     def _report(self, sighting: Sighting) -> None:
