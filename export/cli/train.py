@@ -35,6 +35,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--trees", type=int, metavar="N", help=f"of AdaBoost (default: {default.trees})")
     add("--steps", type=int, metavar="N", help=f"of the verifier; 0 for none (default: {default.steps})")
     add("--verifier-from", type=Path, metavar="DIR", help="keep this model's verifier, and train the rest")
+    add(
+        "--limit",
+        type=int,
+        metavar="N",
+        help="a quick run on N pictures of each folder, without altered copies",
+    )
     add("--seed", type=int, default=0, metavar="N")
     add("--jobs", type=int, default=min(os.cpu_count() or 1, 4), metavar="N", help="cores to use")
 
@@ -42,11 +48,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = {
         name: getattr(args, name)
-        for name in ("trees", "steps", "seed", "jobs")
+        for name in ("trees", "steps", "limit", "seed", "jobs")
         if getattr(args, name) is not None
     }
     for name, value in given.items():
-        if value < (least := int(name in ("trees", "jobs"))):
+        if value < (least := int(name in ("trees", "limit", "jobs"))):
             raise SettingsError(f"--{name} is {value}; it must be {least} or more")
     if args.scripts is not None:
         given["scripts"] = tuple(dict.fromkeys(args.scripts))

@@ -14,6 +14,8 @@ class Recipe:
     method: Method = METHODS["default"]
     groups: tuple[str, ...] = ("geometry", "colour", "hog", "layout", "context")
     parts_are_text: bool = True
+    limit: int | None = None
+    """Pictures of each folder. With a limit, none gets altered copies."""
     rows: int = 300_000
     """Blobs that the trees learn from."""
     trees: int = 40

@@ -17,6 +17,7 @@ from edge_reader.network import Network
 from edge_reader.result import Script
 
 from ..labels import read_folder
+from ..pictures import spread
 from .classifier import train_classifier
 from .folder import check_destination, write_model
 from .judge import train_judge
@@ -32,11 +33,11 @@ def train(folders: Sequence[Path], out: Path, recipe: Recipe, verifier_from: Pat
     """`verifier_from` is a model folder whose verifier is kept, which saves most of the time."""
     check_destination(out)
     verifier = None if verifier_from is None else _verifier_of(verifier_from, recipe)
-    samples = [read_folder(folder) for folder in folders]
+    samples = [spread(read_folder(folder), recipe.limit) for folder in folders]
     if max(map(len, samples)) < HELD_OUT_EVERY:
         raise LabelError(f"training needs a folder of {HELD_OUT_EVERY} or more labelled pictures")
     cv2.setNumThreads(1)
-    views = load_views(samples, recipe.scripts, recipe.seed, recipe.jobs)
+    views = load_views(samples, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
     model, networks = train_model(views, recipe, verifier)
     pictures = [[folder.resolve().name, len(found)] for folder, found in zip(folders, samples, strict=True)]
     write_model(out, model, networks, {"pictures": pictures, "seed": recipe.seed})

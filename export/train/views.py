@@ -38,16 +38,16 @@ class View:
 
 
 def load_views(
-    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, jobs: int
+    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, jobs: int, alter: bool = True
 ) -> list[View]:
     work = [(folder, index) for folder, samples in enumerate(folders) for index in range(len(samples))]
     with ThreadPoolExecutor(jobs) as pool:
-        loaded = pool.map(partial(_views_of, folders, scripts, seed), work)
+        loaded = pool.map(partial(_views_of, folders, scripts, seed, alter), work)
         return [view for views in tqdm(loaded, "pictures", len(work), disable=None) for view in views]
 
 
 def _views_of(
-    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, job: tuple[int, int]
+    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, alter: bool, job: tuple[int, int]
 ) -> list[View]:
     folder, index = job
     count, sample = len(folders[folder]), folders[folder][index]
@@ -59,7 +59,7 @@ def _views_of(
         np.diag(np.divide(size, (picture.width, picture.height))),
     )
     labels = [replace(label, quad=np.float32(label.quad @ to_pixels)) for label in sample.labels]
-    copies = min(int(np.sqrt(FULL_FOLDER / count)), MOST_COPIES) if count < FULL_FOLDER else 0
+    copies = min(int(np.sqrt(FULL_FOLDER / count)), MOST_COPIES) if alter and count < FULL_FOLDER else 0
     weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
     views = []
     for shown, marked in [(pixels, labels), *(_altered(pixels, labels, rng) for _ in range(copies))]:
