@@ -20,6 +20,7 @@ from .calibration import measure_costs
 from .errors import SettingsError
 from .images import Picture, PictureSource, load_picture
 from .lines.bands import quads_of
+from .lines.characters import find_characters
 from .lines.fit import fit_lines
 from .model import BUNDLED, Model, load_model
 from .placement import Placement
@@ -170,7 +171,11 @@ class Detector:
             candidates, members, likely.blobs.looks, likely.probabilities, model.weights, method.choose,
             effort.refits, meter.expired,
         )  # fmt: skip
-        lines = place.lines(chosen, scripts, self._characters)
+        characters = None
+        if self._characters:
+            names = [model.scripts[script] for script in scripts]
+            characters = find_characters(chosen, names, blobs, likely.blobs, likely.text)
+        lines = place.lines(chosen, scripts, characters)
         boards = place.boards(ink.boards, lines)
         meter.lap("fit", len(candidates))
 

@@ -23,7 +23,7 @@ class Placement:
     def __init__(self, picture: Picture, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
         self._size = np.array([picture.width, picture.height])
         self._scale = self._size / pyramid.size
-        self._pyramid, self._scripts = pyramid, scripts
+        self._scripts = scripts
 
     def bands_of(self, lines: Sequence[Line]) -> np.ndarray:
         """The lines that are still in view, as bands of the working picture."""
@@ -35,8 +35,10 @@ class Placement:
         centres = quads.mean(1)
         return bands_of(quads[((centres >= 0) & (centres <= self._size)).all(1)] / self._scale)
 
-    def lines(self, chosen: Candidates, scripts: np.ndarray, with_characters: bool) -> tuple[Line, ...]:
-        """In reading order."""
+    def lines(
+        self, chosen: Candidates, scripts: np.ndarray, boxes: Sequence[np.ndarray] | None
+    ) -> tuple[Line, ...]:
+        """In reading order. `boxes` are each line's characters."""
         names = [self._scripts[script] for script in scripts]
         quads, lines = quads_of(chosen.bands), []
         for i in reading_order(
@@ -45,11 +47,8 @@ class Placement:
             vertical = bool(chosen.vertical[i])
             corners = COLUMN_FROM_BAND if vertical else slice(None)
             characters = None
-            if with_characters:
-                from .lines.characters import find_characters
-
-                boxes = find_characters(self._pyramid, chosen.bands[i], names[i], vertical)
-                characters = tuple(as_quad(box[corners] * self._scale) for box in boxes)
+            if boxes is not None:
+                characters = tuple(as_quad(box[corners] * self._scale) for box in boxes[i])
             quad, score = as_quad(quads[i, corners] * self._scale), round(float(chosen.quality[i]), 3)
             lines.append(Line(quad, names[i], score, vertical, characters=characters))
         return tuple(lines)
