@@ -77,6 +77,8 @@ def variations(weights: Weights, name: str) -> Iterator[Weights]:
 
 def fit_weights(held_out: Sequence[View], model: Model, recipe: Recipe) -> Weights:
     """Start from the model's weights."""
+    if not recipe.fitted:
+        return model.weights
     chosen = draw(
         np.array([view.weight for view in held_out]), MOST_PICTURES, np.random.default_rng(recipe.seed)
     )
