@@ -13,7 +13,7 @@ from .motion import View
 HEIGHT, MOST_WIDTH = 20, 400  # pixels
 SEARCH = 4  # pixels by which a line may lie off the place that the camera's motion predicts
 CHARACTER = 12  # pixels: the narrowest stretch of a line whose change must be noticed
-ALIKE = 0.3  # mean squared difference over a character, in variances of the whole line
+ALIKE = 0.25  # mean squared difference over a character, in variances of the whole line
 
 
 def sides(quad: np.ndarray) -> tuple[float, float]:
@@ -40,9 +40,10 @@ def cut(view: View, quad: np.ndarray, width: int, margin: int = 0) -> np.ndarray
     )
 
 
-def standardised(plane: np.ndarray) -> np.ndarray:
+def standardised(plane: np.ndarray, margin: int = 0) -> np.ndarray:
     smooth = cv2.GaussianBlur(plane.astype(np.float32), (3, 3), 0)
-    mean, deviation = (value.item() for value in cv2.meanStdDev(smooth))
+    inner = smooth[margin : plane.shape[0] - margin, margin : plane.shape[1] - margin]
+    mean, deviation = (value.item() for value in cv2.meanStdDev(inner))
     return (smooth - mean) / max(deviation, 1.0)
 
 
@@ -81,6 +82,16 @@ class Patch:
         fit = cv2.matchTemplate(around.astype(np.float32), self.plane, cv2.TM_CCOEFF)
         x, y = cv2.minMaxLoc(fit)[3]
         return self._matches(around[y : y + HEIGHT, x : x + width])
+
+    def lacks_a_character_in(self, view: View) -> bool:
+        """A slower `not is_in`, which looks for each character on its own, and so allows for perspective."""
+        width = self.plane.shape[1]
+        around = standardised(cv2.extractChannel(cut(view, self.quad, width, SEARCH), self.channel), SEARCH)
+        for x in range(0, width - CHARACTER + 1, CHARACTER // 3):
+            character, near = self.plane[:, x : x + CHARACTER], around[:, x : x + CHARACTER + 2 * SEARCH]
+            if cv2.matchTemplate(near, character, cv2.TM_SQDIFF).min() > ALIKE * character.size:
+                return True
+        return False
 
     def _matches(self, plane: np.ndarray) -> bool:
         columns = np.square(standardised(plane) - self.plane).sum(0, keepdims=True) / HEIGHT

@@ -88,8 +88,8 @@ class Track:
         return self.hits >= CONFIRMING_HITS
 
     @property
-    def convincing(self) -> bool:
-        return self.confirmed or self._score >= SURE_SCORE
+    def sure(self) -> bool:
+        return self._score >= SURE_SCORE
 
     @property
     def disturbed(self) -> bool:
@@ -157,7 +157,7 @@ class Track:
                     self._keep_if_sharpest(view, patch, whole, clock)
                 return True
             softer, crisper = sorted((patch.crispness, self._look.crispness))
-            if crisper < SAME_FOCUS * softer:
+            if crisper < SAME_FOCUS * softer and self._look.lacks_a_character_in(view):
                 return False
         self._look, self._new_look = patch if whole else None, None
         self._keep_if_sharpest(view, patch, whole, clock)

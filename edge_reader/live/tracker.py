@@ -131,11 +131,19 @@ class Tracker:
             self.tracks.append(track)
         return [track for track in due if not track.inspect(view, clock)]
 
+    def _convincing(self, found: list[Track]) -> list[Track]:
+        """A new line where an old one was may be a piece of it, however sure the detector is."""
+        new = [track for track in found if track.sure and not track.confirmed]
+        if new and (old := [track.quad for track in self._shown if track.confirmed and track in self.tracks]):
+            clashes = overlaps([track.quad for track in new], old)[1].max(1) > SAME_PLACE
+            new = [track for track, clash in zip(new, clashes, strict=True) if not clash]
+        return [track for track in found if track.confirmed or track in new]
+
     def _choose_shown(self, found: list[Track], view: View) -> list[Track]:
         """In the detector's reading order, with each missed line after the one that it followed before."""
         missed = [track for track in self._shown if track.confirmed and 0 < track.misses <= BRIDGED_MISSES]
         bridged = [track for track in missed[:INSPECTIONS] if track.is_still_there(view)]
-        shown = [track for track in found if track.convincing]
+        shown = self._convincing(found)
         if not bridged:
             return shown
         # A line that is found in pieces, or joined to the next, for a frame or two stays as it was.

@@ -1,0 +1,120 @@
+"""`edge-reader doctor`: what works on this device, how fast, and the cure for what does not."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import platform
+from collections.abc import Callable
+from contextlib import closing, suppress
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import cv2
+import numpy as np
+import onnxruntime
+
+from ..demo import PICTURE
+from ..detector import Detector
+from ..errors import CameraError, EdgeReaderError, ModelError, ReaderError, SettingsError
+from ..formats.text import printable
+from ..images import load_picture
+from ..live.camera import Source
+from ..live.feeds import NewestFrame
+from ..live.sources import find_source
+from ..settings import EFFORTS
+from .dispatch import FAILED
+from .options import READING_NAMES, add_detector_options, detector_options
+
+BOARD_NAME = Path("/proc/device-tree/model")
+TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
+HOT_C = 80  # a Raspberry Pi begins to slow itself here
+USUAL_CAMERAS = ("picamera", "0")
+TIMED_RUNS = 7
+
+Options = dict[str, Any]
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "source", nargs="?", metavar="SOURCE", help="the camera to try (default: picamera and 0)"
+    )
+    add_detector_options(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    """A camera and a reader are optional: their absence fails the check only if they were asked for."""
+    options = detector_options(args)
+    reading = {name: options.pop(name) for name in READING_NAMES if name in options}
+    efforts = [options.pop("effort")] if args.effort else EFFORTS
+    sources = [find_source(name) for name in ([args.source] if args.source else USUAL_CAMERAS)]
+    passed = [check("platform", describe_platform), check("libraries", describe_libraries)]
+    passed += [check("camera", partial(try_camera, source), needed=bool(args.source)) for source in sources]
+    passed.append(has_model := check("model", partial(try_model, options)))
+    if has_model:
+        reader_options = options | reading | {"read": True}
+        passed.append(check("reader", partial(try_reader, reader_options), needed=bool(reading)))
+        passed += [check(effort, partial(time_effort, options | {"effort": effort})) for effort in efforts]
+    return 0 if all(passed) else FAILED
+
+
+def check(subject: str, examine: Callable[[], str], *, needed: bool = True) -> bool:
+    try:
+        verdict, detail = "ok", examine()
+    except SettingsError:
+        raise
+    except EdgeReaderError as error:
+        verdict, detail = "FAILED" if needed else "absent", str(error)
+    print(f"{verdict:<7}{subject:<10}{printable(detail)}", flush=True)
+    return verdict != "FAILED"
+
+
+def describe_platform() -> str:
+    parts = [f"{platform.system()} {platform.machine()}", f"{os.cpu_count()} cores"]
+    with suppress(OSError):
+        parts.insert(0, BOARD_NAME.read_text().rstrip("\0"))
+    with suppress(OSError, ValueError):
+        celsius = int(TEMPERATURE.read_text()) / 1e3
+        parts.append(f"{celsius:.0f} C" + (" (hot enough to slow down: cool it)" if celsius >= HOT_C else ""))
+    return ", ".join(parts)
+
+
+def describe_libraries() -> str:
+    return (
+        f"edge-reader {version('edge-reader')}, Python {platform.python_version()}, NumPy {np.__version__}, "
+        f"OpenCV {cv2.__version__}, ONNX Runtime {onnxruntime.__version__}"
+    )
+
+
+def try_camera(source: Source) -> str:
+    with closing(NewestFrame(source)) as feed:
+        if (frame := feed.take()) is None:
+            raise CameraError(f"{source.name} gave one frame and then no more")
+    height, width = frame.pixels.shape[:2]
+    return f"{source.name}: {width}x{height} at {feed.fps:.3g} frames/s"
+
+
+def try_model(options: Options) -> str:
+    detector = Detector(**options)
+    if not (lines := detector.detect(PICTURE).lines):
+        raise ModelError("the model loads, but finds no line in the demo picture")
+    name = options.get("model", "bundled")
+    return f"{name}, for {', '.join(detector.scripts)}: {len(lines)} lines in the demo picture"
+
+
+def try_reader(options: Options) -> str:
+    result = Detector(**options).detect(PICTURE)
+    if not (texts := [line.text for line in result.lines if line.text]):
+        raise ReaderError("the reader loads, but reads nothing in the demo picture")
+    each_ms = result.timing_ms["read"] / len(result.lines)
+    name = options.get("reader", "Tesseract")
+    return f"{name}: text for {len(texts)} of {len(result.lines)} lines, {each_ms:.0f} ms a line"
+
+
+def time_effort(options: Options) -> str:
+    detector, picture = Detector(**options), load_picture(PICTURE)
+    ms = median(detector.detect(picture).timing_ms["total"] for _ in range(TIMED_RUNS))
+    return f"{ms:.1f} ms a picture, or {1e3 / ms:.0f} a second"

@@ -1,0 +1,110 @@
+import json
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_reader.cli import main
+from edge_reader.demo import PICTURE
+from edge_reader.journal import read_entries
+
+COMMAND = [sys.executable, "-c", "from edge_reader.cli import main; raise SystemExit(main())", "live"]
+FRAMES = 15
+
+
+@pytest.fixture(scope="module")
+def video(tmp_path_factory):
+    path, sign = (
+        tmp_path_factory.mktemp("live") / "sign.avi",
+        cv2.resize(cv2.imread(str(PICTURE)), (640, 480)),
+    )
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"MJPG"), 30, (640, 480))
+    for i in range(FRAMES):
+        writer.write(np.roll(sign, i, axis=1))
+    writer.release()
+    return str(path)
+
+
+def frames_in(path):
+    return cv2.VideoCapture(str(path)).get(cv2.CAP_PROP_FRAME_COUNT)
+
+
+def test_a_file_gives_an_object_a_frame_a_recording_and_a_journal(video, tmp_path, capsys):
+    assert main(["live", video, "--record", f"{tmp_path}/out.mp4", "--journal", f"{tmp_path}/seen.db"]) == 0
+    rows = [json.loads(row) for row in capsys.readouterr().out.splitlines()]
+    assert [row["frame"] for row in rows] == list(range(FRAMES))
+    assert frames_in(tmp_path / "out.mp4") == FRAMES
+    tracks = [{line["track"] for line in row["lines"]} for row in rows]
+    lasting = set.intersection(*tracks[4:])
+    assert 3 <= len(lasting) <= len(list(read_entries(tmp_path / "seen.db"))) <= len(set.union(*tracks))
+
+
+def test_text_comes_without_reading_in_the_frame_loop(video, capsys):
+    status = main(["live", video, "--read"])
+    output = capsys.readouterr()
+    if status and "tesser" in output.err.lower():
+        pytest.skip("needs Tesseract")
+    rows = [json.loads(row) for row in output.out.splitlines()]
+    assert any(line.get("text") for line in rows[-1]["lines"])
+    assert not any("read" in row["timing_ms"] for row in rows)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_a_signal_stops_it_with_the_recording_and_the_journal_whole(video, tmp_path, number):
+    words = [*COMMAND, video, "--realtime", "--loop", "--record", "out.mp4", "--journal", "seen.db"]
+    with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        for _ in range(8):
+            child.stdout.readline()
+        child.send_signal(number)
+        child.send_signal(number)
+        errors = child.communicate(timeout=120)[1]
+    assert (child.returncode, errors) == (0, b"")
+    assert frames_in(tmp_path / "out.mp4") > 0
+    assert list(read_entries(tmp_path / "seen.db"))
+
+
+def test_a_closed_pipe_ends_it_quietly(video):
+    with subprocess.Popen(
+        [*COMMAND, video, "--loop"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+    ) as child:
+        child.stdout.readline()
+        child.stdout.close()
+        assert (child.stderr.read(), child.wait(120)) == (b"", 0)
+
+
+def test_a_terminal_gets_a_table_and_a_status_line(video):
+    screen, terminal = pty.openpty()
+    words, shown = [*COMMAND, video, "--realtime", "--loop"], b""
+    with subprocess.Popen(
+        words, stdout=terminal, stderr=terminal, env=os.environ | {"TERM": "xterm"}
+    ) as child:
+        os.close(terminal)
+        while b"frames/s" not in shown:
+            shown += os.read(screen, 4096)
+        child.terminate()
+        with suppress(OSError):
+            while more := os.read(screen, 4096):
+                shown += more
+    os.close(screen)
+    assert b"track  script" in shown
+    assert shown.rstrip().endswith(b"dropped")
+
+
+def test_a_recording_replaces_nothing_unasked(video, tmp_path, capsys):
+    (tmp_path / "old.avi").write_text("precious")
+    refusals = {
+        "also the source": ["--record", video, "--overwrite"],
+        "--overwrite": ["--record", f"{tmp_path}/old.avi"],
+        ".mp4": ["--record", f"{tmp_path}/out.gif"],
+        "is missing": ["--record", f"{tmp_path}/gone/out.avi"],
+    }
+    for cause, words in refusals.items():
+        assert main(["live", video, *words]) != 0
+        assert cause in capsys.readouterr().err
+    assert (frames_in(video), (tmp_path / "old.avi").read_text()) == (FRAMES, "precious")
