@@ -1,0 +1,80 @@
+"""Compares the blob sources on clean and on spoilt photos, through the whole detector.
+
+python -m edge_reader_export.study.sources FOLDER...
+"""
+
+from __future__ import annotations
+
+import argparse
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from statistics import fmean
+from time import process_time
+
+import numpy as np
+from tqdm import tqdm
+
+from edge_reader import Detector, EdgeReaderError
+from edge_reader.blobs import SOURCES, load_source
+from edge_reader.blobs.layers import Ink
+from edge_reader.images import load_picture
+from edge_reader.scaling import Pyramid
+
+from ..labels import Sample, read_folder
+from ..scoring import Tally, match
+from .spoil import SPOILERS
+
+
+class WithBoards(Detector):
+    """The default source's ink and the signboards' together."""
+
+    def __init__(self, effort: str) -> None:
+        super().__init__(effort)
+        sources = [load_source("pyramid"), load_source("signboard")]
+
+        def find_ink(pyramid: Pyramid) -> Ink:
+            return Ink([layer for source in sources for layer in source(pyramid).layers])
+
+        self._find_ink = find_ink
+
+
+def measure(
+    detectors: Mapping[str, Detector], sets: Sequence[Sequence[Sample]], spoiler: str
+) -> dict[str, tuple[float, float]]:
+    """For each detector, the mean of the sets' F, and its milliseconds of CPU time a picture."""
+    rng = np.random.default_rng(0)
+    tallies: dict[str, list[Tally]] = {name: [Tally()] * len(sets) for name in detectors}
+    seconds = defaultdict(list)
+    for index, samples in enumerate(sets):
+        for sample in tqdm(samples, spoiler, unit="picture", leave=False, disable=None):
+            pixels = SPOILERS[spoiler](
+                np.atleast_3d(load_picture(sample.picture, full_size=True).pixels), rng
+            )
+            for name, detector in detectors.items():
+                start = process_time()
+                lines = detector.detect(pixels).lines
+                seconds[name].append(process_time() - start)
+                tallies[name][index] += match(sample.labels, lines)
+    return {name: (fmean(t.f for t in tallies[name]), 1e3 * fmean(seconds[name])) for name in detectors}
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Compare the blob sources under blur, glare and shadow.")
+    parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER", help="F is the mean over these")
+    args = parser.parse_args(argv)
+    detectors = {name: Detector(blobs=name) for name in SOURCES}
+    detectors |= {"thorough": Detector("thorough"), "thorough+signboard": WithBoards("thorough")}
+    try:
+        sets = [read_folder(folder) for folder in args.folders]
+        figures = {spoiler: measure(detectors, sets, spoiler) for spoiler in SPOILERS}
+    except EdgeReaderError as error:
+        raise SystemExit(str(error)) from None
+    print(f"{'source':18}", *(f"{spoiler:>7}" for spoiler in SPOILERS), "     ms")
+    for name in detectors:
+        print(f"{name:18}", *(f"{column[name][0]:7.3f}" for column in figures.values()), end=" ")
+        print(f"{figures['clean'][name][1]:7.1f}")
+
+
+if __name__ == "__main__":
+    main()

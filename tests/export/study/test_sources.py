@@ -1,0 +1,39 @@
+import shutil
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_reader import Detector
+from edge_reader.blobs import SOURCES
+from edge_reader.demo import PICTURE
+from edge_reader_export.study.sources import WithBoards, main
+from edge_reader_export.study.spoil import blur, glare, shadow
+
+
+def test_glare_lightens_shadow_darkens_and_blur_softens():
+    pixels, rng = cv2.imread(str(PICTURE)), np.random.default_rng(0)
+    veiled, shaded = glare(pixels, rng), shadow(pixels, rng)
+    assert (veiled >= pixels).all() and veiled.mean() > pixels.mean() + 20
+    assert (shaded <= pixels).all() and 0.1 < (shaded == pixels).mean() < 0.9
+    assert cv2.Laplacian(blur(pixels, rng), cv2.CV_32F).std() < cv2.Laplacian(pixels, cv2.CV_32F).std() / 4
+
+
+def test_the_boards_ink_really_reaches_the_detector():
+    plain, both = (kind("thorough").trace(PICTURE).stages["blobs"] for kind in (Detector, WithBoards))
+    assert len(both.quads) > len(plain.quads)
+
+
+def test_every_source_gets_a_row(tmp_path, capsys):
+    for path in (PICTURE, PICTURE.with_suffix(".txt")):
+        shutil.copy(path, tmp_path)
+    main([str(tmp_path)])
+    header, *rows = (row.split() for row in capsys.readouterr().out.splitlines())
+    assert header == ["source", "clean", "blur", "glare", "shadow", "ms"]
+    assert [row[0] for row in rows] == [*SOURCES, "thorough", "thorough+signboard"]
+    assert all(float(row[1]) > 0.5 for row in rows)
+
+
+def test_a_missing_folder_is_named(tmp_path):
+    with pytest.raises(SystemExit, match="absent is not a folder"):
+        main([str(tmp_path / "absent")])
