@@ -164,7 +164,7 @@ class Detector:
             shortlist = search.shortlist
             candidates, members = stages.judge(search.lines, likely, pyramid, model)
         else:
-            candidates, members = stages.take_on_trust(proposals, likely, model)
+            candidates, members = stages.take_on_trust(proposals, likely, model, method)
             shortlist = [candidates.bands]
         candidates = candidates.limited_to(self._allowed)
         chosen, scripts = fit_lines(

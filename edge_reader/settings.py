@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from .errors import SettingsError
 from .lines.fusion import Chooser, fuse_in_layers, fuse_one_by_one
+from .lines.members import TALL
 
 T = TypeVar("T")
 
@@ -60,11 +61,13 @@ class Method:
     merge_blobs: bool = False
     """Add a blob for each group of two or three that fill a near-square (paper, 4.2.3)."""
     choose: Chooser = fuse_in_layers
+    tall: float = TALL
+    """Without a verifier, a blob that fills this share of a line's height pays for missing its edges."""
 
 
 METHODS = {
     "default": Method(),
-    "paper": Method("paper", "sobel", merge_blobs=True, choose=fuse_one_by_one),
+    "paper": Method("paper", "sobel", merge_blobs=True, choose=fuse_one_by_one, tall=0),
 }
 
 

@@ -20,7 +20,7 @@ from .lines.verifier import STEEP, Findings
 from .model import Model
 from .network import Network
 from .scaling import Pyramid
-from .settings import Effort
+from .settings import Effort, Method
 from .workers import ALONE, Workers
 
 MOST_UNVERIFIED = 300  # proposals that go to the energy when there is no verifier
@@ -114,11 +114,13 @@ def judge(findings: Findings, likely: Likely, pyramid: Pyramid, model: Model) ->
     return Candidates(findings.bands, quality, findings.scripts, findings.vertical), members
 
 
-def take_on_trust(proposals: Proposals, likely: Likely, model: Model) -> tuple[Candidates, Members]:
+def take_on_trust(
+    proposals: Proposals, likely: Likely, model: Model, method: Method
+) -> tuple[Candidates, Members]:
     """With no verifier, the script comes from the blobs, and a steep line is taken for a column."""
     bands, ranks = proposals.bands[:MOST_UNVERIFIED], proposals.ranks[:MOST_UNVERIFIED]
     scripts = proposals.summaries[:MOST_UNVERIFIED, -1 - len(model.scripts) : -1] + 1e-6
     quality = ranks if model.ranker else np.ones_like(ranks)
     vertical = (np.sin(bands[:, ANGLE]) > STEEP) & (bands[:, LENGTH] > bands[:, HEIGHT])
     lines = Candidates(bands, quality, scripts / scripts.sum(1, keepdims=True), vertical)
-    return lines, Members.of(bands, likely.blobs.looks)
+    return lines, Members.of(bands, likely.blobs.looks, method.tall)

@@ -32,14 +32,14 @@ def fit_lines(
             break
         # A refit changes which blobs a line holds, and can raise the energy. So it is only a new proposal.
         chosen = lines[line_of[used]]
-        members = Members.of(chosen.bands, looks)
+        members = Members.of(chosen.bands, looks, members.tall)
         masses = weights.masses(probabilities)[members.blob] * (
             labeling.labels[members.blob] == used[members.line]
         )
         bands, strain = refit(chosen.bands, members, masses, weights.inset, weights.stiffness)
         strain = (np.sqrt(strain) + np.sqrt(strains[line_of[used]])) ** 2
         moved = replace(chosen, bands=bands)
-        more, moved_of = price(moved, Members.of(bands, looks), probabilities, weights, strain)
+        more, moved_of = price(moved, Members.of(bands, looks, members.tall), probabilities, weights, strain)
         energy, known = energy + more, len(line_of)
         line_of, lines = np.concatenate([line_of, len(lines) + moved_of]), lines + moved
         strains = np.concatenate([strains, strain])

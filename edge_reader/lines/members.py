@@ -25,13 +25,14 @@ class Members:
     width: np.ndarray
     """As a share of the line's length."""
     is_tall: np.ndarray
+    tall: float = TALL
 
     @classmethod
-    def of(cls, bands: np.ndarray, looks: np.ndarray) -> Members:
+    def of(cls, bands: np.ndarray, looks: np.ndarray, tall: float = TALL) -> Members:
         pairs, seats = find_members(bands, looks)
         line, blob = pairs.T.astype(np.intp)
-        is_tall = seats[:, 1] + seats[:, 2] < 1 - TALL
-        return cls(len(bands), line, blob, seats[:, 0], seats[:, 1:3], seats[:, 3], is_tall)
+        is_tall = seats[:, 1] + seats[:, 2] < 1 - tall
+        return cls(len(bands), line, blob, seats[:, 0], seats[:, 1:3], seats[:, 3], is_tall, tall)
 
     def sum(self, values: np.ndarray | None) -> np.ndarray:
         """Add up one value a row for each line. With None, count the rows."""

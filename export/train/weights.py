@@ -45,7 +45,7 @@ class Problem:
 def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     likely, proposals = proposals_of(view, model, recipe)
     if not model.verifier:
-        return Problem(view, likely, *stages.take_on_trust(proposals, likely, model))
+        return Problem(view, likely, *stages.take_on_trust(proposals, likely, model, recipe.method))
     search = stages.verify(proposals, NO_BANDS, view.pyramid, model, EFFORTS["balanced"], Meter())
     return Problem(view, likely, *stages.judge(search.lines, likely, view.pyramid, model))
 
