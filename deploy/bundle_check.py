@@ -112,6 +112,8 @@ def check_service(device: Device, picture: Path) -> None:
                 f"http://127.0.0.1:{PORT}/v1/detect", picture.read_bytes(), {"Content-Type": "image/jpeg"}
             )
             expect(json.load(client.open(upload, timeout=WAIT_S))["lines"], "it finds the lines of an upload")
+            page = client.open(f"http://127.0.0.1:{PORT}/", timeout=WAIT_S).read()
+            expect(b"<html" in page, "it serves the page")
         finally:
             for child in Path(f"/proc/{strace.pid}/task/{strace.pid}/children").read_text().split():
                 os.kill(int(child), signal.SIGTERM)
