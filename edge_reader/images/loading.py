@@ -17,7 +17,7 @@ from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .picture import Picture
 from .pixels import to_pixels
 
-DETECTION_AREA = 1280 * 960  # pixels a tile: the most that any effort looks at
+DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 FULL_SIZE_PIXELS = 65_000_000  # Past this, even `full_size` is halved, to bound the memory.
 
 PictureSource = FileSource | Image.Image | np.ndarray | Picture

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image, ImageOps
 from edge_reader.errors import PictureError
 from edge_reader.images import load_pages, load_picture, loading, pixels
 from edge_reader.scaling import working_size
+from edge_reader.settings import EFFORTS
 
 HEIC = Path(__file__).with_name("flag-on-its-side.heic")
 
@@ -147,3 +148,7 @@ def test_a_tiffs_thumbnail_is_not_a_page(flag, encode, difference):
 def test_the_frames_of_other_formats_are_not_pages(kind, flag, encode, difference):
     (picture,) = load_pages(encode(flag, kind, save_all=True, append_images=[flag.rotate(180)]))
     assert picture.page is None and difference(picture, flag) < 4
+
+
+def test_no_effort_looks_at_more_than_is_decoded():
+    assert max(effort.area for effort in EFFORTS.values()) <= loading.DETECTION_AREA
