@@ -50,11 +50,13 @@ RECIPES = {
         method=METHODS["paper"],
         groups=("histogram", "hog", "gabor", "geometry"),
         parts_are_text=False,
+        limit=900,
+        rows=200_000,
         ranker=False,
         steps=0,
         start=Weights(
-            (2.0,), classifier=0.4, line=1.0, share=0, evidence=0, script=0.2, least_mass=1, stiffness=0.1
+            (6.0,), classifier=0.3, line=10.0, share=0, evidence=0, script=0.5, least_mass=1, stiffness=0
         ),
-        fitted=("line", "classifier", "geometry", "script", "inset", "line", "classifier"),
+        fitted=("line", "classifier", "inset", "script", "geometry", "line"),
     ),
 }
