@@ -1,7 +1,7 @@
 PYTHON ?= python3
 SOURCES := pyproject.toml setup.py $(shell find edge_reader -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test lint clean
+.PHONY: demo test lint simd-check clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/edge-reader demo
@@ -13,6 +13,9 @@ lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
+
+simd-check: .venv/installed
+	.venv/bin/python deploy/simd_check.py
 
 # Both installs are editable: a change to Python code shows at once, and one to a kernel rebuilds it.
 .venv-demo/installed: $(SOURCES)
