@@ -16,6 +16,7 @@ WIDEST_CHARACTERS = 3.0  # a wider region is a board or a rule, not letters that
 BOARD_LEVEL, INK_LEVEL = 0.12, 0.95  # of the contrast: what is fainter is board, what is stronger is ink
 LEAST_INSIDE = 0.6  # of a region's area, for it to belong to this line and not to a neighbour
 FAINTEST = 4  # grey levels between ink and board
+SLANTS = np.linspace(-0.45, 0.45, 19)  # sideways for each step up
 RIM = round(HEIGHT * MARGIN / (1 + 2 * MARGIN))
 INSIDE = np.s_[RIM:-RIM, RIM:-RIM]
 
@@ -28,20 +29,48 @@ def find_ink(crop: np.ndarray) -> np.ndarray | None:
     shade = _most_contrast(crop)
     if np.ptp(shade[INSIDE]) < FAINTEST:
         return None
-    grey = cv2.normalize(shade, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U)
-    light = grey > _threshold(grey)
-    if _character_area(light) < _character_area(~light):
-        grey = 255 - grey
-    reach = int(THICKEST_STROKE * HEIGHT) | 1
-    ink = _stretch(cv2.morphologyEx(grey, cv2.MORPH_TOPHAT, np.ones((reach, reach), np.uint8)))
+    ink = _stretch(level_board(_light_on_dark(shade)))
     return None if ink is None else _own_ink(ink)
+
+
+def plain_ink(crop: np.ndarray) -> np.ndarray:
+    """Brightness alone, with nothing wiped out. It keeps the faint strokes that `find_ink` can lose."""
+    crop = to_height(crop, HEIGHT)
+    return _light_on_dark(crop if crop.ndim == 2 else cv2.cvtColor(crop, cv2.COLOR_BGR2GRAY))
+
+
+def level_board(ink: np.ndarray) -> np.ndarray:
+    """Take away whatever is broader than a stroke."""
+    reach = int(THICKEST_STROKE * HEIGHT) | 1
+    return _full_range(cv2.morphologyEx(ink, cv2.MORPH_TOPHAT, np.ones((reach, reach), np.uint8)))
+
+
+def unslant(ink: np.ndarray) -> np.ndarray:
+    """Shear until the stems stand upright, which is when the ink's columns change most sharply.
+
+    Italics lean, and so does any line seen from below and from one side.
+    """
+    height, width = ink.shape
+
+    def shear(slant: float) -> np.ndarray:
+        room = round(abs(slant) * height / 2)
+        matrix = np.array([[1, slant, room - slant * height / 2], [0, 1, 0]])
+        return np.asarray(cv2.warpAffine(ink, matrix, (width + 2 * room, height)))
+
+    def sharpness(sheared: np.ndarray) -> float:
+        columns = np.pad(sheared.sum(axis=0, dtype=np.float32), 2)
+        return float(np.square(columns[2:] - columns[:-2]).sum())
+
+    upright = max(map(shear, SLANTS), key=sharpness)
+    left, _, width, _ = cv2.boundingRect((upright > 63).astype(np.uint8))
+    return upright[:, left : left + width] if width else ink
 
 
 def close_gaps(ink: np.ndarray, widest: float) -> np.ndarray:
     """Narrow the gaps between characters to `widest`. Readers invent characters in wide ones."""
     inked = (ink > 127).any(axis=0, keepdims=True).astype(np.uint8)
     near_ink = cv2.dilate(inked, np.ones((1, max(int(widest * len(ink)), 1)), np.uint8))
-    return ink[:, near_ink[0] > 0]
+    return ink[:, near_ink[0] > 0] if inked.any() else ink
 
 
 def _most_contrast(crop: np.ndarray) -> np.ndarray:
@@ -51,6 +80,16 @@ def _most_contrast(crop: np.ndarray) -> np.ndarray:
         return pixels
     axes = np.linalg.eigh(np.cov(pixels[INSIDE].reshape(-1, 3).T))[1]
     return np.asarray(cv2.transform(pixels, axes[:, -1:].T))
+
+
+def _full_range(shade: np.ndarray) -> np.ndarray:
+    return np.asarray(cv2.normalize(shade, None, 0, 255, cv2.NORM_MINMAX, cv2.CV_8U))
+
+
+def _light_on_dark(shade: np.ndarray) -> np.ndarray:
+    grey = _full_range(shade)
+    light = grey > _threshold(grey)
+    return grey if _character_area(light) >= _character_area(~light) else 255 - grey
 
 
 def _threshold(grey: np.ndarray) -> float:

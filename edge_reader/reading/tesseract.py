@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 import threading
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,7 +16,7 @@ import numpy as np
 from ..errors import ReaderError
 from ..result import Script
 from .crops import to_height
-from .ink import close_gaps, find_ink
+from .ink import RIM, close_gaps, find_ink, level_board, plain_ink, unslant
 from .reader import NOTHING, Text, script_of_character
 
 LANGUAGES = {
@@ -37,29 +38,13 @@ VARIABLES = {
     "preserve_interword_spaces": "1",  # or it puts a space after every Hangul syllable
     "debug_file": os.devnull,
 }
-SINGLE_LINE, RAW_LINE = 7, 13  # page segmentation modes: with and without Tesseract's own line finding
+RAW_LINE = 13  # the page segmentation mode in which Tesseract does not look for the line again
 INK_HEIGHT = 32  # pixels
-WIDEST_GAP = 0.4  # ink heights
+WIDEST_GAP, ABOVE, BESIDE = 0.4, 0.25, 0.08  # ink heights: between characters, and the page's margins
+NARROWER, WIDER = 0.75, 1.3
 SURE = 0.8
+STRAY_WORTH = 0.3  # of a character in another script than the line's
 STRAY_MARKS = " |_~`^\\‘’“”\"'«»;"  # what the edge of a board is read as
-
-
-class Attempt(NamedTuple):
-    """One way to show the ink to Tesseract. Margins are in ink heights."""
-
-    mode: int
-    stretch: float
-    above: float
-    beside: float
-
-
-# Tried in order until one is read with confidence. Signs use type far narrower and wider than books do.
-ATTEMPTS = (
-    Attempt(RAW_LINE, 1.0, 0.2, 0.08),
-    Attempt(SINGLE_LINE, 1.0, 0.3, 0.3),
-    Attempt(RAW_LINE, 0.75, 0.2, 0.08),
-    Attempt(RAW_LINE, 1.3, 0.2, 0.08),
-)
 
 
 class TesseractReader:
@@ -75,25 +60,21 @@ class TesseractReader:
         self._engines = {script: engines[languages[script]] for script in scripts}
 
     def read(self, crop: np.ndarray, script: Script) -> Text:
-        if (ink := find_ink(crop)) is None:
-            return NOTHING
-        ink = to_height(close_gaps(ink, WIDEST_GAP), INK_HEIGHT)
-        best = NOTHING
-        for attempt in ATTEMPTS:
-            text = self._engines[script].read(_page(ink, attempt), attempt.mode)
-            best = max(best, text, key=lambda text: self._merit(text, script))
-            if best.score >= SURE:
-                break
+        best, best_merit = NOTHING, 0.0
+        for page in _pages(crop):
+            text = self._engines[script].read(page)
+            expected = [self.expects(found, script) for found in map(script_of_character, text.text) if found]
+            # Confidence alone would favour a reading that skips the hard characters or strays in script.
+            merit = (text.score + 0.1) * math.sqrt(sum(1 if each else STRAY_WORTH for each in expected))
+            if merit > best_merit:
+                best, best_merit = text, merit
+                if text.score >= SURE and any(expected):
+                    break
         return best
 
     def expects(self, found: str, script: Script) -> bool:
         """Whether a character of the script `found` is at home in a line of `script`."""
         return found == script
-
-    def _merit(self, text: Text, script: Script) -> float:
-        """Confidence alone would favour a reading that skips the hard characters or strays in script."""
-        scripts = [found for found in map(script_of_character, text.text) if found]
-        return (text.score + 0.1) * sum(1 if self.expects(found, script) else 0.3 for found in scripts) ** 0.5
 
 
 class _Engine:
@@ -102,10 +83,9 @@ class _Engine:
     def __init__(self, api: Any) -> None:
         self._api, self._lock = api, threading.Lock()
 
-    def read(self, page: np.ndarray, mode: int) -> Text:
+    def read(self, page: np.ndarray) -> Text:
         height, width = page.shape
         with self._lock:
-            self._api.SetPageSegMode(mode)
             self._api.SetImageBytes(page.tobytes(), width, height, 1, width)
             self._api.SetSourceResolution(300)
             if not self._api.Recognize():
@@ -116,10 +96,25 @@ class _Engine:
         return Text(text, percent / 100) if text else NOTHING
 
 
-def _page(ink: np.ndarray, attempt: Attempt) -> np.ndarray:
-    ink = cv2.resize(ink, (max(round(ink.shape[1] * attempt.stretch), 1), INK_HEIGHT))
-    above, beside = int(attempt.above * INK_HEIGHT), int(attempt.beside * INK_HEIGHT)
-    return 255 - np.pad(ink, ((above, above), (beside, beside)))
+def _pages(crop: np.ndarray) -> Iterator[np.ndarray]:
+    """Ways to show a crop to Tesseract, the likeliest first. A clean sign needs only the first."""
+    if (ink := find_ink(crop)) is None:
+        return
+    ink = close_gaps(to_height(ink, INK_HEIGHT), WIDEST_GAP)
+    yield _page(ink)
+    plain = plain_ink(crop)
+    yield _page(unslant(to_height(level_board(plain)[RIM // 2 : -RIM // 2], INK_HEIGHT)), above=ABOVE / 2)
+    # Signs use type far wider and narrower than the books that Tesseract learnt from.
+    upright = unslant(ink)
+    yield _page(upright, NARROWER)
+    yield 255 - plain
+    yield _page(upright, WIDER)
+
+
+def _page(ink: np.ndarray, stretch: float = 1.0, above: float = ABOVE) -> np.ndarray:
+    ink = cv2.resize(ink, (max(round(ink.shape[1] * stretch), 1), INK_HEIGHT))
+    rows, columns = int(above * INK_HEIGHT), int(BESIDE * INK_HEIGHT)
+    return 255 - np.pad(ink, ((rows, rows), (columns, columns)))
 
 
 def _load(languages: set[str]) -> dict[str, _Engine]:
@@ -134,7 +129,11 @@ def _load(languages: set[str]) -> dict[str, _Engine]:
     for language in languages:
         try:
             api = tesserocr.PyTessBaseAPI(
-                path=str(folder), lang=language, oem=tesserocr.OEM.LSTM_ONLY, variables=VARIABLES
+                path=str(folder),
+                lang=language,
+                psm=RAW_LINE,
+                oem=tesserocr.OEM.LSTM_ONLY,
+                variables=VARIABLES,
             )
         except RuntimeError:
             raise ReaderError(f"Tesseract cannot load {language} from {folder}; install it again") from None
