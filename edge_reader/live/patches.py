@@ -26,6 +26,12 @@ def thickness(quad: np.ndarray) -> float:
     return max(min(sides(quad)), 1.0)
 
 
+def overhang(quad: np.ndarray, view: View) -> float:
+    """How far the quad sticks out of the frame, in pixels. Negative if it is clear of the edges."""
+    width, height = view.size
+    return max(max(-x, -y, x - width, y - height) for x, y in quad.tolist())
+
+
 def cut(view: View, quad: np.ndarray, width: int, margin: int = 0) -> np.ndarray:
     """`quad` as HEIGHT by `width` pixels and a margin, from the level at which that does not alias."""
     level = min(max(math.floor(math.log2(thickness(quad) / HEIGHT) + 0.5), 0), len(view.levels) - 1)
@@ -58,6 +64,7 @@ class Patch:
     """Edge energy. It grows with focus, with size up to HEIGHT, and with the share of the line in view."""
     crispness: float
     """Edge energy for each unit of contrast: 0.6 to 1.5 for text in focus, whatever its length and light."""
+    overhang: float
 
     @classmethod
     def of(cls, view: View, quad: np.ndarray) -> Patch:
@@ -71,7 +78,7 @@ class Patch:
         # A product, because a sweep of the camera blurs in one direction only.
         energy = cv2.norm(plane[1:], plane[:-1]) * cv2.norm(plane[:, 1:], plane[:, :-1])
         crispness = 2 * energy / plane.size / max(deviations[channel, 0], 1.0) ** 2
-        return cls(quad, standardised(plane), channel, energy, crispness)
+        return cls(quad, standardised(plane), channel, energy, crispness, overhang(quad, view))
 
     def is_in(self, view: View) -> bool:
         """Whether every character is still there, in this light or another."""
@@ -83,13 +90,21 @@ class Patch:
         x, y = cv2.minMaxLoc(fit)[3]
         return self._matches(around[y : y + HEIGHT, x : x + width])
 
-    def lacks_a_character_in(self, view: View) -> bool:
-        """A slower `not is_in`, which looks for each character on its own, and so allows for perspective."""
+    def has_crossed_the_edge(self, view: View) -> bool:
+        return abs(max(overhang(self.quad, view), 0) - max(self.overhang, 0)) > 1
+
+    def differs_from(self, other: Patch, view: View) -> bool:
+        """A slower `not is_in` that allows for perspective, focus, and the line having moved to `other`."""
+        softer, crisper = sorted((other.crispness, self.crispness))
+        tolerance = ALIKE * (crisper / max(softer, 1e-3)) ** 2
+        return all(self._lacks_a_character(view, quad, tolerance) for quad in (self.quad, other.quad))
+
+    def _lacks_a_character(self, view: View, quad: np.ndarray, tolerance: float) -> bool:
         width = self.plane.shape[1]
-        around = standardised(cv2.extractChannel(cut(view, self.quad, width, SEARCH), self.channel), SEARCH)
+        around = standardised(cv2.extractChannel(cut(view, quad, width, SEARCH), self.channel), SEARCH)
         for x in range(0, width - CHARACTER + 1, CHARACTER // 3):
             character, near = self.plane[:, x : x + CHARACTER], around[:, x : x + CHARACTER + 2 * SEARCH]
-            if cv2.matchTemplate(near, character, cv2.TM_SQDIFF).min() > ALIKE * character.size:
+            if cv2.matchTemplate(near, character, cv2.TM_SQDIFF).min() > tolerance * character.size:
                 return True
         return False
 

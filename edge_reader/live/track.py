@@ -12,7 +12,7 @@ import numpy as np
 
 from ..result import Line, as_quad
 from .motion import View, moved
-from .patches import Patch, thickness
+from .patches import Patch, overhang, thickness
 
 SURE_SCORE = 0.9  # a line this sure is shown from its first frame
 CONFIRMING_HITS = 3  # any other, from this many
@@ -22,7 +22,6 @@ MEMORY = 0.97  # of a vote, for each later frame
 LOYALTY = 2.0  # how many times the votes a settled choice needs to be overturned
 SETTLING_VOTES = 4
 SHARPER = 1.1  # a smaller gain in sharpness is no reason to wait for more
-SAME_FOCUS = 1.4  # the ratio of crispness up to which a different look is different text
 EDGE = 0.3  # line heights: a line this near the frame's edge may go on beyond it
 CUTOUT_MARGIN = 0.75  # line heights
 TURNS = np.array([np.roll(np.arange(4), -turn) for turn in range(4)])
@@ -128,8 +127,6 @@ class Track:
         distances = np.linalg.norm(turned - self.quad, axis=2)
         turn = int(distances.sum(1).argmin())
         own_motion = (distances[turn].min() / thickness(self.quad) / OWN_MOTION) ** 2
-        if own_motion > 1:
-            self._look = self._new_look = None  # they went with the camera, and lie beside the line now
         entering = not is_whole(self.quad, view)
         gain = 1.0 if entering else min(max(STEADY_GAIN, 1 / self.hits, own_motion), 1.0)
         self.quad = self.quad + gain * (turned[turn] - self.quad)
@@ -145,28 +142,27 @@ class Track:
     def inspect(self, view: View, clock: float) -> bool:
         """Look at the line's pixels, keep them if they are the sharpest, and say if it is the same text.
 
-        Text is rewritten when it looks different, and then the same for a second frame, in the same focus.
-        A passer-by gives no two frames alike, and a jolt changes the focus.
+        Text is rewritten when it looks different, and then the same for a second frame. A passer-by gives
+        no two frames alike.
         """
-        patch = Patch.of(view, self.quad)
-        whole = is_whole(self.quad, view)
-        if self._look is not None and whole and not self._look.is_in(view):
+        look, patch = self._look, Patch.of(view, self.quad)
+        if look and not look.has_crossed_the_edge(view) and not look.is_in(view):
             if self._new_look is None or not self._new_look.is_in(view):
                 self._new_look = patch
-                if patch.crispness > SHARPER * self._look.crispness:
-                    self._keep_if_sharpest(view, patch, whole, clock)
+                if patch.crispness > SHARPER * look.crispness:
+                    self._keep_if_sharpest(view, patch, clock)
                 return True
-            softer, crisper = sorted((patch.crispness, self._look.crispness))
-            if crisper < SAME_FOCUS * softer and self._look.lacks_a_character_in(view):
+            if look.differs_from(patch, view):
                 return False
-        self._look, self._new_look = patch if whole else None, None
-        self._keep_if_sharpest(view, patch, whole, clock)
+        self._look, self._new_look = patch, None
+        self._keep_if_sharpest(view, patch, clock)
         return True
 
     def sharpen(self, view: View, clock: float) -> None:
-        self._keep_if_sharpest(view, Patch.of(view, self.quad), is_whole(self.quad, view), clock)
+        self._keep_if_sharpest(view, Patch.of(view, self.quad), clock)
 
-    def _keep_if_sharpest(self, view: View, patch: Patch, whole: bool, clock: float) -> None:
+    def _keep_if_sharpest(self, view: View, patch: Patch, clock: float) -> None:
+        whole = is_whole(self.quad, view)
         best = (self.best.whole, self.best.patch.sharpness) if self.best else (False, -1.0)
         if self.reported or (whole, patch.sharpness) <= best:
             return
@@ -179,5 +175,4 @@ class Track:
 
 
 def is_whole(quad: np.ndarray, view: View) -> bool:
-    margin, (width, height) = EDGE * thickness(quad), view.size
-    return all(margin < x < width - margin and margin < y < height - margin for x, y in quad.tolist())
+    return overhang(quad, view) < -EDGE * thickness(quad)

@@ -21,6 +21,7 @@ log = logging.getLogger(__name__)
 DEVICES = Path("/dev")
 AV_LOG_QUIET = -8
 DECODER_THREADS = 2  # each one past the first holds a frame back
+MOST_BAD_FRAMES = 10  # in a row: USB cameras give a broken JPEG now and then
 MOST_FPS = 240  # streams often give their clock rate as their frame rate
 MISSING_END_S = 0.5  # how far short of its stated length a whole video may end
 
@@ -54,14 +55,12 @@ class Video:
         self.position: float | None = None
 
     def read(self) -> np.ndarray:
-        self.skip()
-        try:
-            pixels = self._capture.retrieve()[1]
-        except cv2.error:
-            pixels = None
-        if pixels is None:
-            raise CameraError(f"{self._name} gave a frame that cannot be decoded")
-        return pixels
+        for _ in range(MOST_BAD_FRAMES):
+            self.skip()
+            with suppress(cv2.error):
+                if (pixels := self._capture.retrieve()[1]) is not None:
+                    return pixels
+        raise CameraError(f"{self._name} gives frames that cannot be decoded")
 
     def skip(self) -> None:
         if not self._capture.grab():
@@ -90,7 +89,8 @@ class Recording(Video):
         if self.position is None:
             raise CameraError(f"{self._name} holds no frame that can be decoded")
         if not self._loop:
-            length = self._capture.get(cv2.CAP_PROP_FRAME_COUNT) / self._capture.get(cv2.CAP_PROP_FPS)
+            stated = self._capture.get
+            length = stated(cv2.CAP_PROP_FRAME_COUNT) / (stated(cv2.CAP_PROP_FPS) or self.fps)
             if played < length - MISSING_END_S:
                 log.warning("%s ends after %.1f s of %.1f s: it may be cut off", self._name, played, length)
             raise EOFError

@@ -136,6 +136,25 @@ def test_one_rewritten_digit_begins_a_new_track(sign, film, bright_text, sway):
     assert seen[11:] == [[1, 3]] * 4
 
 
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (("Seoul 10:45", -100), ("Seoul 10:46", -100)),  # against the frame's edge
+        (("Seoul", 20), ("to Busan", 0)),  # centred
+        (("Seoul 10:45", 0), ("Busan 11:20", 12)),
+    ],
+)
+def test_rewritten_text_begins_a_new_track_wherever_it_lies(sign, film, bright_text, before, after):
+    def board(text, x):
+        scene = sign()
+        scene[75:135] = 40
+        scene[75:135, 100 + x : 380 + x] = sign(text)[75:135, 100:380]
+        return film(scene)
+
+    seen = tracks(follow(bright_text(), [board(*before)] * 8 + [board(*after)] * 8))
+    assert (seen[7], seen[-1]) == ([1], [2])
+
+
 def test_blur_light_and_a_passer_by_do_not_begin_new_tracks(sign, film, bright_text):
     scene = sign("Seoul 10:45")
     frames = [film(scene)] * 5 + [film(scene, blur=5)] * 4 + [film(scene)] * 3
