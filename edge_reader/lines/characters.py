@@ -20,11 +20,11 @@ SQUARE_SCRIPTS = ("hangul", "han", "kana")
 
 CLEAR_HEIGHT = 30  # pixels. In a layer where a line is lower than this, its characters begin to run together.
 COARSENESS = 0.7  # the power by which that counts against the layer
-FAINTEST = 0.45  # of the contrast of the layer's text; a fainter blob is dirt
+FAINTEST = 0.55  # of the contrast of the layer's text; a fainter blob is dirt
 MOST_OVERHANG = 0.4  # heights
 KEPT_WHOLE = 0.8  # A blob with this share of its ink in one character is all in that one.
 SLIVER = 0.03  # heights squared. To cut less than this off a blob costs less in proportion.
-SMALLEST = 0.2  # heights. Anything smaller both ways is a speck, or punctuation.
+SMALLEST = 0.35  # heights. Anything smaller both ways is a speck or a full stop.
 MOST_PIECES = 24  # in one character
 STRETCHES = np.linspace(-0.5, 0.5, 7)  # The logarithms of how much wider than usual a typeface may be.
 
@@ -48,8 +48,8 @@ class Costs:
     """For the length of a cut through ink."""
 
 
-SQUARE = Costs(usual_width=0.85, character=0.05, narrow=1, wide=3, stretch=1, gap=1, sever=0.15, ink=1)
-NARROW = Costs(usual_width=0.6, character=0.02, narrow=0.05, wide=1.5, stretch=1, gap=6, sever=0.3, ink=1)
+SQUARE = Costs(usual_width=0.65, character=0.03, narrow=0.4, wide=5, stretch=1, gap=2, sever=0.15, ink=1)
+NARROW = Costs(usual_width=0.41, character=0.01, narrow=0.05, wide=1.5, stretch=2, gap=6, sever=0.3, ink=1)
 
 
 def find_characters(
