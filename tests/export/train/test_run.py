@@ -1,0 +1,81 @@
+"""From fonts to a detection, with two scripts that the runtime has never heard of."""
+
+import json
+import shutil
+
+import pytest
+
+from edge_reader.cli import main as edge_reader
+from edge_reader.demo import PICTURE
+from edge_reader.model import BUNDLED
+from edge_reader_export.cli import main
+from edge_reader_export.synth.fonts import FontError
+from edge_reader_export.synth.writer import choose_scripts
+
+pytest.importorskip("torch")
+
+SCRIPTS = "latin,hangul,han,digit,kana,cyrillic"
+TINY = ["--scripts", SCRIPTS, "--limit", "40", "--trees", "6", "--jobs", "1"]
+
+
+@pytest.fixture(scope="module")
+def signs(tmp_path_factory):
+    try:
+        choose_scripts(SCRIPTS.split(","))
+    except FontError as error:
+        pytest.skip(str(error))
+    folder = tmp_path_factory.mktemp("signs")
+    assert main(["synth", str(folder), "--count", "40", "--scripts", SCRIPTS]) == 0
+    return folder
+
+
+def train(signs, out, *words):
+    return main(["train", str(signs), "--out", str(out), *TINY, *words])
+
+
+def lines_of(capsys, *words):
+    assert edge_reader(["detect", "--format", "jsonl", *map(str, words)]) == 0
+    return [line for row in capsys.readouterr().out.splitlines() for line in json.loads(row)["lines"]]
+
+
+def test_a_model_trained_from_fonts_names_kana_and_cyrillic(signs, tmp_path, capsys):
+    assert train(signs, tmp_path / "model", "--steps", "0") == 0
+    named = {line["script"] for line in lines_of(capsys, signs, "--model", tmp_path / "model")}
+    assert {"kana", "cyrillic"} <= named <= set(SCRIPTS.split(","))
+    only = lines_of(capsys, PICTURE, "--model", tmp_path / "model", "--scripts", "kana")
+    assert {line["script"] for line in only} == {"kana"}
+
+
+def test_a_seed_gives_one_model_and_its_verifier_runs(signs, tmp_path, capsys):
+    first, second = tmp_path / "first", tmp_path / "second"
+    for out in (first, second):
+        assert train(signs, out, "--limit", "12", "--trees", "2", "--steps", "4") == 0
+    assert (first / "verifier.onnx").exists()
+    for file in first.iterdir():
+        assert file.read_bytes() == (second / file.name).read_bytes(), file.name
+    assert edge_reader(["detect", str(PICTURE), "--model", str(first)]) == 0
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["--trees", "0"], "--trees is 0"),
+        (["--steps", "-1"], "--steps is -1"),
+        (["--features", "sift"], "sift"),
+        (["--scripts", "latin,no good"], "--scripts takes"),
+        (["--scripts", "latin,greek", "--limit", "10"], "no greek blobs"),
+        (["--limit", "3"], "10 or more"),
+        (["--verifier-from", str(BUNDLED / "default")], "no verifier for the scripts"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_leaves_nothing(signs, tmp_path, capsys, words, cause):
+    assert train(signs, tmp_path / "model", *words) != 0
+    assert cause in capsys.readouterr().err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_in_use_is_not_overwritten(signs, tmp_path, capsys):
+    shutil.copy(PICTURE, tmp_path)
+    assert train(signs, tmp_path) == 1
+    assert "already exists" in capsys.readouterr().err
+    assert [file.name for file in tmp_path.iterdir()] == [PICTURE.name]
