@@ -12,6 +12,7 @@ COMMANDS = {
     "train": "train a model folder from labelled pictures",
     "evaluate": "measure accuracy on a labelled folder",
     "bench": "measure time and memory",
+    "ablate": "measure what each part of the method is worth",
     "study": "repeat the shop-sign study of Sabri et al.",
 }
 EXTRA_OF = dict.fromkeys(("matplotlib", "onnx", "skl2onnx", "sklearn", "threadpoolctl"), "export") | {

@@ -21,7 +21,10 @@ from ..evaluate.report import to_record, to_text
 from ..evaluate.sheet import draw_sheet
 from ..evaluate.texts import ReadingTrial
 from ..labels import read_folder
-from ..pictures import spread
+from ..paper import report as paper_report
+from ..paper.boxes import read_characters
+from ..paper.measures import PaperTrial
+from ..pictures import load_named, spread
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +33,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--sheet", type=Path, metavar="FILE", help="draw the worst misses into this .jpg or .png")
     add("--min-f", type=float, metavar="F", help="exit with status 1 if the mean F is lower")
     add("--limit", type=int, metavar="N", help="use only N pictures of each folder")
+    add(
+        "--character-boxes",
+        type=Path,
+        metavar="DIR",
+        help="add the paper's measures, against a NAME.csv of x,y,width,height,character for each picture",
+    )
     add("--json", action="store_true", help="print one JSON object, not tables")
     add_detector_options(parser)
 
@@ -43,20 +52,32 @@ def run(args: argparse.Namespace) -> int:
     inputs = (sample.picture.resolve() for samples in folders.values() for sample in samples)
     if args.sheet and args.sheet.resolve() in inputs:
         raise SettingsError(f"--sheet would overwrite {args.sheet}, which is one of the labelled pictures")
+    picked = {name: spread(samples, args.limit) for name, samples in folders.items()}
+    boxed = [sample for samples in picked.values() for sample in samples] if args.character_boxes else []
+    boxes = [read_characters(args.character_boxes, sample.picture) for sample in boxed]
 
     # Only the lines that answer a label are read, so the readers are kept apart from the detector.
     options = detector_options(args)
+    if boxed:
+        options["characters"] = True
     detector = Detector(**{name: value for name, value in options.items() if name not in READING_NAMES})
     reads = not options.keys().isdisjoint(READING_NAMES)
     scripts = detector.scripts
     trial = ReadingTrial(Reading(scripts, args.reader, args.reader_scripts), scripts) if reads else None
     evaluations = [
-        evaluate(name, tqdm(spread(samples, args.limit), name, leave=False, disable=None), detector, trial)
-        for name, samples in folders.items()
+        evaluate(name, tqdm(samples, name, leave=False, disable=None), detector, trial)
+        for name, samples in picked.items()
     ]
 
     record = to_record(evaluations)
-    print(json.dumps(record) if args.json else to_text(record))
+    tables = [to_text(record)]
+    if boxed:
+        paper = PaperTrial()
+        for sample, truth in zip(tqdm(boxed, "characters", leave=False, disable=None), boxes, strict=True):
+            paper.add(sample.labels, truth, detector.trace(load_named(sample.picture)))
+        record["paper"] = paper_report.to_record(paper)
+        tables.append(paper_report.to_text(record["paper"]))
+    print(json.dumps(record) if args.json else "\n\n".join(tables))
     if args.sheet:
         write_picture(args.sheet, draw_sheet(miss for each in evaluations for miss in each.misses))
     if args.min_f is not None and (record["mean_f"] or 0) < args.min_f:
