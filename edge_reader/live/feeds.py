@@ -21,6 +21,7 @@ RESTING_GAP_S = 0.2  # between the frames that are looked at while nothing moves
 FIRST_RETRY_S, LONGEST_RETRY_S = 0.5, 8.0
 HEALTHY_S = 10.0  # a camera that worked for this long starts again from the first retry
 GRACE_S = 1.0  # beyond a camera's own time-out, before its thread counts as stuck
+NEAR_S = SILENCE_S + GRACE_S
 MOST_STUCK_THREADS = 3
 
 
@@ -102,6 +103,7 @@ class NewestFrame(Feed):
         self._changed = threading.Condition()
         self._closed = threading.Event()
         self._threads: list[threading.Thread] = []
+        self._connection = Connection(0.0)
         self._watchdog = threading.Thread(target=self._watch, name="camera watchdog", daemon=True)
         self._watchdog.start()
         if not wait:
@@ -128,8 +130,11 @@ class NewestFrame(Feed):
     def close(self) -> None:
         self._closed.set()
         self._watchdog.join()
+        # A thread that comes back from OpenCV while Python is exiting aborts the process. So a time-out that
+        # is near is waited for, and one that is far is left to fall after the exit.
+        left = self._connection.deadline - time.monotonic()
         for thread in self._threads[-1:]:
-            thread.join(GRACE_S)
+            thread.join(left if GRACE_S < left <= NEAR_S else GRACE_S)
 
     def _watch(self) -> None:
         pause = FIRST_RETRY_S
@@ -152,7 +157,7 @@ class NewestFrame(Feed):
 
     def _connect_until_failure(self) -> Connection:
         name = self._source.name
-        connection = Connection(time.monotonic() + OPENING_S + GRACE_S)
+        connection = self._connection = Connection(time.monotonic() + OPENING_S + GRACE_S)
         self._threads = [thread for thread in self._threads if thread.is_alive()]
         if len(self._threads) >= MOST_STUCK_THREADS:
             connection.error = CameraError(f"the driver of {name} hangs: replug it, or restart the device")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -87,6 +88,7 @@ class Live:
         self._frames = self._still_frames = self._budget_misses = 0
         self._stopped = self._closed = False
         self._busy = threading.Lock()
+        atexit.register(self.close)
 
     @property
     def fps(self) -> float:
@@ -145,6 +147,7 @@ class Live:
             if self._closed:
                 return
             self._closed = True
+            atexit.unregister(self.close)
             self._feed.close()
             self._reporter.report(self._follower.tracker.tracks)
             self._reporter.close()

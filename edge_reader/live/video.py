@@ -6,6 +6,7 @@ import ctypes
 import logging
 import os
 import sys
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,7 +64,9 @@ class Video:
         raise CameraError(f"{self._name} gives frames that cannot be decoded")
 
     def skip(self) -> None:
-        if not self._capture.grab():
+        began = time.monotonic()
+        # At each time-out FFmpeg hands over a frame that it had held back, as if it were new.
+        if not self._capture.grab() or time.monotonic() - began >= SILENCE_S:
             raise CameraError(f"{self._name} gives no frames")
 
     def close(self) -> None:

@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import threading
 import time
 
@@ -6,6 +8,7 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_reader.demo import PICTURE
 from edge_reader.errors import CameraError
 from edge_reader.live import Live, reporter
 
@@ -125,6 +128,18 @@ def test_another_thread_ends_it_and_no_thread_is_left(two_signs, bright_text, ev
     eventually(lambda: live.counters.frames > 2)
     method(live)
     eventually(lambda: set(threading.enumerate()) <= before)
+
+
+def test_a_program_that_never_closes_it_exits_cleanly_with_its_sightings(save_video):
+    program = (
+        "import sys; from edge_reader.live import Live;"
+        "frames = iter(Live(sys.argv[1], realtime=True, loop=True, on_sighting=print));"
+        "[next(frames) for _ in range(3)]"
+    )
+    words = [sys.executable, "-X", "utf8", "-c", program, save_video([cv2.imread(str(PICTURE))])]
+    done = subprocess.run(words, capture_output=True, timeout=120)
+    assert (done.returncode, done.stderr) == (0, b"")
+    assert b"Sighting(" in done.stdout
 
 
 def test_with_wait_a_missing_source_is_a_fault_until_it_comes(

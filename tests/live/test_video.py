@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from edge_reader.errors import CameraError
-from edge_reader.live import Live
+from edge_reader.live import Live, video
 from edge_reader.live.video import MOST_BAD_FRAMES, Video
 
 
@@ -36,6 +36,12 @@ def test_a_few_broken_frames_do_not_lose_a_camera():
     assert Video(Webcam(3), "camera 0").read().shape == (4, 4, 3)
     with pytest.raises(CameraError, match="cannot be decoded"):
         Video(Webcam(MOST_BAD_FRAMES), "camera 0").read()
+
+
+def test_a_frame_that_only_a_time_out_shook_loose_is_not_new(monkeypatch):
+    monkeypatch.setattr(video, "SILENCE_S", 0)
+    with pytest.raises(CameraError, match="no frames"):
+        Video(Webcam(0), "camera 0").read()
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
