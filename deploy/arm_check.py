@@ -46,7 +46,7 @@ def python(target: Target, folder: Path, *arguments: object) -> str:
         name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "PYTHON"))
     }
     environment |= {"PYTHONPATH": str(folder / "site"), "OPENBLAS_NUM_THREADS": "1"}
-    return run(*target.interpreter(), "-S", *arguments, cwd=folder, env=environment)
+    return run(target.interpreter(), *arguments, cwd=folder, env=environment)
 
 
 def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> float:

@@ -114,13 +114,22 @@ class Target:
         packages = ["python3", "libpython3-dev", "libstdc++6"]
         return unpack_debian(str(self), self.release, self.architecture, packages)
 
-    def interpreter(self) -> list[str]:
-        """The command that runs this system's own Python: under qemu, unless the processor is the host's."""
+    def interpreter(self) -> Path:
+        """A script that runs this system's own Python: under qemu, unless the processor is the host's.
+
+        Python takes the script for `sys.executable`, so a test can start another Python.
+        """
         root = self.sysroot()
-        python = str(root / f"usr/bin/python{self.python}")
+        script = root / "usr/bin/python-from-outside"
         if self.architecture != platform.machine():
             cpu = "cortex-a72" if self.architecture == "aarch64" else "max"
-            return [f"qemu-{self.architecture}", "-cpu", cpu, "-L", str(root), python]
-        libraries = [root / folder / f"{self.architecture}-linux-gnu" for folder in ("lib", "usr/lib")]
-        loader = next(libraries[0].glob("ld-linux-*"))
-        return [str(loader), "--library-path", os.pathsep.join(map(str, libraries)), python]
+            command = [f"qemu-{self.architecture}", "-cpu", cpu, "-L", root, "-0", script]
+        else:
+            libraries = [root / folder / f"{self.architecture}-linux-gnu" for folder in ("lib", "usr/lib")]
+            loader = next(libraries[0].glob("ld-linux-*"))
+            command = [loader, "--library-path", os.pathsep.join(map(str, libraries)), "--argv0", script]
+        # -S keeps the host's packages out.
+        words = shlex.join(map(str, [*command, root / f"usr/bin/python{self.python}", "-S"]))
+        script.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
+        script.chmod(0o755)
+        return script
