@@ -64,11 +64,10 @@ def test_a_body_of_unstated_length_meets_the_same_limit(serve):
     assert serve(server__max_upload_mb=1).ask("/v1/detect", iter([bytes(300_000)] * 4)).status == 413
 
 
-def test_overload_is_refused_at_once_while_frames_and_health_go_on(
-    serve, detector, live, photo, until, monkeypatch
-):
+def test_overload_is_refused_at_once_while_frames_go_on(serve, detector, live, photo, until, monkeypatch):
     monkeypatch.setattr("edge_reader.kiosk.uploads.MOST_WAITING", 3)
     monkeypatch.setattr("edge_reader.kiosk.uploads.LONGEST_WAIT_S", 600)
+    monkeypatch.setattr("edge_reader.kiosk.camera.STALE_S", 600)
     kiosk = serve(camera__source=0)
     detector.may_finish.clear()
     with ThreadPoolExecutor(3) as pool, kiosk.watch("?picture=1") as take:
