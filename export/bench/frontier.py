@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from statistics import fmean
 from typing import Any
 
@@ -60,5 +61,6 @@ def to_text(record: dict[str, Any]) -> str:
         ]
         for finder in finders
     ]
-    head = ["F", *finders[0]["f"], "mean", "CPU ms", "times faster", "script recall", "false without text"]
+    folders = [Path(folder).name or folder for folder in finders[0]["f"]]
+    head = ["F", *folders, "mean", "CPU ms", "times faster", "script recall", "false without text"]
     return format_rows(head, rows)

@@ -11,20 +11,23 @@ from matplotlib.ticker import LogLocator, NullFormatter
 
 from edge_reader.formats.atomic import atomic_writer
 
-# Name, colour, marker, and how far above its point a caption stands.
-SERIES = {False: ("edge-reader", "#0072b2", "o", 8), True: ("PP-OCR detector", "#d55e00", "s", -15)}
+# Name, colour, marker, and where a caption stands from its point.
+SERIES = {
+    False: ("edge-reader", "#0072b2", "o", (-12, 9)),
+    True: ("PP-OCR detector", "#d55e00", "s", (22, -14)),
+}
 
 
 def plot_frontier(record: dict[str, Any], path: Path) -> None:
     figure = Figure(figsize=(7, 4.2), dpi=130, layout="constrained")
     axes = figure.subplots()
-    for is_peer, (name, colour, marker, rise) in SERIES.items():
+    for is_peer, (name, colour, marker, offset) in SERIES.items():
         finders = [finder for finder in record["finders"] if finder["is_peer"] == is_peer]
         points = [(finder["cpu_ms"], finder["mean_f"]) for finder in finders]
         axes.plot(*zip(*points, strict=True), color=colour, marker=marker, label=name)
         for finder, point in zip(finders, points, strict=True):
             caption = finder["name"].removeprefix("PP-OCR ")
-            axes.annotate(caption, point, (0, rise), textcoords="offset points", ha="center", color=colour)
+            axes.annotate(caption, point, offset, textcoords="offset points", ha="center", color=colour)
     axes.set_xscale("log")
     axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     axes.xaxis.set_major_formatter("{x:g}")
