@@ -2,6 +2,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
@@ -38,6 +39,14 @@ def test_a_shadow_across_the_line_hides_nothing(reading, sign):
     picture, line = sign("Central Station", ink=(90, 90, 90))
     shaded = (picture.pixels * np.linspace(0.1, 1, picture.width)[:, None]).astype(np.uint8)
     assert reading.read_line(replace(picture, pixels=shaded), line).text == "Central Station"
+
+
+@pytest.mark.parametrize("slant", [-0.35, 0.35])
+def test_han_that_leans_as_from_below_and_aside_is_read(reading, sign, slant):
+    picture, line = sign("北京大学图书馆", "han")
+    shear = np.array([[1, slant, -slant * picture.height / 2], [0, 1, 0]])
+    pixels = cv2.warpAffine(picture.pixels, shear, (picture.width, picture.height), borderValue=(255,) * 3)
+    assert reading.read_line(replace(picture, pixels=pixels), line).text == "北京大学图书馆"
 
 
 @pytest.mark.parametrize("degrees", [30, 90, 180, 270])
