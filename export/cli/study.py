@@ -12,6 +12,7 @@ import cv2
 
 from edge_reader import Detector
 from edge_reader.errors import LabelError
+from edge_reader.formats.atomic import atomic_writer
 
 from ..labels import Sample, read_folder
 from ..study.comparison import compare, load_bands
@@ -63,8 +64,8 @@ def run(args: argparse.Namespace) -> int:
     if args.gate:
         best = max(trials, key=lambda trial: trial.rate)
         model = to_onnx(best.feature, best.svm)
-        args.gate.parent.mkdir(parents=True, exist_ok=True)
-        args.gate.write_bytes(model)
+        with atomic_writer(args.gate) as file:
+            file.write(model)
         print(f"\n{args.gate}: {best.feature.name} {best.svm.kernel}, {len(model) / 1e6:.1f} MB")
         print_gate(measure_gate(open_gate(best.feature, model), Detector(), test))
     return 0

@@ -62,11 +62,14 @@ def measure(
 def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Compare the blob sources under blur, glare and shadow.")
     parser.add_argument("folders", type=Path, nargs="+", metavar="FOLDER", help="F is the mean over these")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="use every Nth picture")
     args = parser.parse_args(argv)
+    if args.every < 1:
+        parser.error("--every must be 1 or more")
     detectors = {name: Detector(blobs=name) for name in SOURCES}
     detectors |= {"thorough": Detector("thorough"), "thorough+signboard": WithBoards("thorough")}
     try:
-        sets = [read_folder(folder) for folder in args.folders]
+        sets = [read_folder(folder)[:: args.every] for folder in args.folders]
         figures = {spoiler: measure(detectors, sets, spoiler) for spoiler in SPOILERS}
     except EdgeReaderError as error:
         raise SystemExit(str(error)) from None
