@@ -122,9 +122,7 @@ def long_run(video: Path, detector: Detector, frames: int) -> dict[str, Any]:
         for number, frame in enumerate(islice(live, frames), 1):
             describe(frame)
             if number in marks:
-                checkpoints.append(
-                    {"frame": number, "mb": resident_mb(), "objects": sys.getallocatedblocks()}
-                )
+                checkpoints.append({"frame": number, "mb": resident_mb()})
     detected = live.counters.frames - live.counters.still_frames
     return {"frames": frames, "detected": detected, "sightings": sightings, "checkpoints": checkpoints}
 
@@ -140,9 +138,7 @@ def to_text(record: dict[str, Any]) -> str:
     head = ["At a camera's pace", "frames", "dropped", "over budget", "median ms", "99% ms", "cores"]
     share = paced["still"]["cores"] / paced["moving"]["cores"]
     scenes = format_rows(head, [[name, *row.values()] for name, row in paced.items()])
-    sizes = format_rows(
-        ["Frame", "resident MB", "Python objects"], [[*row.values()] for row in memory["checkpoints"]]
-    )
+    sizes = format_rows(["Frame", "resident MB"], [[*row.values()] for row in memory["checkpoints"]])
     return (
         f"{scenes}\n\n"
         f"A still scene takes {share:.2f} of the CPU of a moving one at a camera's pace,\n"
