@@ -8,6 +8,7 @@ import re
 import shutil
 import sys
 import tempfile
+import tomllib
 from pathlib import Path
 
 from .targets import PROJECT, WORK, Target, making, run, say
@@ -81,7 +82,8 @@ def pymaxflow_wheel(target: Target) -> Path:
 
 def kernel_cache(source: Path, target: Target) -> Path:
     """A build folder that holds only what an earlier run compiled from kernels that still exist."""
-    cache = WORK / f"kernels-{digest((source / 'setup.py').read_text())}"
+    flags = tomllib.loads((source / "pyproject.toml").read_text())["tool"]["kernels"]
+    cache = WORK / f"kernels-{digest((source / 'setup.py').read_text() + repr(flags))}"
     folder = cache / str(target)
     if not folder.exists():
         # Cython's C is the same for every target.
