@@ -1,5 +1,6 @@
 """Builds the Cython kernels, and installs export/ under the name edge_reader_export."""
 
+import os
 import tomllib
 from pathlib import Path
 
@@ -18,4 +19,5 @@ setup(
     packages=find_packages(include=["edge_reader*"]) + workstation,
     package_dir={"edge_reader_export": "export"},
     ext_modules=cythonize(kernels, compiler_directives=BUILD["directives"], build_dir="build/cython"),
+    options={"build_ext": {"parallel": os.cpu_count()}},
 )

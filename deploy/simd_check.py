@@ -1,4 +1,4 @@
-"""Checks in GCC's own report that every kernel marked `vectorised` has a vector loop, for AVX2 and for NEON."""
+"""Checks in GCC's report that every kernel marked `vectorised` has a vector loop, for AVX2 and NEON."""
 
 from __future__ import annotations
 
@@ -21,7 +21,10 @@ TARGETS = {
 def vector_lines(compiler: list[str], flags: list[str], source: Path, width: int) -> list[int]:
     command = [*compiler, *flags, "-fopt-info-vec-optimized", f"-I{sysconfig.get_path('include')}"]
     report = subprocess.run([*command, "-S", "-o", "-", source], capture_output=True, text=True, check=True)
-    return [int(line) for line in re.findall(rf":(\d+):\d+: optimized: loop vectorized using {width} ", report.stderr)]
+    return [
+        int(line)
+        for line in re.findall(rf":(\d+):\d+: optimized: loop vectorized using {width} ", report.stderr)
+    ]
 
 
 def main() -> int:
@@ -33,12 +36,16 @@ def main() -> int:
             continue
         with tempfile.TemporaryDirectory() as folder:
             source = Path(folder, "kernel.c")
-            subprocess.run([sys.executable, "-m", "cython", "-X", directives, module, "-o", source], check=True)
+            subprocess.run(
+                [sys.executable, "-m", "cython", "-X", directives, module, "-o", source], check=True
+            )
             code = source.read_text(encoding="utf-8")
             for target, (compiler, width) in TARGETS.items():
                 lines = vector_lines(compiler, build["flags"], source, width)
                 for kernel in kernels:
-                    body = re.search(rf"^static EDGE_READER_CLONES void \w+_{kernel}\([^;]*?{{$.*?^}}", code, re.M | re.S)
+                    body = re.search(
+                        rf"^static EDGE_READER_CLONES void \w+_{kernel}\([^;]*?{{$.*?^}}", code, re.M | re.S
+                    )
                     first, last = (code.count("\n", 0, end) + 1 for end in body.span()) if body else (0, 0)
                     found = any(first <= line <= last for line in lines)
                     missing += not found
