@@ -5,12 +5,14 @@ cdef struct Plane:
     const unsigned char* pixels
     int width
     int height
+    float across, down  # Its pixels for each one of level 0.
 
 
 cdef class Planes:
     cdef Plane at[MOST_LEVELS][3]
+    cdef Plane detail
     cdef int count
-    cdef object levels
+    cdef object arrays
 
 
 cdef inline int pixel(const Plane* plane, int x, int y) noexcept nogil:

@@ -119,10 +119,12 @@ class Governor:
         least = self._costs["blobs"].of(SIZES[-1] * self._area) + self._least_besides_pixels()
         return 1e3 * self._slowness * least / SAFETY
 
-    def start(self) -> Meter:
+    def start(self, spent_ms: float = 0) -> Meter:
         with self._lock:
             area = round(SIZES[self._size] * self._area)
-            return BoundedMeter(area, self._clock, self._seconds, self._costs, self._slowness)
+            return BoundedMeter(
+                area, self._clock, self._seconds - spent_ms / 1e3, self._costs, self._slowness
+            )
 
     def learn(self, meter: Meter) -> None:
         # The other stages' time depends on more than their units of work.

@@ -22,6 +22,7 @@ from .images import Picture, PictureSource, load_picture
 from .lines.bands import quads_of
 from .lines.characters import find_characters
 from .lines.fit import fit_lines
+from .lines.order import agree_on_direction
 from .model import BUNDLED, Model, load_model
 from .placement import Placement
 from .result import Line, Result, Script
@@ -89,23 +90,23 @@ class Detector:
             self.reading = reading.Reading(
                 self.scripts, None if reader is None else Path(reader), reader_scripts
             )
-        self._governor = None
+        self.budget_ms, self._governor = budget_ms, None
         if budget_ms is not None:
             costs = measure_costs(self._find, self._effort.area)
             self._governor = Governor(budget_ms, self._effort.area, costs)
 
-    def detect(self, source: PictureSource, *, prior: Sequence[Line] = ()) -> Result:
+    def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
         """Find the lines in a path, encoded bytes, a PIL image, or a BGR or grey array.
 
         `prior` are lines expected in this picture, such as the last frame's. They are verified first, and
-        fusion starts from them.
+        fusion starts from them. `spent_ms` is the part of the budget that the caller needs for its own work.
         """
-        return self._run(source, prior, None)
+        return self._run(source, prior, spent_ms, None)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage passed on."""
         record: dict[str, Stage] = {}
-        return Trace(self._run(source, (), record), record)
+        return Trace(self._run(source, (), 0, record), record)
 
     def _choose_scripts(self, names: Sequence[str] | None) -> tuple[Script, ...]:
         known = {str(script): script for script in self._model.scripts}
@@ -116,9 +117,11 @@ class Detector:
         listed = [names] if isinstance(names, str) else names
         return tuple(dict.fromkeys(look_up("script", name, known) for name in listed))
 
-    def _run(self, source: PictureSource, prior: Sequence[Line], record: dict[str, Stage] | None) -> Result:
+    def _run(
+        self, source: PictureSource, prior: Sequence[Line], spent_ms: float, record: dict[str, Stage] | None
+    ) -> Result:
         picture = load_picture(source, full_size=self.reading is not None)
-        meter = self._governor.start() if self._governor else Meter()
+        meter = self._governor.start(spent_ms) if self._governor else Meter()
         result = self._find(picture, meter, prior, record)
         if self._governor:
             self._governor.learn(meter)
@@ -162,7 +165,7 @@ class Detector:
         if model.verifier:
             search = stages.verify(proposals, place.bands_of(prior), pyramid, model, effort, meter)
             shortlist = search.shortlist
-            candidates, members = stages.judge(search.lines, likely, pyramid, model)
+            candidates, members = stages.judge(search, likely, pyramid, model)
         else:
             candidates, members = stages.take_on_trust(proposals, likely, model, method)
             shortlist = [candidates.bands]
@@ -171,6 +174,7 @@ class Detector:
             candidates, members, likely.blobs.looks, likely.probabilities, model.weights, method.choose,
             effort.refits, meter.expired,
         )  # fmt: skip
+        chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
         characters = None
         if self._characters:
             names = [model.scripts[script] for script in scripts]

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .classify.features import GROUPS, feature_names
+from .classify.features import GROUPS, cheap, feature_names
 from .errors import ModelError
 from .lines import judge, proposals, strips
 from .lines.terms import Weights
@@ -28,6 +28,8 @@ class Model:
     weights: Weights
     classifier: Network
     """A blob's features to the probability of each script, and last of non-text."""
+    gate: Network | None = None
+    """The first step of the cascade: a few trees, from the cheap features to text and non-text."""
     ranker: Network | None = None
     """A proposal's summary to its promise."""
     verifier: Network | None = None
@@ -35,14 +37,15 @@ class Model:
     """What is known of a verified line to the probability that it is right."""
 
 
-def layout_of(groups: Sequence[str]) -> dict[str, Any]:
-    """The meaning of every number that this version feeds to a model."""
-    return {
-        "features": feature_names(groups),
-        "proposal": proposals.STATISTICS,
-        "strip": list(strips.LAYOUT),
+def layout_of(groups: Sequence[str], networks: Collection[str]) -> dict[str, Any]:
+    """The meaning of every number that this version feeds to these networks."""
+    layouts = {
+        "classifier": feature_names(groups),
+        "ranker": proposals.STATISTICS,
+        "verifier": list(strips.LAYOUT),
         "judge": judge.CLUES,
     }
+    return {name: layout for name, layout in layouts.items() if name in networks}
 
 
 def load_model(folder: Path, threads: int = 1) -> Model:
@@ -53,7 +56,7 @@ def load_model(folder: Path, threads: int = 1) -> Model:
                 f"{folder} is in model format {manifest['format']}, and this version reads {FORMAT}"
             )
         groups, scripts = tuple(manifest["groups"]), tuple(map(Script, manifest["scripts"]))
-        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups):
+        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, manifest["networks"]):
             raise ModelError(
                 f"{folder} was trained on another feature layout than this version's; train it again"
             )
@@ -82,9 +85,10 @@ def _check_shapes(model: Model, folder: Path) -> None:
     if (model.verifier is None) != (model.judge is None) or (model.verifier and not model.ranker):
         raise ModelError(f"{folder / MANIFEST} is damaged: a verifier needs a ranker and a judge")
     widths = {
+        "gate": (len(feature_names(cheap(model.groups))), 2),
         "classifier": (features, scripts + 1),
         "ranker": (len(proposals.STATISTICS) + features + scripts + 1, 1),
-        "verifier": (2, strips.FIRST_SCRIPT + scripts),
+        "verifier": (strips.ROWS, strips.FIRST_SCRIPT + scripts),
         "judge": (len(judge.CLUES) + scripts, 1),
     }
     for name, wanted in widths.items():

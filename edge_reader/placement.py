@@ -17,6 +17,7 @@ from .trace import Stage
 
 # A column's band runs downwards, so its first corner is the top-right one.
 COLUMN_FROM_BAND, BAND_FROM_COLUMN = [3, 0, 1, 2], [1, 2, 3, 0]
+HELD = 0.75  # of a line's area
 
 
 class Placement:
@@ -54,15 +55,19 @@ class Placement:
         return tuple(lines)
 
     def boards(self, quads: Sequence[np.ndarray], lines: Sequence[Line]) -> tuple[Board, ...]:
-        """The boards that carry text. A line belongs to the smallest one that holds its centre."""
+        """The boards that carry text. A line belongs to the smallest one that holds most of it."""
         if not quads:
             return ()
-        outlines = sorted((np.float32(quad * self._scale) for quad in quads), key=cv2.contourArea)
+        outlines = sorted(((quad * self._scale).astype(np.float32) for quad in quads), key=cv2.contourArea)
         carried: dict[int, list[int]] = {}
         for index, line in enumerate(lines):
-            centre = np.mean(line.quad, 0).tolist()
+            quad = np.array(line.quad, np.float32)
+            area = cv2.contourArea(quad)
             for board, outline in enumerate(outlines):
-                if cv2.pointPolygonTest(outline, centre, False) >= 0:
+                if (
+                    cv2.contourArea(outline) > area
+                    and cv2.intersectConvexConvex(outline, quad)[0] >= HELD * area
+                ):
                     carried.setdefault(board, []).append(index)
                     break
         return tuple(Board(as_quad(outlines[board]), tuple(held)) for board, held in carried.items())

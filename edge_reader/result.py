@@ -31,7 +31,7 @@ class Script(StrEnum):
 
 def as_quad(corners: ArrayLike) -> Quad:
     """Turn any (4, 2) array into plain floats, to a tenth of a pixel."""
-    a, b, c, d = map(tuple, np.asarray(corners, np.float64).reshape(4, 2).round(1).tolist())
+    a, b, c, d = ((x, y) for x, y in np.asarray(corners, np.float64).reshape(4, 2).round(1).tolist())
     return a, b, c, d
 
 

@@ -13,6 +13,7 @@ from ._planes import Planes
 LUMA, RED, BLUE = range(3)
 LEVELS = 5
 SMALLEST_LEVEL = 8  # pixels on the shorter side
+MOST_DETAIL = 3
 TILE_ASPECT = 2.0
 MOST_TILES = 32
 
@@ -23,17 +24,24 @@ class Pyramid:
 
     levels: list[tuple[np.ndarray, ...]]
     """The uint8 planes LUMA, RED (Cr) and BLUE (Cb) of each level. Level 0 has LUMA alone."""
-    colour: np.ndarray
-    """Level 0 as it came: BGR, or grey."""
+    detail: np.ndarray
+    """Brightness at up to MOST_DETAIL times the size of level 0, where the picture has that much."""
+    source: np.ndarray
+    """BGR or grey, at the size of `detail`."""
 
     @property
     def planes(self) -> Planes:
-        return Planes(self.levels)
+        return Planes(self.levels, self.detail)
 
     @property
     def size(self) -> tuple[int, int]:
-        height, width = self.colour.shape[:2]
+        height, width = self.levels[0][LUMA].shape
         return width, height
+
+    @property
+    def colour(self) -> np.ndarray:
+        """Level 0 as BGR or grey."""
+        return shrink(self.source, self.size)
 
 
 def count_tiles(width: int, height: int) -> float:
@@ -64,16 +72,18 @@ def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
 
 def build_pyramid(pixels: np.ndarray, size: tuple[int, int]) -> Pyramid:
     """`pixels` is BGR or grey uint8, and `size` the (width, height) of level 0."""
-    colour = shrink(pixels, size)
-    is_grey = colour.ndim == 2
-    luma = np.ascontiguousarray(colour) if is_grey else cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
-    levels: list[tuple[np.ndarray, ...]] = [(luma,)]
+    while pixels.shape[1] >= MOST_DETAIL * size[0] and pixels.shape[0] >= MOST_DETAIL * size[1]:
+        pixels = halve(pixels)
+    is_grey = pixels.ndim == 2
+    detail = np.ascontiguousarray(pixels) if is_grey else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    levels: list[tuple[np.ndarray, ...]] = [(shrink(detail, size),)]
     while len(levels) < LEVELS and min(levels[-1][LUMA].shape) >= 2 * SMALLEST_LEVEL:
-        if len(levels) > 1:
-            levels.append(tuple(map(halve, levels[-1])))
-        elif is_grey:
-            half = halve(luma)
-            levels.append((half, np.full_like(half, 128), np.full_like(half, 128)))
-        else:
-            levels.append(tuple(cv2.split(cv2.cvtColor(halve(colour), cv2.COLOR_BGR2YCrCb))))
-    return Pyramid(levels, colour)
+        planes = tuple(map(halve, levels[-1]))
+        if len(planes) == 1 and is_grey:
+            planes += (np.full_like(planes[LUMA], 128),) * 2
+        elif len(planes) == 1:
+            # Cameras and JPEG keep colour coarse, so it needs no filter against aliasing.
+            colour = cv2.cvtColor(cv2.resize(pixels, planes[LUMA].shape[::-1]), cv2.COLOR_BGR2YCrCb)
+            planes += tuple(cv2.split(colour)[RED:])
+        levels.append(planes)
+    return Pyramid(levels, detail, pixels)

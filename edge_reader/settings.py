@@ -22,6 +22,8 @@ class Effort:
     area: int
     """Pixels of the working picture."""
     most_blobs: int
+    least_gate: float
+    """A blob that the first trees find less likely than this to be text is not described in full."""
     least_text: float
     """A blob less likely than this to be text goes no further."""
     most_likely: int
@@ -41,13 +43,52 @@ class Effort:
 
     def tiled(self, tiles: float) -> Effort:
         caps = ("most_blobs", "most_likely", "most_proposals", "most_columns")
-        return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})  # type: ignore[arg-type]
+        return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})
 
 
 EFFORTS = {
-    "fast": Effort(480 * 360, 1200, 0.12, 600, 0.25, 400, 0.15, 2500, 3, False, 0),
-    "balanced": Effort(640 * 480, 3000, 0.06, 1500, 0.12, 1000, 0.04, 8000, 4, True, 1),
-    "thorough": Effort(960 * 720, 6000, 0.04, 3000, 0.08, 2000, 0.01, 20000, 6, True, 1),
+    "fast": Effort(
+        area=480 * 360,
+        most_blobs=1200,
+        least_gate=0.06,
+        least_text=0.12,
+        most_likely=600,
+        least_seed=0.25,
+        most_proposals=400,
+        least_rank=0.15,
+        most_columns=2500,
+        rounds=3,
+        second_look=False,
+        refits=0,
+    ),
+    "balanced": Effort(
+        area=640 * 480,
+        most_blobs=3000,
+        least_gate=0.025,
+        least_text=0.04,
+        most_likely=1500,
+        least_seed=0.08,
+        most_proposals=1000,
+        least_rank=0.04,
+        most_columns=8000,
+        rounds=4,
+        second_look=True,
+        refits=1,
+    ),
+    "thorough": Effort(
+        area=960 * 720,
+        most_blobs=6000,
+        least_gate=0.012,
+        least_text=0.025,
+        most_likely=3000,
+        least_seed=0.05,
+        most_proposals=2000,
+        least_rank=0.01,
+        most_columns=20000,
+        rounds=6,
+        second_look=True,
+        refits=1,
+    ),
 }
 
 

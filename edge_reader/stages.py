@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from .blobs.merge import add_merged
 from .blobs.table import Blobs, largest
 from .budget import Meter
-from .classify.features import describe
+from .classify.features import cheap, describe
 from .lines.bands import ANGLE, HEIGHT, LENGTH
 from .lines.judge import gather_clues
 from .lines.members import Members
@@ -61,9 +62,20 @@ def measure_blobs(facts: np.ndarray, runs: np.ndarray, pyramid: Pyramid, most: i
     return Blobs.of(*(add_merged(facts, runs) if merge else (facts, runs)), pyramid)
 
 
+def pass_gate(
+    blobs: Blobs, pyramid: Pyramid, gate: Network | None, groups: Sequence[str], effort: Effort
+) -> Blobs:
+    if gate is None:
+        return blobs
+    return blobs.take(
+        np.flatnonzero(gate(describe(blobs, pyramid, cheap(groups)))[:, 0] >= effort.least_gate)
+    )
+
+
 def classify(
     blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, workers: Workers = ALONE
 ) -> Likely:
+    blobs = pass_gate(blobs, pyramid, model.gate, model.groups, effort)
     features = describe(blobs, pyramid, model.groups, workers)
     probabilities = np.concatenate(workers.map(model.classifier, np.array_split(features, workers.count)))
     kept = np.flatnonzero(probabilities[:, -1] <= 1 - effort.least_text)
@@ -107,10 +119,11 @@ def verify(
     return search
 
 
-def judge(findings: Findings, likely: Likely, pyramid: Pyramid, model: Model) -> tuple[Candidates, Members]:
+def judge(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tuple[Candidates, Members]:
     assert model.judge
+    findings = search.lines
     members = Members.of(findings.bands, likely.blobs.looks)
-    quality = model.judge(gather_clues(findings, members, likely.text, pyramid.size))[:, 0]
+    quality = model.judge(gather_clues(search, findings, members, likely.text, pyramid.size))[:, 0]
     return Candidates(findings.bands, quality, findings.scripts, findings.vertical), members
 
 

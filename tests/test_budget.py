@@ -96,3 +96,8 @@ def test_the_deadline_stops_fusion_and_says_so():
     device.now += 0.01
     assert meter.expired()
     assert meter.cut_short
+
+
+def test_time_that_the_caller_needs_comes_off_the_budget():
+    governor = Device(10).governor
+    assert governor.start(spent_ms=5).allow("verify", 8000) < 0.55 * governor.start().allow("verify", 8000)

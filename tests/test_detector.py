@@ -113,6 +113,7 @@ def test_detection_imports_nothing_of_the_workstation_and_turns_telemetry_off():
     program = (
         "import os, sys; os.environ.pop('ORT_DISABLE_TELEMETRY', None); import edge_reader, edge_reader.demo;"
         "edge_reader.Detector().detect(edge_reader.demo.PICTURE);"
-        "print(os.environ['ORT_DISABLE_TELEMETRY'], *{'sklearn', 'torch', 'edge_reader_export'} & {*sys.modules})"
+        "unwanted = {'sklearn', 'torch', 'edge_reader_export'} & {*sys.modules};"
+        "print(os.environ['ORT_DISABLE_TELEMETRY'], *unwanted)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["1"]

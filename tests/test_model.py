@@ -23,7 +23,7 @@ def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
     ("change", "cause"),
     [
         (lambda m: m.update(format=2), "format 2"),
-        (lambda m: m["layout"]["features"].reverse(), "feature layout"),
+        (lambda m: m["layout"]["classifier"].reverse(), "feature layout"),
         (lambda m: m["groups"].append("surf"), "feature layout"),
         (lambda m: (m["scripts"].append("kana"), m["weights"]["geometry"].append(1)), "different models"),
         (lambda m: m["weights"].update(line=-1), "zero or more"),

@@ -3,6 +3,8 @@
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
+from ..simd cimport vectorised
+
 import numpy as np
 
 cdef struct Run:
@@ -19,6 +21,14 @@ cdef inline int root_of(Run* runs, int run) noexcept nogil:
         runs[run].parent = runs[runs[run].parent].parent
         run = runs[run].parent
     return run
+
+
+cdef vectorised count_changes(const unsigned char* ink, Py_ssize_t pixels, int* count) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef int changes = 0
+    for i in range(1, pixels):
+        changes += ink[i] != ink[i - 1]
+    count[0] += changes
 
 
 cdef inline int find_changes(const unsigned char* row, int width, int* changes) noexcept nogil:
@@ -100,8 +110,9 @@ def label(
     const unsigned char[:, ::1] ink, int level, int plane, int least_area, int shortest, int longest, int thickest
 ):
     """Return the 8-connected components that fit the limits, as `Blobs.facts` and `Blobs.runs`."""
-    cdef Py_ssize_t most = ink.shape[0] * ink.shape[1] + 1
-    # Pages that are never touched cost nothing, so room for the worst case is cheap.
+    cdef int most = ink.shape[0] + 1
+    with nogil:
+        count_changes(&ink[0, 0], ink.shape[0] * ink.shape[1], &most)
     cdef Run* runs = <Run*>malloc(most * (sizeof(Run) + sizeof(Component)) + (ink.shape[1] + 1) * sizeof(int))
     if runs == NULL:
         raise MemoryError

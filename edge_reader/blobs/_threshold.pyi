@@ -1,5 +1,3 @@
 import numpy as np
 
-def mark(
-    plane: np.ndarray, mean: np.ndarray, spread: np.ndarray, rival: np.ndarray, least: int
-) -> np.ndarray: ...
+def mark(plane: np.ndarray, least: int, rival: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]: ...

@@ -129,6 +129,11 @@ GROUPS = {
 }
 
 
+def cheap(groups: Sequence[str]) -> list[str]:
+    """The groups that need no look at a blob's pixels or neighbours."""
+    return [group for group in groups if group in ("geometry", "colour")]
+
+
 def feature_names(groups: Sequence[str]) -> list[str]:
     return [f"{group}.{name}" for group in groups for name in GROUPS[group].names]
 

@@ -83,3 +83,16 @@ def pick(const float[:, ::1] bands, const int[::1] costs, int allowance, float s
                 count += 1
                 allowance -= costs[i]
     return result[:count]
+
+
+def count_alike(const float[:, ::1] bands, const float[:, ::1] others, float slack):
+    """For each band, how many of `others` show the same place at the same size and angle."""
+    result = np.zeros(bands.shape[0], np.float32)
+    cdef float[::1] counts = result
+    cdef float[:, ::1] own = frames_of(bands), rest = frames_of(others)
+    cdef Py_ssize_t i, j
+    with nogil:
+        for i in range(own.shape[0]):
+            for j in range(rest.shape[0]):
+                counts[i] += repeats(<Frame*>&own[i, 0], <Frame*>&rest[j, 0], slack)
+    return result

@@ -2,6 +2,6 @@ import numpy as np
 
 from .._planes import Planes
 
-LAYOUT: tuple[int, int, int, int]
+LAYOUT: tuple[int, int, int, int, int]
 
 def sample(planes: Planes, bands: np.ndarray, columns: np.ndarray) -> np.ndarray: ...

@@ -6,14 +6,18 @@ from libc.stdlib cimport free, malloc
 from .._planes cimport Plane, Planes
 from ..simd cimport vectorised
 from .band cimport Band, Frame, frame_of, shift
-from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE
+from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
 
 import numpy as np
 
-LAYOUT = ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE
+LAYOUT = ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
 
+cdef float COARSEST_STEP = 1.6  # source pixels for one of the strip; beyond it, the next level is used
 cdef float GAIN = 40  # output levels for one standard deviation
 cdef float NOISE = 3  # grey levels: a flatter strip is not amplified further
+
+cdef struct Mix:
+    float luma, luma_offset, red, blue, colour_offset
 
 cdef struct Moments:
     float mean, variance, step  # `step` is the middle rows' mean less the outer rows'.
@@ -40,11 +44,9 @@ cdef vectorised blend(const unsigned int* fours, const float* rights, const floa
         out[i] = a + downs[i] * (c - a)
 
 
-cdef void warp(const Plane* plane, int level, const Frame* corner, int step, int width, float* out, float* spare) noexcept nogil:
-    """Sample bilinearly every `step`th pixel of every `step`th row of the strip that starts at `corner`."""
-    cdef float scale = step / <float>(1 << level)
-    cdef float forwards = scale * corner.height / PIXELS_PER_HEIGHT, downwards = scale * corner.height / ROWS_PER_HEIGHT
-    cdef Frame at = Frame(corner.x / (1 << level) - <float>0.5, corner.y / (1 << level) - <float>0.5, corner.dx, corner.dy, 0, 0)
+cdef void warp(const Plane* plane, Frame at, int step, int width, float* out, float* spare) noexcept nogil:
+    """Sample bilinearly every `step`th pixel of every `step`th row of the strip whose corner is `at`."""
+    cdef float forwards = step * at.height / PIXELS_PER_HEIGHT, downwards = step * at.height / ROWS_PER_HEIGHT
     cdef int* places = <int*>spare
     cdef const unsigned char* near
     cdef int row, i, below = plane.width
@@ -55,7 +57,10 @@ cdef void warp(const Plane* plane, int level, const Frame* corner, int step, int
         return
     shift(&at, forwards / 2, downwards / 2)
     for row in range(ROWS // step):
-        locate(at.x, at.y, forwards * at.dx, forwards * at.dy, width, plane.width, plane.height, places, spare + width, spare + 2 * width)
+        locate(
+            at.x * plane.across - <float>0.5, at.y * plane.down - <float>0.5, forwards * at.dx * plane.across,
+            forwards * at.dy * plane.down, width, plane.width, plane.height, places, spare + width, spare + 2 * width,
+        )
         for i in range(width):
             near = plane.pixels + places[i]
             places[i] = <unsigned int>(near[0] | near[1] << 8) | <unsigned int>(near[below] | near[below + 1] << 8) << 16
@@ -85,16 +90,19 @@ cdef Moments moments(const float* a, const float* b, int rows, int width, int ma
     return Moments(inner / count, products / count, (inner - 2 * outer) / count)
 
 
-cdef vectorised write_row(const float* values, float gain, float offset, int width, unsigned char* out) noexcept nogil:
-    cdef int i
-    for i in range(width):
-        out[i] = <unsigned char><int>min(max(values[i] * gain + offset, <float>1), <float>255)
+cdef inline unsigned char to_byte(float value) noexcept nogil:
+    return <unsigned char><int>min(max(value, <float>1), <float>255)
 
 
-cdef vectorised mix_and_double(const float* red, const float* blue, float a, float b, int width, float* out) noexcept nogil:
+cdef vectorised write_row(
+    const float* luma, const float* red, const float* blue, Mix mix, int pairs, unsigned char* out
+) noexcept nogil:
     cdef int i
-    for i in range(width):
-        out[2 * i] = out[2 * i + 1] = a * red[i] + b * blue[i]
+    cdef unsigned char second
+    for i in range(pairs):
+        second = to_byte(mix.red * red[i] + mix.blue * blue[i] + mix.colour_offset)
+        out[4 * i], out[4 * i + 1] = to_byte(mix.luma * luma[2 * i] + mix.luma_offset), second
+        out[4 * i + 2], out[4 * i + 3] = to_byte(mix.luma * luma[2 * i + 1] + mix.luma_offset), second
 
 
 cdef void cut(Planes planes, const Band* band, int width, unsigned char* out, Py_ssize_t pitch, float* work) noexcept nogil:
@@ -103,13 +111,14 @@ cdef void cut(Planes planes, const Band* band, int width, unsigned char* out, Py
     cdef float* blue = red + ROWS * width // 4
     cdef float* spare = blue + ROWS * width // 4
     cdef Frame corner = frame_of(band)
-    cdef int level = <int>min(max(log2f(band.height / PIXELS_PER_HEIGHT) + <float>0.3, 0), planes.count - 1)
+    cdef int level = <int>min(max(log2f(band.height / PIXELS_PER_HEIGHT / COARSEST_STEP) + 1, 0), planes.count - 1)
+    cdef bint is_small = band.height * planes.detail.across < COARSEST_STEP * PIXELS_PER_HEIGHT
     cdef int colour_level = min(level + 1, planes.count - 1), half = width // 2, row
     cdef int margin = <int>min(max((width - band.length / band.height * PIXELS_PER_HEIGHT) / 2 - STRIDE, 0), half - 2)
     shift(&corner, -band.height * width / (2 * PIXELS_PER_HEIGHT), -band.height * ROWS / (2 * ROWS_PER_HEIGHT))
-    warp(&planes.at[level][0], level, &corner, 1, width, luma, spare)
-    warp(&planes.at[colour_level][1], colour_level, &corner, 2, width, red, spare)
-    warp(&planes.at[colour_level][2], colour_level, &corner, 2, width, blue, spare)
+    warp(&planes.detail if is_small else &planes.at[level][0], corner, 1, width, luma, spare)
+    warp(&planes.at[colour_level][1], corner, 2, width, red, spare)
+    warp(&planes.at[colour_level][2], corner, 2, width, blue, spare)
 
     cdef Moments y = moments(luma, luma, ROWS, width, margin, spare)
     cdef Moments r = moments(red, red, ROWS // 2, half, margin // 2, spare)
@@ -121,27 +130,31 @@ cdef void cut(Planes planes, const Band* band, int width, unsigned char* out, Py
     cdef float axis = atan2f(2 * covariance, reds - blues) / 2, of_red = cosf(axis), of_blue = sinf(axis)
     cdef float luma_gain = gain if y.step > 0 else -gain
     cdef float colour_gain = <float>1.5 * (gain if of_red * r.step + of_blue * b.step > 0 else -gain)
-    cdef float colour_mean = of_red * (r.mean + 128) + of_blue * (b.mean + 128)
+    cdef Mix mix = Mix(
+        luma_gain, <float>128.5 - luma_gain * (y.mean + 128), colour_gain * of_red, colour_gain * of_blue,
+        <float>128.5 - colour_gain * (of_red * (r.mean + 128) + of_blue * (b.mean + 128)),
+    )
+    cdef Mix steepness = Mix(mix.luma, mix.luma_offset, 0, 0, 128 + (UPRIGHT_LEVEL - 128) * corner.dy * corner.dy)
     for row in range(ROWS):
-        write_row(luma + row * width, luma_gain, <float>128.5 - luma_gain * (y.mean + 128), width, out + row * pitch)
-        if row % 2 == 0:
-            mix_and_double(red + row // 2 * half, blue + row // 2 * half, of_red, of_blue, half, spare)
-        write_row(spare, colour_gain, <float>128.5 - colour_gain * colour_mean, width, out + (ROWS + row) * pitch)
+        write_row(
+            luma + row * width, red + row // 2 * half, blue + row // 2 * half, steepness if row % 2 else mix, half,
+            out + row * pitch,
+        )
 
 
 def sample(Planes planes, const float[:, ::1] bands, const int[::1] columns):
-    """(2, ROWS, STRIDE * sum(columns)) uint8: the strips side by side. The last column of each is zero."""
+    """(ROWS, STRIDE * sum(columns), 2) uint8: the strips side by side. The last column of each is zero."""
     cdef Py_ssize_t i, total = 0, widest = 0, start = 0
     for i in range(columns.shape[0]):
         total, widest = total + STRIDE * columns[i], max(widest, STRIDE * columns[i])
-    result = np.zeros((2, ROWS, total), np.uint8)
+    result = np.zeros((ROWS, total, 2), np.uint8)
     cdef unsigned char[:, :, ::1] out = result
     cdef float* work = <float*>malloc((2 * ROWS * widest + 1) * sizeof(float))
     if work == NULL:
         raise MemoryError
     with nogil:
         for i in range(columns.shape[0]):
-            cut(planes, <const Band*>&bands[i, 0], STRIDE * (columns[i] - 1), &out[0, 0, start], total, work)
+            cut(planes, <const Band*>&bands[i, 0], STRIDE * (columns[i] - 1), &out[0, start, 0], 2 * total, work)
             start += STRIDE * columns[i]
     free(work)
     return result

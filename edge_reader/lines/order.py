@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .bands import ANGLE, HEIGHT, LENGTH, X, Y
+from .bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
 
 CORE = 0.3  # heights from a line's centre. Neighbouring rows may overlap outside it.
 DEEPEST = 16
+SIDEWAYS = 0.9  # the sine of the angle
+NEIGHBOUR = 2.0  # the summed heights of two lines
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +25,22 @@ class Box:
     bottom: float
     is_vertical: bool
     is_number: bool
+
+
+def agree_on_direction(bands: np.ndarray, vertical: np.ndarray) -> np.ndarray:
+    """Turn over a sideways line that runs against its neighbours, trusting the longer lines more."""
+    sideways = np.flatnonzero((abs(np.sin(bands[:, ANGLE])) > SIDEWAYS) & ~vertical)
+    if len(sideways) < 2:
+        return bands
+    x, y, angle, length, height, _ = bands[sideways].T
+    is_near = (abs(x[:, None] - x) < NEIGHBOUR * (height[:, None] + height)) & (
+        2 * abs(y[:, None] - y) < length[:, None] + length
+    )
+    against = sideways[(is_near @ (np.sin(angle) * length / height)) * np.sin(angle) < 0]
+    bands = bands.copy()
+    bands[against, ANGLE] += np.pi
+    bands[against, TAPER] *= -1
+    return bands
 
 
 def reading_order(bands: np.ndarray, vertical: np.ndarray, is_number: np.ndarray) -> list[int]:

@@ -39,6 +39,8 @@ class Search:
     second_look: bool
     settled: Findings = field(init=False)
     shortlist: list[np.ndarray] = field(default_factory=list)
+    sightings: list[np.ndarray] = field(default_factory=list)
+    """Every band that any look gave, replaced or not."""
     spent: int = 0
     """Columns."""
     is_starved: bool = False
@@ -67,6 +69,7 @@ class Search:
         self.spent += int(columns.sum())
         self.shortlist.append(asked.bands)
         found = look(self.verifier, self.planes, asked, columns)
+        self.sightings.append(found.bands)
         self._file(found)
         if len(self.waiting):
             explaining = found.bands[found.notes[:, TEXT] > SURE]

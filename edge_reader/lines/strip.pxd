@@ -5,3 +5,4 @@ cdef enum:
     ROWS_PER_HEIGHT = 18
     PIXELS_PER_HEIGHT = 16  # along the strip
     STRIDE = 4  # pixels a column
+    UPRIGHT_LEVEL = 192  # the steepness of an upright band; that of a level one is 128

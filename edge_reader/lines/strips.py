@@ -1,8 +1,8 @@
 """The verifier's view of a band: a straightened strip, with room around it in which the line may go on.
 
-A strip is ROWS high, and its band fills the middle ROWS_PER_HEIGHT. It has two channels, brightness and
-colour. Strips lie side by side in one picture, and the verifier gives a verdict for each column
-of STRIDE pixels.
+A strip is ROWS high, and its band fills the middle ROWS_PER_HEIGHT. The first channel is brightness. The
+second is colour in even rows, and in odd rows how steep the band is. Strips lie side by side in one picture,
+and the verifier gives a verdict for each column of STRIDE pixels.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from .bands import HEIGHT, LENGTH
 
 __all__ = ["count_columns", "sample"]
 
-ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE = LAYOUT
+ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL = LAYOUT
 COLUMNS_PER_HEIGHT = PIXELS_PER_HEIGHT // STRIDE
 LONGEST = 120  # heights
 

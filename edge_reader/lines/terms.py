@@ -36,9 +36,9 @@ class Weights:
     script: float = 0.01
     least_mass: float = 0.05
     """A blob's mass runs from this to 1 with its probability of being text. The paper has 1."""
-    inset: float = 0.08
+    inset: float = 0.1
     """The usual gap, in heights, between a whole character and its line's edges."""
-    stiffness: float = 10.0
+    stiffness: float = 4.0
     """What it costs a refit to move a line's edges, against the geometric error of the same distance."""
 
     @classmethod

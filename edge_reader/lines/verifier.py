@@ -12,7 +12,7 @@ from ._trace_lines import MEASURES, trace_lines
 from .bands import ANGLE, LENGTH, TAPER, X, Y
 from .strips import STACKED, UPSIDE_DOWN, sample
 
-COLUMN_THRESHOLD = 0.35  # the probability at which a column joins a line
+COLUMN_THRESHOLD = 0.3  # the probability at which a column joins a line
 UPSIDE_DOWN_ODDS = 0.02  # against a sign that is the right way up
 STEEP = 0.7  # the sine of the angle from which a band can be a column of characters
 EARLIER_SHARE = 0.35  # of the look before, in a line's script evidence

@@ -39,6 +39,11 @@ OTHER_SYLLABLES = (
     "는은을를의들음집길곳빵꽃떡닭밥쌀옷앞옆밖층점센텔럽린랜플클블슈쉬즈츠킹링샵숍빌딩뷰워웨"
     "니다요서고기지하어한해게도가사우입습있없않많좋쪽깨끗맛큰새늘름람갈올"
 )
+# Characters this plain are easily taken for pictograms, and signs are full of them.
+FEW_STROKES = (
+    "一二三十人入八九大小上下山川口日月田回中工土王天子女门出内外开关东西南北"
+    "左右广厂井止正心水火车市区号厅卡公用本平行由目白品吕凹凸"
+)
 NUMBER_FORMS = (
     *("N#", "N#", "N##", "N##", "N0#", "N###", "N###", "N-N", "N#-N", "N##-N#", "N#.#", "N#%", "N~N#"),
     *("H:S#", "H:S#", "H:S0~H:S0", "H:S0-H:S0", "20##.0N.1#", "N#/N#", "N,#00", "N#,000", "N.##", "N#.99"),
@@ -55,6 +60,7 @@ SCRIPTS = {
             WordList(Path("/usr/share/dict/american-english"), "wamerican", r"^([A-Za-z]{2,6})$"): 5,
             WordList(Path("/usr/share/dict/american-english"), "wamerican", r"^([A-Za-z]{7,12})$"): 3.5,
             MadeUp("aaabcddeeefggghhiijklmnnnooopqrrssttuuvwxyyz", 2, 8): 1.5,
+            MadeUp("AABBCCDEFGHJKLMNPPRSSTUVWXYZ", 1, 3): 1,  # Gates, zones and initials.
         },
         punctuation=".,'!&-",
         share=1.25,
@@ -79,6 +85,7 @@ SCRIPTS = {
             WordList(JIEBA, "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) (\d{2,}) "): 7,
             WordList(HANJA, "libhangul-data", r"^[가-힣]+:([\u4e00-\u9fff]{2,4}):"): 2.5,  # Traditional.
             MadeUp(encoded_alphabet("gb2312", 0xB0, 0xD7), 1, 3): 0.5,
+            MadeUp(FEW_STROKES, 2, 3): 1,
         },
         word_counts=(1, 1, 1, 2, 2, 3, 4),
         space="",

@@ -14,18 +14,20 @@ from .truth import UNKNOWN, Truth, inside
 
 # As shares of the label's height.
 SMALLEST_PART, SMALLEST_CHARACTER, TALLEST = 0.25, 0.5, 1.3
-PATCH_CORNERS = np.float32([[0, 2], [48, 2], [48, 14]])
+PATCH_CORNERS = np.array([[0, 2], [48, 2], [48, 14]], np.float32)
 
 
 def blob_targets(
     blobs: Blobs, pyramid: Pyramid, truth: Truth, non_text: int, parts_are_text: bool
-) -> np.ndarray:
-    """Each blob's script, `non_text`, or UNKNOWN for one that teaches nothing.
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each blob's script, `non_text`, or UNKNOWN for one that teaches nothing; and its weight.
 
     Text of no one script gets `non_text + 1`. The paper (5.1) counts parts of characters as non-text.
     """
     points = blobs.centres @ np.array([1, 1j])
     targets = np.where(inside(points, truth.ignored).any(1), UNKNOWN, non_text)
+    # A picture with many blobs must not drown the others, nor a line with many a word that is one blob.
+    weights = np.full(len(blobs), 1 / np.sqrt(10 + len(blobs)))
     for band, script, held in zip(truth.bands, truth.scripts, inside(points, truth.bands).T, strict=True):
         mine = np.flatnonzero(held)
         across = round(band[ANGLE] / (np.pi / 8) + 4) % 8
@@ -40,7 +42,8 @@ def blob_targets(
         else:
             is_ink &= thickness > SMALLEST_CHARACTER * band[HEIGHT]
         targets[mine[is_ink]] = non_text + 1 if script == UNKNOWN else script
-    return targets
+        weights[mine[is_ink]] = size[is_ink] / (size[is_ink].sum() + 1)
+    return targets, weights
 
 
 def _polarities(pyramid: Pyramid, band: np.ndarray) -> np.ndarray:

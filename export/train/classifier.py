@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.ensemble import AdaBoostClassifier
@@ -14,8 +16,9 @@ from tqdm import tqdm
 from edge_reader import stages
 from edge_reader.blobs import load_source
 from edge_reader.blobs.table import Blobs, find_components
-from edge_reader.classify.features import describe
+from edge_reader.classify.features import cheap, describe
 from edge_reader.errors import LabelError
+from edge_reader.network import Network
 from edge_reader.settings import EFFORTS
 
 from .blob_targets import blob_targets
@@ -26,6 +29,14 @@ from .views import View
 
 TEXT_SHARE = 0.4  # of the rows that the trees learn from
 CALIBRATION_ROWS = 100_000
+GATE_LEAVES = 128
+GATE_EVERY = 3  # The gate is so small that one picture in this many is enough for it.
+
+
+class Rows(NamedTuple):
+    features: np.ndarray
+    classes: np.ndarray
+    weights: np.ndarray
 
 
 def blobs_of(view: View, recipe: Recipe) -> Blobs:
@@ -35,19 +46,25 @@ def blobs_of(view: View, recipe: Recipe) -> Blobs:
     )
 
 
-def collect_rows(views: Sequence[View], recipe: Recipe) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Features, classes and weights. A picture with many blobs does not drown the others."""
-    non_text = len(recipe.scripts)
+def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) -> Rows:
+    """Of the blobs that pass the gate. Text of no one script has the class after non-text."""
     rows = []
     for view in tqdm(views, "blobs", disable=None):
-        blobs = blobs_of(view, recipe)
-        targets = blob_targets(blobs, view.pyramid, view.truth, non_text, recipe.parts_are_text)
-        known = (targets != UNKNOWN) & (targets <= non_text)
-        is_text = targets[known] < non_text
-        weights = view.weight / np.sqrt(10 + np.where(is_text, is_text.sum(), (~is_text).sum()))
-        rows.append((describe(blobs, view.pyramid, recipe.groups)[known], targets[known], weights))
-    features, classes, weights = map(np.concatenate, zip(*rows, strict=True))
-    return features, classes, weights
+        blobs = stages.pass_gate(
+            blobs_of(view, recipe), view.pyramid, gate, recipe.groups, EFFORTS["thorough"]
+        )
+        targets, weights = blob_targets(
+            blobs, view.pyramid, view.truth, len(recipe.scripts), recipe.parts_are_text
+        )
+        known = targets != UNKNOWN
+        rows.append(
+            (
+                describe(blobs, view.pyramid, recipe.groups)[known],
+                targets[known],
+                view.weight * weights[known],
+            )
+        )
+    return Rows(*map(np.concatenate, zip(*rows, strict=True)))
 
 
 def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -55,17 +72,13 @@ def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarra
     return np.argsort(rng.exponential(size=len(weights)) / weights)[:count]
 
 
-def boost_trees(
-    features: np.ndarray, classes: np.ndarray, weights: np.ndarray, recipe: Recipe
-) -> AdaBoostClassifier:
-    rng, is_text = np.random.default_rng(recipe.seed), classes < len(recipe.scripts)
-    for index, script in enumerate([*recipe.scripts, "non-text"]):
-        if index not in classes:
-            raise LabelError(f"the training pictures have no {script} blobs; add some, or change --scripts")
-    rows = np.concatenate(
+def boost_trees(rows: Rows, non_text: int, recipe: Recipe) -> AdaBoostClassifier:
+    rng, is_text = np.random.default_rng(recipe.seed), rows.classes < non_text
+    kinds = (is_text, TEXT_SHARE), (~is_text, 1 - TEXT_SHARE)
+    chosen = np.concatenate(
         [
-            np.flatnonzero(kind)[draw(weights[kind], int(share * recipe.rows), rng)]
-            for kind, share in ((is_text, TEXT_SHARE), (~is_text, 1 - TEXT_SHARE))
+            np.flatnonzero(kind)[draw(rows.weights[kind], int(share * recipe.rows), rng)]
+            for kind, share in kinds
         ]
     )
     tree = DecisionTreeClassifier(
@@ -75,7 +88,7 @@ def boost_trees(
     done = threading.Event()
     threading.Thread(target=_show_progress, args=(boost, done), daemon=True).start()
     try:
-        return boost.fit(features[rows], classes[rows])
+        return boost.fit(rows.features[chosen], rows.classes[chosen])
     finally:
         done.set()
 
@@ -83,20 +96,17 @@ def boost_trees(
 def _show_progress(boost: AdaBoostClassifier, done: threading.Event) -> None:
     """`fit` has no callback, but its list of trees grows."""
     with tqdm(desc="trees", total=boost.n_estimators, disable=None) as bar:
-        while bar.n < bar.total:
+        while bar.n < boost.n_estimators:
             finished = done.wait(0.5)
             bar.update(len(getattr(boost, "estimators_", ())) - bar.n)
             if finished:
                 break
 
 
-def calibrate(
-    boost: AdaBoostClassifier, rows: tuple[np.ndarray, np.ndarray, np.ndarray], recipe: Recipe
-) -> bytes:
+def calibrate(boost: AdaBoostClassifier, rows: Rows, recipe: Recipe) -> bytes:
     """AdaBoost's own probabilities are nearly uniform, so a softmax is fitted to its votes."""
-    features, classes, weights = rows
-    count = len(recipe.scripts) + 1
-    chosen = draw(weights, CALIBRATION_ROWS, np.random.default_rng(recipe.seed))
+    features, classes, count = rows.features, rows.classes, boost.n_classes_
+    chosen = draw(rows.weights, CALIBRATION_ROWS, np.random.default_rng(recipe.seed))
     # One unanimous row of each class stands in for any that the held-out pictures lack.
     votes = np.concatenate([votes_of(boost, features[chosen], count), np.eye(count)])
     fit = LogisticRegression(C=100, max_iter=300).fit(
@@ -108,6 +118,27 @@ def calibrate(
     return fold(boost, matrix, bias).SerializeToString()
 
 
-def train_classifier(seen: Sequence[View], held_out: Sequence[View], recipe: Recipe) -> bytes:
-    boost = boost_trees(*collect_rows(seen, recipe), recipe)
-    return calibrate(boost, collect_rows(held_out, recipe), recipe)
+def train_gate(seen: Sequence[View], held_out: Sequence[View], recipe: Recipe) -> bytes:
+    """A few small trees on the cheap features, which only tell text from the rest."""
+    small = replace(recipe, groups=tuple(cheap(recipe.groups)), trees=recipe.gate_trees, leaves=GATE_LEAVES)
+    training, calibration = (
+        rows._replace(classes=(rows.classes == len(recipe.scripts)).astype(int))
+        for rows in (collect_rows(views, small, None) for views in (seen[::GATE_EVERY], held_out))
+    )
+    if len(np.unique(training.classes)) < 2:
+        raise LabelError("the training pictures need both text and things that are not text")
+    return calibrate(boost_trees(training, 1, small), calibration, small)
+
+
+def train_classifier(
+    seen: Sequence[View], held_out: Sequence[View], recipe: Recipe, gate: Network | None
+) -> bytes:
+    non_text = len(recipe.scripts)
+    training, calibration = (
+        Rows(*(column[rows.classes <= non_text] for column in rows))
+        for rows in (collect_rows(views, recipe, gate) for views in (seen, held_out))
+    )
+    for index, script in enumerate([*recipe.scripts, "non-text"]):
+        if index not in training.classes:
+            raise LabelError(f"the training pictures have no {script} blobs; add some, or change --scripts")
+    return calibrate(boost_trees(training, non_text, recipe), calibration, recipe)

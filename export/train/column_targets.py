@@ -9,7 +9,7 @@ from edge_reader.lines.strips import STACKED, UPRIGHT, UPSIDE_DOWN
 
 from .truth import UNKNOWN, Truth, centres, inside, offsets
 
-TEXT, WEIGHT, TOP, BASE, POSE, SCRIPT = range(6)
+TEXT, WEIGHT, TOP, BASE, IS_EXACT, POSE, SCRIPT = range(7)
 
 # A strip shows a line if they differ by less than the first of each pair, and misses it past the second.
 TURN = np.cos(np.radians([25, 38]))
@@ -19,12 +19,12 @@ END_WEIGHT = 2.0  # for columns within a height of a line's end
 
 
 def column_targets(bands: np.ndarray, columns: np.ndarray, spacing: np.ndarray, truth: Truth) -> np.ndarray:
-    """(6, sum(columns)) float32, for strips whose columns lie `spacing` heights apart."""
+    """(7, sum(columns)) float32, for strips whose columns lie `spacing` heights apart."""
     strip = np.repeat(np.arange(len(bands)), columns)
     place = np.arange(len(strip)) - (columns.cumsum() - columns)[strip]
     height, pitch, angle = bands[strip, HEIGHT], (spacing * bands[:, HEIGHT])[strip], bands[strip, ANGLE]
     points = centres(bands)[strip] + np.exp(1j * angle) * pitch * (place - (columns[strip] - 2) / 2)
-    targets = np.zeros((6, len(strip)), np.float32)
+    targets = np.zeros((7, len(strip)), np.float32)
     targets[WEIGHT], targets[POSE:] = 1, UNKNOWN
     if len(truth.ignored):
         ratio = truth.ignored[:, [LENGTH, HEIGHT]].min(1) / height[:, None]
@@ -65,6 +65,7 @@ def _mark_lines(
     unit = height[:, 0] * np.maximum(abs(cosine[best]), TURN[0])
     middle = -np.sign(cosine[best]) * where.imag[best]
     targets[TOP], targets[BASE] = is_text * (middle + np.array([[-0.5], [0.5]]) * local[best]) / unit
+    targets[IS_EXACT] = truth.is_exact
     pose, backwards = truth.poses[best[1]], cosine[best] < 0
     pose = np.select(
         [backwards & (pose == UPRIGHT), backwards & (pose == STACKED)], [UPSIDE_DOWN, UNKNOWN], pose

@@ -31,7 +31,7 @@ def write_model(
         "networks": list(networks),
         "weights": asdict(model.weights),
         "trained_on": provenance,
-        "layout": layout_of(model.groups),
+        "layout": layout_of(model.groups, networks),
     }
     with tempfile.TemporaryDirectory(dir=folder.resolve().parent) as scratch:
         draft = Path(scratch, "model")

@@ -38,9 +38,10 @@ def collect_clues(
     for view in tqdm(views, "lines", disable=None):
         likely, proposals = proposals_of(view, model, recipe)
         for effort in EFFORTS.values():
-            found = stages.verify(proposals, NO_BANDS, view.pyramid, model, effort, Meter()).lines
+            search = stages.verify(proposals, NO_BANDS, view.pyramid, model, effort, Meter())
+            found = search.lines
             clues = gather_clues(
-                found, Members.of(found.bands, likely.blobs.looks), likely.text, view.pyramid.size
+                search, found, Members.of(found.bands, likely.blobs.looks), likely.text, view.pyramid.size
             )
             targets = framing(found.bands, view.truth)
             known = (targets > 0.5) | ~inside(centres(found.bands), view.truth.ignored).any(1)
@@ -50,4 +51,4 @@ def collect_clues(
 
 
 def train_judge(held_out: Sequence[View], model: Model, recipe: Recipe) -> bytes:
-    return train_rater("judge", *collect_clues(held_out, model, recipe), 32, 12, 0.3, recipe.seed)
+    return train_rater("judge", *collect_clues(held_out, model, recipe), 48, 20, 0.8, recipe.seed)

@@ -10,20 +10,22 @@ import numpy as np
 
 from edge_reader import stages
 from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, X, Y
-from edge_reader.lines.strips import COLUMNS_PER_HEIGHT, ROWS, STRIDE, count_columns, sample
+from edge_reader.lines.strips import COLUMNS_PER_HEIGHT, ROWS, STRIDE, UPRIGHT_LEVEL, count_columns, sample
 
 from .classifier import draw
-from .column_targets import column_targets
+from .column_targets import TEXT, WEIGHT, column_targets
 from .ranker import promise
+from .truth import centres, inside
 from .views import View
 
 BATCH_COLUMNS = 3072
 VIEWS_AT_ONCE = 48
 # Strips from one view: its labels, proposals that show a line, and proposals that do not.
-LABELS, HITS, MISSES = 4, 3, 6
+DRAWN = 4, 3, 6
+LEAST_TROUBLE = 0.15, 0.1, 0.004
+ON_TEXT = 0.25  # A false line on top of a true one matters less, since the energy drops it.
 LONGEST = 10  # heights
-TURNED_SHARE = 0.08
-LEAST_PRIORITY = 0.004
+TURNED_SHARE, TIPPED_SHARE = 0.08, 0.06  # Half of the strips that are turned over are also tipped.
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,22 +33,46 @@ class Lesson:
     strip: np.ndarray
     targets: np.ndarray
     view: int
-    proposal: int
-    """The index of the proposal, if it shows no line; otherwise -1."""
+    band: int
+
+
+@dataclass(frozen=True, slots=True)
+class Stock:
+    """The bands of one view: its labels, then its proposals."""
+
+    bands: np.ndarray
+    kinds: tuple[np.ndarray, np.ndarray, np.ndarray]
+    """The indices of the labels, the hits and the misses."""
+    importance: np.ndarray
+    trouble: np.ndarray
+    """How wrong the verifier was when it last saw each. It changes as training goes on."""
+
+    @classmethod
+    def of(cls, view: View, made: stages.Proposals) -> Stock:
+        labels, is_hit = view.truth.bands, promise(made.bands, view.truth) > 0.1
+        kinds = (
+            np.arange(len(labels)),
+            len(labels) + np.flatnonzero(is_hit),
+            len(labels) + np.flatnonzero(~is_hit),
+        )
+        importance = np.where(inside(centres(made.bands), labels).any(1), ON_TEXT, 1)
+        ones = np.ones(len(labels))
+        return cls(
+            np.concatenate([labels, made.bands]),
+            kinds,
+            np.append(ones, importance),
+            np.append(ones, made.ranks),
+        )
 
 
 class Lessons:
     def __init__(self, views: Sequence[View], proposals: Sequence[stages.Proposals], seed: int) -> None:
         self._views, self._rng = views, np.random.default_rng(seed)
-        self._bands = [made.bands for made in proposals]
-        self._hits = [
-            promise(made.bands, view.truth) > 0.1 for view, made in zip(views, proposals, strict=True)
-        ]
-        self._priorities = [made.ranks + LEAST_PRIORITY for made in proposals]
+        self._stocks = [Stock.of(view, made) for view, made in zip(views, proposals, strict=True)]
         self._shares = np.array([view.weight for view in views]) / sum(view.weight for view in views)
 
     def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray, list[Lesson]]]:
-        """Batches: strips (2, ROWS, STRIDE * BATCH_COLUMNS), targets (6, BATCH_COLUMNS), lessons."""
+        """Batches: strips (ROWS, STRIDE * BATCH_COLUMNS, 2), targets (7, BATCH_COLUMNS), lessons."""
         batch: list[Lesson] = []
         columns = 0
         while True:
@@ -56,51 +82,56 @@ class Lessons:
                 batch.append(lessons[index])
                 columns += batch[-1].targets.shape[1]
                 if columns >= BATCH_COLUMNS:
-                    strips = np.concatenate([lesson.strip for lesson in batch], 2)[
-                        ..., : STRIDE * BATCH_COLUMNS
-                    ]
-                    yield (
-                        strips,
-                        np.concatenate([lesson.targets for lesson in batch], 1)[:, :BATCH_COLUMNS],
-                        batch,
-                    )
+                    strips = np.concatenate([lesson.strip for lesson in batch], 1)
+                    targets = np.concatenate([lesson.targets for lesson in batch], 1)
+                    yield strips[:, : STRIDE * BATCH_COLUMNS].copy(), targets[:, :BATCH_COLUMNS], batch
                     batch, columns = [], 0
 
-    def review(self, batch: list[Lesson], false_alarms: np.ndarray) -> None:
-        """`false_alarms` is, for each column, the probability of text where there is none."""
+    def review(self, batch: list[Lesson], targets: np.ndarray, said: np.ndarray) -> None:
+        """`said` is the verifier's probability of text for each column of a batch."""
         starts = np.cumsum([0, *(lesson.targets.shape[1] for lesson in batch[:-1])])
-        for lesson, worst in zip(batch, np.maximum.reduceat(false_alarms, starts), strict=True):
-            if lesson.proposal >= 0:
-                self._priorities[lesson.view][lesson.proposal] = worst + LEAST_PRIORITY
+        text = np.add.reduceat(targets[TEXT], starts)
+        missed = np.add.reduceat(targets[TEXT] * (1 - said), starts) / (text + 1e-3)
+        false_alarm = np.maximum.reduceat(said * (targets[TEXT] == 0) * (targets[WEIGHT] > 0), starts)
+        error = np.where(text > 0, missed, false_alarm)
+        # What stays utterly wrong is more often a wrong label than a hard picture.
+        for lesson, trouble in zip(batch, error * (1.2 - error) * 3, strict=True):
+            self._stocks[lesson.view].trouble[lesson.band] = trouble
 
     def _lessons_of(self, index: int) -> list[Lesson]:
-        view, rng, priorities = self._views[index], self._rng, self._priorities[index]
-        hits, misses = (
-            rows[draw(priorities[rows], count, rng)]
-            for rows, count in (
-                (np.flatnonzero(self._hits[index]), HITS),
-                (np.flatnonzero(~self._hits[index]), MISSES),
-            )
+        view, stock, rng = self._views[index], self._stocks[index], self._rng
+        origins = np.concatenate(
+            [
+                rows[draw(stock.importance[rows] * (stock.trouble[rows] + least), count, rng)]
+                for rows, count, least in zip(stock.kinds, DRAWN, LEAST_TROUBLE, strict=True)
+            ]
         )
-        labels = view.truth.bands[rng.permutation(len(view.truth.bands))[:LABELS]]
-        bands = np.concatenate([labels, self._bands[index][hits], self._bands[index][misses]])
-        if not (count := len(bands)):
+        if not (count := len(origins)):
             return []
-        is_label = np.arange(count) < len(labels)
-        bands = self._jitter(bands, np.where(is_label, 1.0, 0.5))
+        is_label = origins < len(view.truth.bands)
+        bands = self._jitter(stock.bands[origins], np.where(is_label, 1.0, 0.5))
         columns = count_columns(
             bands, np.where(is_label, rng.uniform(1, 3.2, count), rng.uniform(0.8, 1.8, count))
         )
-        strips = np.split(sample(view.pyramid.planes, bands, columns), STRIDE * columns.cumsum()[:-1], 2)
-        stretched = np.round((columns - 1) * np.exp(rng.normal(0, 0.1, count))).astype(int) + 1
-        spacing = (columns - 1) / (stretched - 1) / COLUMNS_PER_HEIGHT
-        targets = np.split(column_targets(bands, stretched, spacing, view.truth), stretched.cumsum()[:-1], 1)
-        origins = [-1] * (count - len(misses)) + misses.tolist()
-        chances = rng.random((count, 7)).tolist()
-        return [
-            Lesson(_distort(strip, wanted.shape[1], dice), wanted, index, origin)
-            for strip, wanted, origin, dice in zip(strips, targets, origins, chances, strict=True)
-        ]
+        strips = sample(view.pyramid.planes, bands, columns)
+        stretched = np.round((columns - 1) * np.exp(rng.normal(0, 0.12, count))).astype(int) + 1
+        targets = column_targets(
+            bands, stretched, (columns - 1) / (stretched - 1) / COLUMNS_PER_HEIGHT, view.truth
+        )
+        starts, places = ([0, *ends.cumsum().tolist()] for ends in (STRIDE * columns, stretched))
+        is_empty = ~np.logical_or.reduceat(targets[TEXT] > 0, places[:-1])
+        lessons = []
+        chances = rng.random((count, 9))
+        chances[np.cos(bands[:, ANGLE] - stock.bands[origins, ANGLE]) < 0, -1] *= 2 * TIPPED_SHARE
+        for i, dice in enumerate(chances.tolist()):
+            strip, wanted = (
+                strips[:, starts[i] : starts[i + 1] - STRIDE],
+                targets[:, places[i] : places[i + 1]],
+            )
+            lessons.append(
+                Lesson(_distort(strip, wanted.shape[1], is_empty[i], dice), wanted, index, origins[i])
+            )
+        return lessons
 
     def _jitter(self, bands: np.ndarray, amount: np.ndarray) -> np.ndarray:
         """Frame each band a little wrongly. Of a long one, keep a part, most often an end."""
@@ -119,27 +150,31 @@ class Lessons:
         return bands
 
 
-def _distort(strip: np.ndarray, columns: int, dice: list[float]) -> np.ndarray:
-    """Stretch a strip to `columns`, and by chance slant, blur, invert or bleach it."""
-    slant, blur, coarseness, gain, invert, bleach, invert_colour = dice
-    pixels = cv2.merge([strip[0, :, :-STRIDE], strip[1, :, :-STRIDE]])
-    width = STRIDE * (columns - 1)
+def _distort(strip: np.ndarray, columns: int, may_mirror: bool, dice: list[float]) -> np.ndarray:
+    """Stretch a strip to `columns`, and by chance slant, blur, mirror, invert, bleach or tip it."""
+    slant, blur, coarseness, mirror, gain, invert, bleach, invert_colour, tip = dice
+    luma, colour = np.ascontiguousarray(strip[..., 0]), np.ascontiguousarray(strip[::2, ::2, 1])
     if blur < 0.2:
-        scale = 0.45 + 0.4 * coarseness
-        pixels = cv2.resize(pixels, None, fx=scale, fy=scale)
-    x_step, y_step, shear = pixels.shape[1] / width, pixels.shape[0] / ROWS, 2.4 * (slant - 0.5) ** 3
-    warp = np.array(
-        [
-            [x_step, shear * x_step, x_step * (0.5 - shear * (ROWS - 1) / 2) - 0.5],
-            [0, y_step, y_step / 2 - 0.5],
-        ]
-    )
-    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    pixels = cv2.warpAffine(pixels, warp, (width, ROWS), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-    result = np.zeros((2, ROWS, STRIDE * columns), np.uint8)
-    gains = (-1 if invert < 0.08 else 1, 0 if bleach < 0.1 else -1 if invert_colour < 0.1 else 1)
-    for channel, sign in enumerate(gains):
-        slope = sign * (0.75 + 0.45 * gain)
-        plane = np.ascontiguousarray(pixels[..., channel])
-        result[channel, :, :width] = np.maximum(cv2.addWeighted(plane, slope, plane, 0, 128 * (1 - slope)), 1)
+        luma = cv2.resize(luma, None, fx=0.45 + 0.4 * coarseness, fy=0.45 + 0.4 * coarseness)
+    if may_mirror and mirror < 0.4:
+        luma, colour = cv2.flip(luma, 0), cv2.flip(colour, 0)
+    width, shear, gain = STRIDE * (columns - 1), 2.4 * (slant - 0.5) ** 3, 0.75 + 0.45 * gain
+    colour_gain = 0 if bleach < 0.1 else -gain if invert_colour < 0.1 else gain
+    result = np.zeros((ROWS, STRIDE * columns, 2), np.uint8)
+    result[:, :width, 0] = _redraw(luma, width, ROWS, shear, -gain if invert < 0.08 else gain)
+    result[::2, :width, 1] = _redraw(colour, width // 2, ROWS // 2, shear, colour_gain).repeat(2, 1)
+    result[1::2, :width, 1] = UPRIGHT_LEVEL if tip < TIPPED_SHARE else strip[1, 0, 1]
     return result
+
+
+def _redraw(plane: np.ndarray, width: int, height: int, shear: float, gain: float) -> np.ndarray:
+    across, down = plane.shape[1] / width, plane.shape[0] / height
+    warp = [
+        [across, shear * across, across * (0.5 - shear * (height - 1) / 2) - 0.5],
+        [0, down, down / 2 - 0.5],
+    ]
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    plane = cv2.warpAffine(
+        plane, np.array(warp), (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE
+    )
+    return cv2.addWeighted(plane, gain, plane, 0, 128 * (1 - gain))

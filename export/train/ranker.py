@@ -50,4 +50,4 @@ def train_ranker(views: Sequence[View], proposals: Sequence[stages.Proposals], r
         known = (targets > 0) | ~inside(centres(made.bands), view.truth.ignored).any(1)
         rows.append((made.summaries[known], targets[known], np.full(known.sum(), view.weight)))
     summaries, targets, weights = map(np.concatenate, zip(*rows, strict=True))
-    return train_rater("ranker", summaries, targets, weights, 96, 6, 0.02, recipe.seed)
+    return train_rater("ranker", summaries, targets, weights, 96, 4, 0.02, recipe.seed)

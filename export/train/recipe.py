@@ -18,10 +18,12 @@ class Recipe:
     """Pictures of each folder. With a limit, none gets altered copies."""
     rows: int = 300_000
     """Blobs that the trees learn from."""
-    trees: int = 40
+    gate_trees: int = 8
+    """With none, every blob is described in full."""
+    trees: int = 32
     leaves: int = 200
     ranker: bool = True
-    steps: int = 24_000
+    steps: int = 32_000
     """Of the verifier. With none, the model has no verifier."""
     eight_bit: bool = True
     start: Weights = Weights((0.2,))  # noqa: RUF009
@@ -52,6 +54,7 @@ RECIPES = {
         parts_are_text=False,
         limit=900,
         rows=200_000,
+        gate_trees=0,
         ranker=False,
         steps=0,
         start=Weights(

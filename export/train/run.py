@@ -11,6 +11,7 @@ import torch
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
+from edge_reader.classify.features import cheap
 from edge_reader.errors import LabelError, ModelError
 from edge_reader.model import Model, load_model
 from edge_reader.network import Network
@@ -18,7 +19,7 @@ from edge_reader.result import Script
 
 from ..labels import read_folder
 from ..pictures import spread
-from .classifier import train_classifier
+from .classifier import train_classifier, train_gate
 from .folder import check_destination, write_model
 from .judge import train_judge
 from .lessons import Lessons
@@ -56,7 +57,11 @@ def train_model(
     # Small products are slower on several threads.
     with threadpool_limits(1):
         torch.set_num_threads(1)
-        networks["classifier"] = train_classifier(seen, held_out, recipe)
+        gate = None
+        if recipe.gate_trees and cheap(recipe.groups):
+            networks["gate"] = train_gate(seen, held_out, recipe)
+            gate = Network(networks["gate"])
+        networks["classifier"] = train_classifier(seen, held_out, recipe, gate)
         if recipe.ranker:
             model = so_far()
             proposals = [

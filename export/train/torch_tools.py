@@ -15,9 +15,9 @@ from .trees import OPSETS
 BATCH = 512
 
 
-def to_onnx(network: nn.Module, example: torch.Tensor, free_axis: int) -> bytes:
+def to_onnx(network: nn.Module, example: torch.Tensor, free_axes: tuple[int, int]) -> bytes:
     file = io.BytesIO()
-    axes = {"input": {free_axis: "inputs"}, "output": {free_axis: "outputs"}}
+    axes = {"input": {free_axes[0]: "inputs"}, "output": {free_axes[1]: "outputs"}}
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         # The newer exporter cannot write an opset that old runtimes load.
         torch.onnx.export(
@@ -64,4 +64,4 @@ def train_rater(
         loss.backward()
         optimiser.step()
         schedule.step()
-    return to_onnx(nn.Sequential(network, nn.Sigmoid()), inputs[:1], 0)
+    return to_onnx(nn.Sequential(network, nn.Sigmoid()), inputs[:1], (0, 0))

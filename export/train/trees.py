@@ -39,7 +39,7 @@ def fold(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onn
         key=lambda node: int(node.name.removeprefix(node.op_type) or 0)
     )  # They come as 0, 1, 10, 11, 2.
     shares = boost.estimator_weights_ / boost.estimator_weights_.sum()
-    merged: dict[str, list[Any]] = {}
+    merged: dict[str, Any] = {}
     for index, (node, tree) in enumerate(zip(trees, boost.estimators_, strict=True)):
         given = {attribute.name: helper.get_attribute_value(attribute) for attribute in node.attribute}
         leaves = [
@@ -75,8 +75,8 @@ def fold(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onn
         [helper.make_tensor_value_info("features", TensorProto.FLOAT, ["blobs", boost.n_features_in_])],
         [helper.make_tensor_value_info("probabilities", TensorProto.FLOAT, ["blobs", classes])],
         [
-            numpy_helper.from_array(np.float32(matrix), "matrix"),
-            numpy_helper.from_array(np.float32(bias), "bias"),
+            numpy_helper.from_array(matrix.astype(np.float32), "matrix"),
+            numpy_helper.from_array(bias.astype(np.float32), "bias"),
         ],
     )
     opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]

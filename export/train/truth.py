@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, X, Y, bands_of, quads_of
+from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y, bands_of, quads_of
 from edge_reader.lines.strips import STACKED, UPRIGHT
 
 from ..labels import Label
@@ -18,6 +18,8 @@ COLUMN_ASPECT = 1.5  # A label of several characters that is this much taller th
 STACKING_SCRIPTS = ("hangul", "han", "kana")
 # In heights.
 WORD_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.4, 0.5
+NARROWS = 0.08  # heights, from one end to the other
+NARROWING_SHARE = 0.1
 MOST_HEIGHT_RATIO = 1.7
 MAIN_SCRIPT = 0.8  # of a chain's length
 
@@ -30,6 +32,8 @@ class Truth:
     poses: np.ndarray
     ignored: np.ndarray
     """Bands that count neither way."""
+    is_exact: bool
+    """The labels follow the text in perspective, and are not rectangles drawn round it."""
 
 
 @dataclass(slots=True)
@@ -40,7 +44,7 @@ class Piece:
     is_character: bool
 
 
-def truth_of(labels: Sequence[Label], scripts: Sequence[str]) -> Truth:
+def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = False) -> Truth:
     pieces = _chain([_piece_of(label) for label in labels if not label.ignored])
     lone = [piece for piece in pieces if piece.is_character and piece.script in STACKING_SCRIPTS]
     stacks = _groups([_turned(piece) for piece in lone], STACK_GAP)
@@ -54,7 +58,15 @@ def truth_of(labels: Sequence[Label], scripts: Sequence[str]) -> Truth:
         ),
         np.array([piece.pose for piece in pieces], int),
         bands_of(np.array([label.quad for label in labels if label.ignored]).reshape(-1, 4, 2)),
+        is_exact,
     )
+
+
+def are_exact(labels: Sequence[Label]) -> bool:
+    """Whether enough of a folder's labels narrow to show that they follow the text."""
+    bands = bands_of(np.array([label.quad for label in labels]).reshape(-1, 4, 2))
+    narrowing = abs(bands[:, TAPER]) * bands[:, LENGTH] > NARROWS * bands[:, HEIGHT]
+    return bool(narrowing.sum() > NARROWING_SHARE * len(bands))
 
 
 def offsets(points: np.ndarray, bands: np.ndarray) -> np.ndarray:

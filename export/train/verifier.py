@@ -25,20 +25,34 @@ from .verifier_net import Muon, Verifier
 
 log = logging.getLogger(__name__)
 
-LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.1, "script": 0.35}
+LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.15, "script": 0.25}
+# The weight of errors along a line: in its middle, then in its height.
+ALONG_EXACT, ALONG_RECTANGLE = torch.tensor([[2.0], [4.0]]), torch.tensor([[0.7], [0.1]])
 WARM_UP = 0.02  # of the steps
 CALIBRATION_BATCHES = 12
 
 
-def losses(verdict: torch.Tensor, targets: torch.Tensor) -> dict[str, torch.Tensor]:
-    """`verdict` is (outputs, columns) and `targets` (6, columns)."""
+def edge_losses(verdict: torch.Tensor, targets: torch.Tensor) -> torch.Tensor:
+    """Each line's mean error counts apart from how the error changes along it.
+
+    Labels differ in how loose they are by more than a line narrows, which would otherwise hide the narrowing.
+    """
     text = targets[wanted.TEXT]
-    edges = functional.smooth_l1_loss(
-        verdict[strips.TOP : strips.BASE + 1],
-        targets[wanted.TOP : wanted.BASE + 1],
-        reduction="none",
-        beta=0.03,
+    top, base = verdict[strips.TOP : strips.BASE + 1] - targets[wanted.TOP : wanted.BASE + 1]
+    errors = torch.stack([top + base, top - base]) / 2
+    line = (text == 0).cumsum(0)
+    totals = torch.zeros(3, len(text) + 1).index_add(1, line, torch.cat([errors * text, text[None]]))
+    means = (totals[:2] / (totals[2] + 1e-6))[:, line]
+    whole, along = (
+        functional.smooth_l1_loss(part, torch.zeros_like(part), reduction="none", beta=0.01)
+        for part in (means, errors - means)
     )
+    return (whole + along * torch.where(targets[wanted.IS_EXACT] > 0, ALONG_EXACT, ALONG_RECTANGLE)).sum(0)
+
+
+def losses(verdict: torch.Tensor, targets: torch.Tensor) -> dict[str, torch.Tensor]:
+    """`verdict` is (outputs, columns) and `targets` (7, columns)."""
+    text = targets[wanted.TEXT]
 
     def choice(logits: torch.Tensor, classes: torch.Tensor) -> torch.Tensor:
         each = functional.cross_entropy(
@@ -50,7 +64,7 @@ def losses(verdict: torch.Tensor, targets: torch.Tensor) -> dict[str, torch.Tens
         "text": functional.binary_cross_entropy_with_logits(
             verdict[strips.TEXT], text, targets[wanted.WEIGHT]
         ),
-        "edges": (edges.mean(0) * text).sum() / (text.sum() + 1),
+        "edges": (edge_losses(verdict, targets) * text).sum() / (text.sum() + 1),
         "pose": choice(verdict[strips.FIRST_POSE : strips.FIRST_SCRIPT], targets[wanted.POSE]),
         "script": choice(verdict[strips.FIRST_SCRIPT :], targets[wanted.SCRIPT]),
     }
@@ -76,17 +90,14 @@ def fit_verifier(network: Verifier, lessons: Lessons, steps: int) -> None:
     bar = tqdm(islice(lessons, steps), "verifier", steps, disable=None)
     for step, (pixels, targets, batch) in enumerate(bar, 1):
         with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
-            verdict = network(torch.from_numpy(pixels)[None].contiguous(memory_format=torch.channels_last))[
-                0, :, 0
-            ]
+            verdict = network(torch.from_numpy(pixels)[None])[0, :, 0]
         parts = losses(verdict, torch.from_numpy(targets))
         network.zero_grad()
         torch.stack([LOSS_WEIGHTS[name] * part for name, part in parts.items()]).sum().backward()
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             schedule.step()
-        is_empty = (targets[wanted.TEXT] == 0) & (targets[wanted.WEIGHT] > 0)
-        lessons.review(batch, verdict[strips.TEXT].detach().sigmoid().numpy() * is_empty)
+        lessons.review(batch, targets, verdict[strips.TEXT].detach().sigmoid().numpy())
         recent = {
             name: value + (parts[name].item() - value) / min(step, 200) for name, value in recent.items()
         }
@@ -107,7 +118,7 @@ class Examples(quantization.CalibrationDataReader):
 
 def export_verifier(network: Verifier, lessons: Lessons, eight_bit: bool = True) -> bytes:
     network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    exact = to_onnx(network, torch.zeros((1, 2, strips.ROWS, 64), dtype=torch.uint8), 3)
+    exact = to_onnx(network, torch.zeros((1, strips.ROWS, 64, 2), dtype=torch.uint8), (2, 3))
     if not eight_bit:
         return exact
     model = onnx.load_from_string(exact)

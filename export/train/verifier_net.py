@@ -9,7 +9,7 @@ from torch import nn
 
 from edge_reader.lines.strips import FIRST_SCRIPT, ROWS
 
-WIDTH = 96
+WIDTH = 112
 DILATIONS = (1, 2, 4, 8)  # Together they see nearly four heights to each side.
 
 Pair = int | tuple[int, int]
@@ -23,16 +23,16 @@ def layer(
 
 
 class Verifier(nn.Module):
-    """(1, 2, ROWS, STRIDE * columns) uint8 to (1, FIRST_SCRIPT + scripts, 1, columns)."""
+    """(1, ROWS, STRIDE * columns, 2) uint8 to (1, FIRST_SCRIPT + scripts, 1, columns)."""
 
     def __init__(self, scripts: int) -> None:
         super().__init__()
         self.strokes = nn.Sequential(
-            layer(2, 16, 4, 2, 1),
-            layer(16, 32, 3, 2, 1),
-            layer(32, 64, 3, (2, 1), 1),
-            layer(64, 64, 3, 1, (0, 1)),
-            layer(64, WIDTH, (ROWS // 8 - 2, 1)),
+            layer(8, 16, 2, 1, 1),
+            layer(16, 48, 3, 2),
+            layer(48, 96, 3, (2, 1), 1),
+            layer(96, 96, 3, 1, (0, 1)),
+            layer(96, WIDTH, (ROWS // 8 - 2, 1)),
         )
         self.context = nn.ModuleList(
             layer(WIDTH, WIDTH, (1, 3), 1, (0, step), (1, step)) for step in DILATIONS
@@ -40,7 +40,9 @@ class Verifier(nn.Module):
         self.verdict = nn.Conv2d(WIDTH, FIRST_SCRIPT + scripts, 1)
 
     def forward(self, strips: torch.Tensor) -> torch.Tensor:
-        columns = self.strokes((strips.float() - 128) * (1 / 64))
+        # Pixels go in squares of four: the 8-bit convolution pays for each tap, and little for more channels.
+        squares = strips.reshape(ROWS // 2, 2, -1, 4).transpose(1, 2).reshape(1, ROWS // 2, -1, 8)
+        columns = self.strokes(squares.permute(0, 3, 1, 2).float() - 128)
         for block in self.context:
             columns = columns + block(columns)
         with torch.autocast("cpu", enabled=False):

@@ -17,12 +17,15 @@ from edge_reader.scaling import Pyramid, build_pyramid, shrink, working_size
 from edge_reader.settings import EFFORTS
 
 from ..labels import Label, Sample
-from .truth import Truth, truth_of
+from .truth import Truth, are_exact, truth_of
 
 HELD_OUT_EVERY = 10
 FULL_FOLDER = 2500  # pictures. A folder counts by the root of its size, up to this.
+COPIED_FOLDER = 1800  # A folder of this size gets one altered copy of each picture, and a smaller one more.
 MOST_COPIES = 4
-SMALLEST_TEXT = 5  # pixels
+HELD_OUT_COPIES = 2  # more, since the judge has only these pictures to learn from
+CROPPED_SHARE = 0.2
+SMALLEST_TEXT = 4.5  # pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,33 +44,41 @@ def load_views(
     folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, jobs: int, alter: bool = True
 ) -> list[View]:
     work = [(folder, index) for folder, samples in enumerate(folders) for index in range(len(samples))]
+    exact = [are_exact([label for sample in samples for label in sample.labels]) for samples in folders]
     with ThreadPoolExecutor(jobs) as pool:
-        loaded = pool.map(partial(_views_of, folders, scripts, seed, alter), work)
+        loaded = pool.map(partial(_views_of, folders, exact, scripts, seed, alter), work)
         return [view for views in tqdm(loaded, "pictures", len(work), disable=None) for view in views]
 
 
 def _views_of(
-    folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, alter: bool, job: tuple[int, int]
+    folders: Sequence[Sequence[Sample]],
+    exact: Sequence[bool],
+    scripts: Sequence[str],
+    seed: int,
+    alter: bool,
+    job: tuple[int, int],
 ) -> list[View]:
     folder, index = job
     count, sample = len(folders[folder]), folders[folder][index]
     rng = np.random.default_rng([seed, folder, index])
     picture = load_picture(sample.picture)
-    size = working_size(*picture.pixels.shape[1::-1], EFFORTS["balanced"].area)
+    size = working_size(picture.pixels.shape[1], picture.pixels.shape[0], EFFORTS["balanced"].area)
     pixels, to_pixels = (
         shrink(picture.pixels, size),
         np.diag(np.divide(size, (picture.width, picture.height))),
     )
-    labels = [replace(label, quad=np.float32(label.quad @ to_pixels)) for label in sample.labels]
-    copies = min(int(np.sqrt(FULL_FOLDER / count)), MOST_COPIES) if alter and count < FULL_FOLDER else 0
+    labels = [replace(label, quad=(label.quad @ to_pixels).astype(np.float32)) for label in sample.labels]
+    copies = min(int(np.sqrt(COPIED_FOLDER / count) + rng.random()), MOST_COPIES) if alter else 0
+    held_out = index % HELD_OUT_EVERY == 1
+    copies += HELD_OUT_COPIES * (held_out and alter and count < FULL_FOLDER)
     weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
     views = []
     for shown, marked in [(pixels, labels), *(_altered(pixels, labels, rng) for _ in range(copies))]:
         pyramid = build_pyramid(shown, shown.shape[1::-1])
         # Only the signboard source reads the colour picture, and it would treble the memory.
-        pyramid = replace(pyramid, colour=np.broadcast_to(np.uint8(0), shown.shape))
+        pyramid = replace(pyramid, source=pyramid.detail)
         views.append(
-            View(pyramid, marked, truth_of(marked, scripts), folder, weight, index % HELD_OUT_EVERY == 1)
+            View(pyramid, marked, truth_of(marked, scripts, exact[folder]), folder, weight, held_out)
         )
     return views
 
@@ -77,21 +88,28 @@ def _altered(
 ) -> tuple[np.ndarray, list[Label]]:
     """As if from further off, from another angle, in other light."""
     height, width = pixels.shape[:2]
-    corners = np.float32([[0, 0], [width, 0], [width, height], [0, height]])
+    corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
     turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 9), 1)
     moved = cv2.transform(corners[None], turn)[0] + rng.normal(0, 0.05 * min(width, height), (4, 2))
     warp = cv2.getPerspectiveTransform(corners, np.float32(moved))
     pixels = cv2.warpPerspective(pixels, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
-    size = np.maximum(np.exp(rng.uniform(np.log(0.35), 0)) * np.array([width, height]), 1).astype(int)
+    size = np.maximum(np.exp(rng.uniform(np.log(0.3), 0)) * np.array([width, height]), 1).astype(int)
     pixels = shrink(pixels, (int(size[0]), int(size[1])))
     curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.3))
     pixels = cv2.LUT(pixels, np.uint8(128 + (curve - 128) * rng.uniform(0.5, 1)))
     if pixels.ndim == 3 and rng.random() < 0.3:
         pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
 
+    quads = [cv2.perspectiveTransform(label.quad[None], warp)[0] * size / (width, height) for label in labels]
+    if quads and rng.random() < CROPPED_SHARE:  # So that some text touches the picture's edge.
+        touching = quads[rng.integers(len(quads))]
+        start = np.where(rng.random(2) < 0.4, touching.min(0).clip(0, size - 1), 0).astype(int)
+        end = np.where(rng.random(2) < 0.4, touching.max(0).clip(start + 1, size), size).astype(int)
+        pixels, size = pixels[start[1] : end[1], start[0] : end[0]], end - start
+        quads = [quad - start for quad in quads]
+
     altered = []
-    for label in labels:
-        quad = np.float32(cv2.perspectiveTransform(label.quad[None], warp)[0] * size / (width, height))
+    for label, quad in zip(labels, np.array(quads, np.float32), strict=True):
         band = bands_of(quad[None])[0]
         thickness = min(band[LENGTH], band[HEIGHT])
         is_cut = (quad < -thickness / 2).any() or (quad > size + thickness / 2).any()

@@ -47,7 +47,7 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     if not model.verifier:
         return Problem(view, likely, *stages.take_on_trust(proposals, likely, model, recipe.method))
     search = stages.verify(proposals, NO_BANDS, view.pyramid, model, EFFORTS["balanced"], Meter())
-    return Problem(view, likely, *stages.judge(search.lines, likely, view.pyramid, model))
+    return Problem(view, likely, *stages.judge(search, likely, view.pyramid, model))
 
 
 def merit(problems: Sequence[Problem], weights: Weights, scripts: Sequence[str]) -> float:

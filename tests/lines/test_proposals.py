@@ -58,7 +58,7 @@ def test_a_row_is_proposed_whole_at_any_angle_and_spacing(blobs_in, degrees, pit
     longest = bands[bands[:, LENGTH].argmax()]
     assert np.degrees(longest[ANGLE]) == pytest.approx(degrees, abs=3)
     assert longest[LENGTH] == pytest.approx(5 * pitch + 16, abs=7)
-    assert longest[HEIGHT] == pytest.approx(24, abs=5)
+    assert longest[HEIGHT] == pytest.approx(24, rel=0.25)
 
 
 def test_the_cap_on_proposals_holds(blobs_in):

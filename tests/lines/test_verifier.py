@@ -14,7 +14,7 @@ BLANK = build_pyramid(np.zeros((200, 900), np.uint8), (900, 200))
 def cut(pixels, band):
     bands = np.float32([band])
     pyramid = build_pyramid(pixels, pixels.shape[1::-1])
-    return strips.sample(pyramid.planes, bands, strips.count_columns(bands, 1.0))
+    return strips.sample(pyramid.planes, bands, strips.count_columns(bands, 1.0)).transpose(2, 0, 1)
 
 
 @pytest.mark.parametrize("angle", [0, 0.5, np.pi / 2, 3])
@@ -41,7 +41,7 @@ def test_ink_comes_out_bright_whatever_its_polarity_contrast_or_colour(ground, i
 @pytest.mark.parametrize("shape", [(1, 1), (2, 50), (17, 17, 3)])
 def test_a_band_far_outside_a_tiny_picture_is_flat(shape):
     strip = cut(np.full(shape, 90, np.uint8), [-500, 9000, 1, 300, 700, 0])
-    assert np.ptp(strip[:, :, : -strips.STRIDE]) <= 1
+    assert np.ptp(strip[:, ::2, : -strips.STRIDE]) <= 1
     assert not strip[:, :, -strips.STRIDE :].any()
 
 
@@ -84,7 +84,7 @@ def test_the_search_spends_no_more_than_allowed_and_nothing_on_repeats():
     waiting = Findings.unseen(bands, np.linspace(1, 0.5, 12), 2)
 
     def verifier(pixels):
-        return saying(np.zeros(pixels.shape[-1] // strips.STRIDE))(pixels)
+        return saying(np.zeros(pixels.shape[2] // strips.STRIDE))(pixels)
 
     search = Search(verifier, BLANK.planes, waiting, waiting[np.empty(0, int)], second_look=True)
     assert search.advance(70, is_last=True)

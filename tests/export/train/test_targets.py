@@ -75,6 +75,6 @@ def test_the_paper_counts_a_part_of_a_character_as_non_text(parts_are_text, part
     pyramid = build_pyramid(pixels, (300, 100))
     blobs = Blobs.of(*find_components(find_ink(pyramid).layers), pyramid)
     truth = truth_of([label(75, 50, 90, 44, "hangul"), label(260, 50, 40, 44, text="###")], SCRIPTS)
-    targets = blob_targets(blobs, pyramid, truth, 2, parts_are_text)
+    targets, _ = blob_targets(blobs, pyramid, truth, 2, parts_are_text)
     found = dict(zip(map(tuple, blobs.centres[blobs.facts[:, LEVEL] == 0].tolist()), targets, strict=False))
     assert [found[centre] for centre in ((43, 50), (85, 35), (183, 50), (263, 50))] == [1, part, 2, UNKNOWN]
