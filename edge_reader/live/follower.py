@@ -28,6 +28,7 @@ class Follower:
         self._detected_at = 0.0
         self._frames_unchanged = 0
         self._cut_short = False
+        self._track_ms = 0.0
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
         """The frame's result, and whether the scene was so still that the detector did not run."""
@@ -43,7 +44,7 @@ class Follower:
         if still:
             self.tracker.sharpen(view, clock)
         else:
-            timing_ms |= self._detect(view, clock)
+            timing_ms |= self._detect(view, clock, timing_ms["motion"])
         result = Result(self.tracker.lines(), *view.size, {}, self._cut_short, self.tracker.boards())
         return replace(result, timing_ms=timing_ms | {"total": milliseconds_since(began)}), still
 
@@ -61,12 +62,14 @@ class Follower:
         rounds = max(len(self.tracker.tracks) / INSPECTIONS, 1)
         return frames >= rounds and (self.tracker.settled or frames >= SETTLING_FRAMES + 2 * rounds)
 
-    def _detect(self, view: View, clock: float) -> dict[str, float]:
-        result = self._detector.detect(view.levels[0], prior=self.tracker.lines())
+    def _detect(self, view: View, clock: float, motion_ms: float) -> dict[str, float]:
+        spent_ms = motion_ms + self._track_ms  # Tracking comes after, and takes about what it last took.
+        result = self._detector.detect(view.levels[0], prior=self.tracker.lines(), spent_ms=spent_ms)
         began = time.perf_counter()
         self.tracker.update(result, view, clock)
         self._view, self._detected_at, self._cut_short = view, clock, result.cut_short
-        return result.timing_ms | {"track": milliseconds_since(began)}
+        self._track_ms = milliseconds_since(began)
+        return result.timing_ms | {"track": self._track_ms}
 
 
 def milliseconds_since(began: float) -> float:

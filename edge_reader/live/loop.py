@@ -130,7 +130,7 @@ class Live:
         self._feed.resting = frame.clock - self._follower.changed_at > REST_AFTER_S
         self._reporter.report(self._follower.tracker.take_ended())
         self._reporter.offer(self._follower.tracker.tracks, frame.clock)
-        budget_ms = getattr(self._detector, "budget_ms", None)
+        budget_ms = self._detector.budget_ms
         self._frames += 1
         self._still_frames += still
         self._budget_misses += budget_ms is not None and result.timing_ms["total"] > budget_ms
