@@ -126,6 +126,18 @@ def check_pixels(image: Image.Image) -> None:
         raise PictureError(f"the picture has no pixels: it is {width}x{height}")
 
 
+def check_decoded_size(source: FileSource, most_pixels: int) -> None:
+    """A lower limit, from the header, for every file but a plain JPEG, which is decoded at a reduced size."""
+    with open_image(source) as image:
+        width, height = image.size
+        shrinks = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
+    if width * height > most_pixels and not shrinks:
+        raise PictureError(
+            f"{width}x{height} is more than the limit of {most_pixels // 10**6} megapixels; "
+            "send it smaller, or as a JPEG that is not progressive"
+        )
+
+
 @contextmanager
 def decoding() -> Iterator[None]:
     """Decoders raise nearly every kind of exception on a damaged file."""

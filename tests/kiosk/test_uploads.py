@@ -1,9 +1,11 @@
 import base64
+import io
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
 import pytest
+from PIL import Image
 
 from edge_reader import Detector
 from edge_reader.formats.records import to_record
@@ -131,3 +133,14 @@ def test_a_photos_lines_reach_the_journal_unless_told_not_to(serve, photo, tmp_p
     kiosk.ask(f"/v1/detect?name=gate.jpg{query}", photo)
     kiosk.stop()
     assert [entry.source for entry in read_entries(tmp_path / "seen.db")] == ["gate.jpg"] * rows
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [({"format": "PNG"}, 422), ({"format": "JPEG", "progressive": True}, 422), ({"format": "JPEG"}, 200)],
+)
+def test_a_small_file_that_would_fill_the_memory_is_refused(serve, monkeypatch, options, status):
+    monkeypatch.setattr("edge_reader.kiosk.service.MOST_DECODED_PIXELS", 1_000_000)
+    file = io.BytesIO()
+    Image.new("L", (1200, 1000)).save(file, **options)
+    assert serve().ask("/v1/detect", file.getvalue()).status == status
