@@ -1,7 +1,7 @@
 PYTHON ?= python3
 SOURCES := pyproject.toml setup.py $(shell find edge_reader -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test lint simd-check clean
+.PHONY: demo test lint simd-check soak clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/edge-reader demo
@@ -16,6 +16,9 @@ lint: .venv/installed
 
 simd-check: .venv/installed
 	.venv/bin/python deploy/simd_check.py
+
+soak: .venv/installed
+	.venv/bin/python deploy/soak.py
 
 # Both installs are editable: a change to Python code shows at once, and one to a kernel rebuilds it.
 .venv-demo/installed: $(SOURCES)

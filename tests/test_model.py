@@ -27,7 +27,7 @@ def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
         (lambda m: m["groups"].append("surf"), "feature layout"),
         (lambda m: (m["scripts"].append("kana"), m["weights"]["geometry"].append(1)), "different models"),
         (lambda m: m["weights"].update(line=-1), "zero or more"),
-        (lambda m: m["networks"].remove("judge"), "needs a ranker and a judge"),
+        (lambda m: (m["networks"].remove("judge"), m["layout"].pop("judge")), "needs a ranker and a judge"),
         (lambda m: m.pop("scripts"), "damaged"),
     ],
 )

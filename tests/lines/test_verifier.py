@@ -5,7 +5,7 @@ import pytest
 from edge_reader.lines import strips
 from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
 from edge_reader.lines.search import Search
-from edge_reader.lines.verifier import Findings, look
+from edge_reader.lines.verifier import COLUMN_THRESHOLD, Findings, look
 from edge_reader.scaling import build_pyramid
 
 BLANK = build_pyramid(np.zeros((200, 900), np.uint8), (900, 200))
@@ -60,9 +60,9 @@ def seen(verifier, angle=0):
 def test_the_verdict_splits_a_band_and_corrects_its_edges():
     column = np.arange(41)
     found = seen(saying((column >= 4) & (column < 16) | (column >= 24) & (column < 36), -0.25, 1.25))
-    np.testing.assert_allclose(
-        found.bands[:, [X, Y, LENGTH, HEIGHT]], [[250, 110, 60, 30], [350, 110, 60, 30]], atol=2
-    )
+    length = 5 * (12 + 1 - 2 * COLUMN_THRESHOLD)  # Each end lies where the probability crosses the threshold.
+    expected = [[250, 110, length, 30], [350, 110, length, 30]]
+    np.testing.assert_allclose(found.bands[:, [X, Y, LENGTH, HEIGHT]], expected, atol=0.01)
     assert found.scripts.argmax(1).tolist() == [1, 1]
 
 
