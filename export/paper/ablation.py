@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from time import process_time
+from typing import Any
 
 from tqdm import tqdm
 
@@ -38,15 +38,15 @@ class Row:
 def list_rows(model: Model) -> dict[str, Row]:
     """Rows that switch a part go the other way from the default, whichever that is."""
 
-    def setting(change: str, **changed: object) -> Row:
-        return Row(change, lambda _: Detector(model=model, method=replace(METHOD, **changed)))  # type: ignore[arg-type]
+    def setting(change: str, **changed: Any) -> Row:
+        return Row(change, lambda _: Detector(model=model, method=replace(METHOD, **changed)))
 
-    def weights(change: str, **changed: object) -> Row:
-        reweighted = replace(model, weights=replace(model.weights, **changed))  # type: ignore[arg-type]
+    def weights(change: str, **changed: Any) -> Row:
+        reweighted = replace(model, weights=replace(model.weights, **changed))
         return Row(change, lambda _: Detector(model=reweighted))
 
-    def retrained(change: str, **changed: object) -> Row:
-        return Row(change, partial(Variants.retrained, **changed), RETRAINED, trains=True)
+    def retrained(change: str, **changed: Any) -> Row:
+        return Row(change, lambda variants: variants.retrained(**changed), RETRAINED, trains=True)
 
     def switch(is_on: bool) -> str:
         return "Without" if is_on else "With"
@@ -71,6 +71,7 @@ def list_rows(model: Model) -> dict[str, Row]:
             rows[name] = retrained(f"{switch(name in model.groups)} `{name}` features", groups=groups)
     merging = replace(METHOD, merge_blobs=not METHOD.merge_blobs)
     rows["merged"] = retrained(f"{switch(METHOD.merge_blobs)} merged blobs", method=merging)
+    rows["gate"] = retrained("Without the cascade's first trees", gate_trees=0)
     rows["parts"] = retrained("Parts of characters as non-text", parts_are_text=False)
     return rows
 

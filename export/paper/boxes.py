@@ -32,8 +32,8 @@ def read_characters(folder: Path, picture: Path) -> Characters:
         raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
     boxes, scripts = [], []
     for number, row in enumerate(rows, 1):
-        fields = row.split(",", 4)
-        if not row.strip(", \t") or [field.strip(' "').lower() for field in fields[:4]] == HEADER:
+        fields = row.split(max(";\t,", key=row.count), 4)
+        if not row.strip(",; \t") or [field.strip(' "').lower() for field in fields[:4]] == HEADER:
             continue
         try:
             x, y, width, height = numbers = [float(field.strip(' "')) for field in fields[:4]]

@@ -65,15 +65,16 @@ def test_the_figures_of_a_picture_worked_out_by_hand():
         assert (record[name]["precision"], record[name]["recall"]) == pytest.approx((0.5, recall), abs=0.01)
 
 
-def test_boxes_as_a_spreadsheet_saves_them(tmp_path):
+@pytest.mark.parametrize("separator", ",;\t")
+def test_boxes_as_a_spreadsheet_saves_them(tmp_path, separator):
     rows = "x,y,width,height,character\r\n1,2,3,4,가\r\n,,,,\r\n\r\n5,6,1,1,,\r\n"
-    (tmp_path / "sign.csv").write_bytes(rows.encode("utf-8-sig"))
+    (tmp_path / "sign.csv").write_bytes(rows.replace(",", separator).encode("utf-8-sig"))
     characters = read_characters(tmp_path, PICTURE)
     assert characters.boxes.tolist() == [[1, 2, 4, 6], [5, 6, 6, 7]]
     assert characters.scripts == ["hangul", None]
 
 
-@pytest.mark.parametrize("row", ["1,2,3,4", "1,2,0,4,a", "1,2,nan,4,a", "1;2;3;4;a"])
+@pytest.mark.parametrize("row", ["1,2,3,4", "1,2,0,4,a", "1,2,nan,4,a", "1,5;2;3;4;a"])
 def test_a_bad_row_is_named(tmp_path, row):
     (tmp_path / "sign.csv").write_text(f"1,2,3,4,a\n{row}\n")
     with pytest.raises(LabelError, match=r"sign\.csv, row 2"):
