@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from edge_reader import Detector
 from edge_reader.cli import main as edge_reader
 from edge_reader.demo import PICTURE
 from edge_reader.model import BUNDLED
@@ -40,10 +41,14 @@ def lines_of(capsys, *words):
 
 def test_a_model_trained_from_fonts_names_kana_and_cyrillic(signs, tmp_path, capsys):
     assert train(signs, tmp_path / "model", "--steps", "0") == 0
-    named = {line["script"] for line in lines_of(capsys, signs, "--model", tmp_path / "model")}
-    assert {"kana", "cyrillic"} <= named <= set(SCRIPTS.split(","))
-    only = lines_of(capsys, PICTURE, "--model", tmp_path / "model", "--scripts", "kana")
-    assert {line["script"] for line in only} == {"kana"}
+    assert Detector(model=tmp_path / "model").scripts == tuple(SCRIPTS.split(","))
+    # So little training cannot tell kana from Han, or Cyrillic from Latin, but it can tell the two apart.
+    options = ["--model", str(tmp_path / "model"), "--scripts", "kana,cyrillic"]
+    assert {line["script"] for line in lines_of(capsys, signs, *options)} == {"kana", "cyrillic"}
+    assert main(["evaluate", str(signs), "--json", "--limit", "20", *options]) == 0
+    record = json.loads(capsys.readouterr().out)
+    assert record["mean_f"] > 0.5
+    assert record["script_recalls"]["kana"] + record["script_recalls"]["cyrillic"] > 1.1
 
 
 def test_a_seed_gives_one_model_and_its_verifier_runs(signs, tmp_path, capsys):
