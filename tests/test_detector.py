@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -9,6 +10,8 @@ import pytest
 from edge_reader import Detector, Script, SettingsError
 from edge_reader.calibration import small_print
 from edge_reader.demo import PICTURE
+from edge_reader.lines.bands import bands_of
+from edge_reader.lines.strips import count_columns
 from edge_reader.settings import EFFORTS
 
 SCRIPTS = {"Latin": "latin", "Korean": "hangul", "Chinese": "han", "Digit": "digit"}
@@ -86,10 +89,16 @@ def test_a_budget_cuts_short_only_when_it_must(detector):
     assert Detector(budget_ms=0.01).detect(SIGN).cut_short
 
 
-def test_the_caps_hold_on_a_page_of_small_print():
-    effort, stages = EFFORTS["fast"], Detector("fast").trace(small_print(560, 420)).stages
-    assert len(stages["blobs"].quads) == effort.most_blobs
-    assert len(stages["proposed"].quads) <= effort.most_proposals
+def test_a_page_of_small_print_comes_out_whole(detector):
+    lines = detector.detect(small_print(560, 420)).lines
+    assert {int(np.mean(line.quad, 0)[1] // 18) for line in lines} == set(range(23))
+
+
+def test_each_cap_holds_and_still_leaves_some_lines():
+    effort = replace(EFFORTS["fast"], most_blobs=500, most_proposals=100, most_columns=1500)
+    stages = Detector(effort).trace(small_print(560, 420)).stages
+    assert (len(stages["blobs"].quads), len(stages["proposed"].quads)) == (500, 100)
+    assert count_columns(bands_of(stages["shortlisted"].quads), 1).sum() <= 1500
     assert len(stages["chosen"].quads) >= 3
 
 

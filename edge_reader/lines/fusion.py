@@ -62,10 +62,17 @@ def _cut(
     nodes = graph.add_nodes(blobs + len(prices))
     terminals = np.concatenate([costs - costs.min(0), in_use * prices], 1)
     graph.add_grid_tedges(nodes, terminals[1], terminals[0])
-    # A blob that stays on a side drags the nodes of its line and script there, where they are paid for.
-    side, _, blob = links = (prices[sides] > 0).nonzero()
+    # A blob that stays on a side drags its line's node there, and that drags its script's, to be paid for.
+    # Joining blobs to scripts directly is as right, but a node with so many edges makes the cut quadratic.
+    lines, scripts = sides[:, 0], sides[:, 1]
+    side, blob = (prices[lines] + prices[scripts] > 0).nonzero()
     if len(blob):
-        graph.add_edges(blob, blobs + sides[links], ceiling * (1 - side), ceiling * side)
+        line, first = np.unique(lines[side, blob], return_index=True)
+        tails = np.concatenate([blob, blobs + line])
+        heads = blobs + np.concatenate([lines[side, blob], scripts[side[first], blob[first]]])
+        paid = np.concatenate([np.ones(len(blob), bool), prices[heads[len(blob) :] - blobs] > 0])
+        side = np.concatenate([side, side[first]])
+        graph.add_edges(tails, heads, ceiling * paid * (1 - side), ceiling * paid * side)
     graph.maxflow()
     return graph.get_grid_segments(nodes[:blobs])
 

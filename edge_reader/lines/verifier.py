@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from .bands import ANGLE, LENGTH, TAPER, X, Y
 from .strips import STACKED, UPSIDE_DOWN, sample
 
 COLUMN_THRESHOLD = 0.3  # the probability at which a column joins a line
+BATCH_COLUMNS = 1024  # about as many as keep the network's work in the processor's cache
 UPSIDE_DOWN_ODDS = 0.02  # against a sign that is the right way up
 STEEP = 0.7  # the sine of the angle from which a band can be a column of characters
 EARLIER_SHARE = 0.35  # of the look before, in a line's script evidence
@@ -59,7 +61,9 @@ def look(
     verifier: Callable[[np.ndarray], np.ndarray], planes: Planes, asked: Findings, columns: np.ndarray
 ) -> Findings:
     """A band may give no line, one, or several, each with corrected edges and ends."""
-    verdict = verifier(sample(planes, asked.bands, columns)[None])[0, :, 0]
+    starts = [0, *(np.flatnonzero(np.diff(columns.cumsum() // BATCH_COLUMNS)) + 1).tolist(), len(columns)]
+    batches = (sample(planes, asked.bands[a:b], columns[a:b]) for a, b in pairwise(starts))
+    verdict = np.concatenate([verifier(strips[None])[0, :, 0] for strips in batches], 1)
     bands, measures, sources = trace_lines(verdict, asked.bands, columns, COLUMN_THRESHOLD)
     notes = np.zeros((len(bands), len(NOTES)), np.float32)
     notes[:, : len(MEASURES)] = measures[:, : len(MEASURES)]
