@@ -14,6 +14,7 @@ cdef enum:
 
 cdef float COS[DIRECTIONS]
 cdef float SIN[DIRECTIONS]
+cdef int directions = DIRECTIONS  # Given a constant, GCC unrolls the loop for NEON and then cannot vectorise it.
 for _k in range(DIRECTIONS):
     COS[_k], SIN[_k] = cos(2 * pi * _k / DIRECTIONS), sin(2 * pi * _k / DIRECTIONS)
 
@@ -28,7 +29,7 @@ cdef vectorised extend(const Facts* blob, const Run* runs, Looks* looks) noexcep
     for i in range(blob.runs):
         half = <float>0.5 * (runs[i].stop - runs[i].start)
         middle, row = runs[i].start + half - x, runs[i].y + <float>0.5 - y
-        for k in range(DIRECTIONS):
+        for k in range(directions):
             far = middle * COS[k] + row * SIN[k] + half * fabsf(COS[k])
             reach[k] = far if far > reach[k] else reach[k]
     for k in range(DIRECTIONS):
