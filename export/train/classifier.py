@@ -29,6 +29,7 @@ from .views import View
 
 TEXT_SHARE = 0.4  # of the rows that the trees learn from
 CALIBRATION_ROWS = 100_000
+LEAST_CALIBRATION_ROWS = 200  # of each class
 GATE_LEAVES = 128
 GATE_EVERY = 3  # The gate is so small that one picture in this many is enough for it.
 
@@ -141,4 +142,7 @@ def train_classifier(
     for index, script in enumerate([*recipe.scripts, "non-text"]):
         if index not in training.classes:
             raise LabelError(f"the training pictures have no {script} blobs; add some, or change --scripts")
+    if np.bincount(calibration.classes, minlength=non_text + 1).min() < LEAST_CALIBRATION_ROWS:
+        # So few held-out pictures would teach that some script never occurs. Too sure a model is less harm.
+        calibration = Rows(*map(np.concatenate, zip(calibration, training, strict=True)))
     return calibrate(boost_trees(training, non_text, recipe), calibration, recipe)

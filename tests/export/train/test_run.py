@@ -42,6 +42,9 @@ def lines_of(capsys, *words):
 def test_a_model_trained_from_fonts_names_kana_and_cyrillic(signs, tmp_path, capsys):
     assert train(signs, tmp_path / "model", "--steps", "0") == 0
     assert Detector(model=tmp_path / "model").scripts == tuple(SCRIPTS.split(","))
+    assert {line["script"] for line in lines_of(capsys, signs, "--model", tmp_path / "model")} == {
+        *SCRIPTS.split(",")
+    }
     # So little training cannot tell kana from Han, or Cyrillic from Latin, but it can tell the two apart.
     options = ["--model", str(tmp_path / "model"), "--scripts", "kana,cyrillic"]
     assert {line["script"] for line in lines_of(capsys, signs, *options)} == {"kana", "cyrillic"}
