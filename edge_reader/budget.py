@@ -16,7 +16,7 @@ Clock = Callable[[], float]
 
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
-PIXEL_SHARE = 0.5  # of the budget, for the stages that pay for every pixel, on the most crowded picture
+PIXEL_SHARE = 0.45  # of the budget, for the stages that pay for every pixel, on the most crowded picture
 HEADROOM, PATIENCE = (
     0.85,
     8,
@@ -24,9 +24,9 @@ HEADROOM, PATIENCE = (
 SMALLER_AFTER = 2  # pictures running that the size did not fit
 
 # The share of the time then left that a stage may use, and the work that it does however little is left.
-SHARES = {"classify": 0.3, "propose": 0.25, "verify": 0.8}
-LEAST_WORK = {"classify": 40, "propose": 20, "verify": 120, "fit": 20}
-SAFETY = 0.92  # of the budget is planned for
+SHARES = {"gate": 0.35, "classify": 0.35, "propose": 0.5, "verify": 0.9}
+LEAST_WORK = {"gate": 80, "classify": 40, "propose": 20, "verify": 120, "fit": 100}
+SAFETY = 0.96  # of the budget is planned for
 SLOWER, FASTER = 0.5, 0.15  # how much of a surprise is believed, each way
 
 

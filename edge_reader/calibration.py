@@ -11,7 +11,7 @@ from .budget import Cost, Meter
 from .images import Picture
 
 REPEATS = 3
-STAGES = ("scale", "blobs", "classify", "propose", "verify", "fit")
+STAGES = ("scale", "blobs", "gate", "classify", "propose", "verify", "fit")
 
 
 def small_print(width: int, height: int) -> Picture:
@@ -28,12 +28,13 @@ def measure_costs(find: Callable[[Picture, Meter], object], area: int) -> dict[s
     """Time a tiny picture and a crowded one, and draw a line through each stage's two times."""
     height = round((area * 3 / 8) ** 0.5)
     tiny, crowded = (
-        _time(find, picture) for picture in (small_print(96, 32), small_print(height * 4 // 3, height))
+        _time(find, picture) for picture in (small_print(64, 24), small_print(height * 4 // 3, height))
     )
     costs = {}
     for stage in STAGES:
         (few, short), (many, long) = tiny.get(stage, (0, 0)), crowded.get(stage, (0, 0))
-        costs[stage] = Cost(short, max(long - short, 1e-6) / max(many - few, 1))
+        each = max(long - short, 1e-6) / max(many - few, 1)
+        costs[stage] = Cost(max(short - each * few, 0), each)
     return costs
 
 

@@ -153,10 +153,11 @@ class Detector:
         facts, runs = find_components(ink.layers, self._workers)
         meter.lap("blobs", size[0] * size[1])
 
-        most = stages.afford(meter, "classify", len(facts), effort.most_blobs)
+        most = stages.afford(meter, "gate", len(facts), effort.most_blobs)
         blobs = stages.measure_blobs(facts, runs, pyramid, most, method.merge_blobs)
-        likely = stages.classify(blobs, pyramid, model, effort, self._workers)
-        meter.lap("classify", most)
+        passed = stages.pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
+        likely = stages.classify(passed, pyramid, model, effort, self._workers)
+        meter.lap("classify", len(passed))
 
         most = stages.afford(meter, "propose", len(likely.blobs), effort.most_likely)
         proposals = stages.make_proposals(likely, model.ranker, effort, most)
@@ -181,7 +182,7 @@ class Detector:
             characters = find_characters(chosen, names, blobs, likely.blobs, likely.text)
         lines = place.lines(chosen, scripts, characters)
         boards = place.boards(ink.boards, lines)
-        meter.lap("fit", len(candidates))
+        meter.lap("fit", len(members.blob))
 
         if record is not None:
             record["blobs"] = place.stage(blobs.quads, np.ones(len(blobs)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .blobs.merge import add_merged
-from .blobs.table import Blobs, largest
+from .blobs.table import AREA, Blobs, largest
 from .budget import Meter
 from .classify.features import cheap, describe
 from .lines.bands import ANGLE, HEIGHT, LENGTH
@@ -63,19 +63,23 @@ def measure_blobs(facts: np.ndarray, runs: np.ndarray, pyramid: Pyramid, most: i
 
 
 def pass_gate(
-    blobs: Blobs, pyramid: Pyramid, gate: Network | None, groups: Sequence[str], effort: Effort
+    blobs: Blobs, pyramid: Pyramid, gate: Network | None, groups: Sequence[str], effort: Effort, meter: Meter
 ) -> Blobs:
+    """The blobs that are worth describing in full, or the likeliest of them for which there is time."""
     if gate is None:
-        return blobs
-    return blobs.take(
-        np.flatnonzero(gate(describe(blobs, pyramid, cheap(groups)))[:, 0] >= effort.least_gate)
-    )
+        promise, passed = blobs.facts[:, AREA], np.arange(len(blobs))
+    else:
+        promise = gate(describe(blobs, pyramid, cheap(groups)))[:, 0]
+        passed = np.flatnonzero(promise >= effort.least_gate)
+    meter.lap("gate", len(blobs))
+    if (most := afford(meter, "classify", len(passed), len(passed))) < len(passed):
+        passed = np.sort(passed[np.argsort(-promise[passed], kind="stable")[:most]])
+    return blobs.take(passed)
 
 
 def classify(
     blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, workers: Workers = ALONE
 ) -> Likely:
-    blobs = pass_gate(blobs, pyramid, model.gate, model.groups, effort)
     features = describe(blobs, pyramid, model.groups, workers)
     probabilities = np.concatenate(workers.map(model.classifier, np.array_split(features, workers.count)))
     kept = np.flatnonzero(probabilities[:, -1] <= 1 - effort.least_text)

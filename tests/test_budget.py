@@ -9,13 +9,14 @@ AREA = 640 * 480
 COSTS = {
     "scale": Cost(2e-4, 1e-9),
     "blobs": Cost(1e-4, 1e-8),
+    "gate": Cost(1e-4, 1e-6),
     "classify": Cost(1e-4, 3e-6),
     "propose": Cost(1e-4, 3e-6),
     "verify": Cost(2e-4, 3e-6),
     "fit": Cost(4e-4, 2e-6),
 }
-EASY = {"classify": 150, "propose": 50, "verify": 150}
-CROWDED = {"classify": 3000, "propose": 1500, "verify": 8000}
+EASY = {"gate": 400, "classify": 150, "propose": 50, "verify": 150}
+CROWDED = {"gate": 4000, "classify": 3000, "propose": 1500, "verify": 8000}
 
 
 class Device:

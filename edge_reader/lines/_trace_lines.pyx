@@ -17,7 +17,8 @@ cdef enum:
 
 cdef float COLUMN = STRIDE / <float>PIXELS_PER_HEIGHT  # in heights
 cdef float OPEN_WITHIN = 1.0  # heights: a line that ends this near to its strip's end may go on
-cdef float TURN_STIFFNESS = 0.05, TAPER_STIFFNESS = 0.3  # heights squared: keep short lines steady
+cdef float TURN_STIFFNESS = 0.05, TAPER_STIFFNESS = 0.05  # heights squared: keep short lines steady
+cdef float TAPER_GAIN = 2  # Most lines that the verifier learns from do not narrow, so it understates those that do.
 
 cdef struct Fit:
     float middle, slope, squares
@@ -71,7 +72,7 @@ cdef void describe(
     if end < right:
         stop -= <float>0.5 - (text[end - 1] - threshold) / (text[end - 1] - text[end])
     cdef float stretch = sqrtf(1 + centre.slope * centre.slope / 4), length = max(stop - start, 0.5) * COLUMN
-    height.middle = max(height.middle, 0.3)
+    height.middle, height.slope = max(height.middle, 0.3), TAPER_GAIN * height.slope
     shift(&frame, (start + stop - left - right) / 2 * COLUMN * strip.height, centre.middle / 2 * strip.height)
     line[0] = Band(
         frame.x, frame.y, strip.angle + atanf(centre.slope / 2), length * stretch * strip.height,

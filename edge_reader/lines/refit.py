@@ -7,6 +7,10 @@ import numpy as np
 from .bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
 from .members import Members
 
+# Over a line, a tilt of b moves an edge by a mean square of b * b / 3. It counts for less than that, since the
+# verifier is surer of where an edge lies than of how it tilts.
+TILT_STRAIN = 0.15
+
 
 def refit(
     bands: np.ndarray, members: Members, masses: np.ndarray, inset: float, stiffness: float
@@ -19,7 +23,7 @@ def refit(
     weights, along = masses * members.is_tall, members.along
     ridge = stiffness * members.sum(masses) + 1e-6
     total, first = members.sum(weights) + ridge, members.sum(weights * along)
-    second = members.sum(weights * along * along) + ridge / 3  # The mean of along squared is a third.
+    second = members.sum(weights * along * along) + ridge * TILT_STRAIN
     misses = weights * (members.gaps.T - inset)
     plain, tilted = (np.array([members.sum(edge) for edge in values]) for values in (misses, misses * along))
     determinant = total * second - first * first
@@ -34,4 +38,4 @@ def refit(
     moved[:, HEIGHT] *= np.maximum(1 - a[0] - a[1], 0.5)
     steepest = moved[:, HEIGHT] / length
     moved[:, TAPER] = np.clip(bands[:, TAPER] - 2 * height * (b[0] + b[1]) / length, -steepest, steepest)
-    return moved, (a * a + b * b / 3).sum(0)
+    return moved, (a * a + b * b * TILT_STRAIN).sum(0)

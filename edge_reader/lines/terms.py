@@ -30,8 +30,8 @@ class Weights:
 
     geometry: tuple[float, ...]
     classifier: float = 0.01
-    line: float = 0.02
-    share: float = 0.4
+    line: float = 0.08
+    share: float = 0.48
     evidence: float = 0.05
     script: float = 0.01
     least_mass: float = 0.05

@@ -16,6 +16,7 @@ from tqdm import tqdm
 from edge_reader import stages
 from edge_reader.blobs import load_source
 from edge_reader.blobs.table import Blobs, find_components
+from edge_reader.budget import Meter
 from edge_reader.classify.features import cheap, describe
 from edge_reader.errors import LabelError
 from edge_reader.network import Network
@@ -52,7 +53,7 @@ def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) ->
     rows = []
     for view in tqdm(views, "blobs", disable=None):
         blobs = stages.pass_gate(
-            blobs_of(view, recipe), view.pyramid, gate, recipe.groups, EFFORTS["thorough"]
+            blobs_of(view, recipe), view.pyramid, gate, recipe.groups, EFFORTS["thorough"], Meter()
         )
         targets, weights = blob_targets(
             blobs, view.pyramid, view.truth, len(recipe.scripts), recipe.parts_are_text

@@ -8,6 +8,7 @@ import numpy as np
 from tqdm import tqdm
 
 from edge_reader import stages
+from edge_reader.budget import Meter
 from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH
 from edge_reader.model import Model
 from edge_reader.settings import EFFORTS
@@ -21,7 +22,8 @@ from .views import View
 
 def proposals_of(view: View, model: Model, recipe: Recipe) -> tuple[stages.Likely, stages.Proposals]:
     effort = EFFORTS["balanced"]
-    likely = stages.classify(blobs_of(view, recipe), view.pyramid, model, effort)
+    passed = stages.pass_gate(blobs_of(view, recipe), view.pyramid, model.gate, model.groups, effort, Meter())
+    likely = stages.classify(passed, view.pyramid, model, effort)
     return likely, stages.make_proposals(likely, model.ranker, effort, effort.most_likely)
 
 

@@ -29,6 +29,7 @@ MOST_PICTURES = 700
 FACTORS = {"share": (0.75, 0.88, 1.13, 1.3)}
 OTHER_FACTORS = (0.4, 2.2)
 LEAST_GAIN = 5e-4  # Anything less is noise, and not worth leaving the starting value for.
+RECALL_WORTH = 0.4  # against precision. The altered copies hold much that is too small to read.
 SCRIPT_WORTH, FALSE_LINE_COST = 0.2, 0.03  # against F
 
 
@@ -50,6 +51,11 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     return Problem(view, likely, *stages.judge(search, likely, view.pyramid, model))
 
 
+def _weighted_f(tally: Tally) -> float:
+    weighted = RECALL_WORTH * tally.precision + tally.recall
+    return (1 + RECALL_WORTH) * tally.precision * tally.recall / weighted if weighted else 0
+
+
 def merit(problems: Sequence[Problem], weights: Weights, scripts: Sequence[str]) -> float:
     tallies: dict[int, Tally] = defaultdict(Tally)
     for each in problems:
@@ -62,7 +68,7 @@ def merit(problems: Sequence[Problem], weights: Weights, scripts: Sequence[str])
         ).tally
     with_text = [tally for tally in tallies.values() if tally.labels]
     false_lines = sum(tally.false_lines_per_picture for tally in tallies.values() if not tally.labels)
-    mean_f = float(np.mean([tally.f for tally in with_text] or [0]))
+    mean_f = float(np.mean([_weighted_f(tally) for tally in with_text] or [0]))
     return mean_f + SCRIPT_WORTH * sum(with_text, Tally()).script_recall - FALSE_LINE_COST * false_lines
 
 

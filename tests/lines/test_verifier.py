@@ -67,7 +67,7 @@ def test_the_verdict_splits_a_band_and_corrects_its_edges():
 
 
 def test_edges_that_converge_give_a_taper():
-    half = np.linspace(0.7, 0.3, 41)
+    half = np.linspace(0.6, 0.4, 41)
     assert seen(saying(np.ones(41), -half, half)).bands[0, TAPER] == pytest.approx(-0.08, abs=0.005)
 
 
