@@ -16,7 +16,7 @@ Clock = Callable[[], float]
 
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
-PIXEL_SHARE = 0.45  # of the budget, for the stages that pay for every pixel, on the most crowded picture
+PIXEL_SHARE = 0.23  # of the budget, for the stages that pay for every pixel, on the most crowded picture
 HEADROOM, PATIENCE = (
     0.85,
     8,
@@ -24,7 +24,7 @@ HEADROOM, PATIENCE = (
 SMALLER_AFTER = 2  # pictures running that the size did not fit
 
 # The share of the time then left that a stage may use, and the work that it does however little is left.
-SHARES = {"gate": 0.35, "classify": 0.35, "propose": 0.5, "verify": 0.9}
+SHARES = {"gate": 0.25, "classify": 0.25, "propose": 0.5, "verify": 1.0}
 LEAST_WORK = {"gate": 80, "classify": 40, "propose": 20, "verify": 120, "fit": 100}
 SAFETY = 0.96  # of the budget is planned for
 SLOWER, FASTER = 0.5, 0.15  # how much of a surprise is believed, each way
@@ -89,7 +89,7 @@ class BoundedMeter(Meter):
         return min(max(int((SHARES[stage] * left - cost.fixed) / cost.each), least), wanted)
 
     def expired(self) -> bool:
-        late = self._clock() + self._slowness * self._costs["fit"].fixed / 2 > self._deadline
+        late = self._clock() + self._slowness * self._costs["fit"].fixed > self._deadline
         self.cut_short |= late
         return late
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from .budget import Cost, Meter
 from .images import Picture
 
 REPEATS = 3
+FIT_WITHOUT_REFIT = 0.65
 STAGES = ("scale", "blobs", "gate", "classify", "propose", "verify", "fit")
 
 
@@ -35,7 +37,8 @@ def measure_costs(find: Callable[[Picture, Meter], object], area: int) -> dict[s
         (few, short), (many, long) = tiny.get(stage, (0, 0)), crowded.get(stage, (0, 0))
         each = max(long - short, 1e-6) / max(many - few, 1)
         costs[stage] = Cost(max(short - each * few, 0), each)
-    return costs
+    # Time is kept back only for what the last stage cannot leave out. Its refit asks whether any is left.
+    return costs | {"fit": replace(costs["fit"], fixed=FIT_WITHOUT_REFIT * costs["fit"].fixed)}
 
 
 def _time(find: Callable[[Picture, Meter], object], picture: Picture) -> dict[str, tuple[float, float]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .blobs.merge import add_merged
-from .blobs.table import AREA, Blobs, largest
+from .blobs.table import AREA, LEVEL, Blobs, most_promising
 from .budget import Meter
 from .classify.features import cheap, describe
 from .lines.bands import ANGLE, HEIGHT, LENGTH
@@ -24,6 +24,7 @@ from .scaling import Pyramid
 from .settings import Effort, Method
 from .workers import ALONE, Workers
 
+GOOD_AT_GATE, GOOD_TEXT = 0.4, 0.5  # See most_promising.
 MOST_UNVERIFIED = 300  # proposals that go to the energy when there is no verifier
 
 
@@ -58,7 +59,8 @@ def afford(meter: Meter, stage: str, present: int, cap: int) -> int:
 
 
 def measure_blobs(facts: np.ndarray, runs: np.ndarray, pyramid: Pyramid, most: int, merge: bool) -> Blobs:
-    facts = largest(facts, most)
+    if len(facts) > most:  # Specks of noise and foliage at the finest level go first.
+        facts = facts[most_promising(facts[:, AREA] << facts[:, LEVEL], most)]
     return Blobs.of(*(add_merged(facts, runs) if merge else (facts, runs)), pyramid)
 
 
@@ -72,9 +74,8 @@ def pass_gate(
         promise = gate(describe(blobs, pyramid, cheap(groups)))[:, 0]
         passed = np.flatnonzero(promise >= effort.least_gate)
     meter.lap("gate", len(blobs))
-    if (most := afford(meter, "classify", len(passed), len(passed))) < len(passed):
-        passed = np.sort(passed[np.argsort(-promise[passed], kind="stable")[:most]])
-    return blobs.take(passed)
+    most = afford(meter, "classify", len(passed), len(passed))
+    return blobs.take(passed[most_promising(promise[passed], most, GOOD_AT_GATE if gate else np.inf)])
 
 
 def classify(
@@ -94,7 +95,7 @@ def make_proposals(likely: Likely, ranker: Network | None, effort: Effort, most_
         np.concatenate([likely.features, likely.probabilities], 1),
     )
     if len(blobs) > most_blobs:
-        kept = np.sort(np.argsort(-text, kind="stable")[:most_blobs])
+        kept = most_promising(text, most_blobs, GOOD_TEXT)
         blobs, text, evidence = blobs.take(kept), text[kept], evidence[kept]
     bands, summaries = propose(blobs, text, evidence, effort.least_seed, effort.most_proposals)
     ranks = ranker(summaries)[:, 0] if ranker else 1 - summaries[:, -1]
@@ -120,6 +121,8 @@ def verify(
         if not moved:
             break
         meter.lap("verify", search.spent - spent)
+    if meter.cut_short:
+        search.stop_early()
     return search
 
 

@@ -72,8 +72,12 @@ def _label_layer(layer: Layer) -> tuple[np.ndarray, np.ndarray]:
     return label(ink, layer.level, layer.plane, LEAST_AREA, SHORTEST, LONGEST, THICKEST)
 
 
-def largest(facts: np.ndarray, most: int) -> np.ndarray:
-    """At most `most` rows. Specks of noise and foliage are the smallest, so they go first."""
-    if len(facts) <= most:
-        return facts
-    return facts[np.sort(np.argsort(-facts[:, AREA], kind="stable")[:most])]
+def most_promising(promise: np.ndarray, most: int, good: float = np.inf) -> np.ndarray:
+    """The indices of at most `most` blobs, in their own order.
+
+    If even the `good` ones are too many, the picture is a page of text, and blobs are taken from the top down.
+    Then some lines stay whole, where a choice by promise would leave holes in all of them.
+    """
+    if len(promise) <= most or np.count_nonzero(promise >= good) > most:
+        return np.arange(min(most, len(promise)))
+    return np.sort(np.argsort(-promise, kind="stable")[:most])

@@ -23,7 +23,7 @@ MOVED = {RESCALE: 0.2, OFFSET: 0.15, TURN: 0.3, OPEN_START: 0.5, OPEN_END: 0.5}
 
 MOST_LOOKS = 4
 SURE = 0.85  # A line with this mean probability explains the proposals inside it.
-FRESH_SHARE = 0.6  # of the columns that are left; the rest waits for second looks
+FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
 
 _MOVED_NOTES, _MOVED_LIMITS = np.array(list(MOVED)), np.array(list(MOVED.values()), np.float32)
 
@@ -56,6 +56,10 @@ class Search:
     @property
     def is_done(self) -> bool:
         return not (len(self.waiting) or len(self.unsettled))
+
+    def stop_early(self) -> None:
+        """Take open ends as they stand. With no time to follow a line, the part that was seen is its best guess."""
+        self.unsettled.notes[:, [OPEN_START, OPEN_END]] = 0
 
     def advance(self, allowance: int, is_last: bool) -> bool:
         """One call of the verifier, on at most `allowance` columns. Say whether anything fitted into them."""

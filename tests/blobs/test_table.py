@@ -9,7 +9,7 @@ from edge_reader.blobs import table
 from edge_reader.blobs._threshold import mark
 from edge_reader.blobs.layers import DARK, LIGHT, Layer
 from edge_reader.blobs.merge import add_merged
-from edge_reader.blobs.table import Blobs, find_components, largest
+from edge_reader.blobs.table import Blobs, find_components, most_promising
 from edge_reader.scaling import build_pyramid
 
 seeds = st.integers(0, 2**32 - 1)
@@ -88,9 +88,10 @@ def test_a_stroke_is_found_dark_light_or_in_colour_alone(ground, ink):
     assert [[72, 40], [80, 40], [80, 80], [72, 80]] in blobs.quads.tolist()
 
 
-def test_the_cap_drops_the_smallest_blobs():
-    facts, _ = find_components([Layer(random_ink(0), 0)])
-    assert sorted(largest(facts, 7)[:, table.AREA]) == sorted(facts[:, table.AREA])[-7:]
+def test_a_cap_keeps_the_most_promising_blobs_but_the_first_of_a_page():
+    promise = np.array([0.6, 0.1, 0.7, 0.3, 0.9, 0.2])
+    assert most_promising(promise, 4, 0.5).tolist() == [0, 2, 3, 4]
+    assert most_promising(promise, 2, 0.5).tolist() == [0, 1]
 
 
 def test_parts_of_a_syllable_are_merged_and_distant_or_whole_characters_are_not():
