@@ -7,7 +7,7 @@ import numpy as np
 from .bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
 from .members import Members
 
-# Over a line, a tilt of b moves an edge by a mean square of b * b / 3. It counts for less than that, since the
+# Over a line, a tilt of b moves an edge by a mean square of b * b / 3. It counts for less, since the
 # verifier is surer of where an edge lies than of how it tilts.
 TILT_STRAIN = 0.15
 

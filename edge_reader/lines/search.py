@@ -58,7 +58,7 @@ class Search:
         return not (len(self.waiting) or len(self.unsettled))
 
     def stop_early(self) -> None:
-        """Take open ends as they stand. With no time to follow a line, the part that was seen is its best guess."""
+        """With no time to follow a line past its strip, take the part that was seen."""
         self.unsettled.notes[:, [OPEN_START, OPEN_END]] = 0
 
     def advance(self, allowance: int, is_last: bool) -> bool:
