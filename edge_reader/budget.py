@@ -26,6 +26,7 @@ SMALLER_AFTER = 2  # pictures running that the size did not fit
 # The share of the time then left that a stage may use, and the work that it does however little is left.
 SHARES = {"gate": 0.25, "classify": 0.25, "propose": 0.5, "verify": 1.0}
 LEAST_WORK = {"gate": 80, "classify": 40, "propose": 20, "verify": 120, "fit": 100}
+STEADY = ("classify", "verify")  # The other stages' time depends on more than their units of work.
 SAFETY = 0.96  # of the budget is planned for
 SLOWER, FASTER = 0.5, 0.15  # how much of a surprise is believed, each way
 
@@ -127,8 +128,10 @@ class Governor:
             )
 
     def learn(self, meter: Meter) -> None:
-        # The other stages' time depends on more than their units of work.
-        steady = [lap for lap in meter.laps if lap[0] in ("classify", "verify")]
+        # A stage with next to nothing to do, as on a blank picture, would make the device seem fast.
+        steady = [lap for lap in meter.laps if lap[0] in STEADY and 2 * lap[1] >= LEAST_WORK[lap[0]]]
+        if not steady:
+            return
         expected = sum(self._costs[stage].of(units) for stage, units, _ in steady)
         total_ms = meter.timing_ms()["total"]
         with self._lock:

@@ -102,3 +102,12 @@ def test_the_deadline_stops_fusion_and_says_so():
 def test_time_that_the_caller_needs_comes_off_the_budget():
     governor = Device(10).governor
     assert governor.start(spent_ms=5).allow("verify", 8000) < 0.55 * governor.start().allow("verify", 8000)
+
+
+def test_blank_pictures_whose_stages_return_at_once_teach_nothing():
+    device = Device(10)
+    for _ in range(30):
+        meter = device.governor.start()
+        meter.lap("classify", 0)
+        device.governor.learn(meter)
+    assert device.picture(CROWDED)[0] <= 10
