@@ -101,7 +101,9 @@ cdef int gather(Run* runs, int count, Component* components) noexcept nogil:
     return found
 
 
-cdef inline bint fits(Component* whole, int least_area, int shortest, int longest, int thickest) noexcept nogil:
+cdef inline bint fits(
+    Component* whole, int least_area, int shortest, int longest, int thickest
+) noexcept nogil:
     cdef int width = whole.right - whole.left, height = whole.bottom - whole.top
     return whole.area >= least_area and shortest <= max(width, height) <= longest and min(width, height) <= thickest
 

@@ -39,7 +39,9 @@ cdef vectorised extend(const Facts* blob, const Run* runs, Looks* looks) noexcep
     looks.stroke = scale * blob.area / <float>(blob.runs + blob.area - blob.shared)
 
 
-cdef void sample_colours(const Facts* blob, const Run* runs, const Plane* planes, Looks* looks) noexcept nogil:
+cdef void sample_colours(
+    const Facts* blob, const Run* runs, const Plane* planes, Looks* looks
+) noexcept nogil:
     cdef int plane, i, shift, value, before, after, count, ink, ink_squares, ground, ground_squares
     cdef int stride = 1 + blob.runs // COLOUR_SAMPLES
     for plane in range(3):

@@ -36,7 +36,8 @@ cdef inline bint fills_a_square(Union group) noexcept nogil:
 
 
 cdef inline bint is_close_and_smaller(const Facts* blob, const Facts* other) noexcept nogil:
-    cdef int gap = max(blob.left - other.right, other.left - blob.right, blob.top - other.bottom, other.top - blob.bottom)
+    cdef int across = max(blob.left - other.right, other.left - blob.right)
+    cdef int gap = max(across, blob.top - other.bottom, other.top - blob.bottom)
     return (
         blob.level == other.level and blob.plane == other.plane and blob.polarity == other.polarity
         and (size(other) < size(blob) or (size(other) == size(blob) and other > blob))
@@ -54,7 +55,7 @@ def find_groups(const int[:, ::1] facts):
     cdef int near[MOST_NEAR]
     cdef const Facts* blob
     cdef Cells cells
-    cdef Union pair
+    cdef Union pair, group
     cdef int i, row, k, a, b, count, found = 0
     cdef float far
     with nogil:
@@ -70,7 +71,8 @@ def find_groups(const int[:, ::1] facts):
             for a in range(count):
                 pair = add(add(Union(blob.left, blob.top, 0, 0, 0, 0), blob), <const Facts*>&facts[near[a], 0])
                 for b in range(a, count):
-                    if found < groups.shape[0] and fills_a_square(pair if b == a else add(pair, <const Facts*>&facts[near[b], 0])):
+                    group = pair if b == a else add(pair, <const Facts*>&facts[near[b], 0])
+                    if found < groups.shape[0] and fills_a_square(group):
                         groups[found, 0], groups[found, 1], groups[found, 2] = i, near[a], -1 if b == a else near[b]
                         found += 1
     return result[:found]

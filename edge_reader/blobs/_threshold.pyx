@@ -17,7 +17,9 @@ cdef inline word divide(word value, word by) noexcept nogil:
     return <word>((<unsigned int>value * by) >> 16)
 
 
-cdef vectorised slide(const byte* entering, const byte* leaving, word* sums, word* means, int width) noexcept nogil:
+cdef vectorised slide(
+    const byte* entering, const byte* leaving, word* sums, word* means, int width
+) noexcept nogil:
     """Move each column's sum down a row. `means` keeps three bits below the point."""
     cdef int x
     for x in range(width):

@@ -25,7 +25,8 @@ cdef inline bint lies_in(const Frame* band, const Frame* line) noexcept nogil:
     cdef float v = across(line, band.x, band.y)
     if fabsf(v) > line.height / 2:
         return False
-    cdef float cosine = fabsf(band.dx * line.dx + band.dy * line.dy), sine = fabsf(band.dy * line.dx - band.dx * line.dy)
+    cdef float cosine = fabsf(band.dx * line.dx + band.dy * line.dy)
+    cdef float sine = fabsf(band.dy * line.dx - band.dx * line.dy)
     cdef float u = along(line, band.x, band.y)
     cdef float half_length = (cosine * band.length + sine * band.height) / 2
     cdef float half_height = (sine * band.length + cosine * band.height) / 2

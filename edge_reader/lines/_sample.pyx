@@ -34,7 +34,9 @@ cdef vectorised locate(
         places[i], rights[i], downs[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
 
 
-cdef vectorised blend(const unsigned int* fours, const float* rights, const float* downs, int count, float* out) noexcept nogil:
+cdef vectorised blend(
+    const unsigned int* fours, const float* rights, const float* downs, int count, float* out
+) noexcept nogil:
     cdef int i
     cdef float a, b, c, d
     for i in range(count):
@@ -49,6 +51,7 @@ cdef void warp(const Plane* plane, Frame at, int step, int width, float* out, fl
     cdef float forwards = step * at.height / PIXELS_PER_HEIGHT, downwards = step * at.height / ROWS_PER_HEIGHT
     cdef int* places = <int*>spare
     cdef const unsigned char* near
+    cdef unsigned int upper, lower
     cdef int row, i, below = plane.width
     width //= step
     if plane.width < 2 or plane.height < 2:
@@ -63,12 +66,15 @@ cdef void warp(const Plane* plane, Frame at, int step, int width, float* out, fl
         )
         for i in range(width):
             near = plane.pixels + places[i]
-            places[i] = <unsigned int>(near[0] | near[1] << 8) | <unsigned int>(near[below] | near[below + 1] << 8) << 16
+            upper, lower = near[0] | near[1] << 8, near[below] | near[below + 1] << 8
+            places[i] = upper | lower << 16
         blend(<unsigned int*>places, spare + width, spare + 2 * width, width, out + row * width)
         shift(&at, 0, downwards)
 
 
-cdef vectorised add_rows(const float* a, const float* b, int rows, int width, float* sums, float* products) noexcept nogil:
+cdef vectorised add_rows(
+    const float* a, const float* b, int rows, int width, float* sums, float* products
+) noexcept nogil:
     cdef int row, i
     for row in range(rows):
         for i in range(width):
@@ -76,7 +82,9 @@ cdef vectorised add_rows(const float* a, const float* b, int rows, int width, fl
             products[i] += (a[row * width + i] - 128) * (b[row * width + i] - 128)
 
 
-cdef Moments moments(const float* a, const float* b, int rows, int width, int margin, float* spare) noexcept nogil:
+cdef Moments moments(
+    const float* a, const float* b, int rows, int width, int margin, float* spare
+) noexcept nogil:
     """Of the part of a strip that its band covers. `variance` is the mean product of `a` and `b`, both less 128."""
     cdef int i, edge = rows // 4
     cdef float inner = 0, products = 0, outer = 0, count = (width - 2 * margin) * 2 * edge
@@ -105,7 +113,9 @@ cdef vectorised write_row(
         out[4 * i + 2], out[4 * i + 3] = to_byte(mix.luma * luma[2 * i + 1] + mix.luma_offset), second
 
 
-cdef void cut(Planes planes, const Band* band, int width, unsigned char* out, Py_ssize_t pitch, float* work) noexcept nogil:
+cdef void cut(
+    Planes planes, const Band* band, int width, unsigned char* out, Py_ssize_t pitch, float* work
+) noexcept nogil:
     cdef float* luma = work
     cdef float* red = luma + ROWS * width
     cdef float* blue = red + ROWS * width // 4

@@ -24,7 +24,9 @@ cdef struct Fit:
     float middle, slope, squares
 
 
-cdef Fit fit(const float[:, ::1] verdict, const float* text, int first, int end, float sign, float stiffness) noexcept nogil:
+cdef Fit fit(
+    const float[:, ::1] verdict, const float* text, int first, int end, float sign, float stiffness
+) noexcept nogil:
     """Least squares for BASE + sign * TOP over the columns, as a line about their middle."""
     cdef float u, v, total = 0, su = 0, sv = 0, suu = 0, suv = 0, svv = 0, slope
     cdef int i
@@ -37,7 +39,9 @@ cdef Fit fit(const float[:, ::1] verdict, const float* text, int first, int end,
     return Fit((sv - slope * su) / total, slope, max(svv - slope * suv, 0) / total)
 
 
-cdef void vote(const float[:, ::1] verdict, const float* text, int first, int end, int row, int rows, float* out) noexcept nogil:
+cdef void vote(
+    const float[:, ::1] verdict, const float* text, int first, int end, int row, int rows, float* out
+) noexcept nogil:
     """The mean softmax of some rows. A column counts by how sure it is."""
     cdef float odds[64]
     cdef float top, total, weights = 0, weight
@@ -101,7 +105,8 @@ def trace_lines(const float[:, ::1] verdict, const float[:, ::1] strips, const i
     Returns their bands; their MEASURES, then probabilities of each pose and each script; and their strips.
     """
     cdef Py_ssize_t most = verdict.shape[1] // 2 + 1, found = 0
-    result = np.empty((most, 6), np.float32), np.zeros((most, MEASURE_COUNT + verdict.shape[0] - POSES), np.float32), np.empty(most, np.intp)
+    cdef Py_ssize_t width = MEASURE_COUNT + verdict.shape[0] - POSES
+    result = np.empty((most, 6), np.float32), np.zeros((most, width), np.float32), np.empty(most, np.intp)
     cdef float[:, ::1] lines = result[0], measures = result[1]
     cdef Py_ssize_t[::1] sources = result[2]
     cdef float[::1] text = np.empty(verdict.shape[1] + 1, np.float32)

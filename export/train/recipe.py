@@ -25,7 +25,6 @@ class Recipe:
     ranker: bool = True
     steps: int = 32_000
     """Of the verifier. With none, the model has no verifier."""
-    eight_bit: bool = True
     start: Weights = Weights((0.2,))  # noqa: RUF009
     """Where the search for the energy's weights begins, with one geometry for every script."""
     fitted: tuple[str, ...] = (

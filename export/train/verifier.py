@@ -116,11 +116,9 @@ class Examples(quantization.CalibrationDataReader):
         return next(self._inputs, None)
 
 
-def export_verifier(network: Verifier, lessons: Lessons, eight_bit: bool = True) -> bytes:
+def export_verifier(network: Verifier, lessons: Lessons) -> bytes:
     network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     exact = to_onnx(network, torch.zeros((1, strips.ROWS, 64, 2), dtype=torch.uint8), (2, 3))
-    if not eight_bit:
-        return exact
     model = onnx.load_from_string(exact)
     kept_exact = [node.name for node in model.graph.node if "verdict" in node.name]
     with tempfile.TemporaryDirectory() as folder:
@@ -148,4 +146,4 @@ def train_verifier(lessons: Lessons, recipe: Recipe) -> bytes:
     torch.set_num_threads(recipe.jobs)
     fit_verifier(network, lessons, recipe.steps)
     torch.set_num_threads(1)
-    return export_verifier(network, lessons, recipe.eight_bit)
+    return export_verifier(network, lessons)
