@@ -50,13 +50,16 @@ def targets_along(band, labels):
     return wanted.column_targets(bands, columns, spacing, truth_of(labels, SCRIPTS)), bands, columns
 
 
-def test_a_verdict_equal_to_the_targets_gives_back_the_label():
+def test_a_verdict_equal_to_the_targets_gives_back_the_label_with_twice_its_taper():
     line = label(300, 200, 240, 30, angle=0.3, taper=0.04)
     targets, bands, columns = targets_along([290, 199, 0.27, 200, 26, 0], [line])
     verdict = np.zeros((strips.FIRST_SCRIPT + 2, columns[0]), np.float32)
     text = targets[wanted.TEXT].clip(1e-4, 1 - 1e-4)
     verdict[:3] = np.log(text / (1 - text)), targets[wanted.TOP], targets[wanted.BASE]
-    np.testing.assert_allclose(quads_of(trace_lines(verdict, bands, columns, 0.5)[0])[0], line.quad, atol=2)
+    doubled = label(300, 200, 240, 30, angle=0.3, taper=0.08)  # The kernel's TAPER_GAIN.
+    np.testing.assert_allclose(
+        quads_of(trace_lines(verdict, bands, columns, 0.5)[0])[0], doubled.quad, atol=2
+    )
 
 
 def test_a_strip_across_a_line_is_not_text_and_an_ignored_region_teaches_nothing():
