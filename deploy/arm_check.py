@@ -13,7 +13,7 @@ from typing import Any
 from .targets import RELEASES, WORK, Target, making, run, say
 from .wheels import UV, wheelhouse
 
-DETECTOR_TESTS = ("tests/blobs", "tests/classify", "tests/lines", "tests/test_detector.py")
+DETECTOR_TESTS = ("tests/finding", "tests/test_detector.py")
 TOLERANCE_PX = 2.0
 
 DEMO = """

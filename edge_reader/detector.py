@@ -12,24 +12,24 @@ from typing import TYPE_CHECKING
 import cv2
 import numpy as np
 
-from . import stages
-from .blobs import SOURCES, load_source
-from .blobs.table import find_components
-from .budget import Governor, Meter
-from .calibration import measure_costs
 from .errors import SettingsError
+from .finding import stages
+from .finding.bands import quads_of
+from .finding.blobs import SOURCES, load_source
+from .finding.blobs.table import find_components
+from .finding.budget import Governor, Meter
+from .finding.calibration import measure_costs
+from .finding.effort import EFFORTS, METHODS, MOST_THREADS, Effort, Method, look_up
+from .finding.fit.characters import find_characters
+from .finding.fit.minimise import fit_lines
+from .finding.fit.order import agree_on_direction
+from .finding.model import BUNDLED, Model, load_model
+from .finding.placement import Placement
+from .finding.scaling import build_pyramid, count_tiles, working_size
+from .finding.trace import Stage, Trace
+from .finding.workers import Workers
 from .images import Picture, PictureSource, load_picture
-from .lines.bands import quads_of
-from .lines.characters import find_characters
-from .lines.fit import fit_lines
-from .lines.order import agree_on_direction
-from .model import BUNDLED, Model, load_model
-from .placement import Placement
 from .result import Line, Result, Script
-from .scaling import build_pyramid, count_tiles, working_size
-from .settings import EFFORTS, METHODS, MOST_THREADS, Effort, Method, look_up
-from .trace import Stage, Trace
-from .workers import Workers
 
 if TYPE_CHECKING:
     from .reading import Reading

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from edge_reader import Detector, Script, SettingsError
-from edge_reader.calibration import small_print
 from edge_reader.demo import PICTURE
-from edge_reader.lines.bands import bands_of
-from edge_reader.lines.strips import count_columns
-from edge_reader.settings import EFFORTS
+from edge_reader.finding.bands import bands_of
+from edge_reader.finding.calibration import small_print
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.verify.strips import count_columns
 
 SCRIPTS = {"Latin": "latin", "Korean": "hangul", "Chinese": "han", "Digit": "digit"}
 ROWS = [row.split(",") for row in PICTURE.with_suffix(".txt").read_text(encoding="utf-8").splitlines()]

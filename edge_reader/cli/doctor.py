@@ -20,12 +20,12 @@ import onnxruntime
 from ..demo import PICTURE
 from ..detector import Detector
 from ..errors import CameraError, EdgeReaderError, ModelError, ReaderError, SettingsError
+from ..finding.effort import EFFORTS
 from ..formats.text import printable
 from ..images import load_picture
-from ..live.camera import Source
-from ..live.feeds import NewestFrame
-from ..live.sources import find_source
-from ..settings import EFFORTS
+from ..live.capture.camera import Source
+from ..live.capture.feeds import NewestFrame
+from ..live.capture.sources import find_source
 from .dispatch import FAILED
 from .options import READING_NAMES, add_detector_options, detector_options
 

@@ -17,7 +17,7 @@ from pathlib import Path
 from ..detector import Detector
 from ..errors import SettingsError
 from ..live import Live
-from ..live.recorder import Recorder, check_recording_path
+from ..live.capture.recorder import Recorder, check_recording_path
 from ..live.writers import WRITERS
 from .options import add_detector_options, detector_options
 from .status_line import StatusLine

@@ -6,8 +6,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from ..blobs import SOURCES
-from ..settings import EFFORTS, METHODS
+from ..finding.blobs import SOURCES
+from ..finding.effort import EFFORTS, METHODS
 
 NAMES = ("effort", "budget_ms", "blobs", "method", "model", "scripts", "threads", "characters")
 READING_NAMES = ("read", "reader", "reader_scripts")

@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image, ImageDraw
 
+from ..finding.trace import Stage
 from ..result import Line, Result
-from ..trace import Stage
 from .fonts import Font, font_for, plain_font
 from .text import printable
 

@@ -11,7 +11,7 @@ import numpy as np
 from PIL import Image
 
 from ..errors import PictureError
-from ..scaling import working_size
+from ..finding.scaling import working_size
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .picture import Picture

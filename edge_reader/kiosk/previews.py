@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
+from ..finding.scaling import shrink, working_size
 from ..formats.records import to_record
 from ..images import Picture
 from ..reading.crops import straighten
 from ..result import Result
-from ..scaling import shrink, working_size
 
 PICTURE_AREA = 1280 * 960
 CROP_HEIGHT = 72

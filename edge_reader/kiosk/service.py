@@ -13,7 +13,7 @@ from ..images import load_picture
 from ..images.files import check_decoded_size
 from ..journal import Journal
 from ..live import Live, LiveFrame
-from ..live.sources import find_source
+from ..live.capture.sources import find_source
 from ..reading.crops import straighten
 from ..sightings import Sighting
 from .camera import Camera

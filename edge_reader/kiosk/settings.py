@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated
 
-from ..blobs import SOURCES
-from ..settings import EFFORTS, METHODS
+from ..finding.blobs import SOURCES
+from ..finding.effort import EFFORTS, METHODS
 from .schema import Rule, between, one_of
 
 LANGUAGES = ("en", "ko", "zh")

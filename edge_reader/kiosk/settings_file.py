@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, get_type_hints
 
 from ..errors import SettingsError
-from ..live.sources import find_source
+from ..live.capture.sources import find_source
 from .schema import convert
 from .settings import NEEDS, Settings
 

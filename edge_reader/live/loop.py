@@ -15,10 +15,10 @@ import numpy as np
 from ..detector import Detector
 from ..result import Result
 from ..sightings import Sighting
-from .feeds import EveryFrame, Feed, Frame, NewestFrame
-from .follower import Follower
+from .capture.feeds import EveryFrame, Feed, Frame, NewestFrame
+from .capture.sources import find_source
 from .reporter import Reporter
-from .sources import find_source
+from .tracking.follower import Follower
 
 REST_AFTER_S = 2.0  # of stillness, before a camera is looked at less often
 

@@ -15,7 +15,7 @@ from ..images import Picture
 from ..reading.crops import straighten
 from ..result import Line, as_quad
 from ..sightings import Sighting
-from .track import Cutout, Track
+from .tracking.track import Cutout, Track
 
 if TYPE_CHECKING:
     from ..reading import Reading

@@ -5,9 +5,9 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from ..finding.scaling import shrink
 from ..images import Picture
 from ..result import Line
-from ..scaling import shrink
 
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels

@@ -9,7 +9,7 @@ from typing import Any
 
 from edge_reader import Detector
 from edge_reader.errors import LabelError
-from edge_reader.settings import EFFORTS
+from edge_reader.finding.effort import EFFORTS
 
 from ..labels import Sample
 from ..scoring import Tally, mean_f

@@ -8,13 +8,13 @@ from pathlib import Path
 
 from edge_reader.cli.options import comma_list
 from edge_reader.errors import SettingsError
+from edge_reader.finding.effort import look_up
+from edge_reader.finding.model import BUNDLED, load_model
 from edge_reader.formats.text import printable
-from edge_reader.model import BUNDLED, load_model
-from edge_reader.settings import look_up
 
 from ..labels import read_folder
-from ..paper.ablation import DEFAULT, list_rows, measure, to_markdown, with_baselines
-from ..paper.variants import PICTURES, Variants
+from ..papers.ablation import DEFAULT, list_rows, measure, to_markdown, with_baselines
+from ..papers.variants import PICTURES, Variants
 from ..pictures import spread
 
 

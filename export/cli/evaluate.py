@@ -21,9 +21,9 @@ from ..evaluate.report import to_record, to_text
 from ..evaluate.sheet import draw_sheet
 from ..evaluate.texts import ReadingTrial
 from ..labels import read_folder
-from ..paper import report as paper_report
-from ..paper.boxes import read_characters
-from ..paper.measures import PaperTrial
+from ..papers import report as paper_report
+from ..papers.boxes import read_characters
+from ..papers.measures import PaperTrial
 from ..pictures import load_named, spread
 
 

@@ -15,8 +15,8 @@ from edge_reader.errors import LabelError
 from edge_reader.formats.atomic import atomic_writer
 
 from ..labels import Sample, read_folder
-from ..study.comparison import compare, load_bands
-from ..study.gate import Frames, measure_gate, open_gate, to_onnx
+from ..papers.study.comparison import compare, load_bands
+from ..papers.study.gate import Frames, measure_gate, open_gate, to_onnx
 
 MOST_TRAINING_PICTURES = 4000  # a kernel matrix of their bands takes about 3 GB
 

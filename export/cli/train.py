@@ -9,10 +9,10 @@ import sys
 from dataclasses import replace
 from pathlib import Path
 
-from edge_reader.classify.features import GROUPS
 from edge_reader.cli.options import comma_list
 from edge_reader.errors import SettingsError
-from edge_reader.settings import look_up
+from edge_reader.finding.classify.features import GROUPS
+from edge_reader.finding.effort import look_up
 
 from ..train.recipe import RECIPES
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from edge_reader.trace import Trace
+from edge_reader.finding.trace import Trace
 
 from ..labels import Label
 from ..scoring import SAME_LINE, Outline, parts_of

@@ -16,10 +16,10 @@ import numpy as np
 from tqdm import tqdm
 
 from edge_reader import Detector, EdgeReaderError
-from edge_reader.blobs import SOURCES, load_source
-from edge_reader.blobs.layers import Ink
+from edge_reader.finding.blobs import SOURCES, load_source
+from edge_reader.finding.blobs.layers import Ink
+from edge_reader.finding.scaling import Pyramid
 from edge_reader.images import load_picture
-from edge_reader.scaling import Pyramid
 
 from ..labels import Sample, read_folder
 from ..scoring import Tally, match

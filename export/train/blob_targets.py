@@ -5,10 +5,10 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from edge_reader.blobs.layers import DARK, LIGHT
-from edge_reader.blobs.table import PLANE, POLARITY, REACH, SIZE, Blobs
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, quads_of
-from edge_reader.scaling import Pyramid
+from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, quads_of
+from edge_reader.finding.blobs.layers import DARK, LIGHT
+from edge_reader.finding.blobs.table import PLANE, POLARITY, REACH, SIZE, Blobs
+from edge_reader.finding.scaling import Pyramid
 
 from .truth import UNKNOWN, Truth, inside
 

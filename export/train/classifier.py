@@ -13,14 +13,14 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.tree import DecisionTreeClassifier
 from tqdm import tqdm
 
-from edge_reader import stages
-from edge_reader.blobs import load_source
-from edge_reader.blobs.table import Blobs, find_components
-from edge_reader.budget import Meter
-from edge_reader.classify.features import cheap, describe
 from edge_reader.errors import LabelError
-from edge_reader.network import Network
-from edge_reader.settings import EFFORTS
+from edge_reader.finding import stages
+from edge_reader.finding.blobs import load_source
+from edge_reader.finding.blobs.table import Blobs, find_components
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.classify.features import cheap, describe
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.network import Network
 
 from .blob_targets import blob_targets
 from .recipe import Recipe

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, TAPER
-from edge_reader.lines.strips import STACKED, UPRIGHT, UPSIDE_DOWN
+from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER
+from edge_reader.finding.verify.strips import STACKED, UPRIGHT, UPSIDE_DOWN
 
 from .truth import UNKNOWN, Truth, centres, inside, offsets
 

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from edge_reader.errors import OutputError
-from edge_reader.model import FORMAT, MANIFEST, Model, layout_of
+from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of
 
 
 def check_destination(folder: Path) -> None:

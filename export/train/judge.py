@@ -7,13 +7,13 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader import stages
-from edge_reader.budget import Meter
-from edge_reader.lines.bands import NO_BANDS, quads_of
-from edge_reader.lines.judge import gather_clues
-from edge_reader.lines.members import Members
-from edge_reader.model import Model
-from edge_reader.settings import EFFORTS
+from edge_reader.finding import stages
+from edge_reader.finding.bands import NO_BANDS, quads_of
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.fit.members import Members
+from edge_reader.finding.model import Model
+from edge_reader.finding.verify.judge import gather_clues
 
 from ..scoring import Outline
 from .ranker import proposals_of

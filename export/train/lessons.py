@@ -8,9 +8,16 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from edge_reader import stages
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, X, Y
-from edge_reader.lines.strips import COLUMNS_PER_HEIGHT, ROWS, STRIDE, UPRIGHT_LEVEL, count_columns, sample
+from edge_reader.finding import stages
+from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, X, Y
+from edge_reader.finding.verify.strips import (
+    COLUMNS_PER_HEIGHT,
+    ROWS,
+    STRIDE,
+    UPRIGHT_LEVEL,
+    count_columns,
+    sample,
+)
 
 from .classifier import draw
 from .column_targets import TEXT, WEIGHT, column_targets

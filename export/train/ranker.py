@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader import stages
-from edge_reader.budget import Meter
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH
-from edge_reader.model import Model
-from edge_reader.settings import EFFORTS
+from edge_reader.finding import stages
+from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.model import Model
 
 from .classifier import blobs_of
 from .recipe import Recipe

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from edge_reader.lines.terms import Weights
-from edge_reader.settings import METHODS, Method
+from edge_reader.finding.effort import METHODS, Method
+from edge_reader.finding.fit.terms import Weights
 
 
 @dataclass(frozen=True, slots=True)

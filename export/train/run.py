@@ -11,10 +11,10 @@ import torch
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from edge_reader.classify.features import cheap
 from edge_reader.errors import LabelError, ModelError
-from edge_reader.model import Model, load_model
-from edge_reader.network import Network
+from edge_reader.finding.classify.features import cheap
+from edge_reader.finding.model import Model, load_model
+from edge_reader.finding.network import Network
 from edge_reader.result import Script
 
 from ..labels import read_folder

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_reader.lines.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y, bands_of, quads_of
-from edge_reader.lines.strips import STACKED, UPRIGHT
+from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y, bands_of, quads_of
+from edge_reader.finding.verify.strips import STACKED, UPRIGHT
 
 from ..labels import Label
 

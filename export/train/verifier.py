@@ -14,7 +14,7 @@ from onnxruntime import quantization
 from torch.nn import functional
 from tqdm import tqdm
 
-from edge_reader.lines import strips
+from edge_reader.finding.verify import strips
 
 from . import column_targets as wanted
 from .lessons import Lessons

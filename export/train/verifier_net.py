@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import torch
 from torch import nn
 
-from edge_reader.lines.strips import FIRST_SCRIPT, ROWS
+from edge_reader.finding.verify.strips import FIRST_SCRIPT, ROWS
 
 WIDTH = 112
 DILATIONS = (1, 2, 4, 8)  # Together they see nearly four heights to each side.

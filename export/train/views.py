@@ -11,10 +11,10 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from edge_reader.finding.bands import HEIGHT, LENGTH, bands_of
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.scaling import Pyramid, build_pyramid, shrink, working_size
 from edge_reader.images import load_picture
-from edge_reader.lines.bands import HEIGHT, LENGTH, bands_of
-from edge_reader.scaling import Pyramid, build_pyramid, shrink, working_size
-from edge_reader.settings import EFFORTS
 
 from ..labels import Label, Sample
 from .truth import Truth, are_exact, truth_of

@@ -9,15 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader import stages
-from edge_reader.budget import Meter
-from edge_reader.lines.bands import NO_BANDS, quads_of
-from edge_reader.lines.fit import fit_lines
-from edge_reader.lines.fusion import fuse_in_layers
-from edge_reader.lines.members import Members
-from edge_reader.lines.terms import Candidates, Weights
-from edge_reader.model import Model
-from edge_reader.settings import EFFORTS
+from edge_reader.finding import stages
+from edge_reader.finding.bands import NO_BANDS, quads_of
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.fit.fusion import fuse_in_layers
+from edge_reader.finding.fit.members import Members
+from edge_reader.finding.fit.minimise import fit_lines
+from edge_reader.finding.fit.terms import Candidates, Weights
+from edge_reader.finding.model import Model
 
 from ..scoring import Tally, compare
 from .classifier import draw

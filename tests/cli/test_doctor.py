@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from edge_reader.cli import doctor, main
-from edge_reader.live import video
-from edge_reader.settings import EFFORTS
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.live.capture import video
 
 
 @pytest.fixture(autouse=True)

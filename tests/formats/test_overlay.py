@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from edge_reader.finding.trace import Stage
 from edge_reader.formats import fonts
 from edge_reader.formats.overlay import NO_SCRIPT, colour_of, draw_overlay, draw_stage
 from edge_reader.result import Script
-from edge_reader.trace import Stage
 
 
 def drawn_with(result, text):

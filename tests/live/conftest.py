@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edge_reader import Line, Result, Script
-from edge_reader.live import feeds, picamera, video
+from edge_reader.live.capture import feeds, picamera, video
 from edge_reader.result import as_quad
 
 WIDTH, HEIGHT = 480, 360

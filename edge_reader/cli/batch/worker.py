@@ -13,6 +13,8 @@ import numpy as np
 
 from ...detector import Detector
 from ...errors import EdgeReaderError, OutputError
+from ...finding.scaling import shrink, working_size
+from ...finding.trace import Stage, Trace
 from ...formats.atomic import write_picture
 from ...formats.catalogue import FORMATS
 from ...formats.overlay import draw_overlay, draw_stage
@@ -21,9 +23,7 @@ from ...formats.text import printable
 from ...images import Picture, load_pages
 from ...reading.crops import straighten
 from ...result import Result
-from ...scaling import shrink, working_size
 from ...sightings import Sighting
-from ...trace import Stage, Trace
 from . import names
 from .inputs import Input
 

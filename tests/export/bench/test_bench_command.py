@@ -7,7 +7,7 @@ import pytest
 
 from edge_reader.demo import PICTURE
 from edge_reader.errors import EdgeReaderError
-from edge_reader.settings import EFFORTS
+from edge_reader.finding.effort import EFFORTS
 from edge_reader_export.bench import clutter, fresh, growth, speed
 from edge_reader_export.cli import main
 

@@ -1,7 +1,7 @@
 import numpy as np
 
+from edge_reader.finding.trace import Stage, Trace
 from edge_reader.result import Result
-from edge_reader.trace import Stage, Trace
 from edge_reader_export.evaluate.stages import survivors
 from edge_reader_export.labels import Label
 

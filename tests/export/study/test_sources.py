@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from edge_reader import Detector
-from edge_reader.blobs import SOURCES
 from edge_reader.demo import PICTURE
+from edge_reader.finding.blobs import SOURCES
 from edge_reader_export.study.sources import WithBoards, main
 from edge_reader_export.study.spoil import blur, glare, shadow
 

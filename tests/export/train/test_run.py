@@ -8,7 +8,7 @@ import pytest
 from edge_reader import Detector
 from edge_reader.cli import main as edge_reader
 from edge_reader.demo import PICTURE
-from edge_reader.model import BUNDLED
+from edge_reader.finding.model import BUNDLED
 from edge_reader_export.cli import main
 from edge_reader_export.synth.fonts import FontError
 from edge_reader_export.synth.writer import choose_scripts

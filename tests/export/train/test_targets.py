@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from edge_reader.blobs.pyramid import find_ink
-from edge_reader.blobs.table import LEVEL, Blobs, find_components
-from edge_reader.lines import strips
-from edge_reader.lines._trace_lines import trace_lines
-from edge_reader.lines.bands import ANGLE, LENGTH, quads_of
-from edge_reader.scaling import build_pyramid
+from edge_reader.finding.bands import ANGLE, LENGTH, quads_of
+from edge_reader.finding.blobs.pyramid import find_ink
+from edge_reader.finding.blobs.table import LEVEL, Blobs, find_components
+from edge_reader.finding.scaling import build_pyramid
+from edge_reader.finding.verify import strips
+from edge_reader.finding.verify._trace_lines import trace_lines
 from edge_reader_export.labels import Label
 from edge_reader_export.train import column_targets as wanted
 from edge_reader_export.train.blob_targets import blob_targets

@@ -4,7 +4,7 @@ import pytest
 from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
-from edge_reader.network import Network
+from edge_reader.finding.network import Network
 from edge_reader_export.train.trees import convert, fold
 
 CLASSES = 5

@@ -1,0 +1,1 @@
+"""From a picture to its lines of text. pipeline.py shows the stages in order."""

@@ -1,0 +1,118 @@
+"""The numbers that set how hard the detector works. Those fitted by training are in the model folder."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from ..errors import SettingsError
+from .fit.fusion import Chooser, fuse_in_layers, fuse_one_by_one
+from .fit.members import TALL
+
+T = TypeVar("T")
+
+MOST_THREADS = 64
+
+
+@dataclass(frozen=True, slots=True)
+class Effort:
+    """A point on the curve of accuracy against time. Caps are for each tile of a picture (see scaling.py)."""
+
+    area: int
+    """Pixels of the working picture."""
+    most_blobs: int
+    least_gate: float
+    """A blob that the first trees find less likely than this to be text is not described in full."""
+    least_text: float
+    """A blob less likely than this to be text goes no further."""
+    most_likely: int
+    """The cap on blobs that go further."""
+    least_seed: float
+    """A blob less likely than this may join a line, but does not start one."""
+    most_proposals: int
+    least_rank: float
+    """A proposal that the ranker scores lower is never verified."""
+    most_columns: int
+    """The cap on what the verifier sees. A line ten times as long as it is high takes about 50 columns."""
+    rounds: int
+    """Calls of the verifier."""
+    second_look: bool
+    """Verify every line twice, and not only those that the first look moved."""
+    refits: int
+
+    def tiled(self, tiles: float) -> Effort:
+        caps = ("most_blobs", "most_likely", "most_proposals", "most_columns")
+        return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})
+
+
+EFFORTS = {
+    "fast": Effort(
+        area=320 * 240,
+        most_blobs=2500,
+        least_gate=0.07,
+        least_text=0.1,
+        most_likely=2000,
+        least_seed=0.2,
+        most_proposals=1000,
+        least_rank=0.22,
+        most_columns=10000,
+        rounds=2,
+        second_look=False,
+        refits=0,
+    ),
+    "balanced": Effort(
+        area=640 * 480,
+        most_blobs=5000,
+        least_gate=0.03,
+        least_text=0.06,
+        most_likely=3000,
+        least_seed=0.12,
+        most_proposals=2000,
+        least_rank=0.08,
+        most_columns=24000,
+        rounds=4,
+        second_look=True,
+        refits=1,
+    ),
+    "thorough": Effort(
+        area=960 * 720,
+        most_blobs=10000,
+        least_gate=0.012,
+        least_text=0.025,
+        most_likely=6000,
+        least_seed=0.05,
+        most_proposals=4000,
+        least_rank=0.02,
+        most_columns=48000,
+        rounds=6,
+        second_look=True,
+        refits=1,
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """Which variant of each stage runs."""
+
+    model: str = "default"
+    """The bundled model folder."""
+    blobs: str = "pyramid"
+    merge_blobs: bool = False
+    """Add a blob for each group of two or three that fill a near-square (paper, 4.2.3)."""
+    choose: Chooser = fuse_in_layers
+    tall: float = TALL
+    """Without a verifier, a blob that fills this share of a line's height pays for missing its edges."""
+
+
+METHODS = {
+    "default": Method(),
+    "paper": Method("paper", "sobel", merge_blobs=True, choose=fuse_one_by_one, tall=0),
+}
+
+
+def look_up(setting: str, name: str, choices: Mapping[str, T]) -> T:
+    if not isinstance(name, str) or name not in choices:
+        raise SettingsError(f"{setting} is {name!r}; it must be one of {', '.join(choices)}")
+    return choices[name]

@@ -1,0 +1,1 @@
+"""Chooses among the verified lines by minimising one energy, and puts them in reading order."""

@@ -1,0 +1,111 @@
+"""Puts lines in reading order, by cutting the picture into columns and rows again and again."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
+
+CORE = 0.3  # heights from a line's centre. Neighbouring rows may overlap outside it.
+DEEPEST = 16
+SIDEWAYS = 0.9  # the sine of the angle
+NEIGHBOUR = 2.0  # the summed heights of two lines
+
+
+@dataclass(frozen=True, slots=True)
+class Box:
+    """A line's place once the picture is turned so that most text is upright."""
+
+    index: int
+    left: float
+    right: float
+    top: float
+    bottom: float
+    is_vertical: bool
+    is_number: bool
+
+
+def agree_on_direction(bands: np.ndarray, vertical: np.ndarray) -> np.ndarray:
+    """Turn over a sideways line that runs against its neighbours, trusting the longer lines more."""
+    sideways = np.flatnonzero((abs(np.sin(bands[:, ANGLE])) > SIDEWAYS) & ~vertical)
+    if len(sideways) < 2:
+        return bands
+    x, y, angle, length, height, _ = bands[sideways].T
+    is_near = (abs(x[:, None] - x) < NEIGHBOUR * (height[:, None] + height)) & (
+        2 * abs(y[:, None] - y) < length[:, None] + length
+    )
+    against = sideways[(is_near @ (np.sin(angle) * length / height)) * np.sin(angle) < 0]
+    bands = bands.copy()
+    bands[against, ANGLE] += np.pi
+    bands[against, TAPER] *= -1
+    return bands
+
+
+def reading_order(bands: np.ndarray, vertical: np.ndarray, is_number: np.ndarray) -> list[int]:
+    """Rows run from the top and columns from the left, but vertical lines from the right."""
+    if len(bands) < 2:
+        return list(range(len(bands)))
+    directions = np.exp(1j * bands[:, ANGLE])
+    upright = np.exp(-1j * np.angle(np.where(vertical, directions * -1j, directions) @ bands[:, LENGTH]))
+    centres, axes = (bands[:, X] + 1j * bands[:, Y]) * upright, directions * upright
+    is_flat = abs(axes.real) > abs(axes.imag)
+    half_length, core = bands[:, LENGTH] / 2, CORE * bands[:, HEIGHT]
+    wide = np.where(is_flat, np.maximum(abs(axes.real) * half_length - core / 2, 0), core)
+    high = np.where(is_flat, core, abs(axes.imag) * half_length)
+    columns = (
+        centres.real - wide,
+        centres.real + wide,
+        centres.imag - high,
+        centres.imag + high,
+        vertical,
+        is_number,
+    )
+    boxes = [Box(index, *row) for index, row in enumerate(zip(*(c.tolist() for c in columns), strict=True))]
+    return [box.index for box in _arrange(boxes, DEEPEST)]
+
+
+def _arrange(boxes: list[Box], depth: int) -> list[Box]:
+    if len(boxes) > 1 and depth:
+        columns, rows = _split(boxes, "left", "right"), _split(boxes, "top", "bottom")
+        if len(columns) > 1 and not _reads_by_rows(columns, rows):
+            parts = columns[::-1] if all(box.is_vertical for box in boxes) else columns
+        else:
+            parts = rows if len(columns) > 1 else _sections(rows)
+        if len(parts) > 1:
+            return [box for part in parts for box in _arrange(part, depth - 1)]
+    return sorted(boxes, key=lambda box: (box.top + box.bottom, box.left))
+
+
+def _split(boxes: list[Box], start: str, end: str) -> list[list[Box]]:
+    """Cut wherever a gap runs through all of the boxes."""
+    parts: list[list[Box]] = []
+    reached = -np.inf
+    for box in sorted(boxes, key=lambda box: getattr(box, start)):
+        if getattr(box, start) > reached:
+            parts.append([])
+        parts[-1].append(box)
+        reached = max(reached, getattr(box, end))
+    return parts
+
+
+def _reads_by_rows(columns: list[list[Box]], rows: list[list[Box]]) -> bool:
+    """True for a table, which has a column of numbers, and for blocks that are not side by side."""
+    if len(rows) < 2:
+        return False
+    if any(len(column) > 1 and 2 * sum(box.is_number for box in column) > len(column) for column in columns):
+        return True
+    spans = sorted((min(box.top for box in column), max(box.bottom for box in column)) for column in columns)
+    return spans[0][1] < spans[1][0]
+
+
+def _sections(rows: list[list[Box]]) -> list[list[Box]]:
+    """Keep together the rows that share a gap between columns, such as those under a heading."""
+    sections = [rows[0]]
+    for row in rows[1:]:
+        if len(sections[-1]) > 1 and len(_split(sections[-1] + row, "left", "right")) > 1:
+            sections[-1] = sections[-1] + row
+        else:
+            sections.append(row)
+    return sections

@@ -1,0 +1,1 @@
+"""What only the published method and the other blob sources need."""

@@ -1,0 +1,1 @@
+"""Proposes lines from neighbouring blobs."""

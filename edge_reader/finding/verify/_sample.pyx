@@ -1,0 +1,170 @@
+"""Cuts strips out of the pyramid and evens out their contrast."""
+
+from libc.math cimport atan2f, cosf, log2f, sinf, sqrtf
+from libc.stdlib cimport free, malloc
+
+from .._planes cimport Plane, Planes
+from ..simd cimport vectorised
+from ..band cimport Band, Frame, frame_of, shift
+from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
+
+import numpy as np
+
+LAYOUT = ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
+
+cdef float COARSEST_STEP = 1.6  # source pixels for one of the strip; beyond it, the next level is used
+cdef float GAIN = 40  # output levels for one standard deviation
+cdef float NOISE = 3  # grey levels: a flatter strip is not amplified further
+
+cdef struct Mix:
+    float luma, luma_offset, red, blue, colour_offset
+
+cdef struct Moments:
+    float mean, variance, step  # `step` is the middle rows' mean less the outer rows'.
+
+
+cdef vectorised locate(
+    float x, float y, float dx, float dy, int count, int width, int height, int* places, float* rights, float* downs
+) noexcept nogil:
+    """For each point of a row, the pixel above and left of it, and how far past that pixel it lies."""
+    cdef float u, v, last_u = width - <float>1.01, last_v = height - <float>1.01
+    cdef int i
+    for i in range(count):
+        u, v = min(max(x + i * dx, <float>0), last_u), min(max(y + i * dy, <float>0), last_v)
+        places[i], rights[i], downs[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
+
+
+cdef vectorised blend(
+    const unsigned int* fours, const float* rights, const float* downs, int count, float* out
+) noexcept nogil:
+    cdef int i
+    cdef float a, b, c, d
+    for i in range(count):
+        a, b = <int>(fours[i] & 255), <int>(fours[i] >> 8 & 255)
+        c, d = <int>(fours[i] >> 16 & 255), <int>(fours[i] >> 24)
+        a, c = a + rights[i] * (b - a), c + rights[i] * (d - c)
+        out[i] = a + downs[i] * (c - a)
+
+
+cdef void warp(const Plane* plane, Frame at, int step, int width, float* out, float* spare) noexcept nogil:
+    """Sample bilinearly every `step`th pixel of every `step`th row of the strip whose corner is `at`."""
+    cdef float forwards = step * at.height / PIXELS_PER_HEIGHT, downwards = step * at.height / ROWS_PER_HEIGHT
+    cdef int* places = <int*>spare
+    cdef const unsigned char* near
+    cdef unsigned int upper, lower
+    cdef int row, i, below = plane.width
+    width //= step
+    if plane.width < 2 or plane.height < 2:
+        for i in range(width * ROWS // step):
+            out[i] = plane.pixels[0]
+        return
+    shift(&at, forwards / 2, downwards / 2)
+    for row in range(ROWS // step):
+        locate(
+            at.x * plane.across - <float>0.5, at.y * plane.down - <float>0.5, forwards * at.dx * plane.across,
+            forwards * at.dy * plane.down, width, plane.width, plane.height, places, spare + width, spare + 2 * width,
+        )
+        for i in range(width):
+            near = plane.pixels + places[i]
+            upper, lower = near[0] | near[1] << 8, near[below] | near[below + 1] << 8
+            places[i] = upper | lower << 16
+        blend(<unsigned int*>places, spare + width, spare + 2 * width, width, out + row * width)
+        shift(&at, 0, downwards)
+
+
+cdef vectorised add_rows(
+    const float* a, const float* b, int rows, int width, float* sums, float* products
+) noexcept nogil:
+    cdef int row, i
+    for row in range(rows):
+        for i in range(width):
+            sums[i] += a[row * width + i] - 128
+            products[i] += (a[row * width + i] - 128) * (b[row * width + i] - 128)
+
+
+cdef Moments moments(
+    const float* a, const float* b, int rows, int width, int margin, float* spare
+) noexcept nogil:
+    """Of the part of a strip that its band covers. `variance` is the mean product of `a` and `b`, both less 128."""
+    cdef int i, edge = rows // 4
+    cdef float inner = 0, products = 0, outer = 0, count = (width - 2 * margin) * 2 * edge
+    for i in range(4 * width):
+        spare[i] = 0
+    add_rows(a + edge * width, b + edge * width, 2 * edge, width, spare, spare + width)
+    add_rows(a + edge // 2 * width, a, edge // 2, width, spare + 2 * width, spare + 3 * width)
+    add_rows(a + 3 * edge * width, a, edge // 2, width, spare + 2 * width, spare + 3 * width)
+    for i in range(margin, width - margin):
+        inner, products, outer = inner + spare[i], products + spare[width + i], outer + spare[2 * width + i]
+    return Moments(inner / count, products / count, (inner - 2 * outer) / count)
+
+
+cdef inline unsigned char to_byte(float value) noexcept nogil:
+    return <unsigned char><int>min(max(value, <float>1), <float>255)
+
+
+cdef vectorised write_row(
+    const float* luma, const float* red, const float* blue, Mix mix, int pairs, unsigned char* out
+) noexcept nogil:
+    cdef int i
+    cdef unsigned char second
+    for i in range(pairs):
+        second = to_byte(mix.red * red[i] + mix.blue * blue[i] + mix.colour_offset)
+        out[4 * i], out[4 * i + 1] = to_byte(mix.luma * luma[2 * i] + mix.luma_offset), second
+        out[4 * i + 2], out[4 * i + 3] = to_byte(mix.luma * luma[2 * i + 1] + mix.luma_offset), second
+
+
+cdef void cut(
+    Planes planes, const Band* band, int width, unsigned char* out, Py_ssize_t pitch, float* work
+) noexcept nogil:
+    cdef float* luma = work
+    cdef float* red = luma + ROWS * width
+    cdef float* blue = red + ROWS * width // 4
+    cdef float* spare = blue + ROWS * width // 4
+    cdef Frame corner = frame_of(band)
+    cdef int level = <int>min(max(log2f(band.height / PIXELS_PER_HEIGHT / COARSEST_STEP) + 1, 0), planes.count - 1)
+    cdef bint is_small = band.height * planes.detail.across < COARSEST_STEP * PIXELS_PER_HEIGHT
+    cdef int colour_level = min(level + 1, planes.count - 1), half = width // 2, row
+    cdef int margin = <int>min(max((width - band.length / band.height * PIXELS_PER_HEIGHT) / 2 - STRIDE, 0), half - 2)
+    shift(&corner, -band.height * width / (2 * PIXELS_PER_HEIGHT), -band.height * ROWS / (2 * ROWS_PER_HEIGHT))
+    warp(&planes.detail if is_small else &planes.at[level][0], corner, 1, width, luma, spare)
+    warp(&planes.at[colour_level][1], corner, 2, width, red, spare)
+    warp(&planes.at[colour_level][2], corner, 2, width, blue, spare)
+
+    cdef Moments y = moments(luma, luma, ROWS, width, margin, spare)
+    cdef Moments r = moments(red, red, ROWS // 2, half, margin // 2, spare)
+    cdef Moments b = moments(blue, blue, ROWS // 2, half, margin // 2, spare)
+    cdef float covariance = moments(red, blue, ROWS // 2, half, margin // 2, spare).variance - r.mean * b.mean
+    cdef float reds = r.variance - r.mean * r.mean, blues = b.variance - b.mean * b.mean
+    cdef float gain = GAIN / sqrtf(max(y.variance - y.mean * y.mean + 2 * (reds + blues), 0) + NOISE * NOISE)
+    # Colour is taken along its main axis, and both channels are signed so that ink tends to be bright.
+    cdef float axis = atan2f(2 * covariance, reds - blues) / 2, of_red = cosf(axis), of_blue = sinf(axis)
+    cdef float luma_gain = gain if y.step > 0 else -gain
+    cdef float colour_gain = <float>1.5 * (gain if of_red * r.step + of_blue * b.step > 0 else -gain)
+    cdef Mix mix = Mix(
+        luma_gain, <float>128.5 - luma_gain * (y.mean + 128), colour_gain * of_red, colour_gain * of_blue,
+        <float>128.5 - colour_gain * (of_red * (r.mean + 128) + of_blue * (b.mean + 128)),
+    )
+    cdef Mix steepness = Mix(mix.luma, mix.luma_offset, 0, 0, 128 + (UPRIGHT_LEVEL - 128) * corner.dy * corner.dy)
+    for row in range(ROWS):
+        write_row(
+            luma + row * width, red + row // 2 * half, blue + row // 2 * half, steepness if row % 2 else mix, half,
+            out + row * pitch,
+        )
+
+
+def sample(Planes planes, const float[:, ::1] bands, const int[::1] columns):
+    """(ROWS, STRIDE * sum(columns), 2) uint8: the strips side by side. The last column of each is zero."""
+    cdef Py_ssize_t i, total = 0, widest = 0, start = 0
+    for i in range(columns.shape[0]):
+        total, widest = total + STRIDE * columns[i], max(widest, STRIDE * columns[i])
+    result = np.zeros((ROWS, total, 2), np.uint8)
+    cdef unsigned char[:, :, ::1] out = result
+    cdef float* work = <float*>malloc((2 * ROWS * widest + 1) * sizeof(float))
+    if work == NULL:
+        raise MemoryError
+    with nogil:
+        for i in range(columns.shape[0]):
+            cut(planes, <const Band*>&bands[i, 0], STRIDE * (columns[i] - 1), &out[0, start, 0], 2 * total, work)
+            start += STRIDE * columns[i]
+    free(work)
+    return result

@@ -1,0 +1,1 @@
+"""Frames in and out: cameras, video files, streams and recording."""

@@ -1,0 +1,56 @@
+"""Works out which camera the user means."""
+
+from __future__ import annotations
+
+import os
+import re
+from functools import partial
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from ...errors import SettingsError
+from .addresses import SCHEME, without_secrets
+from .camera import Source
+from .picamera import PiCamera
+from .video import open_device, open_file, open_stream
+
+STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
+LOGIN = re.compile(r"[^/:]+:.*@")
+
+
+def find_source(source: str | int | os.PathLike[str], *, loop: bool = False) -> Source:
+    text = str(source) if isinstance(source, int) else os.fspath(source)
+    word = text.strip()
+    if not isinstance(source, os.PathLike):
+        if named := re.fullmatch(r"picamera(?::([0-9]+))?", word):
+            return Source(word, partial(PiCamera, int(named[1] or 0)))
+        if re.fullmatch(r"[0-9]{1,4}", word):
+            return Source(f"camera {int(word)}", partial(open_device, int(word)))
+    if word.startswith(("/dev/video", "/dev/v4l/")):
+        return Source(word, partial(open_device, Path(word)))
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
+    if (SCHEME.match(word) or LOGIN.match(word)) and not os.path.lexists(path):
+        return stream_source(word)
+    return Source(text, partial(open_file, path, loop=loop), is_file=True)
+
+
+def stream_source(address: str) -> Source:
+    name = without_secrets(address)
+    scheme, _, rest = address.partition("://")
+    if scheme.lower() not in STREAM_SCHEMES:
+        raise SettingsError(f"{name}: a stream's address begins rtsp://, rtsps://, http:// or https://")
+    if not is_well_formed(address):
+        raise SettingsError(
+            f"{name}: cannot make out the host and port. In a password, write / as %2F, ? as %3F, "
+            "# as %23, [ as %5B and ] as %5D"
+        )
+    return Source(name, partial(open_stream, f"{scheme.lower()}://{rest}", name))
+
+
+def is_well_formed(address: str) -> bool:
+    """Says no more than yes or no, because `urlsplit`'s own errors quote the password."""
+    try:
+        parts = urlsplit(address)
+        return bool(parts.hostname) and parts.port != 0 and address.isprintable()
+    except ValueError:
+        return False

@@ -1,0 +1,1 @@
+"""Follows lines from frame to frame."""

@@ -1,0 +1,95 @@
+"""Compares two frames: whether anything changed, and how the camera moved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from ...finding.scaling import halve
+
+THUMBNAIL_AREA = 64_000  # pixels at most: a frame is halved until it fits
+LEAST_CHANGE, SURE_CHANGE = 12, 20  # grey levels of a thumbnail: below is always noise, above never
+NOISE_PEAK = 14.0  # the largest difference that noise makes, over the mean difference
+CORNERS = 40
+LEAST_CORNERS = 4
+SLACK = 1.0  # thumbnail pixels by which a corner may disagree with the camera's motion
+LEAST_AGREEING = 0.3  # share of the corners
+SAME_SCENE = 0.6  # correlation of two aligned thumbnails
+NO_MOTION = np.eye(2, 3)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A frame at every size down to a thumbnail, in which most of the sensor's noise has averaged out."""
+
+    levels: list[np.ndarray]
+    """BGR. Each is half the size of the one before."""
+    thumbnail: np.ndarray
+    """The last level, smoothed: compression makes noise much stronger along edges."""
+
+    @classmethod
+    def of(cls, pixels: np.ndarray) -> View:
+        levels = [pixels]
+        while levels[-1].size > 3 * THUMBNAIL_AREA and min(levels[-1].shape[:2]) > 1:
+            levels.append(halve(levels[-1]))
+        return cls(levels, cv2.GaussianBlur(levels[-1], (3, 3), 0))
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.levels[0].shape[1], self.levels[0].shape[0]
+
+
+def has_changed(before: View, after: View) -> bool:
+    """Judged by the largest difference and not the mean, so that one digit on a departure board counts."""
+    if before.size != after.size:
+        return True
+    mean = cv2.norm(before.thumbnail, after.thumbnail, cv2.NORM_L1) / after.thumbnail.size
+    largest = cv2.norm(before.thumbnail, after.thumbnail, cv2.NORM_INF)
+    return bool(largest > min(max(NOISE_PEAK * mean, LEAST_CHANGE), SURE_CHANGE))
+
+
+def camera_motion(before: View, after: View) -> np.ndarray | None:
+    """The (2, 3) similarity that takes pixels of `before` to those of `after`, or None for a scene cut."""
+    if before.size != after.size:
+        return None
+    old, new = (cv2.cvtColor(view.thumbnail, cv2.COLOR_BGR2GRAY) for view in (before, after))
+    motion = follow_corners(old, new)
+    if motion is None:
+        # A sudden blur loses the corners too, but leaves the picture as a whole much as it was.
+        return NO_MOTION if correlation(old, new) > SAME_SCENE else None
+    motion[:, 2] *= 2 ** (len(after.levels) - 1)
+    return motion
+
+
+def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
+    if min(old.shape) < 2:
+        return None
+    # Corners are only places to look, so finding them at half the size loses no accuracy.
+    corners = cv2.goodFeaturesToTrack(halve(old), CORNERS, qualityLevel=0.02, minDistance=4)
+    if corners is None:
+        return None
+    starts = 2 * corners.reshape(-1, 2)
+    gain = cv2.mean(old)[0] / max(cv2.mean(new)[0], 1)  # undoes a step of the camera's exposure
+    ends, found, _ = cv2.calcOpticalFlowPyrLK(
+        old, cv2.convertScaleAbs(new, alpha=gain), starts, None, winSize=(12, 12), maxLevel=3
+    )
+    found = found.ravel() > 0
+    needed = max(LEAST_AGREEING * len(starts), LEAST_CORNERS)
+    if found.sum() < needed:
+        return None
+    motion, agreeing = cv2.estimateAffinePartial2D(
+        starts[found], ends[found], ransacReprojThreshold=SLACK, maxIters=100
+    )
+    return motion if motion is not None and agreeing.sum() >= needed else None
+
+
+def correlation(a: np.ndarray, b: np.ndarray) -> float:
+    """0 if either picture is flat, where OpenCV may answer 1."""
+    return float(cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED)[0, 0]) if np.ptp(a) and np.ptp(b) else 0.0
+
+
+def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """`points` is (..., 2)."""
+    return points @ motion[:, :2].T + motion[:, 2]

@@ -1,0 +1,56 @@
+"""Trains the variants of a model that the ablation needs, each in a small part of the usual time."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from edge_reader import Detector
+from edge_reader.finding.model import Model
+
+from ..labels import Sample
+from ..pictures import spread
+from ..train.recipe import RECIPES
+
+if TYPE_CHECKING:
+    from ..train.views import View
+
+PICTURES = 160  # of each folder
+REDUCED = replace(RECIPES["default"], rows=50_000, trees=24, steps=0, fitted=())
+UNVERIFIED_FITTED = ("share", "line", "share", "line", "classifier")
+UNVERIFIED_PICTURES = 200
+
+
+class Variants:
+    """Nothing is loaded, and torch is not imported, until a variant is asked for."""
+
+    def __init__(self, model: Model, folders: Sequence[Sequence[Sample]]) -> None:
+        self._model, self._folders = model, folders
+        self._recipe = replace(REDUCED, scripts=model.scripts, groups=model.groups)
+
+    @cached_property
+    def _views(self) -> list[View]:
+        from ..train.views import load_views
+
+        return load_views(self._folders, self._recipe.scripts, self._recipe.seed, 1, alter=False)
+
+    def retrained(self, **changed: Any) -> Detector:
+        """A new classifier and ranker. The rest is kept: training it on so little would only add noise."""
+        from ..train.run import train_model
+
+        recipe = replace(self._recipe, **changed)
+        fresh, _ = train_model(self._views, recipe, None)
+        kept = self._model
+        model = replace(fresh, verifier=kept.verifier, judge=kept.judge, weights=kept.weights)
+        return Detector(method=recipe.method, model=model)
+
+    def unverified(self) -> Detector:
+        """The ranker's score is then a line's quality, so the energy's weights are fitted to it afresh."""
+        from ..train.weights import fit_weights
+
+        model = replace(self._model, verifier=None, judge=None)
+        recipe = replace(self._recipe, fitted=UNVERIFIED_FITTED)
+        weights = fit_weights(spread(self._views, UNVERIFIED_PICTURES), model, recipe)
+        return Detector(model=replace(model, weights=weights))

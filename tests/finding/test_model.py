@@ -1,0 +1,53 @@
+import json
+import shutil
+
+import pytest
+
+from edge_reader import Detector, ModelError
+from edge_reader.demo import PICTURE
+from edge_reader.finding.model import BUNDLED
+
+
+@pytest.fixture
+def folder(tmp_path):
+    return shutil.copytree(BUNDLED / "default", tmp_path / "내 모델")
+
+
+def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
+    manifest = folder / "model.json"
+    manifest.write_text(manifest.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert Detector(model=str(folder)).detect(PICTURE) == Detector().detect(PICTURE)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda m: m.update(format=2), "format 2"),
+        (lambda m: m["layout"]["classifier"].reverse(), "feature layout"),
+        (lambda m: m["groups"].append("surf"), "feature layout"),
+        (lambda m: (m["scripts"].append("kana"), m["weights"]["geometry"].append(1)), "different models"),
+        (lambda m: m["weights"].update(line=-1), "zero or more"),
+        (lambda m: (m["networks"].remove("judge"), m["layout"].pop("judge")), "needs a ranker and a judge"),
+        (lambda m: m.pop("scripts"), "damaged"),
+    ],
+)
+def test_a_mismatch_is_named(folder, change, cause):
+    manifest = json.loads((folder / "model.json").read_text())
+    change(manifest)
+    (folder / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(ModelError, match=cause):
+        Detector(model=folder)
+
+
+@pytest.mark.parametrize("name", ["model.json", "verifier.onnx"])
+def test_a_cut_off_or_missing_file_is_named(folder, name):
+    (folder / name).write_bytes((folder / name).read_bytes()[:200])
+    with pytest.raises(ModelError, match=name):
+        Detector(model=folder)
+    (folder / name).unlink()
+    with pytest.raises(ModelError, match=name):
+        Detector(model=folder)
+
+
+def test_the_bundled_models_stay_under_three_megabytes():
+    assert 0 < sum(path.stat().st_size for path in BUNDLED.rglob("*.onnx")) < 3e6
