@@ -22,3 +22,9 @@ class Sighting:
     """The line straightened, as BGR or grey uint8."""
     position: tuple[float, float] | None = None
     """Latitude and longitude in degrees."""
+    previous_text: str | None = None
+    """What stood in this place before, when the text changed in place."""
+    row_texts: tuple[str, ...] = ()
+    """The other texts of its row, in reading order."""
+    video_time: float | None = None
+    """Seconds from the start of a video file."""
