@@ -67,7 +67,7 @@ def check(release: str) -> None:
     if distance > TOLERANCE_PX:
         raise SystemExit(f"The demo's lines differ by {distance:.1f} px:\n{expected}\n{found}")
     say(f"ok: {len(found['lines'])} demo lines are within {distance:.1f} px of x86-64 on {found['system']}")
-    python(arm, folders[arm], "-c", "import tesserocr, pi_heif, edge_reader.cli.serve")
+    python(arm, folders[arm], "-c", "import tesserocr, pillow_heif, edge_reader.cli.serve")
     say(f"Running the detector's tests on {arm}")
     say(python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *DETECTOR_TESTS))
 

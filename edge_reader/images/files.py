@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -30,7 +31,7 @@ PLUGINS = {
     "PPM": "PIL.PpmImagePlugin",
     "JPEG2000": "PIL.Jpeg2KImagePlugin",
     "AVIF": "PIL.AvifImagePlugin",
-    "HEIF": "pi_heif",
+    "HEIF": "pillow_heif",
 }
 SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".tif", ".tiff", ".gif", ".bmp"}
@@ -49,6 +50,16 @@ def read_stream(stream: IO[bytes]) -> bytes:
         data.write(chunk)
         check_bytes(data.tell())
     return data.getvalue()
+
+
+def digest_of(source: FileSource) -> str:
+    """The SHA-256 of a file, by which a photo is known under any name."""
+    if not isinstance(source, str | PathLike):
+        return hashlib.sha256(source).hexdigest()
+    with decoding(), Path(source).open("rb") as file:
+        check_bytes(file.seek(0, io.SEEK_END))
+        file.seek(0)
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @contextmanager
@@ -124,18 +135,6 @@ def check_pixels(image: Image.Image) -> None:
         raise PictureError(f"{width}x{height} is more than the limit of {MOST_PIXELS // 10**6} megapixels")
     if width * height <= 0:
         raise PictureError(f"the picture has no pixels: it is {width}x{height}")
-
-
-def check_decoded_size(source: FileSource, most_pixels: int) -> None:
-    """A lower limit, from the header, for every file but a plain JPEG, which is decoded at a reduced size."""
-    with open_image(source) as image:
-        width, height = image.size
-        shrinks = image.format in ("JPEG", "MPO") and not image.info.get("progressive")
-    if width * height > most_pixels and not shrinks:
-        raise PictureError(
-            f"{width}x{height} is more than the limit of {most_pixels // 10**6} megapixels; "
-            "send it smaller, or as a JPEG that is not progressive"
-        )
 
 
 @contextmanager

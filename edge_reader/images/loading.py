@@ -14,17 +14,22 @@ from ..errors import PictureError
 from ..finding.scaling import working_size
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
+from .memory import check_memory
 from .picture import Picture
 from .pixels import to_pixels
 
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
-FULL_SIZE_PIXELS = 65_000_000  # Past this, even `full_size` is halved, to bound the memory.
+# Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
+FULL_SIZE_PIXELS = 28_000_000
 
 PictureSource = FileSource | Image.Image | np.ndarray | Picture
 
 
-def load_picture(source: PictureSource, *, full_size: bool = False) -> Picture:
-    """An array is used as it is, with no copy. `full_size` keeps the detail that reading needs."""
+def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: int | None = None) -> Picture:
+    """An array is used as it is, with no copy. `full_size` keeps the detail that reading needs.
+
+    A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
+    """
     if isinstance(source, np.ndarray):
         return from_array(source)
     if isinstance(source, Picture):
@@ -43,7 +48,7 @@ def load_picture(source: PictureSource, *, full_size: bool = False) -> Picture:
                 "`edge-reader detect` and `edge_reader.images.load_pages` take each in turn"
             )
         image.seek(first)
-        return from_image(image, full_size, is_ours=True)
+        return from_image(image, full_size, is_ours=True, most_bytes=most_bytes)
 
 
 def load_pages(source: FileSource, *, full_size: bool = False) -> Iterator[Picture]:
@@ -68,23 +73,34 @@ def from_array(array: np.ndarray) -> Picture:
     return Picture(pixels, pixels.shape[1], pixels.shape[0])
 
 
-def from_image(image: Image.Image, full_size: bool, *, is_ours: bool) -> Picture:
+def from_image(
+    image: Image.Image, full_size: bool, *, is_ours: bool, most_bytes: int | None = None
+) -> Picture:
     check_pixels(image)
     width, height = image.size
     factor = reduction(width, height, full_size)
+    if is_ours:
+        check_memory(image, factor, most_bytes)
     # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
-    if is_ours and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
+    # A HEIC would answer the same call with its thumbnail.
+    shrinks = is_ours and factor > 1 and image.format in ("JPEG", "MPO")
+    if shrinks and (draft := image.draft(None, (width // factor, height // factor))):
         factor //= round(width / draft[1][2])
     image.load()
     swap, flip = metadata.turn_of(image)
-    pixels = metadata.turn(to_pixels(image, max(factor, 1)), swap, flip)
+    pixels = to_pixels(image, max(factor, 1), swap, flip)
     if swap:
         width, height = height, width
-    return Picture(pixels, width, height, metadata.position_of(image), metadata.time_of(image))
+    taken, utc_offset = metadata.time_of(image)
+    return Picture(pixels, width, height, metadata.position_of(image), taken, utc_offset=utc_offset)
 
 
 def reduction(width: int, height: int, full_size: bool) -> int:
     """The whole number by which to divide each side."""
     least_width, least_height = working_size(width, height, DETECTION_AREA)
     most = min(width // least_width, height // least_height)
-    return min(math.ceil(math.sqrt(width * height / FULL_SIZE_PIXELS)), most) if full_size else most
+    if not full_size:
+        return most
+    # A power of two, which a JPEG's decoder does by itself.
+    halvings = max(math.ceil(math.log(width * height / FULL_SIZE_PIXELS, 4)), 0)
+    return min(1 << halvings, most)

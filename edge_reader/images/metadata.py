@@ -4,11 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta, timezone
 from typing import Any
 
-import cv2
-import numpy as np
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
@@ -22,6 +20,11 @@ TURNS = {
     7: (True, -1),
     8: (True, 0),
 }
+BELIEVABLE_YEARS = range(1826, 2200)
+ZONE_STEP = timedelta(minutes=15)
+FURTHEST_ZONE = timedelta(hours=14)
+FIX_AGE = timedelta(minutes=2)
+"""How long before a photo its GPS fix may have been made."""
 
 
 def turn_of(image: Image.Image) -> tuple[bool, int | None]:
@@ -29,13 +32,6 @@ def turn_of(image: Image.Image) -> tuple[bool, int | None]:
     with suppress(Exception):
         return TURNS[image.getexif()[Base.Orientation]]
     return False, None
-
-
-def turn(pixels: np.ndarray, swap: bool, flip: int | None) -> np.ndarray:
-    """May write over `pixels`."""
-    if swap:
-        pixels = cv2.transpose(pixels)
-    return pixels if flip is None else cv2.flip(pixels, flip, dst=pixels)
 
 
 def position_of(image: Image.Image) -> tuple[float, float] | None:
@@ -55,10 +51,30 @@ def degrees(tags: Mapping[int, Any], value: GPS, side: GPS, negative: str) -> fl
     return -size if tags[side].upper().startswith(negative) else size
 
 
-def time_of(image: Image.Image) -> float | None:
-    """A time that names no zone is taken to be in this device's."""
+def time_of(image: Image.Image) -> tuple[float, int] | tuple[None, None]:
+    """When a photo was taken, as Unix time, and the seconds by which its clock was ahead of UTC.
+
+    Where the file names no zone, its GPS time may give it away. Failing that, it is this device's zone.
+    """
     with suppress(Exception):
         tags = image.getexif().get_ifd(IFD.Exif)
         clock = tags[Base.DateTimeOriginal].strip("\0 ").replace(":", "-", 2)
-        return datetime.fromisoformat(clock + tags.get(Base.OffsetTimeOriginal, "").strip("\0 :")).timestamp()
+        taken = datetime.fromisoformat(clock + tags.get(Base.OffsetTimeOriginal, "").strip("\0 :"))
+        if taken.year in BELIEVABLE_YEARS:
+            if taken.tzinfo is None:
+                zone = zone_by_gps(image, taken)
+                taken = taken.replace(tzinfo=zone) if zone else taken.astimezone()
+            return taken.timestamp(), round((taken.utcoffset() or timedelta()).total_seconds())
+    return None, None
+
+
+def zone_by_gps(image: Image.Image, clock: datetime) -> timezone | None:
+    with suppress(Exception):
+        tags = image.getexif().get_ifd(IFD.GPSInfo)
+        hours, minutes, seconds = map(float, tags[GPS.GPSTimeStamp])
+        day = datetime.strptime(tags[GPS.GPSDateStamp].strip("\0 "), "%Y:%m:%d")
+        ahead = clock - day - timedelta(hours=hours, minutes=minutes, seconds=seconds)
+        offset = round(ahead / ZONE_STEP) * ZONE_STEP
+        if abs(ahead - offset) <= FIX_AGE and abs(offset) <= FURTHEST_ZONE:
+            return timezone(offset)
     return None

@@ -20,3 +20,5 @@ class Picture:
     """Seconds since the Unix epoch, where the file says when it was taken."""
     page: int | None = None
     """From 1, in a file of several pages."""
+    utc_offset: int | None = None
+    """The seconds by which the camera's clock was ahead of UTC, where `taken` is known."""

@@ -10,7 +10,6 @@ from typing import Any
 
 from ..detector import Detector
 from ..images import load_picture
-from ..images.files import check_decoded_size
 from ..journal import Journal
 from ..live import Live, LiveFrame
 from ..live.capture.sources import find_source
@@ -21,8 +20,7 @@ from .metrics import Metrics
 from .mqtt import Publisher
 from .previews import Extras, illustrated_record
 from .settings import Settings
-
-MOST_DECODED_PIXELS = 65_000_000  # A small file can unpack to more than a Pi's memory.
+from .uploads import decoding_limit
 
 
 class Kiosk:
@@ -67,8 +65,9 @@ class Kiosk:
 
     def detect(self, file: bytes, name: str, extras: Extras, *, keep: bool) -> dict[str, Any]:
         """The JSON object for one uploaded file. With `keep`, each of its lines is a sighting."""
-        check_decoded_size(file, MOST_DECODED_PIXELS)
-        picture = load_picture(file, full_size=self.detector.reading is not None)
+        picture = load_picture(
+            file, full_size=self.detector.reading is not None, most_bytes=decoding_limit(file)
+        )
         result = self.detector.detect(picture)
         self.metrics.observe("upload", result, self.settings.detector.budget_ms)
         seen = picture.taken or time.time()

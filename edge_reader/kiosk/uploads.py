@@ -15,8 +15,17 @@ LONGEST_WAIT_S = 10.0
 SILENCE_S = 20.0
 BODIES_IN_MEMORY = 2
 """All uploads together may hold this many bodies of the largest size."""
+DECODING_BYTES = 200_000_000, 700_000_000
+"""The memory that the smallest file may take to decode, and that the largest may."""
+UNPACKING = 300
+"""Between those, the memory for each byte of the file."""
 
 T = TypeVar("T")
+
+
+def decoding_limit(file: bytes) -> int:
+    least, most = DECODING_BYTES
+    return min(max(UNPACKING * len(file), least), most)
 
 
 def _busy() -> HTTPException:

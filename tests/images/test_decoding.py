@@ -90,7 +90,9 @@ def test_what_lies_under_a_transparent_palette_entry_is_hidden(encode):
 def test_bands_leave_no_seam(factor, monkeypatch):
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (101, 53, 3), np.uint8))
     monkeypatch.setattr(pixels, "BAND_PIXELS", 600)
-    assert (pixels.to_pixels(image, factor)[..., ::-1] == np.asarray(image.reduce(factor))).all()
+    expected = np.asarray(image.reduce(factor))[..., ::-1]
+    assert np.array_equal(pixels.to_pixels(image, factor, False, None), expected)
+    assert np.array_equal(pixels.to_pixels(image, factor, True, 0), np.rot90(expected))
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])
@@ -108,9 +110,11 @@ def test_a_reduced_picture_keeps_the_working_size_and_reports_the_full_one(
     assert load_picture(data, full_size=True).pixels.shape[:2] == size
 
 
-def test_full_size_has_a_bound_that_spares_a_50_megapixel_photo():
-    assert loading.reduction(8160, 6144, full_size=True) == 1
-    assert loading.reduction(16320, 12240, full_size=True) == 2
+@pytest.mark.parametrize(
+    ("size", "factor"), [((6000, 4000), 1), ((8160, 6144), 2), ((12000, 9000), 2), ((16320, 12240), 4)]
+)
+def test_full_size_has_a_bound_that_spares_a_24_megapixel_photo(size, factor):
+    assert loading.reduction(*size, full_size=True) == factor
 
 
 def test_the_callers_image_is_left_as_it_was(flag, encode, monkeypatch):

@@ -37,11 +37,26 @@ def test_a_position_has_its_sign_and_no_fix_is_none(kind, latitude, longitude, p
         ("2024:05:01 09:30:00", "+09:00", datetime(2024, 5, 1, 0, 30, tzinfo=UTC).timestamp()),
         ("2024:05:01 09:30:00", "   :  ", datetime(2024, 5, 1, 9, 30).timestamp()),
         ("0000:00:00 00:00:00", "", None),
+        ("0001:01:01 00:00:00", "+09:00", None),
+        ("9999:12:31 23:59:59", "-09:00", None),
     ],
 )
 def test_the_time_taken_honours_its_zone(clock, zone, expected, flag, encode):
     exif = exif_with(IFD.Exif, {Base.DateTimeOriginal: clock, Base.OffsetTimeOriginal: zone})
     assert load_picture(encode(flag, "JPEG", exif=exif)).taken == expected
+
+
+@pytest.mark.parametrize(
+    ("zone", "fix", "hours"), [("-03:30", (0, 30, 0), -3.5), ("", (0, 29, 20), 9), ("", (0, 23, 0), None)]
+)
+def test_the_offset_comes_from_the_file_or_from_a_fresh_gps_fix(zone, fix, hours, flag, encode):
+    exif = Image.Exif()
+    exif[IFD.Exif] = {Base.DateTimeOriginal: "2024:05:01 09:30:00", Base.OffsetTimeOriginal: zone}
+    exif[IFD.GPSInfo] = {GPS.GPSDateStamp: "2024:05:01", GPS.GPSTimeStamp: fix}
+    picture = load_picture(encode(flag, "JPEG", exif=exif.tobytes()))
+    own = datetime(2024, 5, 1, 9, 30).astimezone().utcoffset().total_seconds()
+    assert picture.utc_offset == (own if hours is None else hours * 3600)
+    assert picture.taken + picture.utc_offset == datetime(2024, 5, 1, 9, 30, tzinfo=UTC).timestamp()
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")

@@ -137,10 +137,17 @@ def test_a_photos_lines_reach_the_journal_unless_told_not_to(serve, photo, tmp_p
 
 @pytest.mark.parametrize(
     ("options", "status"),
-    [({"format": "PNG"}, 422), ({"format": "JPEG", "progressive": True}, 422), ({"format": "JPEG"}, 200)],
+    [
+        ({"format": "WEBP", "lossless": True, "method": 0}, 422),
+        ({"format": "JPEG", "progressive": True, "subsampling": 0}, 422),
+        ({"format": "PNG"}, 200),
+        ({"format": "JPEG"}, 200),
+    ],
 )
-def test_a_small_file_that_would_fill_the_memory_is_refused(serve, monkeypatch, options, status):
-    monkeypatch.setattr("edge_reader.kiosk.service.MOST_DECODED_PIXELS", 1_000_000)
+def test_a_file_is_limited_by_the_memory_that_its_format_needs(serve, monkeypatch, options, status):
+    monkeypatch.setattr("edge_reader.kiosk.uploads.DECODING_BYTES", (10_000_000, 10_000_000))
     file = io.BytesIO()
-    Image.new("L", (1200, 1000)).save(file, **options)
-    assert serve().ask("/v1/detect", file.getvalue()).status == status
+    Image.new("RGB", (1200, 1000)).save(file, **options)
+    reply = serve().ask("/v1/detect", file.getvalue())
+    assert reply.status == status
+    assert status == 200 or "10 MB can be spared" in reply.json["error"]
