@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import csv
 import json
 import logging
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +17,7 @@ import cv2
 import numpy as np
 
 from edge_reader.errors import LabelError
+from edge_reader.formats.labels import cache_of
 from edge_reader.images import SUFFIXES as PICTURE_SUFFIXES
 from edge_reader.reading.reader import script_of_character
 
@@ -22,6 +25,7 @@ log = logging.getLogger(__name__)
 
 IGNORED = "###"
 PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
+QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 MOST_PIXELS = 1e6  # in a coordinate
 
 NO_SCRIPT = {"", "mixed", "none", "symbols", "text"}
@@ -99,16 +103,26 @@ def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample
 
 def read_icdar(path: Path) -> list[Label]:
     """One label a row: x1,y1,...,x4,y4,script,text. The text runs to the end of the row, commas and all."""
-    labels = []
-    for number, row in _rows(path):
+    labels, rows = [], list(_rows(path))
+    # A spreadsheet pads every row with commas to the width of the widest.
+    padded = len(rows) > 1 and len({len(next(csv.reader([row]))) for _, row in rows}) == 1
+    for number, row in rows:
         fields = row.split(",", 9)
         with _blame(f"{path}, row {number}"):
             if len(fields) < 10:
                 raise ValueError(f"expected x1,y1,x2,y2,x3,y3,x4,y4,script,text but found {row[:60]!r}")
             quad = _quad(np.reshape([float(field) for field in fields[:8]], (4, 2)))
-            text = _clean(fields[9])
+            text = _transcript(fields[9], padded)
             labels.append(Label(quad, script_named(fields[8]), text, text == IGNORED))
     return labels
+
+
+def _transcript(field: str, padded: bool) -> str:
+    bare = _clean(field.rstrip(", \t"))
+    # A spreadsheet also quotes a cell that holds a comma or a quotation mark.
+    if (quoted := QUOTED_CELL.fullmatch(bare)) and (set(quoted[1]) & set(',"') or quoted[1] == IGNORED):
+        return quoted[1].replace('""', '"')
+    return bare if padded or bare in (IGNORED, "") else _clean(field)
 
 
 def read_labelme(path: Path) -> Sample | None:
@@ -142,22 +156,37 @@ def _shape(shape: dict[str, Any]) -> Label:
 
 
 def read_paddle(path: Path) -> Iterator[Sample]:
-    """One picture a row: its path, a tab, and a JSON list of points and transcriptions."""
+    """One picture a row: its path, a tab, and a JSON list of points and transcriptions.
+
+    PPOCRLabel drops our `script` key from each picture that it saves. Its cache still has the key.
+    """
+    cache = cache_of(path)
+    cached = {name: boxes for _, name, boxes in _paddle_rows(cache)} if cache and cache.is_file() else {}
+    for place, name, boxes in _paddle_rows(path):
+        with _blame(place):
+            yield Sample(_find_picture(name, path), [_box(box, cached.get(name, [])) for box in boxes])
+
+
+def _paddle_rows(path: Path) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
     for number, row in _rows(path):
-        with _blame(f"{path}, row {number}"):
+        with _blame(place := f"{path}, row {number}"):
             name, tab, boxes = row.partition("\t")
             if not tab:
                 raise ValueError("expected a picture's path, a tab and a JSON list")
-            yield Sample(_find_picture(name.strip(), path), [*map(_box, json.loads(boxes))])
+            yield place, name.strip(), json.loads(boxes)
 
 
-def _box(box: dict[str, Any]) -> Label:
-    text = _clean(box["transcription"] or "")
+def _box(box: dict[str, Any], detected: list[dict[str, Any]]) -> Label:
+    quad, text = _quad(box["points"]), _clean(box["transcription"] or "")
     text = "" if text in PLACEHOLDERS else text
-    script, written = script_named(box.get("script") or ""), set(map(script_of_character, text)) - {None}
+    centre = quad.mean(axis=0).tolist()
+    around = (each for each in detected if cv2.pointPolygonTest(_quad(each["points"]), centre, False) >= 0)
+    script = script_named(box.get("script") or next(around, {}).get("script") or "")
+    written = set(map(script_of_character, text)) - {None}
     if written and script not in written:  # a labelling tool shows the text, so that is what gets corrected
-        script = script_of(text)
-    return Label(_quad(box["points"]), script, text, text in (IGNORED, "*") or bool(box.get("difficult")))
+        letters = written - {"digit"} or written
+        script = "kana" if letters == {"kana", "han"} else letters.pop() if len(letters) == 1 else None
+    return Label(quad, script, text, text in (IGNORED, "*") or bool(box.get("difficult")))
 
 
 def script_named(name: str) -> str | None:

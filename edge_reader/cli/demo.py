@@ -14,6 +14,7 @@ from ..formats.overlay import draw_overlay
 from ..formats.report import Report
 from ..images import load_picture
 from .options import add_detector_options, detector_options
+from .output import standard_output
 
 OVERLAY = "edge-reader-demo.jpg"
 
@@ -28,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     picture = load_picture(PICTURE)
     result = Detector(**detector_options(args)).detect(picture)
-    FORMATS[args.format].write([Report(PICTURE.name, result)], sys.stdout)
+    FORMATS[args.format].write([Report(PICTURE.name, result)], standard_output(args.format))
     sys.stdout.flush()
     path = args.overlay / OVERLAY
     write_picture(path, draw_overlay(picture.pixels, result))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import io
 import os
 import signal
 import sys
@@ -15,13 +14,15 @@ from typing import TYPE_CHECKING
 
 from ..errors import OutputError, SettingsError
 from ..formats.catalogue import FORMATS
+from ..formats.labels import cache_of, seed_cache
 from ..formats.report import Failure, Report
-from ..formats.text import printable
+from .batch.drawings import Folders
 from .batch.inputs import STDIN, Input, drain, find_inputs
 from .batch.progress import with_progress
 from .batch.worker import Outcome, Plan, Worker
 from .dispatch import FAILED
 from .options import add_detector_options, detector_options
+from .output import check_output, discard_output, say, standard_output
 
 if TYPE_CHECKING:
     from ..journal import Journal
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, help="default: table on a terminal, jsonl in a pipe")
     add("-o", "--output", type=Path, metavar="PATH", help="write to this file (icdar, labelme: this folder)")
-    add("--overwrite", action="store_true", help="let --output replace files that exist")
+    add("--overwrite", action="store_true", help="let outputs replace files that exist")
     add("--overlay", type=Path, metavar="DIR", help="draw each result, coloured by script")
     add("--crops", type=Path, metavar="DIR", help="save each line, straightened")
     add("--debug", type=Path, metavar="DIR", help="draw each stage of the detector")
@@ -60,18 +61,17 @@ def job_count(text: str) -> int:
 
 def run(args: argparse.Namespace) -> int:
     plan = make_plan(args)
-    drawing_folders = [folder for folder in (plan.overlay, plan.crops, plan.debug) if folder]
-    inputs = find_inputs(args.paths, drawing_folders)
+    inputs = find_inputs(args.paths)
     check_destination(args, plan, inputs)
     worker = Worker(plan)  # Made here even for --jobs, so that a wrong option is reported once.
-    for folder in filter(None, [*drawing_folders, plan.labels]):
+    for folder in filter(None, [*plan.folders, plan.labels]):
         make_folder(folder)
 
     with ExitStack() as stack:
         # A polite kill unwinds as Ctrl-C does, which clears away the file being written.
-        stack.callback(
-            signal.signal, signal.SIGTERM, signal.signal(signal.SIGTERM, signal.default_int_handler)
-        )
+        for number in (signal.SIGTERM, signal.SIGHUP):
+            if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
+                stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
         journal = stack.enter_context(open_journal(args.journal)) if args.journal else None
         outcomes: Iterable[Outcome] = map(worker, map(drain, inputs))
         if (jobs := min(args.jobs, len(inputs))) > 1:
@@ -80,7 +80,14 @@ def run(args: argparse.Namespace) -> int:
             outcomes = stack.enter_context(closing(in_processes(plan, map(drain, inputs), jobs)))
         tally = Tally(journal)
         outcomes = stack.enter_context(closing(with_progress(outcomes, len(inputs))))
-        write(tally.reports(outcomes), plan, args.output)
+        try:
+            write(tally.reports(outcomes), plan, args.output)
+        except BrokenPipeError:
+            if not (journal or any(plan.folders)):
+                raise
+            # The pipe's reader has seen enough, but the journal and the drawings were asked for too.
+            discard_output()
+            deque(tally.reports(outcomes), maxlen=0)
     if tally.failures and len(inputs) > 1:
         say(f"{tally.failures} of {len(inputs)} inputs failed")
     return FAILED if tally.failures else 0
@@ -97,9 +104,7 @@ def make_plan(args: argparse.Namespace) -> Plan:
         name,
         labels=args.output if FORMATS[name].suffix_each else None,
         overwrite=args.overwrite,
-        overlay=args.overlay,
-        debug=args.debug,
-        crops=args.crops,
+        folders=Folders(args.overlay, args.crops, args.debug),
         sightings=args.journal is not None,
     )
 
@@ -116,10 +121,19 @@ def check_destination(args: argparse.Namespace, plan: Plan, inputs: list[Input])
         others = [item.source for item in inputs] + ([args.journal] if args.journal else [])
         if os.path.realpath(output) in map(os.path.realpath, others):
             raise SettingsError(f"--output {output} is also an input or the journal")
-        if output.exists() and not output.is_file():
-            raise SettingsError(f"--output must name an ordinary file for the {plan.format} format")
-        if output.exists() and not plan.overwrite:
-            raise SettingsError(f"{output} exists; --overwrite replaces it")
+        check_output(output, plan.overwrite)
+        if (
+            plan.format == "paddle"
+            and (cache := cache_of(output))
+            and cache.exists()
+            and cache.stat().st_size
+        ):
+            check_output(cache, plan.overwrite)
+        for item in inputs if output.exists() else ():
+            if item.error or not (item.source == STDIN or Path(item.source).exists()):
+                raise OutputError(
+                    f"{item.source}: {item.error or 'no such file'}; {output} is left as it was"
+                )
 
 
 def make_folder(folder: Path) -> None:
@@ -159,14 +173,22 @@ def write(reports: Iterable[Report | Failure], plan: Plan, output: Path | None) 
     if plan.labels:
         deque(reports, maxlen=0)  # The workers write these files.
     elif output:
-        FORMATS[plan.format].save(reports, output)
+        save(sparing(output, reports) if output.exists() else reports, plan.format, output)
     else:
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            # Only the table is for the terminal. The rest are UTF-8 whatever the locale.
-            encoding = sys.stdout.encoding if plan.format == "table" else "utf-8"
-            sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
-        FORMATS[plan.format].write(reports, sys.stdout)
+        FORMATS[plan.format].write(reports, standard_output(plan.format))
 
 
-def say(message: str) -> None:
-    print(f"edge-reader: {printable(message)}", file=sys.stderr)
+def save(reports: Iterable[Report | Failure], format_name: str, output: Path) -> None:
+    FORMATS[format_name].save(reports, output)
+    if format_name == "paddle":
+        seed_cache(output)
+
+
+def sparing(output: Path, reports: Iterable[Report | Failure]) -> Iterator[Report | Failure]:
+    """Pass the reports on, but do not let a run with no result replace the results of an earlier one."""
+    succeeded = False
+    for report in reports:
+        succeeded |= isinstance(report, Report)
+        yield report
+    if not succeeded:
+        raise OutputError(f"no input could be read; {output} is left as it was")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import argparse
 import logging
-import os
 import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from importlib.metadata import version
 
 from ..errors import EdgeReaderError, SettingsError
+from .output import discard_output
 
 FAILED, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
@@ -33,8 +33,7 @@ def dispatch(program: str, package: str, commands: Mapping[str, str], argv: Sequ
         sys.stdout.flush()
         return status
     except BrokenPipeError:
-        # Python flushes standard output again on exit, and would complain a second time.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard_output()
         return 0
     except (EdgeReaderError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)

@@ -36,7 +36,7 @@ def write_hocr(reports: Iterable[Report | Failure], out: TextIO) -> None:
     for index, report in enumerate(successes(reports)):
         result = report.result
         path = NOT_IN_A_PATH.sub(lambda match: quote(match[0], errors="surrogateescape"), report.source)
-        title = f'bbox 0 0 {result.width} {result.height}; ppageno {(report.page or 1) - 1}; image "{path}"'
+        title = f'bbox 0 0 {result.width} {result.height}; ppageno {index}; image "{path}"'
         lines = "".join(line_element(line, result) for line in result.lines)
         out.write(f'<div class="ocr_page" id="page_{index + 1}" title="{escape(title)}">\n{lines}</div>\n')
     out.write("</body>\n</html>\n")

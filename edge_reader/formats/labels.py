@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import json
+import shutil
 from collections.abc import Iterable
 from itertools import chain
+from pathlib import Path
 from typing import TextIO
 
 from ..result import Line
+from .atomic import atomic_writer
 from .geometry import whole_corners
 from .records import corners
 from .report import Failure, Report, successes
@@ -72,3 +75,15 @@ def write_paddle(reports: Iterable[Report | Failure], out: TextIO) -> None:
             for line in report.result.lines
         ]
         out.write(f"{report.source}\t{json.dumps(boxes, ensure_ascii=False)}\n")
+
+
+def cache_of(label_file: Path) -> Path | None:
+    """Where PPOCRLabel keeps the labels that nobody has checked yet. None for a file that it never opens."""
+    return label_file.with_name("Cache.cach") if label_file.name.lower() == "label.txt" else None
+
+
+def seed_cache(label_file: Path) -> None:
+    """PPOCRLabel keeps only the checked pictures in Label.txt, and takes the rest from its cache."""
+    if cache := cache_of(label_file):
+        with label_file.open("rb") as labels, atomic_writer(cache) as copy:
+            shutil.copyfileobj(labels, copy)

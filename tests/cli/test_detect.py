@@ -115,13 +115,60 @@ def test_debug_draws_each_stage_and_the_boards(detect, monkeypatch):
 
 def test_crops_come_from_the_full_size_picture_and_replace_an_earlier_runs(detect, monkeypatch):
     monkeypatch.setattr(loading, "DETECTION_AREA", 480 * 360)
-    Path("out").mkdir()
-    for number in range(1, 40):
-        Path(f"out/sign.line-{number:02}.png").touch()
+    detect("photos/a", "--crops", "out")
+    for number in range(2, 40):
+        shutil.copy("out/sign.line-01.png", f"out/sign.line-{number:02}.png")
     (row,) = records(detect("photos/a", "--crops", "out").out)
     assert row["lines"]
     for line, name in zip(row["lines"], files_in("out"), strict=True):
         assert Image.open(Path("out", name)).width > np.linalg.norm(np.subtract(*line["quad"][:2]))
+
+
+def test_another_photo_of_the_same_name_spares_the_first_ones_drawings(detect):
+    words = "--overlay", "out", "--crops", "out"
+    detect("photos/a", *words)
+    first = {name: Path("out", name).read_bytes() for name in files_in("out")}
+    for _ in range(2):
+        detect("photos/b", *words)
+    (new,) = set(files_in("out")) - set(first)
+    assert new.startswith("sign~") and new.endswith(".overlay.jpg")
+    assert {name: Path("out", name).read_bytes() for name in first} == first
+    assert [row["source"] for row in records(detect(".").out)] == ["photos/a/sign.jpg", "photos/b/sign.jpg"]
+
+
+def test_a_users_file_that_is_named_like_a_drawing_is_kept_and_is_a_photo(detect):
+    Path("out").mkdir()
+    Image.new("L", (40, 30)).save("out/sign.line-01.png")
+    for folder in ("photos/a", "photos/b"):
+        detect(folder, "--crops", "out")
+    assert [(row["source"], row["width"]) for row in records(detect("out").out)] == [
+        ("out/sign.line-01.png", 40)
+    ]
+
+
+@pytest.mark.parametrize("inputs", [["photoss"], ["photos/b", "photoss"], ["broken.jpg"]])
+def test_a_run_that_went_wrong_leaves_the_old_results(inputs, detect):
+    Path("broken.jpg").write_text("not a picture")
+    Path("signs.csv").write_text("old results")
+    assert "left as it was" in detect(*inputs, "-o", "signs.csv", "--overwrite", status=1).err
+    assert Path("signs.csv").read_text() == "old results"
+
+
+def test_ppocrlabel_finds_the_unchecked_labels_in_its_cache(detect):
+    words = "photos/a", "--format", "paddle", "-o", "photos/a/Label.txt"
+    detect(*words)
+    assert Path("photos/a/Cache.cach").read_bytes() == Path("photos/a/Label.txt").read_bytes() != b""
+    Path("photos/a/Label.txt").unlink()
+    assert "Cache.cach exists" in detect(*words, status=2).err
+
+
+@pytest.mark.parametrize("jobs", ["1", "2"])
+def test_a_reader_that_leaves_does_not_cut_the_journal_short(jobs):
+    words = [*COMMAND, *["photos/b"] * 20, "photos/a", "--jobs", jobs, "--journal", "seen.db"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE) as process:
+        process.stdout.close()
+    assert process.returncode == 0
+    assert {entry.source for entry in read_entries("seen.db")} == {"photos/a/sign.jpg"}
 
 
 def test_the_journal_gets_each_line_with_its_position(detect):
@@ -197,7 +244,9 @@ def test_a_reader_that_leaves_ends_the_run_quietly(jobs):
     assert process.returncode == 0
 
 
-@pytest.mark.parametrize(("jobs", "number"), [("1", signal.SIGTERM), ("2", signal.SIGINT)])
+@pytest.mark.parametrize(
+    ("jobs", "number"), [("1", signal.SIGTERM), ("1", signal.SIGHUP), ("2", signal.SIGINT)]
+)
 def test_an_interrupted_run_leaves_no_half_written_file(jobs, number):
     words = [*COMMAND, "photos/b", "gone.jpg", *["photos/a"] * 1000, "-j", jobs, "-o", "out/all.csv"]
     with subprocess.Popen(
@@ -205,7 +254,7 @@ def test_an_interrupted_run_leaves_no_half_written_file(jobs, number):
         stderr=subprocess.PIPE,
         start_new_session=True,
         # A shell starts its background jobs with Ctrl-C ignored.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
     ) as process:
         assert b"gone.jpg" in process.stderr.readline()
         os.killpg(process.pid, number)

@@ -44,6 +44,9 @@ def labelme(*shapes):
         ROWS.replace("\n", "\r"),
         "\n" + ROWS.replace("\n", " \n,,,,,,,,,\n\n"),
         ROWS.rstrip(),
+        ROWS.replace("###", "###,"),
+        ROWS.replace("###", "###,").replace("역", "역,"),
+        ROWS.replace("Exit 3, left", '"Exit 3, left"'),
         ROWS.replace("0,", "0.0, "),
         ROWS.replace("Korean", "hangul").replace("Latin", "LATIN"),
         unicodedata.normalize("NFD", ROWS),
@@ -160,3 +163,18 @@ def test_paddle_believes_a_corrected_text_over_the_detected_script(folder):
 )
 def test_a_script_is_inferred_only_when_the_text_has_one(text, script):
     assert script_of(text) == script
+
+
+def test_a_signs_own_commas_and_quotes_stay(folder):
+    texts = ["Hello,", '"Open"', "1,000"]
+    rows = "".join(f"{BOX},Latin,{text}\n" for text in texts)
+    assert [label.text for label in labels_in(folder, "a.txt", rows)] == texts
+
+
+def test_the_script_that_ppocrlabel_drops_comes_from_the_text_or_from_its_cache(folder):
+    detected = [{"points": POINTS, "transcription": "", "script": "han"}]
+    (folder / "Cache.cach").write_text(f"photos/a.jpg\t{json.dumps(detected)}\n")
+    moved, new = np.add(POINTS, 4).tolist(), np.add(POINTS, 200).tolist()
+    saved = [(moved, ""), (moved, "2호선"), (new, "お手洗い"), (new, "")]
+    row = "photos/a.jpg\t" + json.dumps([{"points": points, "transcription": text} for points, text in saved])
+    assert [label.script for label in labels_in(folder, "Label.txt", row)] == ["han", "hangul", "kana", None]

@@ -105,7 +105,7 @@ def test_hocr_keeps_names_and_text_as_text(result, written):
     root = ElementTree.fromstring(written("hocr", [Report(HOSTILE, result, 2)]).encode())
     (page,) = root.iterfind(".//*[@class='ocr_page']")
     box, number, image = page.get("title").split("; ")
-    assert (box, number) == ("bbox 0 0 400 300", "ppageno 1")
+    assert (box, number) == ("bbox 0 0 400 300", "ppageno 0")
     assert unquote(image, errors="surrogateescape") == f'image "{HOSTILE}"'
     words = page.findall(".//*[@class='ocrx_word']")
     assert [word.text for word in words] == [line.text for line in result.lines[:3]]
@@ -132,3 +132,9 @@ def test_a_file_that_cannot_be_written_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(OutputError, match=r"cannot write .*a\.png"):
         write_picture(tmp_path / "file/a.png", np.zeros((2, 2), np.uint8))
+
+
+def test_hocr_numbers_its_pages_through_all_pictures(result, written):
+    document = written("hocr", [Report("a.jpg", result), Report("b.tif", result, 1), Report("c.jpg", result)])
+    pages = ElementTree.fromstring(document.encode()).iterfind(".//*[@class='ocr_page']")
+    assert [page.get("title").split("; ")[1] for page in pages] == ["ppageno 0", "ppageno 1", "ppageno 2"]

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...errors import PictureError
 from ...images import SUFFIXES, read_stream
+from .drawings import drawn_from
 from .names import DRAWING, unique_names
 
 STDIN = "-"
@@ -26,28 +27,26 @@ class Input:
     error: str | None = None
 
 
-def find_inputs(paths: Sequence[str], drawing_folders: Sequence[Path] = ()) -> list[Input]:
-    """In the order given. What an earlier run drew into `drawing_folders` is not taken for a picture."""
-    drawn = [folder.resolve() for folder in drawing_folders]
+def find_inputs(paths: Sequence[str]) -> list[Input]:
+    """In the order given. What an earlier run drew is not taken for a picture."""
     inputs: list[Input] = []
     for path in paths:
         if path != STDIN and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
-            inputs += list(walk(path, drawn)) or [Input(path, "", error="there is no picture in this folder")]
+            inputs += list(walk(path)) or [Input(path, "", error="there is no picture in this folder")]
         else:
             inputs.append(Input(path, "stdin" if path == STDIN else Path(path).name))
     names = unique_names([(item.source, item.name) for item in inputs])
     return [replace(item, name=name) for item, name in zip(inputs, names, strict=True)]
 
 
-def walk(top: str, drawn: Sequence[Path]) -> Iterator[Input]:
+def walk(top: str) -> Iterator[Input]:
     """A folder's pictures by name, then its folders by name. Hidden ones and linked folders are left out."""
     errors: list[OSError] = []
     for folder, folders, files in os.walk(top, onerror=errors.append):
         folders[:] = sorted(name for name in folders if not name.startswith("."))
-        holds_drawings = any(map(Path(folder).resolve().is_relative_to, drawn))
         for name in sorted(files):
             path = Path(folder, name)
-            is_ours = holds_drawings and DRAWING.search(name)
+            is_ours = DRAWING.search(name) and drawn_from(path)
             if path.suffix.lower() in SUFFIXES and not name.startswith(".") and not is_ours:
                 yield Input(str(path), str(path.relative_to(top)))
     for error in errors:

@@ -5,30 +5,22 @@ from __future__ import annotations
 import time
 import warnings
 from dataclasses import dataclass, field
-from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ...detector import Detector
 from ...errors import EdgeReaderError, OutputError
-from ...finding.scaling import shrink, working_size
-from ...finding.trace import Stage, Trace
-from ...formats.atomic import write_picture
+from ...finding.trace import Trace
 from ...formats.catalogue import FORMATS
-from ...formats.overlay import draw_overlay, draw_stage
 from ...formats.report import Failure, Report
 from ...formats.text import printable
 from ...images import Picture, load_pages
+from ...images.files import digest_of
 from ...reading.crops import straighten
-from ...result import Result
 from ...sightings import Sighting
 from . import names
+from .drawings import Folders, save_drawings
 from .inputs import Input
-
-DRAWING_AREA = 2048 * 1536  # pixels a tile
-LONGEST_JPEG = 65_000  # pixels
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +32,7 @@ class Plan:
     labels: Path | None = None
     """The folder for a format that has a file for each picture."""
     overwrite: bool = False
-    overlay: Path | None = None
-    debug: Path | None = None
-    crops: Path | None = None
+    folders: Folders = field(default_factory=Folders)
     sightings: bool = False
 
 
@@ -57,7 +47,7 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.format = plan, FORMATS[plan.format]
         self.detector = Detector(**plan.detector_options)
-        self.full_size = bool(plan.crops) or self.detector.reading is not None
+        self.full_size = bool(plan.folders.crops) or self.detector.reading is not None
         # Pillow's remarks on odd metadata name no file, and ask nothing of the user.
         warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -69,17 +59,20 @@ class Worker:
 
     def process(self, item: Input) -> Outcome:
         outcome = Outcome([])
-        for picture in load_pages(item.source if item.data is None else item.data, full_size=self.full_size):
+        file = item.source if item.data is None else item.data
+        digest = ""
+        for picture in load_pages(file, full_size=self.full_size):
+            digest = digest or digest_of(file)
             name = item.name + (names.PAGE.format(picture.page) if picture.page else "")
             self.check_format(item.source, picture)
             labels = self.labels_path(name)
             trace = (
-                self.detector.trace(picture) if self.plan.debug else Trace(self.detector.detect(picture), {})
+                self.detector.trace(picture)
+                if self.plan.folders.debug
+                else Trace(self.detector.detect(picture), {})
             )
             report = Report(item.source, trace.result, picture.page)
-            self.draw(picture, trace, name)
-            if self.plan.crops:
-                write_crops(picture, trace.result, self.plan.crops, name)
+            save_drawings(picture, trace, self.plan.folders, name, digest, overwrite=self.plan.overwrite)
             if labels:
                 self.format.save([report], labels)
             if self.plan.sightings:
@@ -103,38 +96,6 @@ class Worker:
         if path.exists() and not self.plan.overwrite:
             raise OutputError(f"{path} exists and may hold corrections; --overwrite replaces it")
         return path
-
-    def draw(self, picture: Picture, trace: Trace, name: str) -> None:
-        if not (self.plan.overlay or self.plan.debug):
-            return
-        pixels, result = backdrop(picture), trace.result
-        if self.plan.overlay:
-            write_picture(self.plan.overlay / (name + names.OVERLAY), draw_overlay(pixels, result))
-        if self.plan.debug:
-            stages = dict(trace.stages)
-            if result.boards:
-                quads = np.array([board.quad for board in result.boards])
-                stages.setdefault("boards", Stage(quads, np.ones(len(quads))))
-            for number, (title, stage) in enumerate(stages.items(), 1):
-                path = self.plan.debug / (name + names.STAGE.format(number, title))
-                write_picture(path, draw_stage(pixels, result, title, stage))
-
-
-def backdrop(picture: Picture) -> np.ndarray:
-    """The picture at a size that suits a screen."""
-    height, width = picture.pixels.shape[:2]
-    size = np.array(working_size(width, height, DRAWING_AREA))
-    width, height = np.ceil(size * min(LONGEST_JPEG / size.max(), 1)).astype(int).tolist()
-    return shrink(picture.pixels, (width, height))
-
-
-def write_crops(picture: Picture, result: Result, folder: Path, name: str) -> None:
-    paths = (folder / (name + names.CROP.format(number)) for number in count(1))
-    for line in result.lines:
-        write_picture(next(paths), straighten(picture, line))
-    # An earlier run may have found more lines, and its last crops would pass for this one's.
-    while (stale := next(paths)).is_file():
-        stale.unlink()
 
 
 def sightings_of(picture: Picture, report: Report) -> list[Sighting]:

@@ -52,10 +52,10 @@ def test_an_input_behind_a_link_bars_its_real_name(tmp_path):
 
 def test_a_walk_is_sorted_and_takes_only_the_users_pictures(tmp_path):
     wanted = ["B.JPG", "a.heic", "a.overlay.jpg", "day 1/c.png", "out/own.jpg"]
-    for name in [*wanted, "._a.heic", "notes.txt", ".thumbs/a.jpg", "out/c.overlay.jpg"]:
+    for name in [*wanted, "._a.heic", "notes.txt", ".thumbs/a.jpg"]:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     (tmp_path / "loop").symlink_to(tmp_path)
-    found = find_inputs([str(tmp_path)], [tmp_path / "out"])
+    found = find_inputs([str(tmp_path)])
     assert [item.source for item in found] == [str(tmp_path / name) for name in wanted]
     assert found[3].name == "day 1/c"
