@@ -9,11 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ..errors import EdgeReaderError
+from ..errors import EdgeReaderError, OutputError
+from ..formats.atomic import atomic_writer
 from ..kiosk.network import base_url, is_every_address
 from ..kiosk.settings import LANGUAGES
 from ..kiosk.settings_file import KINDS, describe, load_settings
 from .options import add_detector_options, comma_list, detector_options
+from .output import say
 
 if TYPE_CHECKING:
     from ..kiosk.server import Server
@@ -67,9 +69,7 @@ def _announce(server: Server) -> None:
     import segno
 
     from ..kiosk.access import Role
-
-    def say(text: str) -> None:
-        print(f"edge-reader: {text}", file=sys.stderr)
+    from ..kiosk.systemd import state_folder
 
     where, access = server.kiosk.settings.server, server.access
     host = "127.0.0.1" if is_every_address(where.host) else where.host
@@ -79,10 +79,17 @@ def _announce(server: Server) -> None:
     if not (access.invites or where.token):
         return
     link = access.link(Role.OWNER)
-    # A lasting token does not belong in a log. A made-up one has no other way to its owner.
-    if sys.stderr.isatty() or where.token is None:
-        say(f"other devices need this link, or its token: {link}")
+    # A token does not belong in a log, but a made-up one must reach its owner.
     if sys.stderr.isatty():
+        say(f"other devices need this link, or its token: {link}")
         segno.make_qr(link).terminal(sys.stderr, compact=True)
+    elif where.token is None:
+        path = state_folder() / f"owner-link-{where.port}.txt"
+        try:
+            with atomic_writer(path, "utf-8", private=True) as file:
+                file.write(link + "\n")
+            say(f"other devices need the link in {path}")
+        except OutputError as error:
+            say(f"{error}; set server.token to be the owner from another device")
     if access.exposed and where.tls_cert is None:
         say("without --tls-cert, pictures and the token cross the network in the clear")

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from .network import address_of, base_url, is_every_address, is_loopback, lan_address, own_name
 from .settings import ServerSettings
 
-PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
+PROXY_HEADERS = ("forwarded", "via", "x-forwarded-for", "x-forwarded-host", "x-forwarded-proto", "x-real-ip")
 
 
 class Role(IntEnum):
@@ -57,7 +57,9 @@ class Access:
         if not (is_loopback(host) or host in self._names or address_of(host) == arrived_at):
             raise HTTPException(400, "this Host is not a name of this device; add it to server.names")
         origin, site = request.headers.get("origin"), request.headers["host"].lower()
-        if origin is not None and origin.lower() not in (f"http://{site}", f"https://{site}"):
+        # A proxy may have put its own idea of this server's name into Host.
+        named = (f"https://{name.lower()}" for name in self._settings.names)
+        if origin is not None and origin.lower() not in (f"http://{site}", f"https://{site}", *named):
             raise HTTPException(403, "requests from another site's page are refused")
         # A browser sends no Origin with an <img> or a <script>. A link to the page is welcome.
         if (
@@ -67,9 +69,20 @@ class Access:
             raise HTTPException(403, "requests from another site's page are refused")
 
     def is_own_screen(self, request: Request) -> bool:
+        """A proxy on this device also comes from loopback, and need leave no trace in a request.
+
+        A server with names may well have one, so its screen is known by a port of its own.
+        """
+        if self._settings.names and request.scope["server"][1] != self._settings.screen_port:
+            return False
         near = request.client is not None and is_loopback(request.client.host)
-        proxied = any(header in request.headers for header in PROXY_HEADERS)
+        # No browser speaks HTTP/1.0, but nginx does, when it is told no more than where to pass requests.
+        proxied = request.scope.get("http_version") == "1.0" or any(map(request.headers.get, PROXY_HEADERS))
         return near and is_loopback(_host_of(request)) and not proxied
+
+    def is_https(self, request: Request) -> bool:
+        """Whether the browser speaks HTTPS, to this server or to a proxy in front of it."""
+        return "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
 
     def role_of_token(self, token: str) -> Role:
         given = token.strip().encode()
@@ -77,12 +90,14 @@ class Access:
         return max(matches, default=Role.STRANGER)
 
     def role_of(self, request: Request) -> Role:
-        if self.trusts_own_screen and self.is_own_screen(request):
-            return Role.OWNER
-        scheme, _, token = request.headers.get("authorization", "").partition(" ")
-        return self.role_of_token(
-            token if scheme.lower() == "bearer" else request.cookies.get(self.cookie, "")
+        scheme, _, bearer = request.headers.get("authorization", "").partition(" ")
+        role = self.role_of_token(
+            bearer if scheme.lower() == "bearer" else request.cookies.get(self.cookie, "")
         )
+        # Whoever shows the guest's token is a guest, wherever the request seems to come from.
+        if role is Role.STRANGER and self.trusts_own_screen and self.is_own_screen(request):
+            return Role.OWNER
+        return role
 
     def require(self, request: Request, needed: Role) -> Role:
         role = self.role_of(request)

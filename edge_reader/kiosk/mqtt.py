@@ -5,14 +5,12 @@ from __future__ import annotations
 import hashlib
 import json
 import logging
-import os
 import sqlite3
 import threading
 import time
 import uuid
 from collections import deque
 from contextlib import suppress
-from pathlib import Path
 from typing import Any
 
 from paho.mqtt.client import Client
@@ -25,6 +23,7 @@ from ..sightings import Sighting
 from .network import own_name
 from .outbox import Outbox
 from .settings import MqttSettings
+from .systemd import state_folder
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +38,6 @@ FAREWELL_S = 2.0
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
-
-
-def _state_folder() -> Path:
-    if folders := os.environ.get("STATE_DIRECTORY"):
-        return Path(folders.split(":")[0])
-    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "edge-reader")
 
 
 def _message(sighting: Sighting) -> str:
@@ -74,7 +67,7 @@ class Publisher:
         self._health: str | None = None
         port = settings.port or (8883 if settings.tls else 1883)
         self._broker = f"MQTT broker {settings.host}, port {port}"
-        self._outbox = Outbox(settings.outbox or _state_folder() / f"outbox-{_digest(self.topic)}.sqlite")
+        self._outbox = Outbox(settings.outbox or state_folder() / f"outbox-{_digest(self.topic)}.sqlite")
         try:
             self._client = self._make_client(settings)
         except SettingsError:

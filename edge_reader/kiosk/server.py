@@ -11,6 +11,7 @@ from functools import partial
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ..detector import Detector
 from ..errors import CameraError, SettingsError
@@ -24,6 +25,29 @@ from .settings import ServerSettings, Settings
 TICK_S = 0.2
 GRACE_S = 2.0
 """How long a request may go on once the server is stopping."""
+PATIENCE_S = 10.0
+"""A connection is closed when this long has passed, or at most twice this, without a request's headers."""
+
+
+class _Connection(H11Protocol):
+    """uvicorn's own time limit starts only after an answer, and a single byte lifts it."""
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._look_later()
+
+    def connection_lost(self, exc: Exception | None) -> None:
+        self._look.cancel()
+        super().connection_lost(exc)
+
+    def _look_later(self) -> None:
+        self._look = self.loop.call_later(PATIENCE_S, self._close_if_idle, self.cycle)
+
+    def _close_if_idle(self, last_request: object) -> None:
+        if self.cycle is last_request and (self.cycle is None or self.cycle.response_complete):
+            self.transport.close()
+        else:
+            self._look_later()
 
 
 class _Uvicorn(uvicorn.Server):
@@ -38,7 +62,7 @@ def _uvicorn(app: ASGIApp, tls: ServerSettings | None) -> _Uvicorn:
         ssl_certfile=tls.tls_cert if tls else None,
         ssl_keyfile=tls.tls_key if tls else None,
         interface="asgi3",
-        http="h11",
+        http=_Connection,
         ws="none",
         lifespan="off",
         proxy_headers=False,

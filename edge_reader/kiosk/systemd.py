@@ -7,6 +7,7 @@ import logging
 import os
 import socket
 from collections.abc import Callable
+from pathlib import Path
 
 log = logging.getLogger(__name__)
 
@@ -29,3 +30,10 @@ async def feed_watchdog(alive: Callable[[], bool]) -> None:
         if alive():
             notify("WATCHDOG=1")
         await asyncio.sleep(period_s / 4)
+
+
+def state_folder() -> Path:
+    """The service's state directory, or else the user's."""
+    if folders := os.environ.get("STATE_DIRECTORY"):
+        return Path(folders.split(":")[0])
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state", "edge-reader")

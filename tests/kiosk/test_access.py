@@ -1,5 +1,6 @@
 """Requests from other devices are made up as ASGI scopes. Only servers on loopback get real ones."""
 
+import socket
 import ssl
 from urllib.parse import urlsplit
 
@@ -42,7 +43,8 @@ def test_another_device_needs_a_token_even_if_none_was_set(exposed):
         assert exposed.role_of(request(authorization=f"Bearer {token_in(exposed.link(role))}")) is role
 
 
-def test_only_the_devices_own_screen_goes_without(exposed):
+def test_only_the_devices_own_screen_goes_without():
+    exposed = Access(ServerSettings(host="0.0.0.0"), 8080)
     assert exposed.role_of(request("127.0.0.1", "localhost")) is Role.OWNER
     assert exposed.role_of(request("::ffff:127.0.0.1", "[::1]")) is Role.OWNER
     assert exposed.role_of(request(PHONE, "localhost")) is Role.STRANGER
@@ -114,3 +116,37 @@ def test_a_port_in_use_is_named(serve):
     port = serve().port
     with pytest.raises(EdgeReaderError, match=f"port {port}: address already in use"):
         serve(server__port=port)
+
+
+def test_a_proxy_that_rewrites_host_to_loopback_makes_nobody_the_owner(serve, client_of, photo, free_port):
+    kiosk = serve(server__names=["kiosk.test"], server__screen_port=free_port)
+    guest = f"Bearer {token_in(kiosk.server.access.link(Role.GUEST))}"
+    assert kiosk.ask("/healthz").status == 401
+    assert kiosk.ask("/healthz", Authorization=guest).status == 403
+    assert kiosk.ask("/v1/detect", photo, Authorization=guest, Origin="https://kiosk.test").status == 200
+    assert client_of(free_port).ask("/healthz").status == 200
+
+
+def test_a_server_without_names_still_knows_a_guest_and_a_bare_proxy():
+    access = Access(ServerSettings(host="0.0.0.0"), 8080)
+    guest = f"Bearer {access.link(Role.GUEST).rpartition('=')[2]}"
+    assert access.role_of(request("127.0.0.1", "localhost", authorization=guest)) is Role.GUEST
+    from_nginx = request("127.0.0.1", "localhost")
+    from_nginx.scope["http_version"] = "1.0"
+    assert access.role_of(from_nginx) is Role.STRANGER
+
+
+@pytest.mark.parametrize(
+    "sent", [b"", b"GET / HT", b"GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\nGET / HT"]
+)
+def test_a_connection_that_asks_for_nothing_is_closed(serve, monkeypatch, sent):
+    monkeypatch.setattr("edge_reader.kiosk.server.PATIENCE_S", 0.3)
+    with socket.create_connection(("127.0.0.1", serve().port), timeout=4) as link:
+        link.sendall(sent)
+        assert link.makefile("rb").read().count(b"200 OK") == sent.count(b"healthz")
+
+
+def test_a_viewer_is_not_taken_for_an_idle_connection(serve, live, monkeypatch):
+    monkeypatch.setattr("edge_reader.kiosk.server.PATIENCE_S", 0.3)
+    with serve(camera__source=0).watch() as take:
+        assert [take("status")["camera"] for _ in range(2)] == ["starting"] * 2

@@ -42,3 +42,20 @@ def test_a_video_is_served_and_sigterm_saves_the_lines_in_view(tmp_path, client_
         finally:
             server.kill()
     assert len(list(read_entries(journal))) == len(lines) > 0
+
+
+def test_a_made_up_token_goes_to_a_private_file_and_not_to_the_log(tmp_path, client_of, monkeypatch):
+    pytest.importorskip("starlette")
+    monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path))
+    words = [*COMMAND, "--port", "0", "--names", "kiosk.test"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
+        try:
+            port = int(server.stderr.readline().strip("/\n").rpartition(":")[2])
+            log = server.stderr.readline()
+            (file,) = tmp_path.glob("owner-link*")
+            token = file.read_text().strip().rpartition("=")[2]
+            assert client_of(port).ask("/healthz", Authorization=f"Bearer {token}").status == 200
+        finally:
+            server.terminate()
+        assert str(file) in log and token not in log + server.stderr.read()
+    assert not file.stat().st_mode & 0o077
