@@ -7,7 +7,8 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from .detector import Detector
 from .errors import EdgeReaderError, ModelError, PictureError, SettingsError
-from .result import Line, Result, Script
+from .result import Line, Result
+from .scripts import Script
 
 __all__ = [
     "Detector",

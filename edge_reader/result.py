@@ -3,30 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from enum import StrEnum
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .scripts import Script
+
 Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]
-
-
-class Script(StrEnum):
-    """A writing system. A model may know more than these four: `Script("kana")` names one of those."""
-
-    LATIN = "latin"
-    HANGUL = "hangul"
-    HAN = "han"
-    DIGIT = "digit"
-
-    @classmethod
-    def _missing_(cls, value: object) -> Script | None:
-        if not (isinstance(value, str) and value.isidentifier() and value.islower()):
-            return None
-        script = str.__new__(cls, value)
-        script._name_, script._value_ = value.upper(), value
-        return script
 
 
 def as_quad(corners: ArrayLike) -> Quad:

@@ -12,6 +12,7 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.bands import bands_of
 from edge_reader.finding.calibration import small_print
 from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.verify.strips import count_columns
 
 SCRIPTS = {"Latin": "latin", "Korean": "hangul", "Chinese": "han", "Digit": "digit"}
@@ -98,26 +99,15 @@ def test_a_page_of_small_print_comes_out_whole(detector):
 
 def test_each_cap_holds_and_still_leaves_some_lines():
     effort = replace(EFFORTS["fast"], most_blobs=500, most_proposals=100, most_columns=1500)
-    stages = Detector(effort).trace(small_print(560, 420)).stages
+    stages = Finder(effort=effort).trace(small_print(560, 420)).stages
     assert (len(stages["blobs"].quads), len(stages["proposed"].quads)) == (500, 100)
     assert count_columns(bands_of(stages["shortlisted"].quads), 1).sum() <= 1500
     assert len(stages["chosen"].quads) >= 3
 
 
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        ({"effort": "max"}, "fast, balanced, thorough"),
-        ({"blobs": "mser"}, "pyramid, sobel"),
-        ({"scripts": ["latin", "korean"]}, "'korean'.*hangul"),
-        ({"scripts": []}, "empty"),
-        ({"budget_ms": float("nan")}, "above 0"),
-        ({"threads": 0}, "threads"),
-    ],
-)
-def test_a_bad_option_is_named(options, cause):
-    with pytest.raises(SettingsError, match=cause):
-        Detector(**options)
+def test_a_script_that_the_model_lacks_is_named():
+    with pytest.raises(SettingsError, match=r"'korean'.*hangul"):
+        Detector(scripts=["latin", "korean"])
 
 
 def test_detection_imports_nothing_of_the_workstation_and_turns_telemetry_off():

@@ -130,7 +130,7 @@ class Governor:
     def learn(self, meter: Meter) -> None:
         # A stage with next to nothing to do, as on a blank picture, would make the device seem fast.
         steady = [lap for lap in meter.laps if lap[0] in STEADY and 2 * lap[1] >= LEAST_WORK[lap[0]]]
-        if not steady:
+        if not steady or not isinstance(meter, BoundedMeter):
             return
         expected = sum(self._costs[stage].of(units) for stage, units, _ in steady)
         total_ms = meter.timing_ms()["total"]

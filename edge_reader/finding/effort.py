@@ -12,8 +12,6 @@ from .fit.members import TALL
 
 T = TypeVar("T")
 
-MOST_THREADS = 64
-
 
 @dataclass(frozen=True, slots=True)
 class Effort:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import ModelError
-from ..result import Script
+from ..scripts import Script
 from .classify.features import GROUPS, cheap, feature_names
 from .fit.terms import Weights
 from .network import Network

@@ -7,40 +7,49 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
+from ..errors import SettingsError
 from ..images import Picture
-from ..result import Board, Line, Script, as_quad
+from ..result import Board, Line, as_quad
+from ..scripts import Script
 from .bands import NO_BANDS, bands_of, quads_of
 from .fit.order import reading_order
 from .fit.terms import Candidates
 from .scaling import Pyramid
-from .trace import Stage
 
 # A column's band runs downwards, so its first corner is the top-right one.
 COLUMN_FROM_BAND, BAND_FROM_COLUMN = [3, 0, 1, 2], [1, 2, 3, 0]
 HELD = 0.75  # of a line's area
+MOST_COORDINATE = 1e7  # pixels; no picture is as large
+LARGEST_IN_VIEW = 4  # times the longer side of the picture
 
 
 class Placement:
     def __init__(self, picture: Picture, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
         self._size = np.array([picture.width, picture.height])
         self._scale = self._size / pyramid.size
-        self._scripts = scripts
+        self.scripts = scripts
 
     def bands_of(self, lines: Sequence[Line]) -> np.ndarray:
         """The lines that are still in view, as bands of the working picture."""
         if not lines:
             return NO_BANDS
-        quads = np.array(
-            [np.array(line.quad)[BAND_FROM_COLUMN] if line.vertical else line.quad for line in lines]
-        )
-        centres = quads.mean(1)
-        return bands_of(quads[((centres >= 0) & (centres <= self._size)).all(1)] / self._scale)
+        try:
+            quads = np.array([line.quad for line in lines], np.float64).reshape(len(lines), 4, 2)
+        except (AttributeError, OverflowError, TypeError, ValueError):
+            raise SettingsError("prior must hold Line objects, each with four (x, y) corners") from None
+        if not (np.abs(quads) <= MOST_COORDINATE).all():
+            raise SettingsError(f"prior has a coordinate that is not a number within ±{MOST_COORDINATE:,.0f}")
+        columns = np.array([bool(line.vertical) for line in lines])
+        quads[columns] = quads[columns][:, BAND_FROM_COLUMN]
+        centres, sides = quads.mean(1), np.ptp(quads, axis=1)
+        in_view = (centres >= 0) & (centres <= self._size) & (sides <= LARGEST_IN_VIEW * self._size.max())
+        return bands_of(quads[in_view.all(1)] / self._scale)
 
     def lines(
         self, chosen: Candidates, scripts: np.ndarray, boxes: Sequence[np.ndarray] | None
     ) -> tuple[Line, ...]:
         """In reading order. `boxes` are each line's characters."""
-        names = [self._scripts[script] for script in scripts]
+        names = [self.scripts[script] for script in scripts]
         quads, lines = quads_of(chosen.bands), []
         for i in reading_order(
             chosen.bands, chosen.vertical, np.array([name == Script.DIGIT for name in names])
@@ -72,6 +81,6 @@ class Placement:
                     break
         return tuple(Board(as_quad(outlines[board]), tuple(held)) for board, held in carried.items())
 
-    def stage(self, quads: np.ndarray, scores: np.ndarray, scripts: np.ndarray | None = None) -> Stage:
-        names = None if scripts is None else tuple(self._scripts[script] for script in scripts.argmax(1))
-        return Stage(quads * self._scale, scores, names)
+    def quads(self, quads: np.ndarray) -> np.ndarray:
+        """From the pixels of the working picture to the user's."""
+        return quads * self._scale

@@ -10,6 +10,7 @@ from typing import TextIO
 from urllib.parse import quote
 
 from ..result import Line, Result
+from ..scripts import info_of
 from .geometry import angle, bounds, whole_corners
 from .report import Failure, Report, successes
 from .text import UNPRINTABLE, printable
@@ -26,7 +27,6 @@ HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 <body>
 """
 # A script does not settle the language, and BCP 47 has a tag for that.
-LANGUAGES = {"latin": "und-Latn", "hangul": "und-Hang", "han": "und-Hani", "kana": "und-Hrkt"}
 # hOCR's readers split a title at semicolons and quotes, and know no way to escape them.
 NOT_IN_A_PATH = re.compile(rf'[";%\\]|{UNPRINTABLE.pattern}')
 
@@ -52,6 +52,6 @@ def line_element(line: Line, result: Result) -> str:
     word = f'<span class="ocrx_word" title="{box}{confidence}">{text}</span>' if text else ""
     return (
         f'<div class="ocr_carea" title="{box}">'
-        f'<p class="ocr_par" lang="{LANGUAGES.get(line.script, "und")}" title="{box}">'
+        f'<p class="ocr_par" lang="und-{info_of(line.script).iso_15924}" title="{box}">'
         f'<span class="ocr_line" data-script="{line.script}" title="{title}">{word}</span></p></div>\n'
     )

@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import TextIO
 
 from ..result import Line
+from ..scripts import info_of
 from .atomic import atomic_writer
 from .geometry import whole_corners
 from .records import corners
 from .report import Failure, Report, successes
 from .text import printable
 
-ICDAR_SCRIPTS = {"hangul": "Korean", "han": "Chinese"}
 IGNORE_MARKS = ("###", "*")
 LABELME_VERSION = "5.5.0"
 
@@ -31,7 +31,7 @@ def write_icdar(reports: Iterable[Report | Failure], out: TextIO) -> None:
     """ICDAR 2017 MLT, for one picture."""
     for report in successes(reports):
         for line in report.result.lines:
-            script = ICDAR_SCRIPTS.get(line.script, line.script.capitalize())
+            script = info_of(line.script).label
             fields = [*chain(*whole_corners(line.quad, report.result)), script, transcription(line)]
             out.write(",".join(map(str, fields)) + "\n")
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import colorsys
 import math
-import zlib
 
 import cv2
 import numpy as np
@@ -13,31 +11,17 @@ from PIL import Image, ImageDraw
 
 from ..finding.trace import Stage
 from ..result import Line, Result
+from ..scripts import colour_of
 from .fonts import Font, font_for, plain_font
 from .text import printable
 
 Colour = tuple[int, int, int]
 
-# From Okabe and Ito's palette, which colour-blind readers can tell apart.
-COLOURS: dict[str, Colour] = {
-    "latin": (233, 180, 86),
-    "hangul": (0, 159, 230),
-    "han": (115, 158, 0),
-    "digit": (167, 121, 204),
-}
 NO_SCRIPT: Colour = (66, 228, 240)
 WHITE: Colour = (255, 255, 255)
 BLACK: Colour = (0, 0, 0)
 STAGE_DIMMING = 0.45
 FAINTEST = 0.35  # of full brightness, for a region that scores 0
-
-
-def colour_of(script: str) -> Colour:
-    """Blue, green, red. A script beyond the four gets a hue from its name, the same in every run."""
-    if script in COLOURS:
-        return COLOURS[script]
-    red, green, blue = colorsys.hsv_to_rgb(zlib.crc32(script.encode()) % 360 / 360, 0.55, 1)
-    return round(255 * blue), round(255 * green), round(255 * red)
 
 
 def draw_overlay(pixels: np.ndarray, result: Result) -> np.ndarray:

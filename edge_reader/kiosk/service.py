@@ -28,8 +28,7 @@ class Kiosk:
 
     def __init__(self, settings: Settings, detector: Detector | None = None) -> None:
         self.settings = settings
-        options = {name: value for name, value in asdict(settings.detector).items() if value is not None}
-        self.detector = detector or Detector(**options)
+        self.detector = detector or Detector(**asdict(settings.detector))
         self.metrics = Metrics()
         self.metrics.watch("healthy", "1 while /healthz answers 200", lambda: not self.problems())
         self.journal: Journal | None = None
@@ -68,8 +67,9 @@ class Kiosk:
         picture = load_picture(
             file, full_size=self.detector.reading is not None, most_bytes=decoding_limit(file)
         )
-        result = self.detector.detect(picture)
-        self.metrics.observe("upload", result, self.settings.detector.budget_ms)
+        # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
+        result = self.detector.detect(picture, budgeted=self.camera is None)
+        self.metrics.observe("upload", result, None if self.camera else self.settings.detector.budget_ms)
         seen = picture.taken or time.time()
         for line in result.lines if keep and (self.journal or self.publisher) else ():
             self._report(Sighting(name, seen, line, straighten(picture, line), picture.position))

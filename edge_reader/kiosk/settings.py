@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, get_args
 
-from ..finding.blobs import SOURCES
-from ..finding.effort import EFFORTS, METHODS
-from .schema import Rule, between, one_of
+from msgspec import Meta
 
-LANGUAGES = ("en", "ko", "zh")
+from ..options import Options, Positive, Text
 
-
-def _matching(pattern: str, wanted: str) -> Rule:
-    return Rule(lambda text: re.fullmatch(pattern, text, re.ASCII) is not None, wanted)
+Language = Literal["en", "ko", "zh"]
+LANGUAGES = get_args(Language)
 
 
-Port = Annotated[int, between(1, 65535)]
-Positive = Annotated[float, Rule(lambda number: 0 < number < float("inf"), "a number above 0")]
+def _matching(pattern: str, wanted: str) -> Meta:
+    return Meta(pattern=rf"(?a)\A(?:{pattern})\Z", title=wanted)
+
+
+def _whole(least: int, most: int) -> Meta:
+    return Meta(ge=least, le=most, title=f"a whole number from {least} to {most}, without quotes")
+
+
+Port = Annotated[int, _whole(1, 65535)]
 Host = Annotated[
     str,
     _matching(
@@ -32,7 +35,7 @@ Topic = Annotated[str, _matching(r"[^$#+\0][^#+\0]{0,999}", "a topic with no + o
 
 @dataclass(frozen=True)
 class CameraSettings:
-    source: str | int | None = None
+    source: Text | int | None = None
     loop: bool = True
     """A video file starts again at its end."""
 
@@ -40,7 +43,7 @@ class CameraSettings:
 @dataclass(frozen=True)
 class ServerSettings:
     host: Host = "127.0.0.1"
-    port: Annotated[int, between(0, 65535)] = 8080
+    port: Annotated[int, _whole(0, 65535)] = 8080
     """0 takes any free port."""
     names: tuple[Host, ...] = ()
     """Further names by which clients reach this device. The first goes into the QR code."""
@@ -49,40 +52,23 @@ class ServerSettings:
     tls_key: Path | None = None
     screen_port: Port | None = None
     """Plain HTTP on loopback as well, so that the device's own browser need not trust the certificate."""
-    max_upload_mb: Annotated[float, between(0.01, 1000)] = 100
+    max_upload_mb: Annotated[float, Meta(ge=0.01, le=1000, title="a number from 0.01 to 1000")] = 100
 
 
 @dataclass(frozen=True)
 class PageSettings:
-    title: str | None = None
-    language: Annotated[str, one_of(LANGUAGES)] | None = None
+    title: Text | None = None
+    language: Language | None = None
     """Without one, the page follows the browser."""
     uploads: bool = False
     """Beside a live camera, the device's own screen also offers its files. Not for a screen in public."""
 
 
 @dataclass(frozen=True)
-class DetectorSettings:
-    """The arguments of `Detector`. None leaves its default."""
-
-    effort: Annotated[str, one_of(EFFORTS)] | None = None
-    budget_ms: Positive | None = None
-    blobs: Annotated[str, one_of(SOURCES)] | None = None
-    method: Annotated[str, one_of(METHODS)] | None = None
-    model: Path | None = None
-    scripts: tuple[str, ...] | None = None
-    threads: Annotated[int, between(1, 256)] | None = None
-    characters: bool | None = None
-    read: bool | None = None
-    reader: Path | None = None
-    reader_scripts: tuple[str, ...] | None = None
-
-
-@dataclass(frozen=True)
 class JournalSettings:
     path: Path | None = None
     keep_days: Positive | None = None
-    keep_rows: Annotated[int, between(1, 10**12)] | None = None
+    keep_rows: Annotated[int, _whole(1, 10**12)] | None = None
     """Without one of these two, nothing is ever deleted."""
 
 
@@ -93,8 +79,8 @@ class MqttSettings:
     port: Port | None = None
     """1883, or 8883 with TLS."""
     topic: Topic | None = None
-    username: str | None = None
-    password: str | None = field(default=None, repr=False)
+    username: Text | None = None
+    password: Text | None = field(default=None, repr=False)
     tls: bool = False
     ca_cert: Path | None = None
     outbox: Path | None = None
@@ -105,7 +91,7 @@ class Settings:
     camera: CameraSettings = CameraSettings()
     server: ServerSettings = ServerSettings()
     page: PageSettings = PageSettings()
-    detector: DetectorSettings = DetectorSettings()
+    detector: Options = field(default_factory=Options)
     journal: JournalSettings = JournalSettings()
     mqtt: MqttSettings = MqttSettings()
 

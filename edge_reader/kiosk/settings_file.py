@@ -8,21 +8,17 @@ from collections.abc import Mapping
 from difflib import get_close_matches
 from operator import attrgetter
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 from ..errors import SettingsError
 from ..live.capture.sources import find_source
-from .schema import convert
+from ..options import checked, kinds_of
 from .settings import NEEDS, Settings
 
 VERSION = 1
 MOST_CHARACTERS = 1_000_000
-TABLES = get_type_hints(Settings)
-KINDS = {
-    f"{name}.{key}": kind
-    for name, table in TABLES.items()
-    for key, kind in get_type_hints(table, include_extras=True).items()
-}
+TABLES = kinds_of(Settings)
+KINDS = {f"{name}.{key}": kind for name, table in TABLES.items() for key, kind in kinds_of(table).items()}
 SECRETS = ("server.token", "mqtt.password")
 
 
@@ -91,12 +87,9 @@ def _flatten(document: dict[str, Any], folder: Path) -> dict[str, Any]:
 def _checked(key: str, value: object, folder: Path) -> Any:
     if key not in KINDS:
         raise _unknown(key)
-    try:
-        value = convert(value, KINDS[key], folder)
-    except ValueError as wanted:
-        raise SettingsError(
-            f"{key} must be {wanted}" + ("" if key in SECRETS else f", not {value!r}")
-        ) from None
+    value = checked(key, value, KINDS[key], folder, is_secret=key in SECRETS)
+    if key == "detector.reader" and value != "rapidocr":
+        return str(checked(key, value, Path, folder))
     # A source is a path only if it names a file: it may also be a camera or a URL.
     if key == "camera.source" and "://" not in str(value) and (folder / str(value)).is_file():
         return str(folder / str(value))

@@ -82,7 +82,7 @@ class Live:
         self.realtime = realtime or not found.is_file
         """Whether frames are dropped when the loop falls behind."""
         self._detector = detector or Detector()
-        self._follower = Follower(self._detector)
+        self._follower = Follower(self._detector.finder)
         self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else EveryFrame(found)
         self._reporter = Reporter(self.name, self._detector.reading, on_sighting)
         self._frames = self._still_frames = self._budget_misses = 0

@@ -9,12 +9,12 @@ from typing import Any
 
 from tqdm import tqdm
 
-from edge_reader import Detector
 from edge_reader.finding.blobs import SOURCES
 from edge_reader.finding.classify.features import GROUPS
 from edge_reader.finding.effort import EFFORTS, METHODS
 from edge_reader.finding.fit.fusion import fuse_one_by_one
 from edge_reader.finding.model import Model
+from edge_reader.finding.pipeline import Finder
 
 from ..labels import Sample
 from ..pictures import load_named
@@ -29,7 +29,7 @@ EFFORT, METHOD = EFFORTS["balanced"], METHODS["default"]
 @dataclass(frozen=True, slots=True)
 class Row:
     change: str
-    build: Callable[[Variants], Detector]
+    build: Callable[[Variants], Finder]
     baseline: str = DEFAULT
     """The row that this one differs from."""
     trains: bool = False
@@ -39,11 +39,11 @@ def list_rows(model: Model) -> dict[str, Row]:
     """Rows that switch a part go the other way from the default, whichever that is."""
 
     def setting(change: str, **changed: Any) -> Row:
-        return Row(change, lambda _: Detector(model=model, method=replace(METHOD, **changed)))
+        return Row(change, lambda _: Finder(model=model, method=replace(METHOD, **changed)))
 
     def weights(change: str, **changed: Any) -> Row:
         reweighted = replace(model, weights=replace(model.weights, **changed))
-        return Row(change, lambda _: Detector(model=reweighted))
+        return Row(change, lambda _: Finder(model=reweighted))
 
     def retrained(change: str, **changed: Any) -> Row:
         return Row(change, lambda variants: variants.retrained(**changed), RETRAINED, trains=True)
@@ -57,11 +57,11 @@ def list_rows(model: Model) -> dict[str, Row]:
     rows |= {
         "script-cost": weights("Without the script cost", script=0),
         "geometric-error": weights("Without the geometric error", geometry=(0,) * len(model.scripts)),
-        "refit": Row(f"{switch(EFFORT.refits > 0)} the refit", lambda _: Detector(refits, model=model)),
+        "refit": Row(f"{switch(EFFORT.refits > 0)} the refit", lambda _: Finder(effort=refits, model=model)),
         "one-by-one": setting("Fusion of one line at a time", choose=fuse_one_by_one),
         "greedy": setting("Greedy choice in place of fusion", choose=choose_greedily),
         "verifier": Row("Without the verifier", Variants.unverified, trains=True),
-        "paper": Row("The method as published", lambda _: Detector(method="paper")),
+        "paper": Row("The method as published", lambda _: Finder(method=METHODS["paper"])),
         RETRAINED: replace(retrained("Retrained on the reduced recipe"), baseline=DEFAULT),
         "seed": retrained("The same with another seed", seed=1),
     }
@@ -88,17 +88,17 @@ class Figures:
     seconds: float = 0
 
 
-def measure(detectors: Mapping[str, Detector], folders: Sequence[Sequence[Sample]]) -> dict[str, Figures]:
-    """The detectors take each picture in turn, so that a busy machine slows them all alike."""
-    figures = {name: Figures([Tally()] * len(folders)) for name in detectors}
+def measure(finders: Mapping[str, Finder], folders: Sequence[Sequence[Sample]]) -> dict[str, Figures]:
+    """The finders take each picture in turn, so that a busy machine slows them all alike."""
+    figures = {name: Figures([Tally()] * len(folders)) for name in finders}
     work = [(folder, sample) for folder, samples in enumerate(folders) for sample in samples]
-    names = list(detectors)
+    names = list(finders)
     for folder, sample in tqdm(work, "measuring", leave=False, disable=None):
         picture = load_named(sample.picture)
         names.append(names.pop(0))  # Whichever goes first finds the caches cold.
         for name in names:
             start = process_time()
-            lines = detectors[name].detect(picture).lines
+            lines = finders[name].detect(picture).lines
             figures[name].seconds += process_time() - start
             figures[name].tallies[folder] += match(sample.labels, lines)
     return figures

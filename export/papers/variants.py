@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from edge_reader import Detector
 from edge_reader.finding.model import Model
+from edge_reader.finding.pipeline import Finder
 
 from ..labels import Sample
 from ..pictures import spread
@@ -36,7 +36,7 @@ class Variants:
 
         return load_views(self._folders, self._recipe.scripts, self._recipe.seed, 1, alter=False)
 
-    def retrained(self, **changed: Any) -> Detector:
+    def retrained(self, **changed: Any) -> Finder:
         """A new classifier and ranker. The rest is kept: training it on so little would only add noise."""
         from ..train.run import train_model
 
@@ -44,13 +44,13 @@ class Variants:
         fresh, _ = train_model(self._views, recipe, None)
         kept = self._model
         model = replace(fresh, verifier=kept.verifier, judge=kept.judge, weights=kept.weights)
-        return Detector(method=recipe.method, model=model)
+        return Finder(method=recipe.method, model=model)
 
-    def unverified(self) -> Detector:
+    def unverified(self) -> Finder:
         """The ranker's score is then a line's quality, so the energy's weights are fitted to it afresh."""
         from ..train.weights import fit_weights
 
         model = replace(self._model, verifier=None, judge=None)
         recipe = replace(self._recipe, fitted=UNVERIFIED_FITTED)
         weights = fit_weights(spread(self._views, UNVERIFIED_PICTURES), model, recipe)
-        return Detector(model=replace(model, weights=weights))
+        return Finder(model=replace(model, weights=weights))

@@ -1,4 +1,4 @@
-"""Compares the blob sources on clean and on spoilt photos, through the whole detector.
+"""Compares the blob sources on clean and on spoilt photos, through the whole finder.
 
 python -m edge_reader_export.study.sources FOLDER...
 """
@@ -15,48 +15,43 @@ from time import process_time
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader import Detector, EdgeReaderError
+from edge_reader import EdgeReaderError
 from edge_reader.finding.blobs import SOURCES, load_source
 from edge_reader.finding.blobs.layers import Ink
-from edge_reader.finding.scaling import Pyramid
+from edge_reader.finding.pipeline import Finder
 from edge_reader.images import load_picture
+from edge_reader.options import Options
 
 from ..labels import Sample, read_folder
 from ..scoring import Tally, match
 from .spoil import SPOILERS
 
 
-class WithBoards(Detector):
-    """The default source's ink and the signboards' together."""
-
-    def __init__(self, effort: str) -> None:
-        super().__init__(effort)
-        sources = [load_source("pyramid"), load_source("signboard")]
-
-        def find_ink(pyramid: Pyramid) -> Ink:
-            return Ink([layer for source in sources for layer in source(pyramid).layers])
-
-        self._find_ink = find_ink
+def with_boards(finder: Finder) -> Finder:
+    """Let a finder see the default source's ink and the signboards' together."""
+    sources = [load_source("pyramid"), load_source("signboard")]
+    finder.find_ink = lambda pyramid: Ink([layer for source in sources for layer in source(pyramid).layers])
+    return finder
 
 
 def measure(
-    detectors: Mapping[str, Detector], sets: Sequence[Sequence[Sample]], spoiler: str
+    finders: Mapping[str, Finder], sets: Sequence[Sequence[Sample]], spoiler: str
 ) -> dict[str, tuple[float, float]]:
-    """For each detector, the mean of the sets' F, and its milliseconds of CPU time a picture."""
+    """For each finder, the mean of the sets' F, and its milliseconds of CPU time a picture."""
     rng = np.random.default_rng(0)
-    tallies: dict[str, list[Tally]] = {name: [Tally()] * len(sets) for name in detectors}
+    tallies: dict[str, list[Tally]] = {name: [Tally()] * len(sets) for name in finders}
     seconds = defaultdict(list)
     for index, samples in enumerate(sets):
         for sample in tqdm(samples, spoiler, unit="picture", leave=False, disable=None):
             pixels = SPOILERS[spoiler](
                 np.atleast_3d(load_picture(sample.picture, full_size=True).pixels), rng
             )
-            for name, detector in detectors.items():
+            for name, finder in finders.items():
                 start = process_time()
-                lines = detector.detect(pixels).lines
+                lines = finder.detect(pixels).lines
                 seconds[name].append(process_time() - start)
                 tallies[name][index] += match(sample.labels, lines)
-    return {name: (fmean(t.f for t in tallies[name]), 1e3 * fmean(seconds[name])) for name in detectors}
+    return {name: (fmean(t.f for t in tallies[name]), 1e3 * fmean(seconds[name])) for name in finders}
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -66,15 +61,18 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.parse_args(argv)
     if args.every < 1:
         parser.error("--every must be 1 or more")
-    detectors = {name: Detector(blobs=name) for name in SOURCES}
-    detectors |= {"thorough": Detector("thorough"), "thorough+signboard": WithBoards("thorough")}
+    finders = {name: Finder(Options(blobs=name)) for name in SOURCES}
+    finders |= {
+        "thorough": Finder(Options("thorough")),
+        "thorough+signboard": with_boards(Finder(Options("thorough"))),
+    }
     try:
         sets = [read_folder(folder)[:: args.every] for folder in args.folders]
-        figures = {spoiler: measure(detectors, sets, spoiler) for spoiler in SPOILERS}
+        figures = {spoiler: measure(finders, sets, spoiler) for spoiler in SPOILERS}
     except EdgeReaderError as error:
         raise SystemExit(str(error)) from None
     print(f"{'source':18}", *(f"{spoiler:>7}" for spoiler in SPOILERS), "     ms")
-    for name in detectors:
+    for name in finders:
         print(f"{name:18}", *(f"{column[name][0]:7.3f}" for column in figures.values()), end=" ")
         print(f"{figures['clean'][name][1]:7.1f}")
 

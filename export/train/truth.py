@@ -10,12 +10,13 @@ import numpy as np
 
 from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y, bands_of, quads_of
 from edge_reader.finding.verify.strips import STACKED, UPRIGHT
+from edge_reader.scripts import SCRIPTS
 
 from ..labels import Label
 
 UNKNOWN = -1
 COLUMN_ASPECT = 1.5  # A label of several characters that is this much taller than wide runs downwards.
-STACKING_SCRIPTS = ("hangul", "han", "kana")
+STACKING_SCRIPTS = {name for name, row in SCRIPTS.items() if row.square}
 # In heights.
 WORD_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.4, 0.5
 NARROWS = 0.08  # heights, from one end to the other

@@ -32,14 +32,14 @@ LINES = tuple(
 class FakeDetector:
     """Finds LINES in any picture, and stands still while `may_finish` is clear."""
 
-    scripts = tuple(Script)
+    scripts = (Script.LATIN, Script.HANGUL, Script.HAN, Script.DIGIT)
     reading = budget_ms = None
 
     def __init__(self):
         self.may_finish = threading.Event()
         self.may_finish.set()
 
-    def detect(self, source):
+    def detect(self, source, **_):
         picture = load_picture(source)
         assert self.may_finish.wait(PATIENCE_S)
         return Result(LINES, picture.width, picture.height, {"blobs": 2.0, "total": 5.0})

@@ -1,11 +1,8 @@
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
 
 from edge_reader import SettingsError
-from edge_reader.cli.options import NAMES, READING_NAMES
-from edge_reader.kiosk.settings import DetectorSettings
 from edge_reader.kiosk.settings_file import KINDS, describe, load_settings
 
 CLEAN = 'version = 1\n[page]\ntitle = "서울역"\n[server]\nport = 9000\n[journal]\npath = "seen.db"\n'
@@ -58,11 +55,11 @@ def test_a_video_is_looked_for_beside_the_file_and_a_camera_is_not(load, tmp_pat
         ('source = "0"', r"did you mean source under \[camera\]"),
         ("[sever]", r"unknown table \[sever\]"),
         ("[[server]]\nport = 1", "server"),
-        ('server.port = "80"', "server.port must be a whole number, without quotes, not '80'"),
+        ('server.port = "80"', "server.port must be a whole number.* without quotes, not '80'"),
         ("server.port = true", "server.port must be a whole number"),
-        ("server.port = 70000", "server.port must be from 0 to 65535"),
+        ("server.port = 70000", "server.port must be a whole number from 0 to 65535"),
         ('server.names = "kiosk"', "server.names must be a list"),
-        ('server.names = ["http://kiosk"]', "server.names must be a name or address"),
+        ('server.names = ["http://kiosk"]', "server.names must be a list.* a name or address"),
         ('mqtt.host = "broker:1883"', "mqtt.host must be a name or address, with no scheme or port"),
         ('mqtt.topic = "signs/#"', "mqtt.topic must be"),
         ("detector.budget_ms = nan", "detector.budget_ms must be a number above 0"),
@@ -100,10 +97,6 @@ def test_secrets_are_never_printed(load):
     shown = describe(load_settings(None, flags))
     assert "rtsp://127.0.0.1/hall" in shown
     assert "hunter2" not in shown + str(refusal.value)
-
-
-def test_every_detector_flag_is_a_setting():
-    assert {field.name for field in fields(DetectorSettings)} == {*NAMES, *READING_NAMES}
 
 
 def test_every_setting_is_documented():

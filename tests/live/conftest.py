@@ -29,7 +29,7 @@ class BrightText:
 
     def __init__(self, err=lambda _, lines: lines, reading=None, budget_ms=None):
         self.err, self.reading, self.budget_ms = err, reading, budget_ms
-        self.priors = []
+        self.priors, self.finder = [], self
 
     def detect(self, pixels, *, prior=(), **_):
         self.priors.append(prior)

@@ -18,12 +18,12 @@ from PIL.PngImagePlugin import PngInfo
 
 from ...errors import PictureError
 from ...finding.scaling import shrink, working_size
+from ...finding.trace import Stage, Trace
 from ...formats.atomic import atomic_writer
 from ...formats.overlay import draw_overlay, draw_stage
 from ...images import Picture
 from ...images.files import open_image
 from ...reading.crops import straighten
-from ...finding.trace import Stage, Trace
 from . import names
 
 DRAWING_AREA = 2048 * 1536  # pixels a tile

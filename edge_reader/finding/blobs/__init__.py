@@ -1,10 +1,12 @@
 """Blob sources. Each is a module with `find_ink(pyramid)`; see layers.py."""
 
 from importlib import import_module
+from typing import get_args
 
+from ...options import BlobsName
 from .layers import Source
 
-SOURCES = ("pyramid", "sobel", "niblack", "sauvola", "signboard")
+SOURCES: tuple[BlobsName, ...] = get_args(BlobsName)
 
 
 def load_source(name: str) -> Source:

@@ -11,12 +11,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...scripts import info_of
 from ..bands import ANGLE, HEIGHT, TAPER, X, Y
 from ..blobs.table import CONTRAST, FIRST_RUN, LEVEL, PLANE, POLARITY, RUNS, Blobs
 from .members import Members
 from .terms import Candidates
-
-SQUARE_SCRIPTS = ("hangul", "han", "kana")
 
 CLEAR_HEIGHT = 30  # pixels. In a layer where a line is lower than this, its characters begin to run together.
 COARSENESS = 0.7  # the power by which that counts against the layer
@@ -69,7 +68,7 @@ def find_characters(
     for index, band in enumerate(lines.bands):
         own, held = voters.line == index, (members.line == index) & (overhangs < MOST_OVERHANG)
         ink = _best_layer(blobs.take(members.blob[held]), likely.take(voters.blob[own]), votes[own])
-        costs = SQUARE if lines.vertical[index] or scripts[index] in SQUARE_SCRIPTS else NARROW
+        costs = SQUARE if lines.vertical[index] or info_of(scripts[index]).square else NARROW
         characters.append(_characters_of(ink, band, costs) if len(ink) else np.empty((0, 4, 2)))
     return characters
 

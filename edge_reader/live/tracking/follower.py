@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import time
 from dataclasses import replace
 
 import numpy as np
 
-from ...detector import Detector
+from ...finding.pipeline import Finder
 from ...result import Result
 from .motion import View, camera_motion, has_changed
 from .tracker import INSPECTIONS, Tracker
@@ -18,11 +17,10 @@ REFRESH_S = 5.0  # a still scene is detected this often, for a change too faint 
 
 
 class Follower:
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, finder: Finder) -> None:
         self.tracker = Tracker()
         self.changed_at = 0.0
-        self._detector = copy.copy(detector)
-        self._detector.reading = None  # that is done once a track, beside the loop
+        self._finder = finder
         self._view: View | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
@@ -64,7 +62,7 @@ class Follower:
 
     def _detect(self, view: View, clock: float, motion_ms: float) -> dict[str, float]:
         spent_ms = motion_ms + self._track_ms  # Tracking comes after, and takes about what it last took.
-        result = self._detector.detect(view.levels[0], prior=self.tracker.lines(), spent_ms=spent_ms)
+        result = self._finder.detect(view.levels[0], prior=self.tracker.lines(), spent_ms=spent_ms)
         began = time.perf_counter()
         self.tracker.update(result, view, clock)
         self._view, self._detected_at, self._cut_short = view, clock, result.cut_short

@@ -7,6 +7,7 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.effort import METHODS
 from edge_reader.finding.fit.fusion import fuse_one_by_one
 from edge_reader.finding.model import BUNDLED, load_model
+from edge_reader.finding.pipeline import Finder
 from edge_reader_export.labels import read_icdar
 from edge_reader_export.scoring import match
 
@@ -21,6 +22,6 @@ def test_the_model_has_the_papers_features_and_none_of_our_additions():
 def test_the_default_becomes_the_paper_by_its_settings_alone():
     method = replace(METHODS["default"], blobs="sobel", merge_blobs=True, choose=fuse_one_by_one, tall=0)
     paper = Detector(method="paper").trace(PICTURE)
-    assert Detector(method=method, model=BUNDLED / "paper").detect(PICTURE) == paper.result
+    assert Finder(method=method, model=load_model(BUNDLED / "paper")).detect(PICTURE) == paper.result
     assert list(paper.stages) == list(Detector().trace(PICTURE).stages)
     assert match(read_icdar(PICTURE.with_suffix(".txt")), paper.result.lines).recall >= 0.5
