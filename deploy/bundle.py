@@ -51,7 +51,7 @@ def build_bundle(architecture: str) -> Path:
         shutil.copy(pymaxflow_source(), folder / "sources")
         add_language_data(folder)
         shutil.copytree(PROJECT / "deploy/system", folder / "system")
-        for file in ("deploy/install.py", "deploy/self_test.py", "docs/field.md", "LICENSE"):
+        for file in ("deploy/install.py", "deploy/self_test.py", "docs/install.md", "LICENSE"):
             shutil.copy(PROJECT / file, folder)
         manifest = {
             "version": MANIFEST_VERSION,

@@ -19,7 +19,7 @@ import numpy as np
 from edge_reader.errors import LabelError
 from edge_reader.formats.labels import cache_of
 from edge_reader.images import SUFFIXES as PICTURE_SUFFIXES
-from edge_reader.reading.reader import script_of_character
+from edge_reader.scripts import script_of_character, script_of_label
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,6 @@ QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 MOST_PIXELS = 1e6  # in a coordinate
 
 NO_SCRIPT = {"", "mixed", "none", "symbols", "text"}
-SCRIPT_ALIASES = {"korean": "hangul", "chinese": "han", "english": "latin", "digits": "digit"}
-KNOWN_SCRIPTS = {
-    *("latin", "hangul", "han", "digit", "kana", "japanese", "cyrillic", "greek", "arabic", "hebrew"),
-    *("thai", "devanagari", "hindi", "bengali", "bangla", "tamil", "georgian", "armenian"),
-}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -147,7 +142,7 @@ def _shape(shape: dict[str, Any]) -> Label:
     name, text = _clean(shape["label"] or ""), _clean(shape.get("description") or "")
     if name.lower() in NO_SCRIPT - {"text"}:
         script = None
-    elif SCRIPT_ALIASES.get(name.lower(), name.lower()) in KNOWN_SCRIPTS:
+    elif script_of_label(name):
         script = script_named(name)
     else:
         text = text or ("" if name.lower() == "text" else name)
@@ -190,13 +185,13 @@ def _box(box: dict[str, Any], detected: list[dict[str, Any]]) -> Label:
 
 
 def script_named(name: str) -> str | None:
-    """Our name for a script as a label file spells it: `Korean` is `hangul`, `Kana` is `kana`."""
+    """Our name for a script as a label file spells it: `Korean` is `hangul`, `Japanese` is `kana`."""
     name = name.strip().lower()
     if name in NO_SCRIPT:
         return None
     if not (name.isascii() and name.isidentifier()):
         raise ValueError(f"{name!r} is not the name of a script, such as Latin or Korean")
-    return SCRIPT_ALIASES.get(name, name)
+    return script_of_label(name) or name
 
 
 def script_of(text: str) -> str | None:

@@ -1,4 +1,4 @@
-"""The accuracy measure: which found lines answer which labels. docs/evaluation.md gives its rules.
+"""The accuracy measure: which found lines answer which labels. docs/benchmarks.md gives its rules.
 
 total = sum((match(sample.labels, lines) for sample, lines in ...), Tally())
 total.f, total.script_recall

@@ -25,7 +25,7 @@ def test_outlines_lie_on_their_lines_at_any_scale(scale, result):
 
 
 def test_each_script_has_its_own_colour():
-    assert len({colour_of(script) for script in [*Script, Script("kana"), Script("thai")]}) == 6
+    assert len({colour_of(script) for script in [*Script, Script("thai")]}) == 7
 
 
 def test_a_caption_larger_than_the_picture_is_cut_to_fit(result):
