@@ -26,6 +26,7 @@ from ..images import load_picture
 from ..live.capture.camera import Source
 from ..live.capture.feeds import NewestFrame
 from ..live.capture.sources import find_source
+from .camera_options import add_camera_options, camera_setup
 from .dispatch import FAILED
 from .options import READING_NAMES, add_detector_options, detector_options
 
@@ -42,6 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source", nargs="?", metavar="SOURCE", help="the camera to try (default: picamera and 0)"
     )
+    add_camera_options(parser)
     add_detector_options(parser)
 
 
@@ -50,7 +52,9 @@ def run(args: argparse.Namespace) -> int:
     options = detector_options(args)
     reading = {name: options.pop(name) for name in READING_NAMES if name in options}
     efforts = [options.pop("effort")] if args.effort else EFFORTS
-    sources = [find_source(name) for name in ([args.source] if args.source else USUAL_CAMERAS)]
+    setup = camera_setup(args)
+    usual = USUAL_CAMERAS if setup.exposure_ms is None else ("picamera",)
+    sources = [find_source(name, setup=setup) for name in ([args.source] if args.source else usual)]
     passed = [check("platform", describe_platform), check("libraries", describe_libraries)]
     passed += [check("camera", partial(try_camera, source), needed=bool(args.source)) for source in sources]
     passed.append(has_model := check("model", partial(try_model, options)))
@@ -85,7 +89,7 @@ def describe_platform() -> str:
 def describe_libraries() -> str:
     return (
         f"edge-reader {version('edge-reader')}, Python {platform.python_version()}, NumPy {np.__version__}, "
-        f"OpenCV {cv2.__version__}, ONNX Runtime {onnxruntime.__version__}"
+        f"OpenCV {cv2.__version__}, PyAV {version('av')}, ONNX Runtime {onnxruntime.__version__}"
     )
 
 

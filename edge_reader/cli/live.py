@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import argparse
 import io
-import math
 import os
-import signal
 import sys
-import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
 from ..detector import Detector
 from ..errors import SettingsError
 from ..live import Live
-from ..live.capture.recorder import Recorder, check_recording_path
+from ..live.capture.encoder import check_recording_path
+from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
+from .camera_options import add_camera_options, camera_setup
 from .options import add_detector_options, detector_options
+from .signals import StopSignals, interrupt
 from .status_line import StatusLine
-
-ECHO_S = 1.0  # `timeout` and `sudo` may deliver one signal twice
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,6 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--record", type=Path, metavar="FILE", help="save a video with the lines drawn in (.mp4, .mkv, .avi)")
     add("--overwrite", action="store_true", help="let --record replace a file that exists")
     add("--journal", type=Path, metavar="FILE", help="add each line, once, with its crop, to a journal")
+    add_camera_options(parser)
     add_detector_options(parser)
 
 
@@ -48,17 +46,24 @@ def run(args: argparse.Namespace) -> int:
     name = args.format or ("table" if sys.stdout.isatty() else "jsonl")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if name == "table" else "utf-8", errors="backslashreplace")
-    with ExitStack() as stack:
-        stack.enter_context(on_stop_signals(signal.default_int_handler))
+    with StopSignals() as signals, ExitStack() as stack:
+        signals.call(interrupt)
         detector = Detector(**detector_options(args))
         on_sighting = None
         if args.journal:
             from ..journal import Journal
 
             on_sighting = partial(stack.enter_context(Journal(args.journal)).add, wait=True)
-        live = Live(args.source, detector, realtime=args.realtime, loop=args.loop, on_sighting=on_sighting)
+        live = Live(
+            args.source,
+            detector,
+            realtime=args.realtime,
+            loop=args.loop,
+            setup=camera_setup(args),
+            on_sighting=on_sighting,
+        )
         stack.enter_context(live)
-        stack.enter_context(on_stop_signals(stopper(live)))
+        signals.call(live.stop)
         recorder = args.record and stack.enter_context(
             Recorder(args.record, live.fps, realtime=live.realtime)
         )
@@ -78,27 +83,3 @@ def check_record(args: argparse.Namespace) -> None:
         raise SettingsError(f"--record {args.record} is also the source or the journal")
     if args.record.exists() and not args.overwrite:
         raise SettingsError(f"{args.record} exists; --overwrite replaces it")
-
-
-def stopper(live: Live) -> Callable[..., None]:
-    """A signal handler that lets the frame, the recording and the journal finish, unless the user insists."""
-    first = math.inf
-
-    def handle(*_: object) -> None:
-        nonlocal first
-        live.stop()
-        first = min(first, time.monotonic())
-        if time.monotonic() - first > ECHO_S:
-            raise KeyboardInterrupt
-
-    return handle
-
-
-@contextmanager
-def on_stop_signals(handler: Callable[..., object]) -> Iterator[None]:
-    before = {number: signal.signal(number, handler) for number in (signal.SIGINT, signal.SIGTERM)}
-    try:
-        yield
-    finally:
-        for number, earlier in before.items():
-            signal.signal(number, earlier)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import signal
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +15,7 @@ from ..kiosk.settings import LANGUAGES
 from ..kiosk.settings_file import KINDS, describe, load_settings
 from .options import add_detector_options, comma_list, detector_options
 from .output import say
+from .signals import StopSignals
 
 if TYPE_CHECKING:
     from ..kiosk.server import Server
@@ -57,9 +57,8 @@ def run(args: argparse.Namespace) -> int:
         from ..kiosk.server import open_server
     except ModuleNotFoundError as error:
         raise EdgeReaderError(f"serve needs {error.name}: pip install 'edge-reader[kiosk]'") from None
-    with open_server(settings) as server:
-        for stop in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(stop, lambda *_: server.stop())
+    with StopSignals() as signals, open_server(settings) as server:
+        signals.call(server.stop)
         _announce(server)
         server.run()
     return 0

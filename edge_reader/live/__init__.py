@@ -1,5 +1,6 @@
 """Follows the lines seen by a camera, or in a video or stream."""
 
+from .capture.mounting import CameraSetup
 from .loop import Counters, Live, LiveFrame
 
-__all__ = ["Counters", "Live", "LiveFrame"]
+__all__ = ["CameraSetup", "Counters", "Live", "LiveFrame"]

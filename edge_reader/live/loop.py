@@ -16,6 +16,7 @@ from ..detector import Detector
 from ..result import Result
 from ..sightings import Sighting
 from .capture.feeds import EveryFrame, Feed, Frame, NewestFrame
+from .capture.mounting import CameraSetup
 from .capture.sources import find_source
 from .reporter import Reporter
 from .tracking.follower import Follower
@@ -61,7 +62,7 @@ class Live:
     raises `CameraError` if it cannot, unless `wait` asks to keep trying. A camera lost later is always
     reopened, and the iterator gives nothing meanwhile. A file gives every frame, or with `realtime` plays at
     its own pace, and with `loop` starts again at its end. `on_sighting` is called once a track, on a thread
-    of its own; what it raises ends the iteration.
+    of its own; what it raises ends the iteration. `setup` turns, mirrors or cuts the frames.
 
     `stop`, `counters` and `camera_fault` may be used from any thread, and `stop` in a signal handler.
     """
@@ -74,9 +75,10 @@ class Live:
         realtime: bool = False,
         loop: bool = False,
         wait: bool = False,
+        setup: CameraSetup | None = None,
         on_sighting: Callable[[Sighting], object] | None = None,
     ) -> None:
-        found = find_source(source, loop=loop)
+        found = find_source(source, loop=loop, setup=setup)
         self.name = found.name
         """The source, fit to show: it never holds a password."""
         self.realtime = realtime or not found.is_file

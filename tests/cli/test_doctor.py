@@ -6,13 +6,13 @@ import pytest
 
 from edge_reader.cli import doctor, main
 from edge_reader.finding.effort import EFFORTS
-from edge_reader.live.capture import video
+from edge_reader.live.capture import usb
 
 
 @pytest.fixture(autouse=True)
 def bare_device(monkeypatch, tmp_path):
     monkeypatch.setattr(doctor, "TIMED_RUNS", 1)
-    monkeypatch.setattr(video, "DEVICES", tmp_path)
+    monkeypatch.setattr(usb, "DEVICES", tmp_path)
     monkeypatch.setitem(sys.modules, "picamera2", None)
     monkeypatch.setitem(sys.modules, "tesserocr", None)
 

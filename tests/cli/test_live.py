@@ -55,7 +55,7 @@ def test_text_comes_without_reading_in_the_frame_loop(video, capsys):
     assert not any("read" in row["timing_ms"] for row in rows)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_a_signal_stops_it_with_the_recording_and_the_journal_whole(video, tmp_path, number):
     words = [*COMMAND, video, "--realtime", "--loop", "--record", "out.mp4", "--journal", "seen.db"]
     with subprocess.Popen(words, cwd=tmp_path, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
@@ -67,6 +67,44 @@ def test_a_signal_stops_it_with_the_recording_and_the_journal_whole(video, tmp_p
     assert (child.returncode, errors) == (0, b"")
     assert frames_in(tmp_path / "out.mp4") > 0
     assert list(read_entries(tmp_path / "seen.db"))
+
+
+def test_closing_the_terminal_stops_it_with_the_recording_and_the_journal_whole(video, tmp_path):
+    screen, terminal = pty.openpty()
+    words = [
+        *COMMAND,
+        video,
+        "--realtime",
+        "--loop",
+        "--format=jsonl",
+        "--record=out.mp4",
+        "--journal=seen.db",
+    ]
+    with subprocess.Popen(words, cwd=tmp_path, preexec_fn=lambda: os.login_tty(terminal)) as child:
+        os.close(terminal)
+        shown = b""
+        while shown.count(b'"frame"') < 8:
+            shown += os.read(screen, 4096)
+        os.close(screen)
+        assert child.wait(120) == 0
+    assert frames_in(tmp_path / "out.mp4") > 0
+    assert list(read_entries(tmp_path / "seen.db"))
+
+
+def test_under_nohup_it_outlives_its_terminal(video):
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE}
+    with subprocess.Popen(["nohup", *COMMAND, video, "--realtime", "--loop"], **pipes) as child:
+        child.stdout.readline()
+        child.send_signal(signal.SIGHUP)
+        assert all(child.stdout.readline() for _ in range(10))
+        child.terminate()
+        child.communicate(timeout=120)
+
+
+def test_the_picture_can_be_turned_and_cut(video, capsys):
+    assert main(["live", video, "--rotation", "90", "--region", "0.5, 0, 0.5, 0.25"]) == 0
+    first = json.loads(capsys.readouterr().out.splitlines()[0])
+    assert (first["width"], first["height"]) == (240, 160)
 
 
 def test_a_closed_pipe_ends_it_quietly(video):

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from edge_reader import Line, Result, Script
-from edge_reader.live.capture import feeds, picamera, video
+from edge_reader.live.capture import feeds, picamera, usb
 from edge_reader.result import as_quad
 
 WIDTH, HEIGHT = 480, 360
@@ -117,7 +117,7 @@ def devices(tmp_path, monkeypatch):
     """No test sees this machine's cameras, or sends a stream through a proxy."""
     folder = tmp_path / "dev"
     folder.mkdir()
-    monkeypatch.setattr(video, "DEVICES", folder)
+    monkeypatch.setattr(usb, "DEVICES", folder)
     monkeypatch.setattr(picamera, "DEVICES", folder)
     monkeypatch.delenv("http_proxy", raising=False)
     return folder

@@ -170,7 +170,7 @@ def test_what_is_no_video_is_refused_with_its_cause(tmp_path, bright_text, realt
         "gone.mp4": "no such file",
         "": "is a folder",
         "empty.mp4": "not a video",
-        "\udcff.avi": "UTF-8",
+        "\udcff.avi": "not a video",
     }
     for name, cause in causes.items():
         with pytest.raises(CameraError, match=cause):

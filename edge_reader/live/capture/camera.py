@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, SupportsFloat
 
 import numpy as np
 
@@ -12,14 +12,18 @@ SILENCE_S = 3  # a camera that gives no frame for this long is lost
 OPENING_S = 10  # a stream has to reach a key frame, which may be several seconds away
 WANTED_SIZE = (1280, 720)  # more than the detector needs, so that small text can be read
 USUAL_FPS = 30.0
+MOST_FPS = 240  # streams often give their clock rate as their frame rate
+JOIN_VIDEO_GROUP = "run `sudo usermod -aG video $USER` and log in again"
 
 
 class Camera(Protocol):
     """An open camera, stream or video. Its calls wait for a frame, and raise `CameraError` if none comes."""
 
     fps: float
-    position: float | None
-    """Seconds from the start of a recording to its latest frame. None for what is happening now."""
+
+    @property
+    def position(self) -> float | None:
+        """Seconds from the start of a recording to its latest frame. None for what is happening now."""
 
     def read(self) -> np.ndarray:
         """The next frame, BGR uint8. Raises `EOFError` at the end of a recording."""
@@ -38,3 +42,9 @@ class Source:
     """Fit to show: it never holds a password."""
     open: Callable[[], Camera]
     is_file: bool = False
+
+
+def stated_fps(rate: SupportsFloat | None) -> float:
+    """The frame rate that a device or a file states, if it can be believed."""
+    fps = float(rate or 0)
+    return fps if 0 < fps <= MOST_FPS else USUAL_FPS

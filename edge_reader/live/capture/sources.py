@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -11,26 +12,43 @@ from urllib.parse import urlsplit
 from ...errors import SettingsError
 from .addresses import SCHEME, without_secrets
 from .camera import Source
+from .mounting import CameraSetup, MountedCamera
 from .picamera import PiCamera
-from .video import open_device, open_file, open_stream
+from .usb import open_device
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
 LOGIN = re.compile(r"[^/:]+:.*@")
 
 
-def find_source(source: str | int | os.PathLike[str], *, loop: bool = False) -> Source:
+def find_source(
+    source: str | int | os.PathLike[str], *, loop: bool = False, setup: CameraSetup | None = None
+) -> Source:
+    """Opens nothing, so it also serves to check settings."""
+    setup = setup or CameraSetup()
+    if isinstance(source, str) and (named := re.fullmatch(r"picamera(?::([0-9]+))?", source.strip())):
+        found = Source(
+            named[0], partial(PiCamera, int(named[1] or 0), setup.camera_region(), setup.exposure_ms)
+        )
+        setup = replace(setup, region=None, exposure_ms=None)  # The camera itself sees to these.
+    else:
+        found = other_source(source, loop=loop)
+    if setup.exposure_ms is not None:
+        raise SettingsError(f"exposure_ms works only with picamera, and the source is {found.name}")
+    return found if setup == CameraSetup() else replace(found, open=partial(MountedCamera, found.open, setup))
+
+
+def other_source(source: str | int | os.PathLike[str], *, loop: bool) -> Source:
     text = str(source) if isinstance(source, int) else os.fspath(source)
     word = text.strip()
-    if not isinstance(source, os.PathLike):
-        if named := re.fullmatch(r"picamera(?::([0-9]+))?", word):
-            return Source(word, partial(PiCamera, int(named[1] or 0)))
-        if re.fullmatch(r"[0-9]{1,4}", word):
-            return Source(f"camera {int(word)}", partial(open_device, int(word)))
+    if not isinstance(source, os.PathLike) and re.fullmatch(r"[0-9]{1,4}", word):
+        return Source(f"camera {int(word)}", partial(open_device, int(word)))
     if word.startswith(("/dev/video", "/dev/v4l/")):
         return Source(word, partial(open_device, Path(word)))
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
     if (SCHEME.match(word) or LOGIN.match(word)) and not os.path.lexists(path):
         return stream_source(word)
+    from .video import open_file  # A device with a camera of its own is spared the memory of FFmpeg.
+
     return Source(text, partial(open_file, path, loop=loop), is_file=True)
 
 
@@ -44,6 +62,8 @@ def stream_source(address: str) -> Source:
             f"{name}: cannot make out the host and port. In a password, write / as %2F, ? as %3F, "
             "# as %23, [ as %5B and ] as %5D"
         )
+    from .video import open_stream
+
     return Source(name, partial(open_stream, f"{scheme.lower()}://{rest}", name))
 
 

@@ -1,163 +1,224 @@
-"""USB cameras, streams and video files, through OpenCV."""
+"""Video files and network streams, through PyAV."""
 
 from __future__ import annotations
 
-import ctypes
 import logging
+import math
 import os
-import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
-import cv2
+import av
 import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
 
 from ...errors import CameraError
-from .camera import OPENING_S, SILENCE_S, USUAL_FPS, WANTED_SIZE
-from .picamera import JOIN_VIDEO_GROUP
+from .camera import OPENING_S, SILENCE_S, stated_fps
+from .mounting import transformed
 
 log = logging.getLogger(__name__)
 
-DEVICES = Path("/dev")
-AV_LOG_QUIET = -8
-DECODER_THREADS = 2  # each one past the first holds a frame back
-MOST_BAD_FRAMES = 10  # in a row: USB cameras give a broken JPEG now and then
-MOST_FPS = 240  # streams often give their clock rate as their frame rate
-MISSING_END_S = 0.5  # how far short of its stated length a whole video may end
+DECODER_THREADS = 2  # Each one past the first holds a frame back.
+MOST_PIXELS = 8192 * 4352  # The largest frame of H.264, HEVC and AV1 at their highest levels: 8K.
+MISSING_END_S = 0.5  # A whole video may end this far short of its stated length.
+LAST_PACKETS = 2  # Damage this near to the end is taken for a cut.
+CLOCK_RESET_S = 1.0  # Time stamps that go back by more than this have begun again, as in joined files.
+TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
-def silence_opencv() -> None:
-    """OpenCV and FFmpeg print addresses, password and all, past Python's logging and onto standard output.
+class Decoder:
+    """One pass over the video track of an open container, which it closes."""
 
-    Neither has a switch for one capture alone, so this holds for the whole process.
-    """
-    getattr(cv2.utils, "logging", cv2).setLogLevel(0)  # OpenCV 5 moved the function
-    os.environ["OPENCV_FFMPEG_LOGLEVEL"] = str(AV_LOG_QUIET)
-    # OpenCV reads that variable at its first use of FFmpeg, which the caller's program may have made already.
-    with suppress(AttributeError, OSError):  # a build that keeps FFmpeg's functions to itself
-        ctypes.CDLL(cv2._native.__file__).av_log_set_level(AV_LOG_QUIET)
+    def __init__(self, container: InputContainer, name: str, *, remote: bool) -> None:
+        self._container, self._name, self._remote = container, name, remote
+        self._reformatter = VideoReformatter()
+        self._deadline = 0.0
+        self._reached_s: float | None = None
+        """Where the latest packet of any track ends."""
+        self._packets_since_damage = math.inf
+        try:
+            self._track = self._choose_track()
+            self._frames = self._decode()
+            # The first frame is part of opening: a stream has to reach a key frame, and a decoder to start.
+            self._first = self._next_within(OPENING_S)
+            if self._first is None:
+                raise CameraError(f"{name} holds no frame that can be decoded")
+        except BaseException:
+            container.close()
+            raise
+        self.fps = stated_fps(self._track.guessed_rate)
 
+    def next_frame(self) -> av.VideoFrame | None:
+        """None at the end."""
+        first, self._first = self._first, None
+        return first or self._next_within(SILENCE_S)
 
-def ffmpeg_name(path: Path) -> str | None:
-    """The name by which FFmpeg cannot take a file for a URL. None if not UTF-8, which crashes OpenCV."""
-    name = f"file:{path.absolute()}"
-    return name if name.encode(errors="replace").decode() == name else None
+    def pixels(self, frame: av.VideoFrame) -> np.ndarray:
+        """The frame in BGR at its own size, turned and mirrored as a player would show it."""
+        pixels = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
+            return np.ascontiguousarray(pixels)
+        # The matrix takes (x, y) to (ax + cy, bx + dy).
+        a, b, _, c, d = np.frombuffer(bytes(matrix), np.int32)[:5].tolist()
+        if abs(b) > abs(a):
+            return transformed(pixels, transpose=True, flip_x=c < 0, flip_y=b < 0)
+        return transformed(pixels, transpose=False, flip_x=a < 0, flip_y=d < 0)
 
+    @property
+    def has_length(self) -> bool:
+        return bool(self._container.duration)
 
-class Video:
-    """Frames as they happen."""
-
-    def __init__(self, capture: cv2.VideoCapture, name: str) -> None:
-        self._capture, self._name = capture, name
-        capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)  # OpenCV 4.11 leaves a phone's video on its side
-        fps = capture.get(cv2.CAP_PROP_FPS)
-        self.fps: float = fps if 0 < fps <= MOST_FPS else USUAL_FPS
-        self.position: float | None = None
-
-    def read(self) -> np.ndarray:
-        for _ in range(MOST_BAD_FRAMES):
-            self.skip()
-            with suppress(cv2.error):
-                if (pixels := self._capture.retrieve()[1]) is not None:
-                    return pixels
-        raise CameraError(f"{self._name} gives frames that cannot be decoded")
-
-    def skip(self) -> None:
-        began = time.monotonic()
-        # At each time-out FFmpeg hands over a frame that it had held back, as if it were new.
-        if not self._capture.grab() or time.monotonic() - began >= SILENCE_S:
-            raise CameraError(f"{self._name} gives no frames")
+    def is_cut_off(self) -> bool:
+        """To be asked at the end. Only some formats state a length; the others end in half a frame."""
+        container, reached = self._container, self._reached_s
+        size = container.size if container.format.name == "mpegts" else None
+        if size and all(size % packet for packet in TRANSPORT_PACKET_BYTES):
+            return True
+        if self._packets_since_damage <= LAST_PACKETS:
+            return True
+        return reached is not None and reached < (container.duration or 0) / av.time_base - MISSING_END_S
 
     def close(self) -> None:
-        self._capture.release()
+        self._container.close()
+
+    def _choose_track(self) -> av.VideoStream:
+        track = self._container.streams.best("video")
+        if not isinstance(track, av.VideoStream):
+            raise CameraError(f"{self._name} holds no video")
+        if (codec := track.codec_context) is None:
+            raise CameraError(f"{self._name} uses a video codec that cannot be decoded: convert it to H.264")
+        if codec.width * codec.height > MOST_PIXELS:
+            raise CameraError(f"{self._name} has frames of {codec.width}x{codec.height}, and the limit is 8K")
+        codec.options = {"max_pixels": str(MOST_PIXELS)}
+        codec.thread_type, codec.thread_count = "AUTO", DECODER_THREADS
+        return track
+
+    def _next_within(self, seconds: float) -> av.VideoFrame | None:
+        self._deadline = time.monotonic() + seconds
+        try:
+            return next(self._frames, None)
+        except av.FFmpegError as error:
+            # PyAV's own message quotes the address, password and all.
+            cause = "it does not answer" if isinstance(error, av.ExitError) else error.strerror
+            raise CameraError(f"{self._name} gives no frames: {cause}") from None
+
+    def _decode(self) -> Iterator[av.VideoFrame]:
+        for packet in self._container.demux():
+            # PyAV's time-out does not see a stream that goes on with sound alone, or with nothing but damage.
+            if self._remote and time.monotonic() > self._deadline:
+                raise CameraError(f"{self._name} gives no frames")
+            if packet.pts is not None and packet.time_base:
+                end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
+                self._reached_s = max(end, self._reached_s or 0.0)
+            if packet.stream.index != self._track.index:
+                continue
+            try:
+                frames = self._track.decode(packet)
+                damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
+            except av.FFmpegError:
+                frames, damaged = [], True
+            self._packets_since_damage = 0 if damaged else self._packets_since_damage + 1
+            yield from frames
 
 
-class Recording(Video):
-    """Frames that have a position and an end."""
+class Stream:
+    """Frames as they happen."""
 
-    def __init__(self, address: str, name: str, capture: cv2.VideoCapture, *, loop: bool = False) -> None:
-        super().__init__(capture, name)
-        self._address, self._loop = address, loop
-        self._lap_start = 0.0
+    position: float | None = None
+
+    def __init__(self, decoder: Decoder, name: str) -> None:
+        self._decoder, self._name, self.fps = decoder, name, decoder.fps
+
+    def read(self) -> np.ndarray:
+        frame = self._advance()
+        try:
+            return self._decoder.pixels(frame)
+        except av.FFmpegError as error:
+            raise CameraError(
+                f"{self._name} has colours that cannot be converted: {error.strerror}"
+            ) from None
 
     def skip(self) -> None:
-        next_position = 0.0 if self.position is None else self.position + 1 / self.fps
-        if not self._capture.grab():
-            self._start_again(next_position)
-        stamp = self._lap_start + self._capture.get(cv2.CAP_PROP_POS_MSEC) / 1e3
-        self.position = stamp if self.position is not None and stamp > self.position else next_position
+        self._advance()
+
+    def close(self) -> None:
+        self._decoder.close()
+
+    def _advance(self) -> av.VideoFrame:
+        if (frame := self._decoder.next_frame()) is None:
+            raise CameraError(f"{self._name} gives no frames")
+        return frame
+
+
+class Recording(Stream):
+    """Frames that have a position and an end. With `reopen`, the end is followed by the start."""
+
+    def __init__(self, decoder: Decoder, name: str, reopen: Callable[[], Decoder] | None = None) -> None:
+        super().__init__(decoder, name)
+        self._reopen = reopen
+        self._origin: float | None = None
+        """The time stamp that stands for position 0."""
+
+    def _advance(self) -> av.VideoFrame:
+        following = 0.0 if self.position is None else self.position + 1 / self.fps
+        if (frame := self._decoder.next_frame()) is None:
+            self._start_again(following)
+            frame = super()._advance()
+        stamped = following
+        if (stamp := frame.time) is not None:
+            if self._origin is None or stamp - self._origin < following - CLOCK_RESET_S:
+                self._origin = stamp - following
+            stamped = stamp - self._origin
+        self.position = stamped if self.position is not None and stamped > self.position else following
+        return frame
 
     def _start_again(self, played: float) -> None:
-        if self.position is None:
-            raise CameraError(f"{self._name} holds no frame that can be decoded")
-        if not self._loop:
-            stated = self._capture.get
-            length = stated(cv2.CAP_PROP_FRAME_COUNT) / (stated(cv2.CAP_PROP_FPS) or self.fps)
-            if played < length - MISSING_END_S:
-                log.warning("%s ends after %.1f s of %.1f s: it may be cut off", self._name, played, length)
+        if self._reopen is None:
+            if self._decoder.is_cut_off():
+                log.warning("%s stops short after %.1f s: it may be cut off", self._name, played)
             raise EOFError
-        self._capture.release()
-        self._capture, self._lap_start = open_ffmpeg(self._address), played  # not every format can seek
-        super().skip()
+        self._decoder.close()
+        self._decoder, self._origin = self._reopen(), None  # Not every format can seek.
 
 
-def open_ffmpeg(address: str) -> cv2.VideoCapture:
-    silence_opencv()
-    options = {
-        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: round(1e3 * OPENING_S),
-        cv2.CAP_PROP_READ_TIMEOUT_MSEC: round(1e3 * SILENCE_S),
-        cv2.CAP_PROP_N_THREADS: DECODER_THREADS,
-    }
-    return cv2.VideoCapture(address, cv2.CAP_FFMPEG, [number for pair in options.items() for number in pair])
+def file_address(path: Path) -> str:
+    """The name by which FFmpeg cannot take a file for a URL."""
+    return f"file:{path.absolute()}"
 
 
 def open_file(path: Path, *, loop: bool) -> Recording:
+    reopen = partial(decode_file, path)
+    return Recording(reopen(), str(path), reopen if loop else None)
+
+
+def decode_file(path: Path) -> Decoder:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises where it may not look)
         raise CameraError(f"{path}: no such file. Name picamera, a camera's number, a video file or a URL")
     if path.is_dir():
         raise CameraError(f"{path} is a folder: for pictures, use `edge-reader detect`")
     if not os.access(path, os.R_OK):
         raise CameraError(f"{path}: no permission to read it")
-    if (address := ffmpeg_name(path)) is None:
-        raise CameraError(f"{str(path)!a}: OpenCV cannot open a file whose name is not UTF-8; rename it")
-    if not (capture := open_ffmpeg(address)).isOpened():
-        raise CameraError(f"{path} is not a video, or is damaged")
-    return Recording(address, str(path), capture, loop=loop)
+    try:
+        container = av.open(file_address(path), metadata_errors="replace")
+    except av.FFmpegError:
+        raise CameraError(f"{path} is not a video, or is damaged") from None
+    return Decoder(container, str(path), remote=False)
 
 
-def open_stream(address: str, name: str) -> Video:
-    if not (capture := open_ffmpeg(address)).isOpened():
-        raise CameraError(f"cannot open {name}: check the address and password, and that the camera is on")
-    if address.startswith("http") and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:
-        return Recording(address, name, capture)
-    return Video(capture, name)
-
-
-def open_device(device: int | Path) -> Video:
-    """Open a USB camera by its number, or by a path such as /dev/v4l/by-id/..., which survives replugging."""
-    silence_opencv()
-    name = f"camera {device}"
-    if sys.platform == "linux":
-        node = DEVICES / f"video{device}" if isinstance(device, int) else device
-        if not node.exists():
-            raise CameraError(
-                f"there is no {name}: plug one in and find its number with `v4l2-ctl --list-devices`. "
-                "A camera on a Pi's ribbon cable is called picamera"
-            )
-        if not os.access(node, os.R_OK | os.W_OK):
-            raise CameraError(f"no permission to use {node}: {JOIN_VIDEO_GROUP}")
-        os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(SILENCE_S))
-        capture = cv2.VideoCapture(str(node), cv2.CAP_V4L2)
-    else:
-        capture = cv2.VideoCapture(device)
-    if not capture.isOpened():
-        raise CameraError(
-            f"cannot open {name}: stop any other program that uses it, or try another number. "
-            "A camera on a Pi's ribbon cable is called picamera"
+def open_stream(address: str, name: str) -> Stream:
+    try:
+        # Over UDP, a busy board loses packets and the picture smears.
+        options = {"rtsp_flags": "prefer_tcp"}
+        container = av.open(
+            address, options=options, timeout=(OPENING_S, SILENCE_S), metadata_errors="replace"
         )
-    # Uncompressed frames of this size fill USB 2 at ten a second.
-    capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE[1])
-    return Video(capture, name)
+    except av.FFmpegError as error:
+        cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
+        raise CameraError(
+            f"cannot open {name} ({cause}): check the address and password, and that the camera is on"
+        ) from None
+    decoder = Decoder(container, name, remote=True)
+    return (Recording if address.startswith("http") and decoder.has_length else Stream)(decoder, name)

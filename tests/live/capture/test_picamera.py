@@ -1,168 +1,210 @@
-"""Against a fake that refuses what picamera2 0.3.38 refuses, and fails the test where the real one hangs."""
+"""Against the real picamera2, over a stand-in for libcamera and for the kernel's buffers."""
 
+import gc
 import os
 import sys
 import time
-from enum import Enum
+from contextlib import closing
+from importlib import import_module, util
+from pathlib import Path
 from types import SimpleNamespace
+from unittest import mock
 
-import numpy as np
 import pytest
 
 from edge_reader.errors import CameraError
-from edge_reader.live import Live
+from edge_reader.live import CameraSetup, Live
+from edge_reader.live.capture import picamera
 from edge_reader.live.capture.picamera import PiCamera
+from edge_reader.live.capture.sources import find_source
 
-AfModeEnum = Enum("AfModeEnum", "Manual Auto Continuous")
-RED_IN_MEMORY = {"RGB888": (0, 0, 255), "BGR888": (255, 0, 0), "XBGR8888": (255, 0, 0, 255)}
+# picamera2 imports these for its previews, encoders and still pictures, none of which we use.
+UNUSED = "Imath OpenEXR kms pykms pidng pidng.camdefs pidng.core piexif prctl simplejpeg v4l2 videodev2"
 
-
-class Board:
-    """A Pi whose camera looks at a red wall."""
-
-    def __init__(self):
-        self.cameras = 1
-        self.controls = {"FrameDurationLimits", "AfMode"}
-        self.absent_error = RuntimeError  # older releases raise IndexError
-        self.owner = None
-        self.silent = self.out_of_memory = False
+pytestmark = pytest.mark.filterwarnings("ignore:setDaemon")
 
 
-def picamera2_of(board):
-    class Picamera2:
-        @staticmethod
-        def global_camera_info():
-            return [{"Model": "imx708", "Num": number} for number in range(board.cameras)]
+class Heap:
+    """Gives ordinary memory in place of the kernel's buffers for devices."""
 
-        def __init__(self, camera_num=0):
-            if camera_num >= board.cameras:
-                raise board.absent_error(f"No camera number {camera_num} found")
-            if board.owner:
-                raise RuntimeError("Camera __init__ sequence did not complete.")
-            board.owner = self
-            self.camera_controls = dict.fromkeys(board.controls, (0, 1, 0))
-            self.camera_config, self.started, self.jobs = {}, False, 0
+    def alloc(self, name, size):
+        descriptor = os.memfd_create(name)
+        os.ftruncate(descriptor, size)
+        return SimpleNamespace(get=lambda: descriptor, isValid=lambda: True)
 
-        def create_video_configuration(self, main=None, *, buffer_count=6, controls=None, queue=True):
-            if set(main or {}) - {"format", "size", "stride", "preserve_ar"}:
-                raise ValueError("Bad key")
-            main = {"format": "XBGR8888", "size": (1280, 720)} | (main or {})
-            return {"main": main, "controls": controls or {}, "buffer_count": buffer_count, "queue": queue}
+    def close(self):
+        pass
 
-        def configure(self, camera_config):
-            size = camera_config["main"]["size"]
-            if self.started:
-                raise RuntimeError("Camera must be stopped before configuring")
-            if type(size) is not tuple or size[0] % 2 or size[1] % 2:
-                raise RuntimeError("width and height should be even")
-            if unknown := set(camera_config["controls"]) - board.controls:
-                raise RuntimeError(f"Control {unknown} is not advertised by libcamera")
-            if board.out_of_memory:
-                raise OSError(12, "Cannot allocate memory")
-            self.camera_config = camera_config
 
-        def start(self):
-            self.started = True
-
-        def capture_metadata(self, wait=None):
-            assert board.owner is self and self.started, "no frame would ever come"
-            assert wait and wait is not True, "this waits for ever on a loose cable"
-            time.sleep(0.005)
-            if board.silent:
-                self.jobs += 1
-                raise TimeoutError
-            return {}
-
-        def capture_array(self, name="main", wait=None):
-            self.capture_metadata(wait)
-            stream = self.camera_config[name]
-            return np.tile(np.uint8(RED_IN_MEMORY[stream["format"]]), (*stream["size"][::-1], 1))
-
-        def cancel_all_and_flush(self):
-            self.jobs = 0
-
-        def close(self):
-            assert not self.jobs, "stop() would wait for ever behind the capture that timed out"
-            board.owner, self.started = None, False
-
-    return SimpleNamespace(Picamera2=Picamera2)
+@pytest.fixture(scope="module")
+def libcamera():
+    if sys.platform != "linux" or not util.find_spec("picamera2"):
+        pytest.skip("needs Linux, and `pip install --no-deps picamera2`")
+    spec = util.spec_from_file_location("libcamera", Path(__file__).with_name("libcamera_stand_in.py"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "libcamera", stand_in := util.module_from_spec(spec))
+        spec.loader.exec_module(stand_in)
+        for name in UNUSED.split():
+            patch.setitem(sys.modules, name, mock.MagicMock(__all__=[]))
+        with mock.patch("os.path.exists", return_value=False):  # It would open this machine's video devices.
+            allocator = import_module("picamera2.allocators.dmaallocator")
+        allocator.DmaHeap, allocator.fcntl = Heap, SimpleNamespace(ioctl=lambda *_: 0)
+        yield stand_in
+    for name in [name for name in sys.modules if name.partition(".")[0] == "picamera2"]:
+        del sys.modules[name]
 
 
 @pytest.fixture
-def board(monkeypatch):
-    board = Board()
-    monkeypatch.setitem(sys.modules, "picamera2", picamera2_of(board))
-    monkeypatch.setitem(
-        sys.modules, "libcamera", SimpleNamespace(controls=SimpleNamespace(AfModeEnum=AfModeEnum))
-    )
-    return board
+def plug_in(libcamera):
+    cameras = libcamera.CameraManager.singleton().cameras
+    yield lambda model="imx708": cameras.append(libcamera.Camera(model)) or cameras[-1]
+    cameras.clear()
 
 
-def test_frames_are_bgr_scaled_by_the_camera_and_kept_in_focus(board, bright_text):
+def first_frame(source="picamera", **setup):
+    with closing(find_source(source, setup=CameraSetup(**setup)).open()) as camera:
+        camera.skip()
+        return camera.read()
+
+
+def corners(pixels):
+    """Where on the sensor the first and the last pixel lie, as x, y, x, y in per cent."""
+    return pytest.approx([*pixels[0, 0, :2].tolist(), *pixels[-1, -1, :2].tolist()], abs=1)
+
+
+def open_files():
+    gc.collect()
+    return len(list(Path("/proc/self/fd").iterdir()))
+
+
+def test_frames_are_bgr_and_kept_in_focus_and_the_camera_is_released(plug_in, libcamera, bright_text):
+    camera = plug_in()
     with Live("picamera", bright_text()) as live:
-        assert board.owner.camera_config["controls"]["AfMode"] is AfModeEnum.Continuous
         frame = next(iter(live))
-    assert frame.pixels.shape == (720, 1280, 3)
     assert frame.pixels[0, 0].tolist() == [0, 0, 255]
     assert frame.time == pytest.approx(time.time(), abs=60)
+    assert camera.given["AfMode"] is libcamera.controls.AfModeEnum.Continuous
+    assert "ExposureTime" not in camera.given
+    assert not camera.acquired
 
 
-def test_a_camera_without_autofocus_works_and_is_released(board):
-    board.controls.remove("AfMode")
-    camera = PiCamera()
-    camera.skip()
-    assert camera.read().any()
-    camera.close()
-    assert board.owner is None
+@pytest.mark.parametrize("model", ["ov5647", "imx219", "imx708", "imx296"])
+def test_every_camera_sees_the_whole_width_of_its_sensor(plug_in, model):
+    camera = plug_in(model)
+    pixels = first_frame()
+    assert pixels.shape == (720, 1280, 3)
+    assert (camera.crop.x, camera.crop.width) == (0, max(camera.modes)[0])
 
 
-def test_a_camera_that_falls_silent_is_flushed_and_reopened(board, bright_text, eventually, quick_retries):
+@pytest.mark.parametrize(("model", "share"), [("imx708", 0.44), ("imx219", 0.26)])
+def test_left_to_itself_picamera2_would_see_only_the_middle(plug_in, model, share):
+    camera = plug_in(model)
+    with import_module("picamera2").Picamera2() as plain:
+        plain.configure(plain.create_video_configuration({"size": (1280, 720), "format": "RGB888"}))
+    width, height = max(camera.modes)
+    assert camera.crop.width * camera.crop.height / (width * height) == pytest.approx(share, abs=0.01)
+
+
+@pytest.mark.parametrize(
+    ("model", "setup", "shape", "seen"),
+    [
+        ("imx708", {"region": (0.5, 0, 0.5, 0.25)}, (324, 1152), [50, 0, 100, 25]),
+        ("imx708", {"region": (0.1, 0.1, 0.8, 0.8)}, (720, 1280), [10, 10, 90, 90]),
+        ("imx708", {"region": (0.5, 0, 0.5, 0.25), "rotation": 90}, (576, 648), [0, 50, 25, 0]),
+        ("imx708", {"rotation": 180}, (720, 1280), [100, 100, 0, 0]),
+        ("imx219", {"region": (0, 0, 0.25, 0.5), "mirror": True}, (460, 410), [100, 12, 75, 50]),
+    ],
+)
+def test_a_region_is_cut_from_the_sensors_own_pixels(plug_in, model, setup, shape, seen):
+    plug_in(model)
+    pixels = first_frame(**setup)
+    assert (pixels.shape[:2], seen) == (shape, corners(pixels))
+
+
+def test_a_fixed_exposure_leaves_the_gain_automatic(plug_in):
+    camera = plug_in()
+    first_frame(exposure_ms=16.667)
+    assert camera.given["ExposureTime"] == 16667
+    assert "AnalogueGain" not in camera.given
+
+
+def test_a_camera_that_falls_silent_is_reopened_and_leaks_nothing(
+    plug_in, bright_text, eventually, quick_retries, monkeypatch
+):
+    monkeypatch.setattr(picamera, "SILENCE_S", 0.5)
+    camera, before = plug_in(), open_files()
     with Live("picamera", bright_text()) as live:
-        first, board.silent = board.owner, True
-        eventually(lambda: "ribbon cable" in (live.camera_fault or ""))
-        board.silent = False
+        camera.silent = True
+        eventually(lambda: "ribbon cable" in (live.camera_fault or "") and camera.starts > 2)
+        camera.silent = False
         eventually(lambda: live.camera_fault is None)
-        assert board.owner not in (None, first)
+    eventually(lambda: open_files() <= before and not camera.acquired)
 
 
-@pytest.mark.parametrize("error", [IndexError, RuntimeError])
-@pytest.mark.parametrize(("source", "cameras"), [("picamera", 0), ("picamera:1", 1)])
-def test_no_camera_names_the_cure(board, bright_text, error, source, cameras):
-    board.cameras, board.absent_error = cameras, error
-    with pytest.raises(CameraError, match="rpicam-hello --list-cameras"):
-        Live(source, bright_text())
+@pytest.mark.parametrize(
+    ("models", "source", "cause"),
+    [
+        ([], "picamera", "no Pi camera 0.*rpicam-hello --list-cameras` lists it$"),
+        (["imx708"], "picamera:1", "no Pi camera 1"),
+        (["webcam"], "picamera", "no Pi camera 0.*A USB camera goes by its number"),
+        (["webcam", "imx708"], "picamera:1", "no Pi camera 1"),
+        (["imx708"], "picamera", "busy"),
+    ],
+)
+def test_a_camera_that_cannot_be_had_names_the_cure_and_leaks_nothing(plug_in, models, source, cause, caplog):
+    for model in models:
+        plug_in(model).acquired = cause == "busy"
+    before = open_files()
+    for _ in range(5):
+        with pytest.raises(CameraError, match=cause):
+            first_frame(source)
+    assert (open_files() <= before, caplog.text) == (True, "")
 
 
-def test_a_busy_camera_is_not_called_missing(board):
-    board.owner = "another program"
-    with pytest.raises(CameraError, match="busy"):
+def test_a_webcam_beside_the_pi_camera_is_passed_over(plug_in):
+    webcam, ribbon = plug_in("webcam"), plug_in()
+    first_frame()
+    assert (webcam.starts, ribbon.starts) == (0, 1)
+
+
+def test_frames_in_another_format_are_not_taken_for_bgr(plug_in):
+    camera = plug_in()
+    camera.only_format = "YUYV"
+    with pytest.raises(CameraError, match="YUYV in place of RGB888"):
         PiCamera()
+    assert not camera.acquired
 
 
-def test_no_permission_names_the_group(board, devices, monkeypatch):
-    board.cameras = 0
+@pytest.mark.filterwarnings("ignore:Exception ignored in.*DmaAllocator")
+@pytest.mark.parametrize("step", ["__init__", "alloc"])
+def test_a_lack_of_buffers_releases_the_camera(plug_in, monkeypatch, step):
+    camera = plug_in()
+    with monkeypatch.context() as patch:
+        patch.setattr(Heap, step, mock.Mock(side_effect=OSError(12, "Cannot allocate memory")), raising=False)
+        with pytest.raises(CameraError, match="allocate memory"):
+            PiCamera()
+    gc.collect()
+    assert not camera.acquired
+
+
+def test_no_permission_names_the_group(plug_in, devices, monkeypatch):
     (devices / "media0").touch()
     monkeypatch.setattr(os, "access", lambda *_: False)
     with pytest.raises(CameraError, match="usermod -aG video"):
         PiCamera()
 
 
-def test_a_failed_start_releases_the_camera(board):
-    board.out_of_memory = True
-    with pytest.raises(CameraError, match="allocate memory"):
-        PiCamera()
-    assert board.owner is None
-
-
-def test_no_picamera2_names_the_package(board, monkeypatch):
-    monkeypatch.setitem(sys.modules, "picamera2", None)
-    with pytest.raises(CameraError, match=r"apt install python3-picamera2.*system-site-packages"):
-        PiCamera()
-
-
-def test_picamera2_under_the_wrong_numpy_names_the_versions(board, monkeypatch, tmp_path):
-    (tmp_path / "picamera2.py").write_text("raise ValueError('numpy.dtype size changed')")
-    monkeypatch.delitem(sys.modules, "picamera2")
+@pytest.mark.parametrize(
+    ("text", "cure"),
+    [
+        ("import absent_libcamera", r"apt install python3-picamera2.*system-site-packages"),
+        ("raise ValueError('numpy.dtype size changed')", "numpy<2"),
+        ("class Picamera2: ...", r"older than 0\.3\.20"),
+    ],
+)
+def test_a_picamera2_that_will_not_do_names_the_cure(monkeypatch, tmp_path, text, cure):
+    (tmp_path / "picamera2.py").write_text(text)
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(CameraError, match="numpy<2"):
+    with mock.patch.dict(sys.modules), pytest.raises(CameraError, match=cure):
+        sys.modules.pop("picamera2", None)
         PiCamera()

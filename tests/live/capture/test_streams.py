@@ -1,22 +1,23 @@
 """Against real servers, on loopback."""
 
 import base64
-import os
 import shutil
 import socket
 import subprocess
-import sys
 import threading
 import time
-from contextlib import ExitStack, contextmanager, suppress
+import traceback
+from contextlib import ExitStack, closing, contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import av
 import cv2
 import pytest
 
 from edge_reader.errors import CameraError
 from edge_reader.live import Live
 from edge_reader.live.capture import video
+from edge_reader.live.capture.sources import find_source
 
 PASSWORD = "opensesame"
 PLAYLIST = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\ngone.ts\n#EXT-X-ENDLIST\n"
@@ -46,11 +47,10 @@ class MjpegCamera(BaseHTTPRequestHandler):
         self.end_headers()
 
     def stream(self):
-        jpeg = self.server.jpeg
-        part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
+        part = b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n"
         while self.server.state != "off":
             if self.server.state == "on":
-                self.wfile.write(part)
+                self.wfile.write(part % (len(jpeg := self.server.jpeg), jpeg))
             time.sleep(0.03)
 
     def log_message(self, *_):
@@ -114,20 +114,22 @@ def test_a_video_behind_a_url_plays_once(camera, sign, save_video, bright_text):
     assert live.counters.camera_restarts == 0
 
 
-@pytest.mark.parametrize("earlier", ["", "import cv2; cv2.VideoCapture(sys.executable); "])
-def test_ffmpegs_own_messages_do_not_give_the_password_away(camera, earlier):
-    def said_by(code):
-        loud = {"OPENCV_FFMPEG_LOGLEVEL": "48", "OPENCV_LOG_LEVEL": "DEBUG", "OPENCV_VIDEOIO_DEBUG": "1"}
-        words = [sys.executable, "-c", f"import sys; url = sys.argv[1]; {code}", f"{camera.url}/list.m3u8"]
-        done = subprocess.run(words, env=os.environ | loud, capture_output=True, text=True, timeout=120)
-        return done.stdout + done.stderr
+@pytest.mark.parametrize("path", ["/list.m3u8", "/absent"])
+def test_ffmpegs_own_messages_do_not_give_the_password_away(camera, path, capfd, caplog):
+    with pytest.raises(av.FFmpegError, match=PASSWORD):
+        av.open(camera.url + path)
+    with caplog.at_level("DEBUG"), pytest.raises(CameraError, match="cannot open") as refusal:
+        find_source(camera.url + path).open()
+    assert PASSWORD not in repr((traceback.format_exception(refusal.value), capfd.readouterr(), caplog.text))
 
-    assert PASSWORD in said_by("import cv2; cv2.VideoCapture(url, cv2.CAP_FFMPEG)")
-    ours = said_by(
-        earlier + "from edge_reader.live.capture.sources import find_source; find_source(url).open()"
-    )
-    assert "cannot open" in ours
-    assert PASSWORD not in ours
+
+def test_a_stream_that_goes_on_with_nothing_but_damage_is_lost(camera, monkeypatch):
+    monkeypatch.setattr(video, "SILENCE_S", 1)
+    with closing(find_source(f"{camera.url}/live").open()) as stream:
+        camera.jpeg = b"\xff\xd8 no picture \xff\xd9"
+        with pytest.raises(CameraError, match="gives no frames"):
+            for _ in range(1000):
+                stream.read()
 
 
 @contextmanager
