@@ -7,7 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from .detector import Detector
 from .errors import EdgeReaderError, ModelError, PictureError, SettingsError
-from .result import Line, Result
+from .result import Line, Result, Sign
 from .scripts import Script
 
 __all__ = [
@@ -19,4 +19,5 @@ __all__ = [
     "Result",
     "Script",
     "SettingsError",
+    "Sign",
 ]

@@ -11,6 +11,7 @@ from .finding.budget import Meter
 from .finding.pipeline import Finder
 from .finding.trace import Trace
 from .images import Picture, PictureSource, load_picture
+from .meaning import Explainer, arrange, group_lines
 from .options import Options
 from .result import Line, Result
 
@@ -41,6 +42,7 @@ class Detector:
         self.options = options = Options(*positional, **named)
         self.finder = Finder(options)
         self.scripts, self.budget_ms = self.finder.scripts, options.budget_ms
+        self.explainer = Explainer(options.glossary, bool(options.romanize), options.han_language)
         self.reading: Reading | None = None
         if options.reads:
             from . import reading
@@ -78,8 +80,14 @@ class Detector:
         return replace(trace, result=self._after_finding(picture, trace.result, meter))
 
     def _after_finding(self, picture: Picture, result: Result, meter: Meter) -> Result:
+        groups = group_lines(picture, result.lines)
+        meter.lap("group")
         if self.reading:
             lines = tuple(self.reading.read_line(picture, line) for line in result.lines)
             result = replace(result, lines=lines)
             meter.lap("read")
+        result = arrange(result, groups)
+        if self.reading:
+            result = replace(result, lines=self.explainer.explain(result.lines, result.signs))
+            meter.lap("explain")
         return replace(result, timing_ms=meter.timing_ms(), cut_short=meter.cut_short)

@@ -13,6 +13,10 @@ class SettingsError(EdgeReaderError):
     """An option or a setting has a value that cannot be used."""
 
 
+class GlossaryError(SettingsError):
+    """A glossary file is missing or cannot be understood."""
+
+
 class ModelError(EdgeReaderError):
     """A model folder is incomplete, or does not fit this version."""
 

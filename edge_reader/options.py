@@ -24,6 +24,7 @@ Names = Annotated[tuple[Text, ...], Meta(min_length=1, title='a list that is not
 
 EffortName = Literal["fast", "balanced", "thorough"]
 BlobsName = Literal["pyramid", "sobel", "niblack", "sauvola", "signboard"]
+HanLanguage = Literal["ja", "zh"]
 MethodName = Literal["default", "paper"]
 
 
@@ -52,6 +53,9 @@ class Options:
     read: Annotated[bool | None, Flag("read each line's text")] = None
     reader: Annotated[Text | None, Flag("read with this PP-OCR recogniser", "DIR")] = None
     reader_scripts: Annotated[Names | None, Flag("the scripts that --reader is for", "LIST")] = None
+    glossary: Annotated[Path | None, Flag("your own names: a CSV headed ko,en,...", "FILE")] = None
+    romanize: Annotated[bool | None, Flag("also give each text in Latin letters")] = None
+    han_language: Annotated[HanLanguage | None, Flag("the language of Han that could be either")] = None
 
     def __post_init__(self) -> None:
         for name, kind in kinds_of(Options).items():
@@ -60,8 +64,9 @@ class Options:
 
     @property
     def reads(self) -> bool:
-        """Unless `read` says otherwise, naming a reader turns reading on."""
-        return bool(self.reader or self.reader_scripts) if self.read is None else self.read
+        """Unless `read` says otherwise, an option that needs the text turns reading on."""
+        needs_text = self.reader or self.reader_scripts or self.glossary or self.romanize
+        return bool(needs_text) if self.read is None else self.read
 
 
 @cache

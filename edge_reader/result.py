@@ -12,6 +12,9 @@ from .scripts import Script
 Point = tuple[float, float]
 Quad = tuple[Point, Point, Point, Point]
 
+DOUBTFUL = 0.5
+"""A text that scores less than this is more likely wrong than right, and is shown as doubtful."""
+
 
 def as_quad(corners: ArrayLike) -> Quad:
     """Turn any (4, 2) array into plain floats, to a tenth of a pixel."""
@@ -36,6 +39,28 @@ class Line:
     """In live results, the same number for as long as the line stays in view."""
     characters: tuple[Quad, ...] | None = None
     """One box a character, in reading order, when asked for."""
+    language: str | None = None
+    """`ko`, `ja` or `zh`, where the text or the sign around it shows which."""
+    romanized: str | None = None
+    """How to say the text, in Latin letters, when asked for and where that is known."""
+    meaning: dict[str, str] | None = field(default=None, hash=False)
+    """The whole line in each language that the glossaries know, by language tag."""
+
+    @property
+    def is_doubtful(self) -> bool:
+        return bool(self.text) and self.text_score is not None and self.text_score < DOUBTFUL
+
+
+@dataclass(frozen=True, slots=True)
+class Sign:
+    """Lines that belong together: they are near, aligned, and on one board."""
+
+    quad: Quad
+    """The rectangle around its lines, clockwise from the text's own top-left."""
+    lines: tuple[int, ...]
+    """Indices into the result's lines."""
+    scripts: tuple[Script, ...]
+    """Those of its lines, each once, in reading order."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +85,5 @@ class Result:
     """True when the budget made the detector do less than its effort asks."""
     boards: tuple[Board, ...] = ()
     """Only the `signboard` blob source finds boards."""
+    signs: tuple[Sign, ...] = ()
+    """From a `Detector`, every line is in exactly one."""

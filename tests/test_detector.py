@@ -39,7 +39,7 @@ def test_each_effort_finds_the_sign_and_times_its_stages(effort):
     assert_is_the_sign(result)
     assert (result.width, result.height, result.cut_short) == (960, 720, False)
     total = result.timing_ms.pop("total")
-    assert list(result.timing_ms) == ["scale", "blobs", "gate", "classify", "propose", "verify", "fit"]
+    assert " ".join(result.timing_ms) == "scale blobs gate classify propose verify fit group"
     assert sum(result.timing_ms.values()) == pytest.approx(total)
 
 

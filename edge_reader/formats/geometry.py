@@ -1,4 +1,4 @@
-"""A quad in the simpler terms that other formats use."""
+"""Quads and signs in the simpler terms that other formats use."""
 
 from __future__ import annotations
 
@@ -22,3 +22,8 @@ def angle(quad: Quad) -> int:
     """How far the text is turned clockwise from upright, in degrees from -180 to 180."""
     (ax, ay), (bx, by), (cx, cy), (dx, dy) = quad
     return round(math.degrees(math.atan2(by - ay + cy - dy, bx - ax + cx - dx)))
+
+
+def sign_numbers(result: Result) -> dict[int, int]:
+    """For the index of each line, the number of its sign, from 1."""
+    return {index: number for number, sign in enumerate(result.signs, 1) for index in sign.lines}

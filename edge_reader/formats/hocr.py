@@ -9,7 +9,8 @@ from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
 
-from ..result import Line, Result
+from ..meaning import make_signs
+from ..result import Line, Result, Sign
 from ..scripts import info_of
 from .geometry import angle, bounds, whole_corners
 from .report import Failure, Report, successes
@@ -26,7 +27,6 @@ HEAD = """<?xml version="1.0" encoding="UTF-8"?>
 </head>
 <body>
 """
-# A script does not settle the language, and BCP 47 has a tag for that.
 # hOCR's readers split a title at semicolons and quotes, and know no way to escape them.
 NOT_IN_A_PATH = re.compile(rf'[";%\\]|{UNPRINTABLE.pattern}')
 
@@ -37,9 +37,16 @@ def write_hocr(reports: Iterable[Report | Failure], out: TextIO) -> None:
         result = report.result
         path = NOT_IN_A_PATH.sub(lambda match: quote(match[0], errors="surrogateescape"), report.source)
         title = f'bbox 0 0 {result.width} {result.height}; ppageno {index}; image "{path}"'
-        lines = "".join(line_element(line, result) for line in result.lines)
+        signs = result.signs or make_signs(result.lines, [[each] for each in range(len(result.lines))])
+        lines = "".join(sign_element(sign, result) for sign in signs)
         out.write(f'<div class="ocr_page" id="page_{index + 1}" title="{escape(title)}">\n{lines}</div>\n')
     out.write("</body>\n</html>\n")
+
+
+def sign_element(sign: Sign, result: Result) -> str:
+    box = "bbox {} {} {} {}".format(*bounds(sign.quad, result))
+    lines = "".join(line_element(result.lines[index], result) for index in sign.lines)
+    return f'<div class="ocr_carea" title="{box}">\n{lines}</div>\n'
 
 
 def line_element(line: Line, result: Result) -> str:
@@ -50,8 +57,12 @@ def line_element(line: Line, result: Result) -> str:
     confidence = "" if line.text_score is None else f"; x_wconf {round(100 * line.text_score)}"
     text = escape(printable(line.text or "").strip())
     word = f'<span class="ocrx_word" title="{box}{confidence}">{text}</span>' if text else ""
+    # A script alone does not settle the language, and BCP 47 has a tag for that.
+    language = line.language or f"und-{info_of(line.script).iso_15924}"
+    notes = {"script": line.script, "romanized": line.romanized}
+    notes |= {f"meaning-{tag.lower()}": words for tag, words in (line.meaning or {}).items()}
+    data = "".join(f' data-{name}="{escape(printable(note))}"' for name, note in notes.items() if note)
     return (
-        f'<div class="ocr_carea" title="{box}">'
-        f'<p class="ocr_par" lang="und-{info_of(line.script).iso_15924}" title="{box}">'
-        f'<span class="ocr_line" data-script="{line.script}" title="{title}">{word}</span></p></div>\n'
+        f'<p class="ocr_par" lang="{language}" title="{box}">'
+        f'<span class="ocr_line"{data} title="{title}">{word}</span></p>\n'
     )

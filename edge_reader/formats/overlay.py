@@ -13,22 +13,26 @@ from ..finding.trace import Stage
 from ..result import Line, Result
 from ..scripts import colour_of
 from .fonts import Font, font_for, plain_font
-from .text import printable
+from .text import english, marked_text
 
 Colour = tuple[int, int, int]
 
 NO_SCRIPT: Colour = (66, 228, 240)
 WHITE: Colour = (255, 255, 255)
+GREY: Colour = (200, 200, 200)
 BLACK: Colour = (0, 0, 0)
 STAGE_DIMMING = 0.45
 FAINTEST = 0.35  # of full brightness, for a region that scores 0
 
 
 def draw_overlay(pixels: np.ndarray, result: Result) -> np.ndarray:
-    """A BGR copy of `pixels` with the lines and boards on it. `pixels` may be at any scale."""
+    """A BGR copy of `pixels` with the lines, signs and boards on it. `pixels` may be at any scale."""
     canvas = Canvas(pixels, result)
     for board in result.boards:
-        canvas.outline(board.quad, WHITE, canvas.stroke)
+        canvas.outline(board.quad, NO_SCRIPT, canvas.stroke)
+    for sign in result.signs:
+        if len(sign.lines) > 1:
+            canvas.outline(sign.quad, WHITE, canvas.stroke)
     for line in result.lines:
         for character in line.characters or ():
             canvas.outline(character, colour_of(line.script), 1)
@@ -69,10 +73,13 @@ class Canvas:
 
     def caption_line(self, line: Line, number: int) -> None:
         """Above the corner at which the text starts."""
-        words, text = f"{number} {line.script}", printable(line.text or "")
-        font = font_for(text, self.type_size) if text else None
+        words, text = f"{number} {line.script}", marked_text(line)
+        font = font_for(text + english(line), self.type_size) if text else None
         caption = f"{words}: {text}" if font else f"{words} {line.score:.2f}"
-        patch = render(caption, font or plain_font(self.type_size), colour_of(line.script))
+        if english(line) and (font or english(line).isascii()):
+            caption += f" = {english(line)}"
+        colour = GREY if line.is_doubtful else colour_of(line.script)
+        patch = render(caption, font or plain_font(self.type_size), colour)
         x, y = self.place(line.quad)[0]
         self.paste(patch, x - self.stroke, y - len(patch))
 

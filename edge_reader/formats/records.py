@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..result import Line, Quad, Result
+from ..result import Line, Quad, Result, Sign
 from .report import Failure, Report
 
 VERSION = 1
@@ -24,6 +24,7 @@ def to_record(result: Result, source: str | None = None, page: int | None = None
         width=result.width,
         height=result.height,
         lines=[line_record(line) for line in result.lines],
+        signs=[sign_record(sign) for sign in result.signs],
         boards=boards or None,
         cut_short=bool(result.cut_short),
         timing_ms={stage: round(float(ms), 2) for stage, ms in result.timing_ms.items()},
@@ -38,9 +39,16 @@ def line_record(line: Line) -> dict[str, Any]:
         vertical=bool(line.vertical),
         text=line.text,
         text_score=None if line.text_score is None else round(float(line.text_score), 3),
+        language=line.language,
+        romanized=line.romanized,
+        meaning=line.meaning,
         track=line.track,
         characters=None if line.characters is None else [corners(quad) for quad in line.characters],
     )
+
+
+def sign_record(sign: Sign) -> dict[str, Any]:
+    return {"quad": corners(sign.quad), "lines": list(sign.lines), "scripts": list(map(str, sign.scripts))}
 
 
 def error_record(error: str, source: str | None = None) -> dict[str, Any]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from typing import TextIO
+from unicodedata import east_asian_width
 
 from ..result import Line, Result
-from .geometry import angle
+from .geometry import angle, sign_numbers
 from .report import Failure, Report, successes
-from .text import printable
+from .text import english, marked_text, printable
 
 
 def format_table(result: Result, title: str | None = None) -> str:
@@ -17,17 +18,23 @@ def format_table(result: Result, title: str | None = None) -> str:
     summary = summarise(result) if title is None else f"{printable(title)}: {summarise(result)}"
     if not result.lines:
         return summary
-    rows = [cells(number, line) for number, line in enumerate(result.lines, 1)]
+    signs = sign_numbers(result) if len(result.signs) > 1 else {}
+    rows = [cells(index + 1, signs.get(index), line) for index, line in enumerate(result.lines)]
     names = [name for name in rows[0] if any(row[name] for row in rows)]
     rows.insert(0, {name: name for name in names})
-    widths = {name: max(len(row[name]) for row in rows) for name in names}
+    widths = {name: max(columns_of(row[name]) for row in rows) for name in names}
 
     def aligned(name: str, cell: str) -> str:
-        # The text comes last, so its double-width characters push nothing out of line.
-        return cell.ljust(widths[name]) if name in ("script", "text") else cell.rjust(widths[name])
+        padding = " " * (widths[name] - columns_of(cell))
+        return cell + padding if name in ("script", "text", "romanized", "meaning") else padding + cell
 
     body = ("  " + "  ".join(aligned(name, row[name]) for name in names).rstrip() for row in rows)
     return "\n".join([summary, *body])
+
+
+def columns_of(text: str) -> int:
+    """East Asian characters take two columns of a terminal."""
+    return sum(2 if east_asian_width(character) in "WF" else 1 for character in text)
 
 
 def summarise(result: Result) -> str:
@@ -40,19 +47,22 @@ def summarise(result: Result) -> str:
     return ", ".join(parts)
 
 
-def cells(number: int, line: Line) -> dict[str, str]:
+def cells(number: int, sign: int | None, line: Line) -> dict[str, str]:
     a, b, c, d = line.quad
     x, y = (round(sum(values) / 4) for values in zip(*line.quad, strict=True))
     width, height = (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
     return {
         "#": str(number),
+        "sign": "" if sign is None else str(sign),
         "track": "" if line.track is None else str(line.track),
         "script": str(line.script),
         "score": f"{line.score:.2f}",
         "centre": f"{x},{y}",
         "size": f"{width:.0f}x{height:.0f}",
         "angle": "vertical" if line.vertical else str(angle(line.quad)),
-        "text": printable(line.text or ""),
+        "text": marked_text(line),
+        "romanized": printable(line.romanized or ""),
+        "meaning": english(line),
     }
 
 

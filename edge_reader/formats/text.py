@@ -1,8 +1,10 @@
-"""Keeps a file's name or a sign's text from being taken for anything but text."""
+"""Shows a file's name or a sign's text so that it is never taken for anything but text."""
 
 from __future__ import annotations
 
 import re
+
+from ..result import Line
 
 # Control codes, line separators, the marks that reorder text, undecodable bytes, and what XML forbids.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -17,3 +19,14 @@ def spreadsheet_cell(text: str) -> str:
     """A leading apostrophe stops a spreadsheet from running the cell as a formula."""
     is_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
     return f"'{text}" if is_formula else text
+
+
+def marked_text(line: Line) -> str:
+    """A line's text for a person, with a mark if it is doubtful."""
+    return printable(line.text or "") + (" (?)" if line.is_doubtful else "")
+
+
+def english(line: Line) -> str:
+    """A line's meaning in English, unless that only repeats its text."""
+    meaning = (line.meaning or {}).get("en", "")
+    return "" if meaning.casefold() == (line.text or "").casefold() else printable(meaning)

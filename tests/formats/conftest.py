@@ -3,6 +3,7 @@ import io
 import pytest
 
 from edge_reader.formats.catalogue import FORMATS
+from edge_reader.meaning import make_signs
 from edge_reader.result import Board, Line, Result, Script, as_quad
 
 
@@ -14,16 +15,24 @@ def box(left, top, right, bottom):
 def result():
     """Uses every field, a fifth script, awkward text, a turned line and one that leaves the picture."""
     characters = box(40, 40, 120, 90), box(120, 40, 200, 90)
+    said = {"language": "ko", "romanized": "chulgu", "meaning": {"ko": "출구", "en": "Exit", "ja": "=出口"}}
     sideways = as_quad([(380, 20), (380, 160), (350, 160), (350, 20)])
     lines = (
-        Line(box(40, 40, 200, 90), Script.HANGUL, 0.97, text="출구", text_score=0.9, characters=characters),
+        Line(
+            box(40, 40, 200, 90),
+            Script.HANGUL,
+            0.97,
+            text="출구",
+            text_score=0.9,
+            characters=characters,
+            **said,
+        ),
         Line(box(-3.4, 130, 240.6, 160), Script.LATIN, 0.8, text='=1+1, "<b>&', text_score=0.5),
-        Line(box(280, 60, 320, 200), Script.HAN, 0.7, vertical=True, text="出口", text_score=0.75),
+        Line(box(280, 60, 320, 200), Script.HAN, 0.7, vertical=True, text="出口", text_score=0.25),
         Line(sideways, Script("kana"), 0.6, track=7),
     )
-    return Result(
-        lines, 400, 300, {"blobs": 2.0, "total": 8.125}, True, (Board(box(20, 20, 260, 180), (0, 1)),)
-    )
+    boards, signs = (Board(box(20, 20, 260, 180), (0, 1)),), make_signs(lines, [[0, 1], [2], [3]])
+    return Result(lines, 400, 300, {"blobs": 2.0, "total": 8.125}, True, boards, signs)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from edge_reader.result import Script
 
 
 def drawn_with(result, text):
-    line = replace(result.lines[0], text=text)
+    line = replace(result.lines[0], text=text, meaning=None)
     return draw_overlay(np.zeros((300, 400), np.uint8), replace(result, lines=(line,)))
 
 

@@ -21,17 +21,17 @@ HOSTILE = '=a"; bbox 1 1 2 2 <i>&\x1b[2J\n\udcff 100%.jpg'
 
 
 def saying(result, text):
-    return replace(result, lines=(replace(result.lines[0], text=text),))
+    return replace(result, lines=(replace(result.lines[0], text=text),), signs=())
 
 
 def test_the_table(result):
     assert format_table(result, "sign.jpg").splitlines() == [
         "sign.jpg: 4 lines, 400x300, 8 ms, cut short by the budget",
-        "  #  track  script  score   centre    size     angle  text",
-        "  1         hangul   0.97   120,65  160x50         0  출구",
-        '  2         latin    0.80  119,145  244x30         0  =1+1, "<b>&',
-        "  3         han      0.70  300,130  40x140  vertical  出口",
-        "  4      7  kana     0.60   365,90  140x30        90",
+        "  #  sign  track  script  score   centre    size     angle  text         romanized  meaning",
+        "  1     1         hangul   0.97   120,65  160x50         0  출구         chulgu     Exit",
+        '  2     1         latin    0.80  119,145  244x30         0  =1+1, "<b>&',
+        "  3     2         han      0.70  300,130  40x140  vertical  出口 (?)",
+        "  4     3      7  kana     0.60   365,90  140x30        90",
     ]
     assert format_table(Result((), 4, 3)) == "no lines, 4x3"
 
@@ -47,6 +47,12 @@ def test_csv_keeps_commas_and_quotes_and_disarms_formulas(result, written):
     assert [row["text"] for row in rows] == ["출구", "'=1+1, \"<b>&", "出口", ""]
     assert [row["script"] for row in rows] == ["hangul", "latin", "han", "kana"]
     assert [rows[1][name] for name in ("source", "page", "line", "x1")] == ["'@a,b.tif", "2", "2", "-3.4"]
+    assert [row["sign"] for row in rows] == ["1", "1", "2", "3"]
+    assert [rows[0][name] for name in ("romanized", "meaning_en", "meaning_ja")] == [
+        "chulgu",
+        "Exit",
+        "'=出口",
+    ]
 
 
 @pytest.mark.parametrize("text", ["=A1", "+1", "-1+1", "@SUM(1)", " =A1", "\t1", "＝A1"])
@@ -112,6 +118,17 @@ def test_hocr_keeps_names_and_text_as_text(result, written):
     assert words[1].get("title") == "bbox 0 130 241 160; x_wconf 50"
     unread = page.findall(".//*[@class='ocr_line']")[3]
     assert unread.get("title").endswith("textangle 270") and unread.get("data-script") == "kana"
+
+
+def test_hocr_has_an_area_for_each_sign(result, written):
+    root = ElementTree.fromstring(written("hocr", [Report("a.jpg", result)]).encode())
+    areas = root.findall(".//*[@class='ocr_carea']")
+    assert [[par.get("lang") for par in area] for area in areas] == [
+        ["ko", "und-Latn"],
+        ["und-Hani"],
+        ["und-Jpan"],
+    ]
+    assert areas[0][0][0].get("data-meaning-en") == "Exit"
 
 
 def test_documents_with_no_picture_are_still_whole(written):

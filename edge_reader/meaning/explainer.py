@@ -1,0 +1,50 @@
+"""Gives lines that have been read their language, their meaning and their romanisation."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ..result import Line, Sign
+from .glossary import HAN, Glossary
+from .languages import han_language_among, listed_as, shown_by
+from .lists import READING
+from .romanization import hepburn, romanize
+
+
+class Explainer:
+    """Explains text with the bundled glossary. It may be shared between threads.
+
+    Args:
+        glossary: An operator's own list, which comes first.
+        romanizes: Fill in `Line.romanized`.
+        han_language: `ja` or `zh`, for Han characters that could be either.
+    """
+
+    def __init__(
+        self, glossary: Path | None = None, romanizes: bool = False, han_language: str | None = None
+    ) -> None:
+        self.glossary, self._romanizes, self._han_language = Glossary(glossary), romanizes, han_language
+
+    def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
+        """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""
+        texts = [line.text or "" for line in lines]
+        in_picture = han_language_among(texts)
+        on_sign: dict[int, str | None] = {}
+        for sign in signs:
+            on_sign |= dict.fromkeys(sign.lines, han_language_among(texts[index] for index in sign.lines))
+        return tuple(
+            self._explain(line, self._han_language or on_sign.get(index) or in_picture)
+            for index, line in enumerate(lines)
+        )
+
+    def _explain(self, line: Line, han_language: str | None) -> Line:
+        text = line.text or ""
+        gloss, language, said = self.glossary.explain(text), shown_by(text), None
+        if language is None and HAN.search(text):
+            language = han_language or listed_as(text, gloss)
+        if self._romanizes and language:
+            is_listed = language == "ja" and gloss and "ja" in gloss.written_in and READING in gloss.words
+            said = hepburn(gloss.words[READING]) if gloss and is_listed else romanize(text, language)
+        return replace(line, language=language, meaning=gloss.meaning if gloss else None, romanized=said)

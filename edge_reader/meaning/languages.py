@@ -1,0 +1,50 @@
+"""Tells Korean, Japanese and Chinese apart. Han characters alone often do not say which they are."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from .glossary import HAN, Gloss
+
+HANGUL = re.compile(r"[가-힣ㄱ-ㅣ]")
+KANA = re.compile(r"[ぁ-ゖァ-ヺ]")
+# In EUC-JP, the kanji of everyday use (JIS level 1) come before this byte.
+RARE_KANJI = b"\xd0"
+
+
+def shown_by(text: str) -> str | None:
+    """The language that a text's own letters prove: `ko`, `ja`, `zh` or None."""
+    if HANGUL.search(text):
+        return "ko"
+    if KANA.search(text):
+        return "ja"
+    found = set()
+    for letter in HAN.findall(text):
+        is_chinese = bool(letter.encode("gb2312", "ignore") or letter.encode("big5", "ignore"))
+        is_japanese = bool(letter.encode("cp932", "ignore") or letter.encode("shift_jis_2004", "ignore"))
+        if letter == "々" or (is_japanese and not is_chinese):
+            found.add("ja")
+        elif is_chinese and not is_japanese:
+            found.add("zh")
+    return found.pop() if len(found) == 1 else None
+
+
+def han_language_among(texts: Iterable[str]) -> str | None:
+    """The language of the Han beside these texts. Where both show it is Japanese, lest kanji get pinyin."""
+    shown = set(map(shown_by, texts))
+    return next((language for language in ("ja", "zh") if language in shown), None)
+
+
+def listed_as(text: str, gloss: Gloss | None) -> str | None:
+    """The one language in which the lists have these Han characters.
+
+    Many a Chinese word is also a Japanese one that the lists lack (酒店, a hotel or a wine shop), so Chinese
+    also needs a character that Japan seldom uses.
+    """
+    languages = {tag.partition("-")[0] for tag in gloss.written_in} if gloss else set()
+    if languages == {"zh"} and any(
+        not b"" < c.encode("euc_jp", "ignore") < RARE_KANJI for c in HAN.findall(text)
+    ):
+        return "zh"
+    return "ja" if languages == {"ja"} else None

@@ -1,0 +1,133 @@
+import re
+
+import pytest
+
+from edge_reader import Detector
+from edge_reader.errors import GlossaryError
+from edge_reader.meaning.glossary import BUNDLED, HAN, Glossary, bundled
+from edge_reader.meaning.lists import READING, read_list
+
+LANGUAGES = {"en", "ko", "ja", "zh-Hans", "zh-Hant"}
+CLEAN = 'ko,en\n강남,Gangnam\n시청,"City Hall, Seoul"\n'
+NAMES = [{"ko": "강남", "en": "Gangnam"}, {"ko": "시청", "en": "City Hall, Seoul"}]
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def saved(content):
+        (path := tmp_path / "names.csv").write_bytes(
+            content.encode() if isinstance(content, str) else content
+        )
+        return path
+
+    return saved
+
+
+@pytest.mark.parametrize(
+    ("text", "tag", "meaning"),
+    [
+        ("2번 출구", "en", "Exit 2"),
+        ("2번출구", "ko", "2번 출구"),
+        ("나가는곳", "ko", "나가는 곳"),
+        ("EXIT 12", "ja", "12番出口"),
+        ("Ａ３出口", "en", "Exit A3"),
+        ("1,2호선 갈아타는 곳", "en", "Line 1,2 Transfer"),
+        ("← 출구 Exit 出口", "en", "← Exit"),
+        ("출구(Exit)", "zh-Hant", "出口"),
+        ("서울역 방면", "en", "To Seoul Station"),
+        ("영업시간 09:00-18:00", "en", "Opening hours 09:00-18:00"),
+        ("Floor -1", "ko", "-1층"),
+        ("화장실 · 엘리베이터", "en", "Toilets · Elevator"),
+        ("推", "en", "Push"),
+        ("轉乘", "zh-Hans", "换乘"),
+    ],
+)
+def test_entries_and_numbers_make_a_meaning(text, tag, meaning):
+    assert Glossary().explain(text).meaning[tag] == meaning
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["", "05:30", "출구 없음", "한빛역", "약 5분", "Barbank", "南大", "Exit closed for good", "출구" * 500],
+)
+def test_a_text_with_anything_left_over_has_none(text):
+    assert Glossary().explain(text) is None
+
+
+def test_the_bundled_list_is_whole_and_no_spelling_has_two_meanings():
+    entries = read_list(BUNDLED)
+    assert len(entries) >= 500
+    for entry in entries:
+        assert entry.keys() >= LANGUAGES, entry
+        assert (
+            len({tuple(re.findall(r"{\w+}", form)) for tag in LANGUAGES for form in entry[tag].split("|")})
+            == 1
+        )
+        assert entry.get(READING, "").count("|") <= entry["ja"].count("|") and not HAN.search(
+            entry.get(READING, "")
+        )
+    assert [key for key, rows in bundled().entries.items() if len(rows) > 1] == []
+
+
+def test_an_operators_names_come_first_and_join_the_patterns(saved):
+    glossary = Glossary(
+        saved("ko,en\n강남,Gangnam\n약국,Yakguk\n시청,City Hall\n을지로3가,Euljiro 3-ga\n총신대(이수),Isu\n")
+    )
+    assert glossary.explain("강남역 2번 출구").meaning == {
+        "ko": "강남역 2번 출구",
+        "en": "Gangnam Station Exit 2",
+    }
+    assert glossary.explain("약국").meaning == {"ko": "약국", "en": "Yakguk"}
+    assert glossary.explain("시청").meaning["ja"] == "市役所"
+    assert glossary.explain("총신대 (이수)").meaning["en"] == "Isu"
+    assert glossary.explain("을지로 3가").meaning["en"] == "Euljiro 3-ga"
+    assert glossary.explain("을지로4가") is None
+
+
+def test_two_places_with_one_spelling_give_only_what_holds_for_both(saved):
+    glossary = Glossary(
+        saved("ja,en,ko,zh-TW\n日本橋,Nihombashi,니혼바시,日本橋\n日本橋,Nippombashi,,日本橋\n")
+    )
+    assert glossary.explain("日本橋").meaning == {"ja": "日本橋", "zh-Hant": "日本橋"}
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN.encode("utf-8-sig"),
+        CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "sep=;\nko;en\n강남;Gangnam\n시청;City Hall, Seoul",
+        "ko\ten\n강남\tGangnam\n시청\tCity Hall, Seoul\n".encode("utf-16"),
+        'Stops, 27;;\n;;\n;KO ;en_US\n; 강남\u00a0;Gangnam\n;;\n;KO ;en_US\n;시청;"City Hall,\nSeoul";;\n',
+        'No,ko,line,en,ja\n1,강남,2,Gangnam,-\n2,시청,1, "City Hall, Seoul",#N/A\n',
+        CLEAN.replace("강", "\u1100\u1161\u11bc"),
+    ],
+)
+def test_a_list_reads_alike_however_it_was_saved(content, saved):
+    assert read_list(saved(content)) == NAMES
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "header of language tags"),
+        ("Korean,English\n강남,Gangnam\n", "header of language tags"),
+        ("ko,en\n", "no names"),
+        ("kr,en\n강남,Gangnam\n", "its language is ko"),
+        ("ko,en,EN\n강남,a,b\n", "two columns for en"),
+        ("ko,en\n시청,City Hall, Seoul\n", "line 2: it has more cells"),
+        ('ko,en\n강남,"Gangnam\n시청,City Hall\n', "never closed"),
+        ("ko,en\n??,Gangnam\n", "line 2: its letters were lost"),
+        (CLEAN.encode("cp949"), "CSV UTF-8"),
+        (b"PK\x03\x04\x14\x00\xff\xfe", "CSV UTF-8"),
+    ],
+)
+def test_a_bad_list_is_refused_with_its_cause(content, cause, saved):
+    with pytest.raises(GlossaryError, match=rf"names\.csv.*{cause}"):
+        read_list(saved(content))
+
+
+def test_a_missing_list_stops_the_detector_at_once(tmp_path):
+    with pytest.raises(GlossaryError, match="No such file"):
+        Detector(glossary=tmp_path / "none.csv")

@@ -1,0 +1,61 @@
+import subprocess
+import sys
+
+import pytest
+
+from edge_reader import SettingsError
+from edge_reader.meaning import Explainer, make_signs, romanize
+from edge_reader.result import Line, Script
+
+QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))
+SAID = {
+    "ko": {"나가는 곳": "naganeun got", "왕십리": "wangsimni", "선릉": "seolleung", "같이": "gachi",
+           "묵호": "mukho", "닫히다": "dachida", "KTX 2번": "KTX 2beon", "서울驛": None},
+    "zh": {"银行": "yín háng", "銀行": "yín háng", "人行道": "rén xíng dào", "重慶": "chóng qìng",
+           "2号线": "2 hào xiàn"},
+    "ja": {"きっぷ": "kippu", "まっちゃ": "matcha", "しんおおさか": "shin'ōsaka", "コーヒー": "kōhī",
+           "パーティー": "pātī", "ｷｯﾌﾟ": "kippu", "きゅうこう": "kyūkō", "きっぷうりば": "kippu uriba",
+           "東京駅": "tōkyō eki", "お手洗い": "otearai", "放出": None, "鯖の味噌煮": None},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("language", SAID)
+def test_each_language_is_spelt_as_it_sounds(language):
+    assert {text: romanize(text, language) for text in SAID[language]} == SAID[language]
+
+
+def test_an_unknown_language_is_an_error():
+    with pytest.raises(SettingsError, match="ko, zh, ja"):
+        romanize("a", "fr")
+
+
+def said(*signs, **options):
+    lines = [Line(QUAD, Script.HAN, 1, text=text, text_score=1) for sign in signs for text in sign]
+    numbers = iter(range(len(lines)))
+    signs = make_signs(lines, [[next(numbers) for _ in sign] for sign in signs])
+    return [line.romanized for line in Explainer(romanizes=True, **options).explain(lines, signs)]
+
+
+def test_kanji_never_get_pinyin():
+    assert said(["出口"]) == said(["酒店"]) == said(["新宿"]) == [None]
+    assert said(["出口", "のりかえ", "新宿"]) == ["deguchi", "norikae", None]
+    assert said(["出口", "渋谷駅"]) == ["deguchi", None]
+    assert said(["出口", "换乘", "のりかえ"]) == ["deguchi", "huàn chéng", "norikae"]
+    assert said(["出口"], han_language="ja") == ["deguchi"]
+
+
+def test_chinese_forms_or_the_setting_give_pinyin():
+    assert said(["出口", "换乘"], ["入口", "のりかえ"]) == ["chū kǒu", "huàn chéng", "iriguchi", "norikae"]
+    assert said(["出口", "のりかえ"], han_language="zh") == ["chū kǒu", "norikae"]
+    assert said(["藥局"]) == ["yào jú"]
+
+
+def test_an_operators_list_gives_the_reading_of_kanji(tmp_path):
+    (path := tmp_path / "names.csv").write_text("ja,ja-Kana,en\n放出,ハナテン,Hanaten\n", "utf-8")
+    assert said(["放出駅"], glossary=path) == ["hanaten eki"]
+
+
+def test_no_library_is_loaded_until_it_is_needed():
+    code = "import sys, edge_reader.meaning as m; m.romanize('역', 'ko')\n"
+    code += "print(*{'koroman', 'pypinyin', 'opencc', 'jaconv'} & {*sys.modules})"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "koroman\n"
