@@ -13,6 +13,7 @@ from ..formats.atomic import atomic_writer
 from ..kiosk.network import base_url, is_every_address
 from ..kiosk.settings import LANGUAGES
 from ..kiosk.settings_file import KINDS, describe, load_settings
+from .camera_options import add_camera_options, camera_options
 from .options import add_detector_options, comma_list, detector_options
 from .output import say
 from .signals import StopSignals
@@ -43,12 +44,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--mqtt", "mqtt.host", "HOST", "publish sightings to this broker")
     add("--mqtt-port", "mqtt.port", "N", "the broker's port (default: 1883)", int)
     parser.add_argument("--check", action="store_true", help="check and print the settings, and do not start")
+    add_camera_options(parser)
     add_detector_options(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     flags = {key: value for key, value in vars(args).items() if key in KINDS}
     flags |= {f"detector.{name}": value for name, value in detector_options(args).items()}
+    flags |= {f"camera.{name}": value for name, value in camera_options(args).items()}
     settings = load_settings(args.config, flags)
     if args.check:
         print(describe(settings).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
@@ -56,7 +59,7 @@ def run(args: argparse.Namespace) -> int:
     try:
         from ..kiosk.server import open_server
     except ModuleNotFoundError as error:
-        raise EdgeReaderError(f"serve needs {error.name}: pip install 'edge-reader[kiosk]'") from None
+        raise EdgeReaderError(f"serve needs {error.name}: in a clone, run pip install '.[kiosk]'") from None
     with StopSignals() as signals, open_server(settings) as server:
         signals.call(server.stop)
         _announce(server)

@@ -98,7 +98,15 @@ class Kiosk:
     def _open_camera(self, source: str | int) -> Camera:
         # A camera may be plugged in later. A file that is not there is a mistake.
         loop, wait = self.settings.camera.loop, not find_source(source).is_file
-        live = Live(source, self.detector, realtime=True, loop=loop, wait=wait, on_sighting=self._report)
+        live = Live(
+            source,
+            self.detector,
+            realtime=True,
+            loop=loop,
+            wait=wait,
+            setup=self.settings.camera.setup,
+            on_sighting=self._report,
+        )
         camera, watch = Camera(live), self.metrics.watch
         watch("frames_total", "Frames with a result", lambda: live.counters.frames)
         watch("frames_dropped_total", "Frames passed over for a newer one", lambda: live.counters.drops)

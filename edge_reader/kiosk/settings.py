@@ -8,6 +8,8 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta
 
+from ..live.capture.mounting import CameraSetup, Region
+from ..live.capture.sources import find_source
 from ..options import Options, Positive, Text
 
 Language = Literal["en", "ko", "zh"]
@@ -38,6 +40,18 @@ class CameraSettings:
     source: Text | int | None = None
     loop: bool = True
     """A video file starts again at its end."""
+    rotation: Annotated[Literal[0, 90, 180, 270], Meta(title="0, 90, 180 or 270, without quotes")] = 0
+    mirror: bool = False
+    region: Annotated[Region, Meta(title="four fractions, as in [0.25, 0, 0.5, 0.4]")] | None = None
+    exposure_ms: Positive | None = None
+
+    def __post_init__(self) -> None:
+        if self.source is not None:
+            find_source(self.source, setup=self.setup)
+
+    @property
+    def setup(self) -> CameraSetup:
+        return CameraSetup(self.rotation, self.mirror, self.region, self.exposure_ms)
 
 
 @dataclass(frozen=True)
@@ -84,6 +98,10 @@ class MqttSettings:
     tls: bool = False
     ca_cert: Path | None = None
     outbox: Path | None = None
+    position: bool = False
+    """Whether a sighting says where its photo was taken."""
+    protocol: Annotated[Literal["5", "3.1.1"], Meta(title='"5" or "3.1.1", in quotes')] = "5"
+    """Under 3.1.1 a broker drops in silence what its access list refuses."""
 
 
 @dataclass(frozen=True)
@@ -97,6 +115,7 @@ class Settings:
 
 
 NEEDS = {
+    **{f"camera.{key}": "camera.source" for key in ("rotation", "mirror", "region", "exposure_ms")},
     "server.tls_key": "server.tls_cert",
     "journal.keep_days": "journal.path",
     "journal.keep_rows": "journal.path",

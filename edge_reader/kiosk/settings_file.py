@@ -32,7 +32,7 @@ def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = No
         tables[name][key] = value
     settings = Settings(**{name: TABLES[name](**table) for name, table in tables.items()})
     for key, other in NEEDS.items():
-        if key in values and not attrgetter(other)(settings):
+        if key in values and ((needed := attrgetter(other)(settings)) is None or needed is False):
             raise SettingsError(f"{key} does nothing without {other}")
     return settings
 

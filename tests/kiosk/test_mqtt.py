@@ -4,10 +4,13 @@ import getpass
 import json
 import os
 import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
 from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -22,6 +25,11 @@ from edge_reader.kiosk.outbox import Outbox
 from edge_reader.kiosk.settings import MqttSettings
 
 MOSQUITTO = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
+RELEASED_OUTBOX = Path(__file__).parents[1] / "released/format-1/outbox.db"
+
+
+def full(*_):
+    raise sqlite3.OperationalError("database or disk is full")
 
 
 class Broker:
@@ -55,6 +63,14 @@ class Broker:
         client.loop_start()
         self.until(lambda: subscribed)
 
+    def allow(self, *topics):
+        """Lets clients publish to these topics alone. Returns the row that has the broker read the list."""
+        rows = ["topic read #", *(f"topic write hall/{topic}" for topic in topics)]
+        (self.folder / "access").write_text("\n".join(rows) + "\n")
+        if self.process:
+            self.process.send_signal(signal.SIGHUP)
+        return f"acl_file {self.folder}/access"
+
     def listening(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
@@ -87,7 +103,8 @@ def broker(tmp_path, free_port, until):
 
 @pytest.fixture
 def publish(broker, tmp_path, monkeypatch):
-    monkeypatch.setattr("edge_reader.kiosk.mqtt.LONGEST_RECONNECT_S", 1)
+    monkeypatch.setattr("edge_reader.kiosk.broker.LONGEST_RECONNECT_S", 1)
+    monkeypatch.setattr("edge_reader.kiosk.mqtt.RETRY_S", 0.1)
     monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
     usual = {"host": "127.0.0.1", "port": broker.port, "topic": "hall"}
     return lambda **settings: closing(Publisher(MqttSettings(**usual | settings)))
@@ -137,20 +154,100 @@ def test_the_broker_tells_of_a_device_that_vanishes(broker, publish, until):
     broker.start()
     with publish() as publisher:
         until(lambda: broker.said("availability"))
-        publisher._client.socket().shutdown(socket.SHUT_RDWR)
+        publisher._broker._client.socket().shutdown(socket.SHUT_RDWR)
         until(lambda: broker.said("availability") == ["online", "offline", "online"])
 
 
 def test_a_full_disk_is_reported_and_does_not_stop_publishing(broker, publish, sighting, until, monkeypatch):
-    def full(*_):
-        raise sqlite3.OperationalError("database or disk is full")
-
     monkeypatch.setattr(Outbox, "put", full)
     with publish() as publisher:
         publisher.add(sighting(0))
         assert "disk is full" in until(lambda: publisher.error)
         broker.start()
         until(lambda: broker.tracks() == [0])
+
+
+def test_a_refused_topic_makes_the_kiosk_unhealthy_and_loses_nothing(
+    broker, serve, live, sighting, until, tmp_path
+):
+    broker.start(broker.allow("availability", "health"))
+    where = {"mqtt__host": "127.0.0.1", "mqtt__port": broker.port, "mqtt__topic": "hall"}
+    kiosk = serve(camera__source=0, mqtt__outbox=tmp_path / "outbox", **where)
+    for number in range(45):
+        live.on_sighting(sighting(number))
+    until(lambda: any("refuses hall/sightings (Not authorized)" in said for said in broker.said("health")))
+    assert kiosk.ask("/healthz").status == 503
+    assert (kiosk.metric("mqtt_pending"), broker.tracks()) == (45, [])
+    broker.allow("#")
+    until(lambda: live.show() or kiosk.ask("/healthz").status == 200)
+    until(lambda: len(broker.tracks()) == 45 and kiosk.metric("mqtt_pending") == 0)
+    assert broker.tracks() == list(range(45))
+
+
+@pytest.mark.parametrize("disk_is_full", [False, True])
+def test_a_device_that_may_publish_nothing_catches_up_once_it_may(
+    broker, publish, sighting, until, monkeypatch, caplog, disk_is_full
+):
+    if disk_is_full:
+        monkeypatch.setattr(Outbox, "put", full)
+    broker.start(broker.allow())
+    with publish() as publisher:
+        for number in range(5):
+            publisher.add(sighting(number))
+        until(lambda: "refuses hall/sightings" in caplog.text)
+        broker.allow("#")
+        until(lambda: broker.tracks() == list(range(5)) and broker.said("availability") == ["online"])
+    assert (publisher.lost, caplog.text.count("refuses hall/sightings")) == (0, 1)
+
+
+def test_refused_sightings_outlast_a_restart(broker, publish, sighting, until):
+    broker.start(broker.allow("availability"))
+    with publish() as publisher:
+        publisher.add(sighting(0))
+        until(lambda: publisher.error)
+    broker.allow("#")
+    with publish():
+        until(lambda: broker.tracks() == [0])
+
+
+def test_a_broker_that_knows_no_mqtt_5_is_named_with_the_cure(publish, until):
+    with socket.create_server(("127.0.0.1", 0)) as old, publish(port=old.getsockname()[1]) as publisher:
+        link = old.accept()[0]
+        link.recv(1000)
+        link.sendall(bytes([0x20, 2, 0, 1]))  # This is how MQTT 3.1.1 refuses a version.
+        assert 'mqtt.protocol = "3.1.1"' in until(lambda: publisher.error)
+        link.close()
+
+
+def test_mqtt_3_1_1_still_works_when_asked_for(broker, publish, sighting, until):
+    broker.start()
+    with publish(protocol="3.1.1") as publisher:
+        publisher.add(sighting(0))
+        until(lambda: broker.tracks() == [0] and publisher.pending == 0)
+
+
+@pytest.mark.parametrize(("settings", "position"), [({}, None), ({"position": True}, [37.5, 127.0])])
+def test_a_position_leaves_the_device_only_when_asked_for(
+    broker, publish, sighting, until, settings, position
+):
+    broker.start()
+    with publish(**settings) as publisher:
+        publisher.add(replace(sighting(), position=(37.5, 127.0)))
+        assert json.loads(until(lambda: broker.said("sightings"))[0]).get("position") == position
+
+
+@pytest.mark.parametrize("position", [False, True])
+def test_the_first_releases_outbox_is_found_and_sent_whole(broker, publish, until, tmp_path, position):
+    (tmp_path / "state").mkdir()
+    path = shutil.copy(RELEASED_OUTBOX, tmp_path / "state/outbox-585cee29e94d.sqlite")
+    with closing(sqlite3.connect(path)) as outbox:
+        waiting = [json.loads(text) for (text,) in outbox.execute("SELECT payload FROM messages ORDER BY id")]
+    if not position:
+        del waiting[1]["position"]
+    broker.start()
+    with publish(position=position):
+        until(lambda: len(broker.tracks()) == 2)
+    assert list(map(json.loads, broker.said("sightings"))) == waiting
 
 
 def test_tls_and_a_login(broker, publish, certificate, sighting, until, tmp_path, caplog):
@@ -164,8 +261,8 @@ def test_tls_and_a_login(broker, publish, certificate, sighting, until, tmp_path
     with publish(port=port, tls=True, username="kiosk", password="right") as publisher:
         publisher.add(sighting(0))
         until(lambda: "not trusted" in caplog.text)
-    with publish(port=port, tls=True, ca_cert=cert, username="kiosk", password="wrong"):
-        until(lambda: "refuses this client" in caplog.text)
+    with publish(port=port, tls=True, ca_cert=cert, username="kiosk", password="wrong") as publisher:
+        assert "refuses this client" in until(lambda: publisher.error)
     assert broker.tracks() == []
     with publish(port=port, tls=True, ca_cert=cert, username="kiosk", password="right"):
         until(lambda: broker.tracks() == [0])

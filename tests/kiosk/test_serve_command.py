@@ -23,25 +23,27 @@ def test_a_bad_flag_is_wrong_usage(capsys):
     assert "page.language must be one of en, ko, zh" in capsys.readouterr().err
 
 
-def test_a_video_is_served_and_sigterm_saves_the_lines_in_view(tmp_path, client_of):
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])
+def test_a_video_is_served_upright_and_a_signal_saves_the_lines_in_view(tmp_path, client_of, stop):
     pytest.importorskip("starlette")
     video, journal, sign = tmp_path / "hall.avi", tmp_path / "seen.db", cv2.imread(str(demo.PICTURE))
     writer = cv2.VideoWriter(str(video), cv2.VideoWriter.fourcc(*"MJPG"), 10, sign.shape[1::-1])
     for _ in range(4):
-        writer.write(sign)
+        writer.write(cv2.rotate(sign, cv2.ROTATE_180))
     writer.release()
-    words = [*COMMAND, "--port", "0", "--source", video, "--journal", journal]
+    words = [*COMMAND, "--port", "0", "--source", video, "--rotation", "180", "--journal", journal]
     with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as server:
         try:
             address, port = server.stderr.readline().strip("/\n").rsplit(":", 1)
             assert address.endswith("http://127.0.0.1")
             with client_of(int(port)).watch() as take:
                 lines = [take("result")["lines"] for _ in range(12)][-1]
-                server.send_signal(signal.SIGTERM)
+                server.send_signal(stop)
                 assert (server.wait(60), server.stderr.read()) == (0, "")
         finally:
             server.kill()
     assert len(list(read_entries(journal))) == len(lines) > 0
+    assert min(lines, key=lambda line: line["quad"][0][1])["script"] == "hangul"
 
 
 def test_a_made_up_token_goes_to_a_private_file_and_not_to_the_log(tmp_path, client_of, monkeypatch):

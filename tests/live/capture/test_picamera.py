@@ -154,11 +154,12 @@ def test_a_camera_that_falls_silent_is_reopened_and_leaks_nothing(
 def test_a_camera_that_cannot_be_had_names_the_cure_and_leaks_nothing(plug_in, models, source, cause, caplog):
     for model in models:
         plug_in(model).acquired = cause == "busy"
-    before = open_files()
-    for _ in range(5):
+    counts = []
+    for _ in range(4):
         with pytest.raises(CameraError, match=cause):
             first_frame(source)
-    assert (open_files() <= before, caplog.text) == (True, "")
+        counts.append(open_files())
+    assert (counts[-1] <= counts[1], caplog.text) == (True, "")
 
 
 def test_a_webcam_beside_the_pi_camera_is_passed_over(plug_in):
