@@ -13,13 +13,22 @@ from typing import Any
 from .targets import RELEASES, WORK, Target, making, run, say
 from .wheels import UV, wheelhouse
 
-DETECTOR_TESTS = ("tests/finding", "tests/test_detector.py")
+# These are the parts that run compiled code, ours or a wheel's.
+TESTS = (
+    "tests/finding",
+    "tests/reading",
+    "tests/test_detector.py",
+    "tests/images/test_decoding.py",
+    "tests/live/capture/test_recorder.py",
+    "tests/live/capture/test_video.py",
+)
 TOLERANCE_PX = 2.0
 
 DEMO = """
 import json, platform, cv2, numpy
 from edge_reader import Detector, demo
-lines = [{"quad": line.quad, "script": line.script} for line in Detector().detect(demo.PICTURE).lines]
+result = Detector(read=True).detect(demo.PICTURE)
+lines = [{"quad": line.quad, "script": line.script, "text": line.text} for line in result.lines]
 system = f"{platform.machine()}, Python {platform.python_version()}"
 system += f", NumPy {numpy.__version__}, OpenCV {cv2.__version__}"
 print(json.dumps({"system": system, "lines": lines}))
@@ -28,7 +37,7 @@ print(json.dumps({"system": system, "lines": lines}))
 
 def install(target: Target) -> Path:
     """Give a folder that holds the installed wheels and the tests, but no source to shadow the wheels."""
-    wheels = wheelhouse(target, "read,kiosk", ("pytest", "hypothesis"))
+    wheels = wheelhouse(target, "kiosk", ("pytest", "hypothesis"))
     home = WORK / str(target)
     with making(home / "installed") as folder:
         run(
@@ -59,6 +68,12 @@ def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) ->
     )
 
 
+def reads_alike(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> bool:
+    """Whether every line has text, and the same on both."""
+    texts = [line["text"] for line in expected]
+    return bool(texts) and all(texts) and texts == [line["text"] for line in found]
+
+
 def check(release: str) -> None:
     arm, x86 = Target(release, "aarch64"), Target(release, "x86_64")
     folders = {target: install(target) for target in (x86, arm)}
@@ -67,9 +82,12 @@ def check(release: str) -> None:
     if distance > TOLERANCE_PX:
         raise SystemExit(f"The demo's lines differ by {distance:.1f} px:\n{expected}\n{found}")
     say(f"ok: {len(found['lines'])} demo lines are within {distance:.1f} px of x86-64 on {found['system']}")
-    python(arm, folders[arm], "-c", "import tesserocr, pillow_heif, edge_reader.cli.serve")
-    say(f"Running the detector's tests on {arm}")
-    say(python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *DETECTOR_TESTS))
+    if not reads_alike(expected["lines"], found["lines"]):
+        raise SystemExit(f"The demo's text is missing, or differs:\n{expected}\n{found}")
+    say(f"ok: both read {' / '.join(line['text'] for line in found['lines'])}")
+    python(arm, folders[arm], "-c", "import edge_reader.kiosk.server")
+    say(f"Running the tests of finding, reading, pictures and video on {arm}")
+    say(python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *TESTS))
 
 
 if __name__ == "__main__":

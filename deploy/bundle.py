@@ -9,19 +9,8 @@ import tarfile
 from pathlib import Path
 
 from .install import MANIFEST_VERSION, sha256
-from .targets import ARCHITECTURES, PROJECT, RELEASES, WORK, Target, making, say, unpack_debian
+from .targets import ARCHITECTURES, PROJECT, RELEASES, WORK, Target, making, say
 from .wheels import pymaxflow_source, wheelhouse
-
-LANGUAGES = ("eng", "kor", "chi-sim")
-
-
-def add_language_data(folder: Path) -> None:
-    packages = [f"tesseract-ocr-{language}" for language in LANGUAGES]
-    root = unpack_debian("tessdata", "bookworm", "x86_64", packages)
-    (folder / "tessdata").mkdir()
-    for data in root.glob("usr/share/tesseract-ocr/*/tessdata/*.traineddata"):
-        shutil.copy(data, folder / "tessdata")
-    shutil.copy(root / "usr/share/doc" / packages[0] / "copyright", folder / "tessdata")
 
 
 def write_checksums(folder: Path) -> None:
@@ -39,7 +28,7 @@ def owned_by_root(member: tarfile.TarInfo) -> tarfile.TarInfo:
 
 def build_bundle(architecture: str) -> Path:
     targets = [Target(release, architecture) for release in RELEASES]
-    wheels = {target.python: wheelhouse(target, "read,kiosk", ("pip",)) for target in targets}
+    wheels = {target.python: wheelhouse(target, "kiosk", ("pip",)) for target in targets}
     release = wheels[targets[0].python][0].name.split("-")[1]
     name = f"edge-reader-{release}-{architecture}"
     with making(WORK / name) as folder:
@@ -49,8 +38,9 @@ def build_bundle(architecture: str) -> Path:
             shutil.copy(wheel, folder / "wheels")
         # PyMaxflow is under the GPL: whoever passes the bundle on must pass its source on too.
         shutil.copy(pymaxflow_source(), folder / "sources")
-        add_language_data(folder)
-        shutil.copytree(PROJECT / "deploy/system", folder / "system")
+        shutil.copytree(
+            PROJECT / "deploy/system", folder / "system", ignore=shutil.ignore_patterns("__pycache__")
+        )
         for file in ("deploy/install.py", "deploy/self_test.py", "docs/install.md", "LICENSE"):
             shutil.copy(PROJECT / file, folder)
         manifest = {

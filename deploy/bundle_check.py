@@ -111,7 +111,8 @@ def check_service(device: Device, picture: Path) -> None:
             upload = urllib.request.Request(
                 f"http://127.0.0.1:{PORT}/v1/detect", picture.read_bytes(), {"Content-Type": "image/jpeg"}
             )
-            expect(json.load(client.open(upload, timeout=WAIT_S))["lines"], "it finds the lines of an upload")
+            lines = json.load(client.open(upload, timeout=WAIT_S))["lines"]
+            expect(any(line.get("text") for line in lines), "it finds and reads the lines of an upload")
             page = client.open(f"http://127.0.0.1:{PORT}/", timeout=WAIT_S).read()
             expect(b"<html" in page, "it serves the page")
         finally:
@@ -137,12 +138,11 @@ def check(archive: Path, device: Device) -> None:
     expect(
         len(units) == 2 and list(device.root.glob("etc/systemd/system/*.wants/*")), "the units are in place"
     )
+    expect((first / "system/screen.py").is_file(), "so is the program that the screen's unit starts")
 
     picture = Path(shutil.copy(next(first.rglob("edge_reader/demo/sign.jpg")), device.folder))
     device.settings.write_text(f'[server]\nport = {PORT}\n[journal]\npath = "{device.journal}"\n')
-    device.do(
-        "it reads into a journal", device.program, "detect", picture, "--read", "--journal", device.journal
-    )
+    device.do("it reads into a journal", device.program, "detect", picture, "--journal", device.journal)
     kept = device.settings.read_bytes(), device.journal.read_bytes()
 
     device.install("it installs a second time", bundle)

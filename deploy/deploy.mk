@@ -13,7 +13,7 @@ compiler-for = $(if $(filter $(1),$(shell uname -m)),g++,g++-$(subst _,-,$(1))-l
 
 .PHONY: arm-check bundle bundle-check
 
-arm-check: $(DEPLOY_TOOLS)/ready ## Build the aarch64 wheels and test the detector under qemu
+arm-check: $(DEPLOY_TOOLS)/ready ## Build the aarch64 wheels and test finding, reading and video under qemu
 	@$(call apt-install,mmdebstrap qemu-user $(call compiler-for,aarch64) $(call compiler-for,x86_64))
 	$(DEPLOY_RUN) deploy.arm_check $(RELEASES)
 

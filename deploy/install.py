@@ -28,10 +28,6 @@ SYSTEM_FILES = {
     "edge-reader-screen.service": "etc/systemd/system/edge-reader-screen.service",
     "users.conf": "etc/sysusers.d/edge-reader.conf",
 }
-LAUNCHER = """#!/bin/sh
-[ -n "$TESSDATA_PREFIX" ] || export TESSDATA_PREFIX={release}/tessdata
-exec {release}/venv/bin/edge-reader "$@"
-"""
 
 
 class InstallError(Exception):
@@ -58,7 +54,7 @@ def verify(bundle: Path) -> None:
     """Catch a copy that a memory stick damaged, or that was cut short."""
     rows = [row.partition("  ") for row in (bundle / "SHA256SUMS").read_text(errors="replace").splitlines()]
     listed = {name: digest for digest, _, name in rows}
-    needed = [path for path in bundle.rglob("*") if path.suffix in (".whl", ".traineddata", ".json")]
+    needed = [path for path in bundle.rglob("*") if path.suffix in (".whl", ".json")]
     # A Mac leaves a hidden twin beside each file on a stick.
     names = {str(path.relative_to(bundle)) for path in needed if not path.name.startswith(".")}
     for name in sorted(names | set(listed)):
@@ -113,9 +109,9 @@ def unpack(bundle: Path, wheels: list[Path], release: Path) -> None:
     options = "--no-index", "--no-deps", "--ignore-installed", "--no-cache-dir", "--disable-pip-version-check"
     run(release / "venv/bin/python", "-I", pip / "pip", "--isolated", "install", *options, *wheels)
     # Not copytree: a stick's file modes could lock the service's user out.
-    for path in [*bundle.glob("tessdata/*"), *bundle.glob("system/*"), bundle / "self_test.py"]:
+    for path in [*bundle.glob("system/*"), bundle / "self_test.py"]:
         put(release / path.relative_to(bundle), path.read_bytes())
-    put(release / "edge-reader", LAUNCHER.format(release=shlex.quote(str(release))).encode(), 0o755)
+    link(release / "edge-reader", Path("venv/bin/edge-reader"))
 
 
 def self_test(release: Path, settings: Path) -> None:

@@ -10,9 +10,9 @@ SYSTEM = Path(__file__).parents[2] / "deploy/system"
 
 @pytest.mark.skipif(not shutil.which("systemd-analyze"), reason="needs systemd")
 def test_systemd_has_nothing_to_say_against_the_units(tmp_path):
-    # systemd-analyze insists that each program exists, and these two exist only on a device.
+    # systemd-analyze insists that each program exists, and these may exist only on a device.
     for unit in SYSTEM.glob("*.service"):
-        text = re.sub("/usr/local/bin/edge-reader|/usr/bin/cage", shutil.which("true"), unit.read_text())
+        text = re.sub("/usr/local/bin/edge-reader|/usr/bin/python3", shutil.which("true"), unit.read_text())
         (tmp_path / unit.name).write_text(text)
     command = ["systemd-analyze", "verify", "--recursive-errors=no", *tmp_path.iterdir()]
     done = subprocess.run(command, capture_output=True, text=True)
