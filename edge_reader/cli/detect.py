@@ -8,14 +8,17 @@ import signal
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from itertools import filterfalse
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from ..errors import OutputError, SettingsError
+from ..errors import OutputError, PictureError, SettingsError
 from ..formats.catalogue import FORMATS
 from ..formats.labels import cache_of, seed_cache
 from ..formats.report import Failure, Report
+from ..images.files import digest_of
+from ..journal import Journal
+from ..journal.query import read_digests
 from .batch.drawings import Folders
 from .batch.inputs import STDIN, Input, drain, find_inputs
 from .batch.progress import with_progress
@@ -23,9 +26,6 @@ from .batch.worker import Outcome, Plan, Worker
 from .dispatch import FAILED
 from .options import add_detector_options, detector_options
 from .output import check_output, discard_output, say, standard_output
-
-if TYPE_CHECKING:
-    from ..journal import Journal
 
 FORMAT_OF_SUFFIX = {".csv": "csv", ".hocr": "hocr"}
 
@@ -45,9 +45,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--overlay", type=Path, metavar="DIR", help="draw each result, coloured by script")
     add("--crops", type=Path, metavar="DIR", help="save each line, straightened")
     add("--debug", type=Path, metavar="DIR", help="draw each stage of the detector")
-    add(
-        "--journal", type=Path, metavar="FILE", help="add each line, with its crop and position, to a journal"
-    )
+    add("--journal", type=Path, metavar="FILE", help="add each photo, once, with its signs, to a journal")
+    add("--resume", action="store_true", help="pass over the photos that the journal has already")
     add_detector_options(parser)
 
 
@@ -63,6 +62,9 @@ def run(args: argparse.Namespace) -> int:
     plan = make_plan(args)
     inputs = find_inputs(args.paths)
     check_destination(args, plan, inputs)
+    named = len(inputs)
+    if args.resume:
+        inputs = not_yet_in(args.journal, inputs)
     worker = Worker(plan)  # Made here even for --jobs, so that a wrong option is reported once.
     for folder in filter(None, [*plan.folders, plan.labels]):
         make_folder(folder)
@@ -72,7 +74,7 @@ def run(args: argparse.Namespace) -> int:
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
                 stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
-        journal = stack.enter_context(open_journal(args.journal)) if args.journal else None
+        journal = stack.enter_context(Journal(args.journal)) if args.journal else None
         outcomes: Iterable[Outcome] = map(worker, map(drain, inputs))
         if (jobs := min(args.jobs, len(inputs))) > 1:
             from .batch.pool import in_processes
@@ -88,6 +90,8 @@ def run(args: argparse.Namespace) -> int:
             # The pipe's reader has seen enough, but the journal and the drawings were asked for too.
             discard_output()
             deque(tally.reports(outcomes), maxlen=0)
+    if journal and (repeats := journal.repeats + named - len(inputs)):
+        say(f"photos that the journal had already: {repeats}")
     if tally.failures and len(inputs) > 1:
         say(f"{tally.failures} of {len(inputs)} inputs failed")
     return FAILED if tally.failures else 0
@@ -105,7 +109,7 @@ def make_plan(args: argparse.Namespace) -> Plan:
         labels=args.output if FORMATS[name].suffix_each else None,
         overwrite=args.overwrite,
         folders=Folders(args.overlay, args.crops, args.debug),
-        sightings=args.journal is not None,
+        journal=args.journal is not None,
     )
 
 
@@ -114,6 +118,10 @@ def check_destination(args: argparse.Namespace, plan: Plan, inputs: list[Input])
     output: Path | None = args.output
     if args.paths.count(STDIN) > 1:
         raise SettingsError("standard input holds one picture; give - once")
+    if args.resume and not args.journal:
+        raise SettingsError("--resume needs --journal")
+    if args.resume and output and output.is_file():
+        raise SettingsError(f"--resume would leave out the results that {output} has; name another file")
     if FORMATS[plan.format].suffix_each:
         if not output and len(inputs) > 1:
             raise SettingsError(f"the {plan.format} format has a file for each picture; give --output DIR")
@@ -122,12 +130,8 @@ def check_destination(args: argparse.Namespace, plan: Plan, inputs: list[Input])
         if os.path.realpath(output) in map(os.path.realpath, others):
             raise SettingsError(f"--output {output} is also an input or the journal")
         check_output(output, plan.overwrite)
-        if (
-            plan.format == "paddle"
-            and (cache := cache_of(output))
-            and cache.exists()
-            and cache.stat().st_size
-        ):
+        cache = cache_of(output) if plan.format == "paddle" else None
+        if cache and cache.exists() and cache.stat().st_size:
             check_output(cache, plan.overwrite)
         for item in inputs if output.exists() else ():
             if item.error or not (item.source == STDIN or Path(item.source).exists()):
@@ -143,10 +147,20 @@ def make_folder(folder: Path) -> None:
         raise OutputError(f"cannot make the folder {folder}: {error.strerror}") from error
 
 
-def open_journal(path: Path) -> Journal:
-    from ..journal import Journal
+def not_yet_in(journal: Path, inputs: list[Input]) -> list[Input]:
+    known = read_digests(journal) if journal.expanduser().exists() else set()
 
-    return Journal(path)
+    def is_known(item: Input) -> bool:
+        with suppress(PictureError):  # The worker will report it.
+            return (
+                bool(known)
+                and item.source != STDIN
+                and Path(item.source).is_file()
+                and digest_of(item.source) in known
+            )
+        return False
+
+    return list(filterfalse(is_known, inputs))
 
 
 class Tally:
@@ -159,8 +173,8 @@ class Tally:
     def reports(self, outcomes: Iterable[Outcome]) -> Iterator[Report | Failure]:
         for outcome in outcomes:
             if self.journal:
-                for sighting in outcome.sightings:
-                    self.journal.add(sighting, wait=True)
+                for photo in outcome.photos:
+                    self.journal.add(photo, wait=True)
             for report in outcome.reports:
                 if isinstance(report, Failure):
                     self.failures += 1

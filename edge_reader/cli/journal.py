@@ -1,35 +1,44 @@
-"""`edge-reader journal`: list, search and export what was seen."""
+"""`edge-reader journal`: list, search, export and correct what was seen."""
 
 from __future__ import annotations
 
 import argparse
+import re
+import shlex
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import TextIO, cast
+from typing import Any, TextIO, cast
 
 from ..errors import SettingsError
 from ..formats.atomic import atomic_writer
-from ..journal import read_entries
-from ..journal.exports import write_csv, write_geojson, write_jsonl, write_table
+from ..journal import read_entries, read_signs
+from ..journal.corrections import Span, delete_spans, import_corrections
+from ..journal.exports import WRITERS
+from ..journal.listings import LISTINGS
 from ..journal.report import write_html
+from ..journal.training import save_for_training
 from .options import comma_list
+from .output import check_output, say, standard_output
 
-WRITERS = {
-    "table": write_table,
-    "csv": write_csv,
-    "jsonl": write_jsonl,
-    "geojson": write_geojson,
-    "html": write_html,
-}
+FILE_FORMATS = (*WRITERS, "html")
+BY_DEFAULT = {"geojson": "sign", "html": "sign"}
+ONLY_BY = {"geojson": ("sign", "line", "photo"), "html": ("sign",), "training": ("line",)}
+CONDITIONS = ("text", "source", "scripts", "since", "before", "after", "last", "corrected")
+MOST_SPANS_SHOWN = 50
 
 
-def moment(text: str) -> float:
+def moment(text: str) -> datetime:
     try:
-        return datetime.fromisoformat(text.strip()).timestamp()
+        time = datetime.fromisoformat(text.strip())
+        time.timestamp()
     except (ValueError, OverflowError):
         raise argparse.ArgumentTypeError(f"{text!r} is not like 2026-05-31 or '2026-05-31 14:30'") from None
+    return time
 
 
 def count(text: str) -> int:
@@ -38,47 +47,112 @@ def count(text: str) -> int:
     return int(text)
 
 
+def spans(text: str) -> list[Span]:
+    found = [re.fullmatch(r"(\d{1,18})(?:-(\d{1,18}))?", word) for word in comma_list(text)]
+    if not (found and all(found)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not like 4,9-12")
+    return [(int(match[1]), int(match[2] or match[1])) for match in found if match]
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the file that was given to --journal")
-    add = parser.add_argument_group("which sightings (default: all, oldest first)").add_argument
-    add("--search", metavar="TEXT", help="those whose text contains this; case and spaces do not matter")
+    add = parser.add_argument_group("which ones (default: all, oldest first)").add_argument
+    add("--search", dest="text", metavar="TEXT", help="those whose text contains this, whatever its case and spaces")
     add("--source", metavar="TEXT", help="those whose camera or file name contains this")
     add("--scripts", type=comma_list, metavar="LIST", help="those in these scripts, as in hangul,latin")
     add("--since", type=moment, metavar="TIME", help="from this local time, as in '2026-05-31 14:30'")
     add("--before", type=moment, metavar="TIME", help="up to this local time")
-    add("--after", type=count, default=0, metavar="ID", help="those saved after this one")
+    add("--after", type=count, metavar="ID", help="those saved after this one")
     add("--last", type=count, metavar="N", help="only the newest N of those")
+    add("--corrected", action="store_true", default=None, help="those that were corrected")
     add = parser.add_argument_group("output").add_argument
-    add("--format", choices=WRITERS, help="default: by the suffix of -o, a table on a terminal, or jsonl")
-    add("-o", "--output", type=Path, metavar="FILE", help="write here, and not to standard output")
+    add("--by", choices=LISTINGS, help="what a row is (default: line, but sign in GeoJSON and HTML)")
+    add("--format", choices=(*FILE_FORMATS, "training"), help="default: by the suffix of -o, a table on a terminal, or jsonl")
+    add("-o", "--output", type=Path, metavar="PATH", help="write to this file (training: this folder)")
+    add("--overwrite", action="store_true", default=None, help="let --output replace what exists")
+    add = parser.add_argument_group("changes").add_mutually_exclusive_group().add_argument
+    add("--import", dest="edited", type=Path, metavar="CSV", help="take the corrections in an exported CSV file")
+    add("--delete", type=spans, metavar="IDS", help="delete these lines for good, as in 4,9-12")
 
 
 def run(args: argparse.Namespace) -> int:
-    name = args.format or default_format(args.output)
-    if args.output and args.output.exists() and args.file.exists() and args.output.samefile(args.file):
-        raise SettingsError(f"{args.output} is the journal itself; export to another file")
-    conditions = {
-        key: getattr(args, key) for key in ("source", "scripts", "since", "before", "after", "last")
-    }
-    entries = read_entries(args.file, text=args.search, crops=name == "html", **conditions)
-    # Read one entry first, so that a wrong journal fails before anything is written.
-    first = list(islice(entries, 1))
-    if args.output:
-        # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
-        with atomic_writer(args.output, "utf-8-sig" if name == "csv" else "utf-8") as out:
-            WRITERS[name](chain(first, entries), cast(TextIO, out))
+    journal = args.file.expanduser()
+    conditions = {name: value for name in CONDITIONS if (value := getattr(args, name)) is not None}
+    if not (args.edited or args.delete):
+        export(journal, args, conditions)
+    elif conditions or args.by or args.format or args.output or args.overwrite:
+        raise SettingsError("--import and --delete take no other option")
+    elif args.edited:
+        take_corrections(journal, args.edited)
     else:
-        WRITERS[name](chain(first, entries), sys.stdout)
-    if not first:
-        hint = "; only sightings saved with --read have text" if args.search else ""
-        print(f"edge-reader: no sightings found{hint}", file=sys.stderr)
+        say(f"lines deleted: {delete_spans(journal, args.delete)}")
     return 0
+
+
+def export(journal: Path, args: argparse.Namespace, conditions: dict[str, Any]) -> None:
+    name = args.format or default_format(args.output)
+    by = args.by or BY_DEFAULT.get(name, "line")
+    if by not in ONLY_BY.get(name, LISTINGS):
+        raise SettingsError(f"the {name} format is by {' or '.join(ONLY_BY[name])}, not by {by}")
+    if name == "training":
+        if not args.output:
+            raise SettingsError("the training format has two files for each line; give --output DIR")
+        entries = read_entries(journal, crops=True, **conditions | {"corrected": True})
+        saved = save_for_training(entries, args.output, overwrite=args.overwrite)
+        return say(f"corrected lines saved in {args.output}: {saved}")
+    if args.output:
+        if args.output.exists() and journal.exists() and args.output.samefile(journal):
+            raise SettingsError(f"{args.output} is the journal itself; export to another file")
+        check_output(args.output, args.overwrite)
+    listing = LISTINGS[by]
+    records = iter(listing.records(journal, **conditions))
+    # Read one record first, so that a wrong journal fails before anything is written.
+    first = list(islice(records, 1))
+    with opened(args.output, name) as out:
+        if name == "html":
+            write_html(partial(read_signs, journal, **conditions), out)
+        else:
+            WRITERS[name](listing, chain(first, records), out)
+    if not first:
+        say(f"no {listing.noun} found")
+    return None
 
 
 def default_format(output: Path | None) -> str:
     if output is None:
         return "table" if sys.stdout.isatty() else "jsonl"
     name = output.suffix.lower().removeprefix(".")
-    if name not in WRITERS:
+    if name not in FILE_FORMATS:
         raise SettingsError(f"{output}: end the name in .csv, .jsonl, .geojson or .html, or give --format")
     return name
+
+
+@contextmanager
+def opened(output: Path | None, format_name: str) -> Iterator[TextIO]:
+    if output is None:
+        yield standard_output(format_name)
+        return
+    # Excel takes a CSV file for UTF-8 only if it begins with a byte order mark.
+    with atomic_writer(output, "utf-8-sig" if format_name == "csv" else "utf-8") as out:
+        yield cast(TextIO, out)
+
+
+def take_corrections(journal: Path, edited: Path) -> None:
+    done = import_corrections(journal, edited)
+    gone = f", no longer in the journal: {done.gone}" if done.gone else ""
+    say(f"lines corrected: {done.corrected}, deleted: {done.deleted}{gone}")
+    if done.reformatted:
+        lines = ", ".join(map(str, done.reformatted[:MOST_SPANS_SHOWN]))
+        say(
+            f"texts left alone because a spreadsheet seems to have taken them for numbers or dates: "
+            f"{len(done.reformatted)} (ids {lines}); if you meant the change, start the text with an apostrophe"
+        )
+    if done.absent:
+        advice = "put an x in the delete column of those that should go"
+        if len(done.absent) <= MOST_SPANS_SHOWN:
+            advice = f"to delete them: edge-reader journal {shlex.quote(str(journal))} --delete {spelt(done.absent)}"
+        say(f"lines kept that are not in the file: {sum(b - a + 1 for a, b in done.absent)}; {advice}")
+
+
+def spelt(ids: Iterable[Span]) -> str:
+    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in ids)

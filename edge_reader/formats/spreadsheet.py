@@ -5,7 +5,7 @@ from __future__ import annotations
 import csv
 from collections.abc import Iterable
 from itertools import chain
-from typing import TextIO
+from typing import Any, TextIO
 
 from .geometry import sign_numbers
 from .records import line_record
@@ -24,12 +24,27 @@ def write_csv(reports: Iterable[Report | Failure], out: TextIO) -> None:
     for report in successes(reports):
         signs = sign_numbers(report.result)
         for number, line in enumerate(report.result.lines, 1):
-            row = line_record(line)
-            row.update(zip(CORNERS, chain(*row["quad"]), strict=True))
-            row.update(source=spreadsheet_cell(report.source), page=report.page, line=number)
-            row.update(text=spreadsheet_cell(line.text or ""), vertical=int(line.vertical))
-            row.update(sign=signs.get(number - 1), romanized=spreadsheet_cell(line.romanized or ""))
-            row.update(
-                {name: spreadsheet_cell((line.meaning or {}).get(tag, "")) for name, tag in MEANINGS.items()}
-            )
-            writer.writerow(row)
+            about = {
+                "source": report.source,
+                "page": report.page,
+                "line": number,
+                "sign": signs.get(number - 1),
+            }
+            writer.writerow(cells_of(about | line_record(line)))
+
+
+def cells_of(record: dict[str, Any]) -> dict[str, Any]:
+    """A JSON record as a row, so that a column looks the same in every CSV file that has it."""
+    row = dict(record)
+    if quad := row.pop("quad", None):
+        row.update(zip(CORNERS, chain(*quad), strict=True))
+    if meaning := row.pop("meaning", None):
+        row.update({name: meaning.get(tag) for name, tag in MEANINGS.items()})
+    for name, value in row.items():
+        if isinstance(value, bool):
+            row[name] = int(value)
+        elif isinstance(value, str):
+            row[name] = spreadsheet_cell(value)
+        elif isinstance(value, list):
+            row[name] = spreadsheet_cell(" | ".join(map(str, value)))
+    return row

@@ -1,7 +1,8 @@
-"""What was seen, kept in one SQLite file: a row for each sighting, and never a whole frame."""
+"""What was seen, kept in one SQLite file: photos, signs and lines, and never a whole frame."""
 
-from .entry import Entry
-from .query import read_entries
+from .entry import Entry, PhotoEntry, SignEntry
+from .photo import Photo
+from .query import read_entries, read_photos, read_signs
 from .writer import Journal
 
-__all__ = ["Entry", "Journal", "read_entries"]
+__all__ = ["Entry", "Journal", "Photo", "PhotoEntry", "SignEntry", "read_entries", "read_photos", "read_signs"]

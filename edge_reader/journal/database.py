@@ -1,39 +1,19 @@
-"""The journal's file: its schema, its version, and what SQLite's errors mean to a user."""
+"""The journal's file: opening it in either format, and what SQLite's errors mean to a user."""
 
 from __future__ import annotations
 
+import os
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import JournalError
+from . import schema
+from .migration import file_old_lines
+from .wording import fold
 
-APPLICATION_ID = int.from_bytes(b"EdRd")
-SCHEMA_VERSION = 1
 LOCK_WAIT_S = 10.0
-
-# AUTOINCREMENT, so that an id is not given out again after retention has emptied the table.
-SCHEMA = (
-    """CREATE TABLE sightings (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
-        time REAL NOT NULL,
-        source TEXT NOT NULL,
-        script TEXT NOT NULL,
-        score REAL NOT NULL,
-        vertical INTEGER NOT NULL,
-        text TEXT,
-        text_score REAL,
-        track INTEGER,
-        quad TEXT NOT NULL,
-        latitude REAL,
-        longitude REAL,
-        crop BLOB
-    )""",
-    "CREATE INDEX sightings_by_time ON sightings (time)",
-    f"PRAGMA application_id = {APPLICATION_ID}",
-    f"PRAGMA user_version = {SCHEMA_VERSION}",
-)
 
 CAUSES = {
     sqlite3.SQLITE_FULL: "the disk is full",
@@ -57,6 +37,12 @@ def connect(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]
     With a write-ahead log, a copy of the one file would lack the newest rows, and a full disk could
     not even be read. Readers too open for writing where they may, to undo a write that was cut off.
     """
+    if create:
+        # Positions and crops are for the owner alone. If this fails, SQLite says why.
+        with suppress(OSError):
+            os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL, 0o600))
+    elif not path.is_file():
+        raise JournalError(f"journal {path}: there is no such file")
     uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
         with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_S, isolation_level=None)) as database:
@@ -68,35 +54,68 @@ def connect(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]
         raise kind(f"journal {path}: {CAUSES.get(code, error)}") from error
 
 
-def has_schema(database: sqlite3.Connection, path: Path) -> bool:
-    """False for an empty file. Anything else that is not a journal of this version is an error."""
+def version_of(database: sqlite3.Connection, path: Path) -> int:
+    """0 for an empty file. Anything else that is not a journal of a known format is an error."""
     application, version, objects = database.execute(
         "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
     ).fetchone()
     if not (application or objects):
-        return False
-    if application != APPLICATION_ID:
+        return 0
+    if application != schema.APPLICATION_ID:
         raise JournalError(f"journal {path}: it is another program's database")
-    if version != SCHEMA_VERSION:
+    if not 1 <= version <= schema.VERSION:
         raise JournalError(
-            f"journal {path}: it has schema version {version}, and this edge-reader knows {SCHEMA_VERSION}"
+            f"journal {path}: it has schema version {version}, and this edge-reader knows up to {schema.VERSION}"
         )
-    return True
+    return int(version)
+
+
+def check_writable(path: Path) -> None:
+    """Make a new journal or try an existing one, without the wait for a migration."""
+    with connect(path, create=True) as database:
+        if version_of(database, path):
+            # SQLite opens a read-only file in silence, and complains only at the first write.
+            database.execute("DELETE FROM sightings WHERE 0")
+            return
+    with transaction(path):
+        pass
 
 
 @contextmanager
-def transaction(path: Path) -> Iterator[sqlite3.Connection]:
-    """All that the block writes is on the disk when it ends, or none of it is.
+def transaction(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connection]:
+    """All that the block writes is on the disk when it ends, or none of it is. That goes for a migration too.
 
     Each transaction opens the file anew, so a journal that was moved away is followed by a new one.
     """
-    with connect(path, create=True) as database:
+    with connect(path, create=create) as database:
         # EXTRA also syncs the folder, without which a power cut could undo the last commit.
         database.execute("PRAGMA synchronous = EXTRA")
         database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE")
-        if not has_schema(database, path):
-            for statement in SCHEMA:
-                database.execute(statement)
+        if (version := version_of(database, path)) < schema.VERSION:
+            if not version:
+                schema.create(database, schema.SIGHTINGS)
+            schema.create(database, schema.SURVEY.format("main"))
+            file_old_lines(database)
+            database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+            database.execute(f"PRAGMA user_version = {schema.VERSION}")
         yield database
         database.execute("COMMIT")
+
+
+@contextmanager
+def reading(path: Path, *, signs: bool = False) -> Iterator[sqlite3.Connection]:
+    """The journal as format 2, with the file left as it is.
+
+    The tables that format 1 lacks are temporary ones. Filling them takes time, so it waits for `signs`.
+    """
+    path = path.expanduser()
+    with connect(path) as database:
+        database.create_function("fold", 1, fold, deterministic=True)
+        if (version := version_of(database, path)) < schema.VERSION:
+            if not version:
+                schema.create(database, schema.SIGHTINGS.replace("CREATE TABLE", "CREATE TEMP TABLE"))
+            schema.create(database, schema.SURVEY.format("temp"))
+            if signs:
+                file_old_lines(database)
+        yield database

@@ -4,83 +4,302 @@ from __future__ import annotations
 
 import json
 import sqlite3
-import unicodedata
-from collections.abc import Collection, Iterator
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from ..errors import JournalError
-from .database import connect, has_schema
-from .entry import Entry
-from .rows import COLUMNS, storable, to_entry
+from ..errors import SettingsError
+from ..result import Line, Script
+from ..scripts import SCRIPTS
+from .database import reading
+from .entry import Entry, PhotoEntry, SignEntry, local_time
+from .rows import storable
 
 # A writer waits while a query runs, so no query covers more ids than this, or stays open for a slow caller.
 PAGE_IDS = 500
+MOST_SOURCES = 8
+LARGEST_ID = 2**63 - 1
 
-MATCHES = """
-    (:since IS NULL OR +time >= :since) AND (:before IS NULL OR +time < :before)
-    AND (:scripts IS NULL OR script IN (SELECT value FROM json_each(:scripts)))
-    AND (:source IS NULL OR instr(fold(source), fold(:source)))
-    AND (:text IS NULL OR instr(fold(text), fold(:text)))
-"""
+Moment = float | datetime | None
+
+COLUMNS = """
+    sightings.id, sightings.time, sightings.source, script, score, vertical, text, text_score, track, quad,
+    sightings.latitude, sightings.longitude, lines.utc_offset, lines.number AS line_number, previous_text,
+    row_texts, video_time, language, romanized, meaning, corrected_text, corrected_script,
+    view, sign, views.number AS sign_number, photo, page"""
+LINES = """
+    sightings LEFT JOIN lines USING (id) LEFT JOIN views ON views.id = view
+    LEFT JOIN photos ON photos.id = photo"""
+LINE_MATCHES = """
+    (:scripts IS NULL OR coalesce(corrected_script, script) IN (SELECT value FROM json_each(:scripts)))
+    AND (:text IS NULL OR instr(fold(coalesce(corrected_text, text)), fold(:text)))
+    AND (NOT :corrected OR coalesce(corrected_text, corrected_script) IS NOT NULL)"""
 
 
-def fold(text: str | None) -> str | None:
-    """Drop what a search should not depend on: case, character width, Hangul composition and spaces."""
-    return text and unicodedata.normalize("NFKC", "".join(text.split())).casefold()
+class _Conditions:
+    """What a caller asked for, as SQL and its parameters."""
+
+    def __init__(
+        self,
+        database: sqlite3.Connection,
+        *,
+        text: str | None = None,
+        source: str | None = None,
+        scripts: Collection[str] | None = None,
+        since: Moment = None,
+        before: Moment = None,
+        corrected: bool = False,
+    ) -> None:
+        _check_scripts(database, scripts or ())
+        self.on_lines = bool(text) or scripts is not None or corrected
+        self.values: dict[str, Any] = {
+            "text": storable(text) if text else None,
+            "source": storable(source) if source else None,
+            "scripts": None if scripts is None else json.dumps(list(scripts)),
+            "corrected": corrected,
+        }
+        self._terms = ["(:source IS NULL OR instr(fold({0}.source), fold(:source)))"]
+        for name, comparison, moment in (("since", ">=", since), ("before", "<", before)):
+            if moment is None:
+                continue
+            time = "+{0}.time"
+            if isinstance(moment, datetime) and moment.tzinfo is None:
+                # A time with no zone is what the clock showed where the line was seen.
+                shown = moment.replace(tzinfo=UTC).timestamp()
+                time += f" + coalesce({{1}}.utc_offset, {shown - moment.timestamp()})"
+                moment = shown
+            self.values[name] = moment.timestamp() if isinstance(moment, datetime) else moment
+            self._terms.append(f"{time} {comparison} :{name}")
+
+    @property
+    def of_line(self) -> str:
+        return " AND ".join([LINE_MATCHES, *self._terms]).format("sightings", "lines")
+
+    @property
+    def of_photo(self) -> str:
+        line = f"""EXISTS (
+            SELECT 1 FROM views JOIN lines ON view = views.id JOIN sightings ON sightings.id = lines.id
+            WHERE photo = photos.id AND {LINE_MATCHES})"""
+        return " AND ".join(self._terms + [line] * self.on_lines).format("photos", "photos")
 
 
 def read_entries(
     path: str | PathLike[str],
     *,
-    text: str | None = None,
-    source: str | None = None,
-    scripts: Collection[str] | None = None,
-    since: float | None = None,
-    before: float | None = None,
     after: int = 0,
     last: int | None = None,
     crops: bool = False,
+    **conditions: Any,
 ) -> Iterator[Entry]:
-    """The entries that meet every condition, in the order in which they were saved.
+    """The lines that meet every condition, in the order in which they were saved.
 
-    `text` and `source` match any part. `since` and `before` are Unix times.
-    `after` is an id. `last` keeps only that many of the newest matches.
+    Args:
+        after: Only those with a higher id.
+        last: Only this many of the newest matches.
+        crops: Give each its `crop`.
+        text, source: Match any part, whatever the case and the spaces.
+        scripts: Match any one of these.
+        since, before: Unix times or datetimes. One with no zone is compared with each line's local time.
+        corrected: Only those that were corrected.
     """
-    path = Path(path).expanduser()
-    if not path.is_file():
-        raise JournalError(f"journal {path}: there is no such file")
-    wanted = {
-        "text": text and storable(text),
-        "source": source and storable(source),
-        "scripts": None if scripts is None else json.dumps(list(scripts)),
-        "since": since,
-        "before": before,
-    }
-    with connect(path) as database:
-        if not has_schema(database, path):
-            return
-        database.create_function("fold", 1, fold, deterministic=True)
+    with reading(Path(path)) as database:
+        wanted = _Conditions(database, **conditions)
+        columns = f"{COLUMNS}, {'crop' if crops else 'NULL AS crop'}"
+        yield from map(
+            _entry, _paged(database, "sightings", columns, LINES, wanted.of_line, wanted.values, after, last)
+        )
 
-        def page(columns: str, start: int) -> list[sqlite3.Row]:
-            query = (
-                f"SELECT {columns} FROM sightings WHERE id BETWEEN :start AND :end AND {MATCHES} ORDER BY id"
+
+def read_photos(
+    path: str | PathLike[str], *, after: int = 0, last: int | None = None, **conditions: Any
+) -> Iterator[PhotoEntry]:
+    """The photos, also those with no text. The conditions are those of `read_entries`."""
+    columns = """*,
+        (SELECT count(*) FROM views WHERE photo = photos.id) AS signs,
+        (SELECT count(*) FROM views JOIN lines ON view = views.id WHERE photo = photos.id) AS lines"""
+    with reading(Path(path), signs=True) as database:
+        wanted = _Conditions(database, **conditions)
+        for row in _paged(database, "photos", columns, "photos", wanted.of_photo, wanted.values, after, last):
+            taken = local_time(row["time"], row["utc_offset"])
+            yield PhotoEntry(
+                row["id"],
+                row["source"],
+                row["page"],
+                taken,
+                _position(row),
+                row["signs"],
+                row["lines"],
+                row["digest"],
             )
-            ids = {"start": start, "end": min(start + PAGE_IDS - 1, newest)}
-            return database.execute(query, wanted | ids).fetchall()
 
-        oldest, newest = database.execute(
-            "SELECT (SELECT min(id) FROM sightings), (SELECT max(id) FROM sightings)"
-        ).fetchone()
-        if newest is None or last == 0:
-            return
-        first = max(oldest, after + 1)
-        if last is not None:
-            for start in reversed(range(first, newest + 1, PAGE_IDS)):
-                found = page("id", start)
-                if len(found) >= last:
-                    first = found[-last]["id"]
-                    break
-                last -= len(found)
-        for start in range(first, newest + 1, PAGE_IDS):
-            yield from map(to_entry, page(f"id, {COLUMNS}, {'crop' if crops else 'NULL AS crop'}", start))
+
+def read_digests(path: str | PathLike[str]) -> set[str]:
+    """Those of the files that are in the journal. A file of several pages is left out: it may lack some."""
+    with reading(Path(path)) as database:
+        query = "SELECT digest FROM photos WHERE digest IS NOT NULL AND page IS NULL"
+        return {digest for (digest,) in database.execute(query)}
+
+
+def read_signs(
+    path: str | PathLike[str],
+    *,
+    after: int = 0,
+    last: int | None = None,
+    crops: bool = False,
+    **conditions: Any,
+) -> Iterator[SignEntry]:
+    """The signs of which any line meets the conditions of `read_entries`, in the order first seen."""
+    with reading(Path(path), signs=True) as database:
+        groups = groupby(
+            _lines_by_sign(database, _Conditions(database, **conditions), after), itemgetter("sign")
+        )
+        signs: Iterable[SignEntry] = filter(None, (_sign(rows) for _, rows in groups))
+        for sign in signs if last is None else deque(signs, min(last, LARGEST_ID)):
+            yield (
+                replace(sign, entries=tuple(_with_crop(database, entry) for entry in sign.entries))
+                if crops
+                else sign
+            )
+
+
+def _check_scripts(database: sqlite3.Connection, scripts: Collection[str]) -> None:
+    if unknown := set(scripts) - set(SCRIPTS):
+        # A model of the user's own may have brought further scripts.
+        present = {script for (script,) in database.execute("SELECT DISTINCT script FROM sightings")}
+        if unknown := unknown - present:
+            names = ", ".join(dict.fromkeys([*SCRIPTS, *sorted(present)]))
+            raise SettingsError(f"unknown script {min(unknown)!r}; the scripts are {names}")
+
+
+def _paged(
+    database: sqlite3.Connection,
+    table: str,
+    columns: str,
+    joined: str,
+    condition: str,
+    values: dict[str, Any],
+    after: int,
+    last: int | None,
+) -> Iterator[sqlite3.Row]:
+    def page(columns: str, start: int) -> list[sqlite3.Row]:
+        query = f"""
+            SELECT {columns} FROM {joined}
+            WHERE {table}.id BETWEEN :start AND :end AND {condition} ORDER BY {table}.id"""
+        return database.execute(
+            query, values | {"start": start, "end": min(start + PAGE_IDS - 1, newest)}
+        ).fetchall()
+
+    oldest, newest = database.execute(
+        f"SELECT (SELECT min(id) FROM {table}), (SELECT max(id) FROM {table})"
+    ).fetchone()
+    if newest is None or last == 0:
+        return
+    first = max(oldest, after + 1)
+    if last is not None:
+        for start in reversed(range(first, newest + 1, PAGE_IDS)):
+            found = page(f"{table}.id", start)
+            if len(found) >= last:
+                first = found[-last]["id"]
+                break
+            last -= len(found)
+    for start in range(first, newest + 1, PAGE_IDS):
+        yield from page(columns, start)
+
+
+def _lines_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[sqlite3.Row]:
+    """In pages of views, since one sign may have been seen any number of times."""
+    query = f"""
+        WITH page_of_views AS (
+            SELECT * FROM (SELECT * FROM views WHERE sign = :sign AND id > :view ORDER BY id LIMIT {PAGE_IDS})
+            UNION ALL
+            SELECT * FROM (SELECT * FROM views WHERE sign > :sign ORDER BY sign, id LIMIT {PAGE_IDS})
+            ORDER BY sign, id LIMIT {PAGE_IDS})
+        SELECT {COLUMNS}, NULL AS crop, {wanted.of_line} AS matches
+        FROM page_of_views AS views CROSS JOIN lines ON view = views.id
+        CROSS JOIN sightings ON sightings.id = lines.id LEFT JOIN photos ON photos.id = photo
+        ORDER BY sign, view, lines.id"""
+    start = {"sign": min(after, LARGEST_ID), "view": LARGEST_ID}
+    while rows := database.execute(query, wanted.values | start).fetchall():
+        yield from rows
+        start = {name: rows[-1][name] for name in start}
+
+
+def _sign(lines: Iterable[sqlite3.Row]) -> SignEntry | None:
+    """None if no line matches."""
+    views = (list(rows) for _, rows in groupby(lines, itemgetter("view")))
+    best = next(views)
+    first = last = best[0]
+    count, sources, matches = 1, {first["source"]: None}, any(row["matches"] for row in best)
+    best_worth = _worth(best)
+    for view in views:
+        count, matches = count + 1, matches or any(row["matches"] for row in view)
+        first, last = min(first, view[0], key=itemgetter("time")), max(last, view[0], key=itemgetter("time"))
+        if len(sources) < MOST_SOURCES:
+            sources[view[0]["source"]] = None
+        if (worth := _worth(view)) > best_worth:
+            best, best_worth = view, worth
+    if not matches:
+        return None
+    first_seen, last_seen = (local_time(row["time"], row["utc_offset"]) for row in (first, last))
+    return SignEntry(first["sign"], tuple(map(_entry, best)), count, first_seen, last_seen, tuple(sources))
+
+
+def _worth(view: list[sqlite3.Row]) -> tuple[int, float]:
+    corrected = sum(row["corrected_text"] is not None or row["corrected_script"] is not None for row in view)
+    return corrected, sum(len(row["text"] or "") * (row["text_score"] or 0) for row in view)
+
+
+def _with_crop(database: sqlite3.Connection, entry: Entry) -> Entry:
+    (crop,) = database.execute("SELECT (SELECT crop FROM sightings WHERE id = ?)", (entry.id,)).fetchone()
+    return replace(entry, crop=crop)
+
+
+def _position(row: sqlite3.Row) -> tuple[float, float] | None:
+    position = row["latitude"], row["longitude"]
+    return None if None in position else position
+
+
+def _entry(row: sqlite3.Row) -> Entry:
+    a, b, c, d = map(tuple, json.loads(row["quad"]))
+    line = read = Line(
+        (a, b, c, d),
+        Script(row["script"]),
+        row["score"],
+        vertical=bool(row["vertical"]),
+        text=row["text"],
+        text_score=row["text_score"],
+        track=row["track"],
+        language=row["language"],
+        romanized=row["romanized"],
+        meaning=row["meaning"] and json.loads(row["meaning"]),
+    )
+    if row["corrected_text"] is not None:
+        line = replace(
+            line, text=row["corrected_text"], text_score=1.0, language=None, romanized=None, meaning=None
+        )
+    if row["corrected_script"] is not None:
+        line = replace(line, script=Script(row["corrected_script"]))
+    return Entry(
+        row["id"],
+        row["time"],
+        row["source"],
+        line,
+        _position(row),
+        row["crop"],
+        utc_offset=row["utc_offset"],
+        original=None if line is read else read,
+        sign_id=row["sign"],
+        photo_id=row["photo"],
+        page=row["page"],
+        line_number=row["line_number"],
+        sign_number=row["sign_number"],
+        previous_text=row["previous_text"],
+        row_texts=tuple(json.loads(row["row_texts"])) if row["row_texts"] else (),
+        video_time=row["video_time"],
+    )

@@ -1,47 +1,95 @@
-"""Entries as one HTML file that needs nothing beside it: the crops are inside, and it has no script."""
+"""Signs as one HTML file that needs nothing beside it: the crops are inside, and it has no script."""
 
 from __future__ import annotations
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from importlib.resources import files
+from itertools import chain, repeat
 from typing import TextIO
 
-from ..formats.overlay import colour_of
 from ..formats.text import printable
-from .entry import Entry
+from ..scripts import colour_of
+from .entry import Entry, SignEntry
+from .listings import combination_of
+from .plot import Plot
+from .query import MOST_SOURCES
+
+# For the commonest combinations of scripts: Paul Tol's muted palette, which suits colour-blind readers.
+COLOURS = ("#882255", "#44aa99", "#ddcc77", "#332288", "#cc6677", "#117733")
+RARE_COLOUR = "#999999"
 
 
-def write_html(entries: Iterable[Entry], out: TextIO) -> None:
+def write_html(read_signs: Callable[..., Iterable[SignEntry]], out: TextIO) -> None:
+    """The signs are read twice, for the summary and then with their crops, so that none need be kept."""
     head, middle, tail = (files(__package__) / "report.html").read_text("utf-8").split("<!-- cut -->")
-    counts: Counter[str] = Counter()
-    out.write(head)
-    for entry in entries:
-        counts[entry.line.script] += 1
-        out.write(_row(entry))
-    # The totals are known only now. The style sheet lifts them above the table.
-    totals = (f"{_badge(script)} {count:,}" for script, count in counts.most_common())
-    summary = f"{counts.total():,} sighting{'' if counts.total() == 1 else 's'}"
-    out.write(middle + "".join(f"<span>{part}</span>" for part in (summary, *totals)) + tail)
-
-
-def _row(entry: Entry) -> str:
-    line = entry.line
-    crop = f'<img alt="" src="data:image/jpeg;base64,{b64encode(entry.crop).decode()}">' if entry.crop else ""
-    position = "{:.5f}, {:.5f}".format(*entry.position) if entry.position else ""
-    cells = (
-        entry.id,
-        crop,
-        _text(line.text or ""),
-        _badge(line.script),
-        f"{line.score:.2f}",
-        f"{entry.local_time:%F %T %z}",
-        _text(entry.source),
-        position,
+    out.writelines(
+        chain([head], _summary(read_signs()), [middle], map(_card, read_signs(crops=True)), [tail])
     )
-    return "<tr>" + "".join(f"<td>{cell}</td>" for cell in cells) + "</tr>\n"
+
+
+def _summary(signs: Iterable[SignEntry]) -> Iterator[str]:
+    kinds: dict[tuple[str, ...], int] = {}
+    counts: Counter[tuple[str, ...]] = Counter()
+    sightings, plot = 0, Plot()
+    for sign in signs:
+        scripts = combination_of(sign)
+        counts[scripts] += 1
+        sightings += sign.sightings
+        kind = kinds.setdefault(scripts, len(kinds))
+        if sign.position:
+            plot.add(sign.position, sign.id, kind)
+    total, colours = counts.total(), {}
+    yield f"<p>{_counted(total, 'sign')}, {_counted(sightings, 'sighting')}</p>\n"
+    yield '<section id="summary"><table><tr><th>Scripts together</th><th>Signs</th><th>Share</th></tr>\n'
+    for (scripts, count), colour in zip(
+        counts.most_common(), chain(COLOURS, repeat(RARE_COLOUR)), strict=False
+    ):
+        colours[kinds[scripts]] = colour
+        name = f'<i style="background:{colour}"></i>{_text(" + ".join(scripts))}'
+        yield f"<tr><td>{name}</td><td>{count:,}</td><td>{count / total:.0%}</td></tr>\n"
+    yield "</table>"
+    if plot:
+        yield "<figure>"
+        yield from plot.svg(colours)
+        yield f"<figcaption>{len(plot):,} of {_counted(total, 'sign')} with a position</figcaption></figure>"
+    yield "</section>\n"
+
+
+def _card(sign: SignEntry) -> str:
+    first, last = (f"{time:%F %T %z}" for time in (sign.first_seen, sign.last_seen))
+    more = " …" if len(sign.sources) == MOST_SOURCES < sign.sightings else ""
+    facts = {
+        "Seen": _counted(sign.sightings, "time"),
+        "When": first if first == last else f"{first} to {last}",
+        "Where": "{:.5f}, {:.5f}".format(*sign.position) if sign.position else "",
+        "From": "<br>".join(map(_text, sign.sources)) + more,
+    }
+    return (
+        f'<article id="sign-{sign.id}"><h2>Sign {sign.id} {" ".join(map(_badge, sign.scripts))}</h2>'
+        f"<ul>{''.join(map(_line, sign.entries))}</ul><dl>"
+        + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
+        + "</dl></article>\n"
+    )
+
+
+def _line(entry: Entry) -> str:
+    line, notes = entry.line, [f"line {entry.id}"]
+    if entry.original:
+        notes.append(f"corrected from {entry.original.text or entry.original.script}")
+    elif line.is_doubtful:
+        notes.append("doubtful")
+    notes += filter(None, [line.romanized, (line.meaning or {}).get("en")])
+    crop, shape = "", "column" if line.vertical else "row"
+    if entry.crop:
+        crop = f'<img alt="" class="{shape}" src="data:image/jpeg;base64,{b64encode(entry.crop).decode()}">'
+    return f"<li>{crop}<p>{_text(line.text or '')} <small>{_text(' · '.join(notes))}</small></p></li>"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _badge(script: str) -> str:

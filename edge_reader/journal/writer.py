@@ -14,9 +14,10 @@ from typing import Self
 
 from ..errors import JournalError
 from ..sightings import Sighting
-from .database import DiskError, transaction
+from . import clock, rows
+from .database import DiskError, check_writable, transaction
+from .photo import Photo
 from .retention import Retention
-from .rows import INSERT, to_row
 
 log = logging.getLogger(__name__)
 
@@ -28,8 +29,13 @@ RETRY_S = 2.0
 RETENTION_PERIOD_S = 600.0
 
 
-def weight(sighting: Sighting) -> int:
-    return SIGHTING_BYTES + (0 if sighting.crop is None else sighting.crop.nbytes)
+def sightings_of(item: Sighting | Photo) -> tuple[Sighting, ...]:
+    return item.sightings if isinstance(item, Photo) else (item,)
+
+
+def weight(item: Sighting | Photo) -> int:
+    crops = [0 if sighting.crop is None else sighting.crop.nbytes for sighting in sightings_of(item)]
+    return SIGHTING_BYTES * max(len(crops), 1) + sum(crops)
 
 
 class Journal:
@@ -48,8 +54,11 @@ class Journal:
         """How many sightings are on the disk for good."""
         self.lost = 0
         """How many were given up: the backlog was full, or the journal closed without a working disk."""
+        self.repeats = 0
+        """How many photos were passed over, because the journal had them already."""
         self._retention = Retention(keep_days, keep_rows)
-        self._backlog: deque[Sighting] = deque()
+        self._backlog: deque[Sighting | Photo] = deque()
+        self._items_done = self._photos_lost = 0
         self._backlog_bytes = 0
         self._changed = threading.Condition()
         self._closed = False
@@ -58,9 +67,7 @@ class Journal:
         if not self.path.parent.is_dir():
             raise JournalError(f"journal {self.path}: there is no folder {self.path.parent}")
         try:
-            with transaction(self.path) as database:
-                # SQLite opens a read-only file in silence, and complains only at the first write.
-                database.execute("DELETE FROM sightings WHERE 0")
+            check_writable(self.path)
         except DiskError as error:
             self._fail(str(error))
         self._thread = threading.Thread(target=self._run, name="journal", daemon=True)
@@ -79,11 +86,13 @@ class Journal:
     @property
     def pending(self) -> int:
         """How many sightings wait in memory."""
-        return len(self._backlog)
+        with self._changed:
+            return sum(len(sightings_of(item)) for item in self._backlog)
 
-    def add(self, sighting: Sighting, *, wait: bool = False) -> None:
+    def add(self, sighting: Sighting | Photo, *, wait: bool = False) -> None:
         """Hand over a sighting, whose crop must not change afterwards, and return at once.
 
+        A `Photo` is saved whole, with all its lines or with none, unless the journal has it already.
         A caller that can outrun a working disk, and has no camera to keep up with, passes `wait=True`
         to pause while the backlog is full.
         """
@@ -93,7 +102,7 @@ class Journal:
             if self._closed:
                 raise JournalError(f"journal {self.path}: it is closed")
             if self._backlog_bytes >= BACKLOG_BYTES:
-                self.lost += 1
+                self._lose(sighting)
                 self._report(self._error or f"journal {self.path}: the disk cannot keep up")
                 return
             self._backlog.append(sighting)
@@ -103,18 +112,19 @@ class Journal:
     def flush(self) -> None:
         """Return when all that waits now is on the disk, or raise `JournalError` at the next failure."""
         with self._changed:
-            target, failures = self.saved + self.pending, self._failures
-            self._changed.wait_for(lambda: self.saved >= target or self._failures > failures)
-            if self.saved < target:
+            target, failures = self._items_done + len(self._backlog), self._failures
+            self._changed.wait_for(lambda: self._items_done >= target or self._failures > failures)
+            if self._items_done < target:
                 raise JournalError(self._error or f"journal {self.path}: a write failed")
 
     def close(self) -> None:
         """Save what waits. Raises `JournalError` if any sighting since opening was lost."""
         self._finish()
         atexit.unregister(self._finish)
-        if self.lost:
+        if self.lost or self._photos_lost:
             cause = self._error or f"journal {self.path}: the disk was full or too slow for a while"
-            raise JournalError(f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved")
+            photos = f", nor were {self._photos_lost} photos" if self._photos_lost else ""
+            raise JournalError(f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved{photos}")
 
     def __enter__(self) -> Self:
         return self
@@ -147,31 +157,44 @@ class Journal:
                 with self._changed:
                     self._fail(str(error) if isinstance(error, JournalError) else f"journal: {error!r}")
                     if closed:
-                        self.lost += self.pending
-                        self._backlog.clear()
+                        while self._backlog:
+                            self._lose(self._backlog.pop())
                         return
                     self._changed.wait_for(lambda: self._closed, RETRY_S)
 
-    def _save(self, batch: list[Sighting]) -> bool:
+    def _save(self, batch: list[Sighting | Photo]) -> bool:
         """Write one batch, and say whether retention has more to delete."""
-        rows = [to_row(sighting) for sighting in batch]
+        saved = repeats = 0
         try:
             with transaction(self.path) as database:
-                database.executemany(INSERT, rows)
-                unfinished = bool(self._retention) and self._retention.apply(database)
+                now = clock.advance(database)
+                for item in batch:
+                    if isinstance(item, Sighting):
+                        rows.add_track(database, item, now)
+                    elif not rows.add_photo(database, item, now):
+                        repeats += 1
+                        continue
+                    saved += len(sightings_of(item))
+                unfinished = self._retention.apply(database, now)
         except DiskError:
             # New rows reuse the space of expired ones, so deleting on its own may let the next try pass.
             if self._retention:
                 with suppress(DiskError), transaction(self.path) as database:
-                    self._retention.apply(database)
+                    self._retention.apply(database, clock.advance(database))
             raise
         with self._changed:
             for _ in batch:
                 self._backlog_bytes -= weight(self._backlog.popleft())
-            self.saved += len(batch)
+            self._items_done += len(batch)
+            self.saved += saved
+            self.repeats += repeats
             self._report(None)
             self._changed.notify_all()
         return unfinished
+
+    def _lose(self, item: Sighting | Photo) -> None:
+        self.lost += len(sightings_of(item))
+        self._photos_lost += isinstance(item, Photo)
 
     def _fail(self, message: str) -> None:
         with self._changed:

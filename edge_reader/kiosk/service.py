@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from dataclasses import asdict
@@ -10,10 +9,10 @@ from typing import Any
 
 from ..detector import Detector
 from ..images import load_picture
-from ..journal import Journal
+from ..images.files import digest_of
+from ..journal import Journal, Photo
 from ..live import Live, LiveFrame
 from ..live.capture.sources import find_source
-from ..reading.crops import straighten
 from ..sightings import Sighting
 from .camera import Camera
 from .metrics import Metrics
@@ -70,17 +69,17 @@ class Kiosk:
         # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
         result = self.detector.detect(picture, budgeted=self.camera is None)
         self.metrics.observe("upload", result, None if self.camera else self.settings.detector.budget_ms)
-        seen = picture.taken or time.time()
-        for line in result.lines if keep and (self.journal or self.publisher) else ():
-            self._report(Sighting(name, seen, line, straighten(picture, line), picture.position))
+        if keep and (self.journal or self.publisher):
+            self._report(Photo.of(picture, result, name, digest_of(file)))
         return illustrated_record(result, picture, name, extras)
 
-    def _report(self, sighting: Sighting) -> None:
-        self.metrics.sightings.inc()
+    def _report(self, seen: Sighting | Photo) -> None:
         if self.journal:
-            self.journal.add(sighting)
-        if self.publisher:
-            self.publisher.add(sighting)
+            self.journal.add(seen)
+        for sighting in seen.sightings if isinstance(seen, Photo) else (seen,):
+            self.metrics.sightings.inc()
+            if self.publisher:
+                self.publisher.add(sighting)
 
     def _open_journal(self) -> Journal:
         journal = Journal(**asdict(self.settings.journal))

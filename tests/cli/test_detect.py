@@ -17,7 +17,7 @@ from edge_reader import Detector
 from edge_reader.cli import main
 from edge_reader.demo import PICTURE
 from edge_reader.images import loading
-from edge_reader.journal import read_entries
+from edge_reader.journal import read_entries, read_photos
 from edge_reader.result import Board
 
 COMMAND = [sys.executable, "-c", "import sys; from edge_reader.cli import main; sys.exit(main())", "detect"]
@@ -184,6 +184,17 @@ def test_the_journal_gets_each_line_with_its_position(detect):
     entries = list(read_entries(Path("seen.db")))
     assert len(entries) == len(row["lines"]) > 0
     assert {(entry.source, entry.position) for entry in entries} == {("placed.jpg", (37.5, 127.0))}
+
+
+def test_a_run_can_be_repeated_or_resumed_and_a_photo_is_recorded_once(detect):
+    (row,) = records(detect("photos/a", "--journal", "seen.db").out)
+    shutil.copy(PICTURE, "photos/renamed.jpg")
+    out, err = detect("photos", "--journal", "seen.db", "--resume")
+    assert [row["source"] for row in records(out)] == ["photos/b/sign.jpg"] and "already: 2" in err
+    out, err = detect("photos", "--journal", "seen.db")
+    assert len(records(out)) == 3 and "already: 3" in err
+    kept = [(photo.source, photo.lines) for photo in read_photos("seen.db")]
+    assert kept == [("photos/a/sign.jpg", len(row["lines"])), ("photos/b/sign.jpg", 0)]
 
 
 @pytest.mark.parametrize(

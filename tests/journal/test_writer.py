@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -7,6 +8,7 @@ import threading
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -14,7 +16,7 @@ import numpy as np
 import pytest
 
 from edge_reader.errors import JournalError, SettingsError
-from edge_reader.journal import Journal, read_entries, retention, writer
+from edge_reader.journal import Journal, read_entries, read_photos, read_signs, retention, writer
 
 DAY = 86_400
 
@@ -24,40 +26,10 @@ def texts(path):
 
 
 @pytest.fixture
-def disk(monkeypatch):
-    """While `disk.full` is set the file cannot grow, and SQLite fails as it does on a full disk."""
-    real_connect = sqlite3.connect
-
-    class Disk:
-        full = False
-
-    def connect(*args, **options):
-        database = real_connect(*args, **options)
-        if Disk.full:
-            database.execute("PRAGMA max_page_count = 1")
-        return database
-
-    monkeypatch.setattr(sqlite3, "connect", connect)
-    monkeypatch.setattr(writer, "RETRY_S", 0.01)
-    return Disk
-
-
-@pytest.fixture
 def large(sighting):
     """A sighting that does not fit in what is left of a page."""
     crop = np.random.default_rng(0).integers(0, 256, (64, 256, 3), np.uint8)
     return lambda text, **fields: sighting(text, crop=crop, **fields)
-
-
-@pytest.fixture
-def clock(monkeypatch):
-    class Clock:
-        wall, running = 1000.0 * DAY, 0.0
-        time = classmethod(lambda cls: cls.wall)
-        monotonic = classmethod(lambda cls: cls.running)
-
-    monkeypatch.setattr(retention, "time", Clock)
-    return Clock
 
 
 @contextmanager
@@ -79,9 +51,12 @@ def flush_patiently(journal):
 
 def test_every_field_comes_back(path, save, sighting):
     seen = sighting("서울역", script="kana", position=(37.5, -127.0), vertical=True, text_score=0.5, track=7)
+    line = replace(seen.line, language="ko", romanized="seoullyeok", meaning={"en": "Seoul Station"})
+    seen = replace(seen, line=line, previous_text="시청", row_texts=("10:30", "6"), video_time=2.5)
     save(seen, sighting(None, crop=None))
     full, bare = read_entries(path, crops=True)
     assert (full.source, full.time, full.line, full.position) == ("gate", seen.time, seen.line, seen.position)
+    assert (full.previous_text, full.row_texts, full.video_time) == ("시청", ("10:30", "6"), 2.5)
     assert cv2.imdecode(np.frombuffer(full.crop, np.uint8), cv2.IMREAD_COLOR).shape == seen.crop.shape
     assert (bare.line.text, bare.position, bare.crop) == (None, None, None)
 
@@ -210,7 +185,7 @@ def test_a_journal_that_was_moved_away_is_followed_by_a_new_one(path, sighting, 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("PRAGMA user_version = 2", "schema version 2"), ("PRAGMA application_id = 0", "another program's")],
+    [("PRAGMA user_version = 3", "schema version 3"), ("PRAGMA application_id = 0", "another program's")],
 )
 def test_a_foreign_database_is_refused_and_left_alone(path, save, change, cause):
     save()
@@ -241,30 +216,67 @@ def test_keep_rows_keeps_the_newest_by_order_and_wipes_the_rest(path, save, sigh
     save(*(sighting(f"secret {number}", time=100 - number) for number in range(5)))
     save(sighting("new"), keep_rows=2)
     assert texts(path) == ["secret 4", "new"]
-    assert b"secret 3" not in path.read_bytes()
+    assert b"secret 3" not in path.read_bytes() and b"secret3" not in path.read_bytes()
+
+
+def test_a_new_journal_is_private_to_its_owner(path, save):
+    before = os.umask(0o022)
+    try:
+        save()
+    finally:
+        os.umask(before)
+    assert path.stat().st_mode & 0o777 == 0o600
 
 
 def test_an_id_is_not_reused_after_all_has_expired(path, save, sighting, clock):
-    save(sighting(time=clock.wall - 8 * DAY), keep_days=7)
-    save(sighting(time=clock.wall - 6 * DAY), keep_days=7)
-    assert [entry.id for entry in read_entries(path)] == [2]
+    save(sighting())
+    for _ in range(2):
+        clock.wall += 2 * DAY
+        save(sighting(), keep_days=1)
+    assert [entry.id for entry in read_entries(path)] == [3]
 
 
-def test_a_clock_that_leaps_ahead_deletes_nothing_but_time_that_passes_does(path, sighting, clock):
-    with Journal(path, keep_days=7) as journal:
-        for text, leap, passed, kept in (("a", 0, 0, "a"), ("b", 60, 0, "ab"), ("c", 0, 8, "bc")):
-            clock.wall += (leap + passed) * DAY
-            clock.running += passed * DAY
-            journal.add(sighting(text, time=clock.wall))
-            journal.flush()
-            assert texts(path) == list(kept)
+def test_a_photo_is_kept_from_the_day_it_was_saved_and_then_leaves_no_trace(path, save, photo, clock):
+    save(photo("Exit", time=clock.wall - 200 * DAY), photo(), keep_days=10)
+    for kept in (["Exit"], []):
+        clock.wall += 6 * DAY
+        save(photo(), keep_days=10)
+        assert texts(path) == kept
+    assert [each.source for each in read_photos(path)] == ["IMG_3.jpg", "IMG_4.jpg"]
+    with closing(sqlite3.connect(path)) as database:
+        assert database.execute("SELECT * FROM signs").fetchall() == []
+
+
+def test_keep_rows_forgets_a_photo_with_the_last_of_its_lines(path, save, photo, monkeypatch):
+    monkeypatch.setattr(retention, "ROWS_AT_ONCE", 3)
+    save(photo("a/b"), photo("c/d"), photo("e"), keep_rows=2)
+    save(photo(), keep_rows=2)
+    assert [(each.source, each.lines) for each in read_photos(path)] == [
+        ("IMG_2.jpg", 1),
+        ("IMG_3.jpg", 1),
+        ("IMG_4.jpg", 0),
+    ]
+    assert [sign.entries[0].line.text for sign in read_signs(path)] == ["d", "e"]
+
+
+def test_a_start_with_a_wrong_clock_deletes_nothing_but_time_that_passes_does(path, save, sighting, clock):
+    for text, days, kept in (
+        ("a", 0, "a"),
+        ("b", 365, "ab"),
+        ("c", -361, "abc"),
+        ("d", 4, "abcd"),
+        ("e", 4, "de"),
+    ):
+        clock.wall += days * DAY
+        save(sighting(text, time=clock.wall), keep_days=7)
+        assert texts(path) == list(kept)
 
 
 def test_retention_makes_room_on_a_full_disk(path, save, large, disk, clock):
     save(*[large("old", time=clock.wall)] * 3)
     with Journal(path, keep_days=1) as journal:
         disk.full = True
-        clock.wall, clock.running = clock.wall + 2 * DAY, 2 * DAY
+        clock.wall += 2 * DAY
         journal.add(large("new", time=clock.wall))
         flush_patiently(journal)
     assert texts(path) == ["new"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 import warnings
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,8 +15,7 @@ from ...formats.report import Failure, Report
 from ...formats.text import printable
 from ...images import Picture, load_pages
 from ...images.files import digest_of
-from ...reading.crops import straighten
-from ...sightings import Sighting
+from ...journal import Photo
 from . import names
 from .drawings import Folders, save_drawings
 from .inputs import Input
@@ -33,14 +31,14 @@ class Plan:
     """The folder for a format that has a file for each picture."""
     overwrite: bool = False
     folders: Folders = field(default_factory=Folders)
-    sightings: bool = False
+    journal: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
     reports: list[Report | Failure]
     """A report for each page, or one failure."""
-    sightings: list[Sighting] = field(default_factory=list)
+    photos: list[Photo] = field(default_factory=list)
 
 
 class Worker:
@@ -75,8 +73,8 @@ class Worker:
             save_drawings(picture, trace, self.plan.folders, name, digest, overwrite=self.plan.overwrite)
             if labels:
                 self.format.save([report], labels)
-            if self.plan.sightings:
-                outcome.sightings.extend(sightings_of(picture, report))
+            if self.plan.journal:
+                outcome.photos.append(Photo.of(picture, trace.result, item.source, digest))
             outcome.reports.append(report)
         return outcome
 
@@ -96,9 +94,3 @@ class Worker:
         if path.exists() and not self.plan.overwrite:
             raise OutputError(f"{path} exists and may hold corrections; --overwrite replaces it")
         return path
-
-
-def sightings_of(picture: Picture, report: Report) -> list[Sighting]:
-    seen = picture.taken or time.time()
-    lines = report.result.lines
-    return [Sighting(report.title, seen, line, straighten(picture, line), picture.position) for line in lines]

@@ -1,0 +1,37 @@
+"""A photo and its lines, on their way into a journal."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import dataclass
+
+from ..images import Picture
+from ..reading.crops import straighten
+from ..result import Result
+from ..sightings import Sighting
+
+
+@dataclass(frozen=True, slots=True)
+class Photo:
+    digest: str
+    """The SHA-256 of its file."""
+    source: str
+    time: float
+    """When it was taken, or else when it was read, as Unix time."""
+    utc_offset: int | None = None
+    """The seconds by which the camera's clock was ahead of UTC. None where the file has no time."""
+    position: tuple[float, float] | None = None
+    page: int | None = None
+    sightings: tuple[Sighting, ...] = ()
+    """One for each line, in reading order."""
+    signs: tuple[tuple[int, ...], ...] = ()
+    """The lines of each sign, as indices into `sightings`."""
+
+    @classmethod
+    def of(cls, picture: Picture, result: Result, source: str, digest: str) -> Photo:
+        seen, position = time.time() if picture.taken is None else picture.taken, picture.position
+        sightings = (
+            Sighting(source, seen, line, straighten(picture, line), position) for line in result.lines
+        )
+        signs = tuple(sign.lines for sign in result.signs) or tuple(zip(range(len(result.lines))))
+        return cls(digest, source, seen, picture.utc_offset, position, picture.page, tuple(sightings), signs)

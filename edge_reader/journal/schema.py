@@ -1,0 +1,98 @@
+"""The journal's tables. docs/survey.md describes each column."""
+
+from __future__ import annotations
+
+import sqlite3
+
+APPLICATION_ID = int.from_bytes(b"EdRd")
+VERSION = 2
+
+# Each line as it was read. This is all of format 1, and its rows are never changed. They hold the crops, so
+# rewriting them would take as much free space as the journal itself.
+# AUTOINCREMENT, so that an id is not given out again after retention has emptied a table.
+SIGHTINGS = """
+    CREATE TABLE sightings (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        time REAL NOT NULL,
+        source TEXT NOT NULL,
+        script TEXT NOT NULL,
+        score REAL NOT NULL,
+        vertical INTEGER NOT NULL,
+        text TEXT,
+        text_score REAL,
+        track INTEGER,
+        quad TEXT NOT NULL,
+        latitude REAL,
+        longitude REAL,
+        crop BLOB
+    );
+    CREATE INDEX sightings_by_time ON sightings (time)
+"""
+
+# `{0}` is `main`, or `temp` for a reader that must leave a file of format 1 as it is.
+SURVEY = """
+    CREATE TABLE {0}.photos (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        digest TEXT,
+        page INTEGER,
+        source TEXT NOT NULL,
+        time REAL NOT NULL,
+        utc_offset INTEGER,
+        latitude REAL,
+        longitude REAL,
+        saved REAL NOT NULL,
+        last_line INTEGER NOT NULL
+    );
+    CREATE INDEX {0}.photos_by_digest ON photos (digest, time);
+    CREATE INDEX {0}.photos_by_saved ON photos (saved);
+    CREATE INDEX {0}.photos_by_last_line ON photos (last_line);
+
+    CREATE TABLE {0}.signs (id INTEGER PRIMARY KEY AUTOINCREMENT, point TEXT NOT NULL);
+
+    CREATE TABLE {0}.views (
+        id INTEGER PRIMARY KEY,
+        sign INTEGER NOT NULL REFERENCES signs,
+        photo INTEGER REFERENCES photos,
+        number INTEGER,
+        place TEXT,
+        wording TEXT NOT NULL,
+        scores TEXT NOT NULL
+    );
+    CREATE INDEX {0}.views_by_sign ON views (sign);
+    CREATE INDEX {0}.views_by_wording ON views (place, wording);
+    CREATE INDEX {0}.views_by_photo ON views (photo) WHERE photo IS NOT NULL;
+    CREATE INDEX {0}.views_by_place ON views (place) WHERE photo IS NOT NULL;
+
+    CREATE TABLE {0}.lines (
+        id INTEGER PRIMARY KEY REFERENCES sightings,
+        view INTEGER NOT NULL REFERENCES views,
+        number INTEGER,
+        saved REAL NOT NULL,
+        utc_offset INTEGER,
+        previous_text TEXT,
+        row_texts TEXT,
+        video_time REAL,
+        language TEXT,
+        romanized TEXT,
+        meaning TEXT,
+        corrected_text TEXT,
+        corrected_script TEXT
+    );
+    CREATE INDEX {0}.lines_by_view ON lines (view);
+    CREATE INDEX {0}.lines_by_saved ON lines (saved);
+
+    CREATE TABLE {0}.clock (age REAL NOT NULL, time REAL);
+    INSERT INTO clock VALUES (0, NULL)
+"""
+
+
+def create(database: sqlite3.Connection, statements: str) -> None:
+    """Unlike `executescript`, this stays inside the caller's transaction."""
+    for statement in statements.split(";"):
+        database.execute(statement)
+
+
+def insert(database: sqlite3.Connection, table: str, **values: object) -> int:
+    """Add a row, and give its id."""
+    statement = f"INSERT INTO {table} ({', '.join(values)}) VALUES ({', '.join('?' * len(values))})"
+    return database.execute(statement, tuple(values.values())).lastrowid or 0

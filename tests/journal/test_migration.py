@@ -1,0 +1,94 @@
+import json
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing, suppress
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from edge_reader.errors import JournalError
+from edge_reader.journal import Journal, read_entries, read_photos, read_signs
+
+DAY = 86_400
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def test_a_file_that_cannot_be_written_shows_the_signs_that_a_migration_makes(
+    old_journal, save, sighting, monkeypatch
+):
+    real_connect, before = sqlite3.connect, old_journal.read_bytes()
+    with monkeypatch.context() as read_only:
+        read_only.setattr(
+            sqlite3, "connect", lambda name, **rest: real_connect(name.replace("mode=rw", "mode=ro"), **rest)
+        )
+        signs, photos = list(read_signs(old_journal, crops=True)), list(read_photos(old_journal))
+    assert old_journal.read_bytes() == before
+    assert sum(len(sign.entries) for sign in signs) == 6 > len(signs) and [
+        photo.lines for photo in photos
+    ] == [4]
+    rows = change(old_journal, "SELECT * FROM sightings")
+    save(sighting("new"))
+    assert change(old_journal, "PRAGMA user_version") == [(2,)]
+    assert change(old_journal, "SELECT * FROM sightings")[:-1] == rows
+    assert (list(read_signs(old_journal, crops=True))[:-1], list(read_photos(old_journal))) == (signs, photos)
+
+
+def test_a_folder_that_was_run_twice_becomes_signs_that_were_seen_twice(old_journal):
+    columns = "time, source, script, score, vertical, text, text_score, track, quad, latitude, longitude"
+    once = [sign.id for sign in read_signs(old_journal)]
+    change(
+        old_journal, f"INSERT INTO sightings ({columns}) SELECT {columns} FROM sightings WHERE track IS NULL"
+    )
+    signs = list(read_signs(old_journal))
+    assert [sign.id for sign in signs] == once
+    assert {sign.sightings for sign in signs if sign.entries[0].photo_id} == {2}
+
+
+def test_an_old_photo_is_not_recorded_again(old_journal, save, photo):
+    (old,) = read_photos(old_journal)
+    save(replace(photo("Exit", time=old.local_time.timestamp(), digest="abc"), source=old.source))
+    assert list(read_photos(old_journal)) == [replace(old, digest="abc")]
+
+
+def test_a_full_disk_leaves_format_1_whole_and_the_migration_waits_for_room(old_journal, sighting, disk):
+    before = old_journal.read_bytes()
+    disk.full = True
+    with Journal(old_journal) as journal:
+        journal.add(sighting("new"))
+        with pytest.raises(JournalError, match="the disk is full"):
+            journal.flush()
+        assert len(list(read_entries(old_journal))) == 6 and old_journal.read_bytes() == before
+        disk.full = False
+        with suppress(JournalError):  # A try that began before the disk had room may still fail.
+            journal.flush()
+    assert len(list(read_entries(old_journal))) == 7
+
+
+@pytest.mark.parametrize(("days", "kept"), [(365, 7), (0.5, 7), (2, 1)])
+def test_old_lines_go_on_ageing_but_not_by_a_wrong_clock(old_journal, save, sighting, clock, days, kept):
+    clock.wall = max(entry.time for entry in read_entries(old_journal)) + days * DAY
+    save(sighting(), keep_days=1)
+    assert len(list(read_entries(old_journal))) == kept
+
+
+def test_a_kill_leaves_a_migration_or_an_import_done_or_not_begun(old_journal, tmp_path):
+    columns = "source, script, score, vertical, text, text_score, track, quad, latitude, longitude, crop"
+    for step in range(5):
+        change(
+            old_journal,
+            f"INSERT INTO sightings (time, {columns}) SELECT time + {2**step}, {columns} FROM sightings",
+        )
+    rows = (
+        f"{each.id},,{each.source},text {each.id % 7},{'x' * (each.id % 5 == 0)}\n"
+        for each in read_entries(old_journal)
+    )
+    (edited := tmp_path / "edited.csv").write_text("id,time,source,text,delete\n" + "".join(rows), "utf-8")
+    command = [sys.executable, Path(__file__).with_name("kill_changes.py"), old_journal, edited, "15"]
+    for outcome in json.loads(subprocess.check_output(command, timeout=600)):
+        assert outcome["changes"] and outcome["cut_off"] and outcome["finished"] and not outcome["neither"]
