@@ -57,7 +57,12 @@ def spans(text: str) -> list[Span]:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="the file that was given to --journal")
     add = parser.add_argument_group("which ones (default: all, oldest first)").add_argument
-    add("--search", dest="text", metavar="TEXT", help="those whose text contains this, whatever its case and spaces")
+    add(
+        "--search",
+        dest="text",
+        metavar="TEXT",
+        help="those whose text contains this, whatever its case and spaces",
+    )
     add("--source", metavar="TEXT", help="those whose camera or file name contains this")
     add("--scripts", type=comma_list, metavar="LIST", help="those in these scripts, as in hangul,latin")
     add("--since", type=moment, metavar="TIME", help="from this local time, as in '2026-05-31 14:30'")
@@ -67,11 +72,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--corrected", action="store_true", default=None, help="those that were corrected")
     add = parser.add_argument_group("output").add_argument
     add("--by", choices=LISTINGS, help="what a row is (default: line, but sign in GeoJSON and HTML)")
-    add("--format", choices=(*FILE_FORMATS, "training"), help="default: by the suffix of -o, a table on a terminal, or jsonl")
+    add(
+        "--format",
+        choices=(*FILE_FORMATS, "training"),
+        help="default: by the suffix of -o, a table on a terminal, or jsonl",
+    )
     add("-o", "--output", type=Path, metavar="PATH", help="write to this file (training: this folder)")
     add("--overwrite", action="store_true", default=None, help="let --output replace what exists")
     add = parser.add_argument_group("changes").add_mutually_exclusive_group().add_argument
-    add("--import", dest="edited", type=Path, metavar="CSV", help="take the corrections in an exported CSV file")
+    add(
+        "--import",
+        dest="edited",
+        type=Path,
+        metavar="CSV",
+        help="take the corrections in an exported CSV file",
+    )
     add("--delete", type=spans, metavar="IDS", help="delete these lines for good, as in 4,9-12")
 
 

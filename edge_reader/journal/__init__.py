@@ -5,4 +5,13 @@ from .photo import Photo
 from .query import read_entries, read_photos, read_signs
 from .writer import Journal
 
-__all__ = ["Entry", "Journal", "Photo", "PhotoEntry", "SignEntry", "read_entries", "read_photos", "read_signs"]
+__all__ = [
+    "Entry",
+    "Journal",
+    "Photo",
+    "PhotoEntry",
+    "SignEntry",
+    "read_entries",
+    "read_photos",
+    "read_signs",
+]

@@ -60,7 +60,9 @@ def import_corrections(journal: Path, file: Path) -> Imported:
                 raise JournalError(f"{file}, row {number}: {error}; nothing was imported") from None
         outcome.deleted = len(doomed)
         refile(database, sorted(views.union(delete_lines(database, doomed))))
-        outcome.absent = _spans(line for (line,) in database.execute("SELECT id FROM lines WHERE id NOT IN listed ORDER BY id"))
+        outcome.absent = _spans(
+            line for (line,) in database.execute("SELECT id FROM lines WHERE id NOT IN listed ORDER BY id")
+        )
     return outcome
 
 
@@ -97,7 +99,9 @@ def _header(text: TextIO, file: Path) -> tuple[list[str], str, int]:
                 if twice := [name for name in ("id", "text", "script", "delete") if names.count(name) > 1]:
                     raise JournalError(f"{file} has two columns called {twice[0]}; rename one")
                 return names, delimiter, number
-    raise JournalError(f"{file} lacks the columns id, time, source and text; edit a CSV that was exported by line")
+    raise JournalError(
+        f"{file} lacks the columns id, time, source and text; edit a CSV that was exported by line"
+    )
 
 
 def _line_of(database: sqlite3.Connection, row: dict[str, str]) -> sqlite3.Row | None:
@@ -145,7 +149,9 @@ def _correct(database: sqlite3.Connection, line: sqlite3.Row, row: dict[str, str
     if typed != shown and not (is_older and typed == read):
         if FORMULA_ERROR.fullmatch(typed):
             raise ValueError(f"the text is {typed}; start it with an apostrophe, so that it is not a formula")
-        if "\ufffd" in typed or (typed.count("?") > shown.count("?") and not shown.isascii() and typed.isascii()):
+        if "\ufffd" in typed or (
+            typed.count("?") > shown.count("?") and not shown.isascii() and typed.isascii()
+        ):
             raise ValueError(f"{shown!r} has become {typed!r}; save the file as CSV UTF-8")
         if not row["text"].startswith("'") and _is_reformatted(shown, typed):
             outcome.reformatted.append(line["id"])
@@ -160,7 +166,9 @@ def _correct(database: sqlite3.Connection, line: sqlite3.Row, row: dict[str, str
     script = None if script in (None, line["script"]) else str(script)
     if (text, script) == (line["corrected_text"], line["corrected_script"]):
         return False
-    database.execute("UPDATE lines SET corrected_text = ?, corrected_script = ? WHERE id = ?", (text, script, line["id"]))
+    database.execute(
+        "UPDATE lines SET corrected_text = ?, corrected_script = ? WHERE id = ?", (text, script, line["id"])
+    )
     outcome.corrected += 1
     return True
 

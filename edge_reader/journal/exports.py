@@ -49,7 +49,9 @@ def write_geojson(listing: Listing, records: Iterable[Record], out: TextIO) -> N
         out.write(("\n" if count == 1 else ",\n") + json.dumps(feature, ensure_ascii=False))
     out.write("\n]}\n")
     if unplaced:
-        log.warning("%d of %d %s have no position, so a map will not show them", unplaced, count, listing.noun)
+        log.warning(
+            "%d of %d %s have no position, so a map will not show them", unplaced, count, listing.noun
+        )
 
 
 WRITERS = {"table": write_table, "csv": write_csv, "jsonl": write_jsonl, "geojson": write_geojson}

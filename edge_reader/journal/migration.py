@@ -70,12 +70,17 @@ def _rows(database: sqlite3.Connection) -> Iterator[sqlite3.Row]:
         last = rows[-1]["id"]
 
 
-def _file_photo(database: sqlite3.Connection, rows: list[sqlite3.Row], position: tuple[float, float] | None) -> None:
+def _file_photo(
+    database: sqlite3.Connection, rows: list[sqlite3.Row], position: tuple[float, float] | None
+) -> None:
     about = {name: rows[0][name] for name in ("source", "time", "latitude", "longitude")}
     photo = insert(database, "photos", **about, saved=0, last_line=rows[-1]["id"])
     # A camera's time is in whole seconds. Any other is the time of the run, which says nothing of the place.
     place = place_of(position, taken=about["time"] if about["time"] % 1 == 0 else None)
-    lines = [Line(json.loads(row["quad"]), Script(row["script"]), row["score"], bool(row["vertical"])) for row in rows]
+    lines = [
+        Line(json.loads(row["quad"]), Script(row["script"]), row["score"], bool(row["vertical"]))
+        for row in rows
+    ]
     for number, group in enumerate(group_lines(BLANK, lines), 1):
         words = words_of((rows[index]["text"], rows[index]["text_score"]) for index in group)
         view = add_view(database, words, place, photo, number)

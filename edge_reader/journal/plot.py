@@ -34,7 +34,10 @@ class Plot:
         # Counted from the first point, so that a survey across the date line stays in one piece.
         east = ((longitudes - longitudes[0] + 180) % 360 - 180) * math.cos(math.radians(middle))
         x, y = (METRES_A_DEGREE * (axis - (axis.min() + axis.max()) / 2) for axis in (east, -latitudes))
-        scale = min((WIDTH - 2 * MARGIN) / max(np.ptp(x), LEAST_SPAN_M), (MOST_HEIGHT - 2 * MARGIN) / max(np.ptp(y), LEAST_SPAN_M))
+        scale = min(
+            (WIDTH - 2 * MARGIN) / max(np.ptp(x), LEAST_SPAN_M),
+            (MOST_HEIGHT - 2 * MARGIN) / max(np.ptp(y), LEAST_SPAN_M),
+        )
         height = round(np.ptp(y) * scale) + 3 * MARGIN
         x, y = WIDTH / 2 + x * scale, (height - MARGIN) / 2 + y * scale
         yield f'<svg viewBox="0 0 {WIDTH} {height}" role="img" aria-label="Where the signs stand">'

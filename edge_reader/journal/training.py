@@ -42,6 +42,8 @@ def _label(entry: Entry, crop: bytes) -> str:
     width, height = picture.width, picture.height
     margin = (width if entry.line.vertical else height) * MARGIN / (1 + 2 * MARGIN)
     right, bottom = width - margin, height - margin
-    line = replace(entry.line, quad=as_quad([(margin, margin), (right, margin), (right, bottom), (margin, bottom)]))
+    line = replace(
+        entry.line, quad=as_quad([(margin, margin), (right, margin), (right, bottom), (margin, bottom)])
+    )
     write_icdar([Report(entry.source, Result((line,), width, height))], label := io.StringIO())
     return label.getvalue()

@@ -37,7 +37,9 @@ class Place(NamedTuple):
         return [self.cell(shift) for shift in product((-1, 1), repeat=len(self.point))]
 
 
-def place_of(position: tuple[float, float] | None, *, taken: float | None = None, camera: str | None = None) -> Place:
+def place_of(
+    position: tuple[float, float] | None, *, taken: float | None = None, camera: str | None = None
+) -> Place:
     if position and all(map(math.isfinite, position)):
         north, east = map(math.radians, position)
         direction = math.cos(north) * math.cos(east), math.cos(north) * math.sin(east), math.sin(north)
@@ -48,11 +50,17 @@ def place_of(position: tuple[float, float] | None, *, taken: float | None = None
 
 
 def add_view(
-    database: sqlite3.Connection, words: Sequence[Words], place: Place, photo: int | None = None, number: int | None = None
+    database: sqlite3.Connection,
+    words: Sequence[Words],
+    place: Place,
+    photo: int | None = None,
+    number: int | None = None,
 ) -> int:
     sign, place = next(_signs_like(database, words, place, photo), (None, place))
     sign = sign or insert(database, "signs", point=json.dumps(place.point))
-    return insert(database, "views", sign=sign, photo=photo, number=number, place=place.cell(), **_columns(words))
+    return insert(
+        database, "views", sign=sign, photo=photo, number=number, place=place.cell(), **_columns(words)
+    )
 
 
 def refile(database: sqlite3.Connection, views: Sequence[int]) -> None:
@@ -63,7 +71,9 @@ def refile(database: sqlite3.Connection, views: Sequence[int]) -> None:
     # All get their new wording first, so that views which were corrected alike stay together.
     for view in views:
         columns = _columns(words_of(database.execute(texts, (view,))))
-        database.execute("UPDATE views SET wording = :wording, scores = :scores WHERE id = :id", columns | {"id": view})
+        database.execute(
+            "UPDATE views SET wording = :wording, scores = :scores WHERE id = :id", columns | {"id": view}
+        )
     for view in views:
         query = "SELECT views.*, point FROM views JOIN signs ON signs.id = sign WHERE views.id = ?"
         if row := database.execute(query, (view,)).fetchone():
@@ -95,7 +105,9 @@ def _move(database: sqlite3.Connection, view: sqlite3.Row) -> None:
 
 
 def _drop_if_unseen(database: sqlite3.Connection, sign: int) -> None:
-    database.execute("DELETE FROM signs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM views WHERE sign = ?1)", (sign,))
+    database.execute(
+        "DELETE FROM signs WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM views WHERE sign = ?1)", (sign,)
+    )
 
 
 def _signs_like(
@@ -115,7 +127,9 @@ def _signs_like(
         for sign in sorted(points, key=lambda sign: (math.dist(points[sign], place.point), sign)):
             # Two like signs in one photo are two signs.
             twin = "SELECT 1 FROM views INDEXED BY views_by_photo WHERE photo = ? AND sign = ? AND id != ?"
-            if math.dist(points[sign], place.point) <= 1 and not (photo and database.execute(twin, (photo, sign, itself)).fetchone()):
+            if math.dist(points[sign], place.point) <= 1 and not (
+                photo and database.execute(twin, (photo, sign, itself)).fetchone()
+            ):
                 yield sign, Place(place.kind, points[sign])
 
     exact = f"{select} AND wording = ? ORDER BY views.id DESC LIMIT {MOST_COMPARED if photo else 1}"
@@ -125,7 +139,13 @@ def _signs_like(
         newest = f"{select} AND photo IS NOT NULL ORDER BY views.id DESC LIMIT {MOST_COMPARED}"
         rows = (row for cell in cells for row in database.execute(newest, (itself, cell)))
         characters = set(wording)
-        yield from near([row for row in rows if _overlap(characters, set(row["wording"])) and say_the_same(words, _words(row))])
+        yield from near(
+            [
+                row
+                for row in rows
+                if _overlap(characters, set(row["wording"])) and say_the_same(words, _words(row))
+            ]
+        )
 
 
 def _overlap(one: set[str], other: set[str]) -> bool:
@@ -133,7 +153,10 @@ def _overlap(one: set[str], other: set[str]) -> bool:
 
 
 def _columns(words: Sequence[Words]) -> dict[str, str]:
-    return {"wording": " ".join(line.text for line in words), "scores": " ".join(str(line.score) for line in words)}
+    return {
+        "wording": " ".join(line.text for line in words),
+        "scores": " ".join(str(line.score) for line in words),
+    }
 
 
 def _words(view: sqlite3.Row) -> list[Words]:

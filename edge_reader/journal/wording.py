@@ -40,13 +40,20 @@ def say_the_same(one: Sequence[Words], other: Sequence[Words]) -> bool:
 
     Either may lack a line, have it in two pieces, or have a slip in a line of which it was not sure.
     """
-    rests = [[line for line in ours if not _is_in(line, theirs)] for ours, theirs in ((one, other), (other, one))]
+    rests = [
+        [line for line in ours if not _is_in(line, theirs)] for ours, theirs in ((one, other), (other, one))
+    ]
     if all(any(line.score >= SURE for line in rest) for rest in rests):
         return False
-    numbers = [{n for line in rest if line.score >= LIKELY for n in NUMBER.findall(line.text)} for rest in rests]
+    numbers = [
+        {n for line in rest if line.score >= LIKELY for n in NUMBER.findall(line.text)} for rest in rests
+    ]
     if all(numbers) and numbers[0] != numbers[1]:
         return False
-    return all(_weight(rest) <= (1 - LEAST_SHARED) * _weight(whole) for rest, whole in zip(rests, (one, other), strict=True))
+    return all(
+        _weight(rest) <= (1 - LEAST_SHARED) * _weight(whole)
+        for rest, whole in zip(rests, (one, other), strict=True)
+    )
 
 
 def _weight(lines: Sequence[Words]) -> float:

@@ -124,7 +124,9 @@ class Journal:
         if self.lost or self._photos_lost:
             cause = self._error or f"journal {self.path}: the disk was full or too slow for a while"
             photos = f", nor were {self._photos_lost} photos" if self._photos_lost else ""
-            raise JournalError(f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved{photos}")
+            raise JournalError(
+                f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved{photos}"
+            )
 
     def __enter__(self) -> Self:
         return self

@@ -219,11 +219,16 @@ def test_a_broker_that_knows_no_mqtt_5_is_named_with_the_cure(publish, until):
         link.close()
 
 
-def test_mqtt_3_1_1_still_works_when_asked_for(broker, publish, sighting, until):
-    broker.start()
+@pytest.mark.parametrize(("allowed", "heard"), [("#", [0]), ("availability", [])])
+def test_mqtt_3_1_1_works_when_asked_for_but_hides_a_refusal(
+    broker, publish, sighting, until, allowed, heard
+):
+    broker.start(broker.allow(allowed))
     with publish(protocol="3.1.1") as publisher:
         publisher.add(sighting(0))
-        until(lambda: broker.tracks() == [0] and publisher.pending == 0)
+        until(lambda: publisher.pending == 0)
+    until(lambda: "offline" in broker.said("availability"))
+    assert (broker.tracks(), publisher.error) == (heard, None)
 
 
 @pytest.mark.parametrize(("settings", "position"), [({}, None), ({"position": True}, [37.5, 127.0])])

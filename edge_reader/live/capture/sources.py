@@ -25,7 +25,7 @@ def find_source(
 ) -> Source:
     """Opens nothing, so it also serves to check settings."""
     setup = setup or CameraSetup()
-    if isinstance(source, str) and (named := re.fullmatch(r"picamera(?::([0-9]+))?", source.strip())):
+    if isinstance(source, str) and (named := re.fullmatch(r"picamera(?::([0-9]+))?", source.strip().lower())):
         found = Source(
             named[0], partial(PiCamera, int(named[1] or 0), setup.camera_region(), setup.exposure_ms)
         )

@@ -63,6 +63,10 @@ def test_a_mistyped_address_is_refused_unopened_and_without_its_password(address
     assert "secret" not in "".join(traceback.format_exception(refusal.value))
 
 
+def test_the_pi_cameras_name_may_have_capitals():
+    assert find_source(" PiCamera:1").name == "picamera:1"
+
+
 @linux_only
 @pytest.mark.parametrize("source", [0, "0", " 0\n"])
 def test_no_usb_camera_names_the_cure(source):
