@@ -56,7 +56,7 @@ class Face:
         return bisect_right(self._range_edges, ord(character)) % 2 == 1
 
 
-@lru_cache(maxsize=30_000)
+@lru_cache(maxsize=700_000)
 def glyph(face: Face, character: str) -> Glyph | None:
     """None if the font lacks the character or, as some do, maps it to a blank."""
     if not face.covers(character):

@@ -1,0 +1,23 @@
+import numpy as np
+
+ORDER: int
+NATS: float
+
+def likeliest(scores: np.ndarray, kept: int) -> tuple[np.ndarray, np.ndarray]: ...
+def likelihood(blank: np.ndarray, classes: np.ndarray, chances: np.ndarray, text: np.ndarray) -> float: ...
+
+class CharacterModel:
+    def __init__(
+        self,
+        keys: np.ndarray,
+        chances: np.ndarray,
+        backoffs: np.ndarray,
+        symbols: np.ndarray,
+        groups: np.ndarray,
+        changes: np.ndarray,
+        bonuses: np.ndarray,
+        weight: float,
+        boundary: int,
+    ) -> None: ...
+    def prior(self, text: np.ndarray) -> float: ...
+    def search(self, blank: np.ndarray, classes: np.ndarray, chances: np.ndarray) -> list[tuple[list[int], float]]: ...

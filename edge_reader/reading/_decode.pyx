@@ -1,0 +1,245 @@
+"""CTC decoding: the likeliest classes of each column, a text's likelihood, and the beam search.
+
+A strip's columns are three arrays: `blank` (columns,), and `classes` and `chances` (columns, kept), the
+likeliest first. All chances are natural logarithms. A class that is not kept is UNKEPT below the last one.
+"""
+
+from libc.math cimport INFINITY, expf, log1pf, logf
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+
+import numpy as np
+
+cdef enum:
+    BEAM = 10
+    BRANCHES = 8  # classes tried at one column
+    BLOCK = 32
+    SYMBOL_BITS = 16
+    _ORDER = 4
+
+ORDER = _ORDER
+cdef float UNKEPT = 2, NEGLIGIBLE = 15, BRANCH_REACH = 7.5, BEAM_REACH = 11
+# The character model keeps its chances in bytes, as this many nats each below zero.
+cdef float _NATS = 1 / 12.0
+NATS = _NATS
+
+
+cdef inline float add_logs(float a, float b) noexcept nogil:
+    if a < b:
+        a, b = b, a
+    return a if not b > a - NEGLIGIBLE else a + log1pf(expf(b - a))
+
+
+def likeliest(const float[:, ::1] scores, int kept):
+    """The softmax of each row, for its `kept` highest scores. Negligible ones have the class -1."""
+    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, start, k, place
+    if kept < 1:
+        raise ValueError("at least one class must be kept")
+    classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
+    cdef int32_t[:, ::1] classes = classes_array
+    cdef float[:, ::1] chances = chances_array
+    cdef const float[::1] highest = np.asarray(scores).max(axis=1, initial=-INFINITY)
+    cdef const float* own
+    cdef float least, total, score
+    cdef int above
+    with nogil:
+        for row in range(rows):
+            own, least, total = &scores[row, 0], highest[row] - NEGLIGIBLE, 0
+            for k in range(kept):
+                chances[row, k] = least
+            for start in range(0, width, BLOCK):
+                above = 0
+                for k in range(start, min(start + BLOCK, width)):
+                    above += own[k] > least
+                if not above:
+                    continue
+                for k in range(start, min(start + BLOCK, width)):
+                    score = own[k]
+                    if score > least:
+                        total += expf(score - highest[row])
+                    if score > chances[row, kept - 1]:
+                        place = kept - 1
+                        while place and chances[row, place - 1] < score:
+                            chances[row, place] = chances[row, place - 1]
+                            classes[row, place] = classes[row, place - 1]
+                            place -= 1
+                        chances[row, place], classes[row, place] = score, k
+            total = highest[row] + logf(total)
+            for k in range(kept):
+                chances[row, k] -= total
+    return classes_array, chances_array
+
+
+cdef check_columns(const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances):
+    if not (
+        blank.shape[0] == classes.shape[0] == chances.shape[0] and classes.shape[1] == chances.shape[1] > 0
+    ):
+        raise ValueError("the arrays are not those of one strip")
+
+
+def likelihood(
+    const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances, const int32_t[::1] text
+):
+    """The chance of a text, summed over its alignments: the forward pass of Graves et al. (2006)."""
+    check_columns(blank, classes, chances)
+    cdef Py_ssize_t length = text.shape[0], kept = classes.shape[1], column, i, k
+    # The first i characters have been seen, and the last column was a blank, or was the last of them.
+    cdef float[:, ::1] states = np.full((2, length + 1), -INFINITY, np.float32)
+    cdef float* after = &states[0, 0]
+    cdef float* upon = &states[1, 0]
+    cdef float chance, before
+    after[0] = 0
+    with nogil:
+        for column in range(blank.shape[0]):
+            for i in range(min(length, column + 1), 0, -1):
+                chance = chances[column, kept - 1] - UNKEPT
+                for k in range(kept):
+                    if classes[column, k] < 0:
+                        break
+                    if classes[column, k] == text[i - 1]:
+                        chance = chances[column, k]
+                        break
+                before = add_logs(upon[i], after[i - 1])
+                if i > 1 and text[i - 1] != text[i - 2]:
+                    before = add_logs(before, upon[i - 1])
+                after[i] = add_logs(after[i], upon[i]) + blank[column]
+                upon[i] = before + chance
+            after[0] += blank[column]
+    return add_logs(after[length], upon[length])
+
+
+cdef struct Prefix:
+    uint64_t name  # a hash of its classes
+    uint64_t context  # its last symbols
+    int32_t node  # in the tree of prefixes: its own, or until it is kept, its parent's
+    int32_t last, group
+    bint is_new
+    float after, upon  # as in `likelihood`
+    float prior, total
+
+
+cdef class CharacterModel:
+    """How much likelier a character is after the three before it than it is anywhere. See `language.py`."""
+
+    cdef const uint64_t[::1] keys
+    cdef const uint8_t[::1] chances, backoffs, groups
+    cdef const uint16_t[::1] symbols
+    cdef const float[::1] bonuses
+    cdef const float[:, ::1] changes
+    cdef float weight
+    cdef uint64_t boundary
+
+    def __init__(self, keys, chances, backoffs, symbols, groups, changes, bonuses, weight, boundary):
+        self.keys, self.chances, self.backoffs = keys, chances, backoffs
+        self.symbols, self.groups, self.changes, self.bonuses = symbols, groups, changes, bonuses
+        self.weight, self.boundary = weight, boundary
+        if not (
+            0 < len(keys) == len(chances) == len(backoffs)
+            and len(symbols) == len(groups) == len(bonuses)
+            and groups.max() < min(changes.shape)
+        ):
+            raise ValueError("the character model's arrays do not fit each other")
+
+    cdef Py_ssize_t find(self, uint64_t key) noexcept nogil:
+        cdef Py_ssize_t low = 0, span = self.keys.shape[0], half
+        while span > 1:
+            half = span // 2
+            low += half if self.keys[low + half] <= key else 0
+            span -= half
+        return low if self.keys[low] == key else -1
+
+    cdef float step(self, uint64_t context, int group, int32_t following) noexcept nogil:
+        cdef uint64_t symbol = self.symbols[following]
+        cdef int cost = 0, length
+        cdef Py_ssize_t at
+        for length in range(_ORDER - 1, -1, -1):
+            context &= (<uint64_t>1 << (SYMBOL_BITS * length)) - 1
+            if length and not context >> (SYMBOL_BITS * (length - 1)):
+                continue
+            at = self.find(context << SYMBOL_BITS | symbol)
+            if at >= 0:
+                cost += self.chances[at]
+                break
+            at = self.find(context)
+            cost += self.backoffs[at] if at >= 0 else 0
+        return self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
+
+    def prior(self, const int32_t[::1] text):
+        """What the search adds to a text's likelihood."""
+        cdef uint64_t context = self.boundary
+        cdef int group = 0
+        cdef float total = 0
+        for i in range(text.shape[0]):
+            if not 0 <= text[i] < self.symbols.shape[0]:
+                raise ValueError("a class is outside the alphabet")
+            total += self.step(context, group, text[i])
+            context, group = context << SYMBOL_BITS | self.symbols[text[i]], self.groups[text[i]]
+        return total
+
+    def search(self, const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances):
+        """The best few texts, the best first, each as its classes and its total: CTC prefix beam search."""
+        check_columns(blank, classes, chances)
+        cdef int32_t[:, ::1] tree = np.empty((blank.shape[0] * BEAM + 1, 2), np.int32)  # parent, class
+        cdef Prefix[BEAM] beam
+        cdef Prefix[BEAM * (BRANCHES + 1)] grown
+        cdef Prefix* prefix
+        cdef int count = 1, nodes = 1, size, b, k, j, best
+        cdef int32_t following
+        cdef float least, chance, reached
+        cdef uint64_t name
+        beam[0] = Prefix(1, self.boundary, 0, -1, 0, False, 0, -INFINITY, 0, 0)
+        with nogil:
+            for column in range(blank.shape[0]):
+                for b in range(count):
+                    grown[b] = beam[b]
+                    grown[b].after = add_logs(beam[b].after, beam[b].upon) + blank[column]
+                    grown[b].upon = -INFINITY
+                size, least = count, max(blank[column], chances[column, 0]) - BRANCH_REACH
+                for k in range(min(BRANCHES, classes.shape[1])):
+                    following, chance = classes[column, k], chances[column, k]
+                    if not (0 <= following < self.symbols.shape[0] and chance >= least):
+                        break
+                    for b in range(count):
+                        prefix = &beam[b]
+                        if following == prefix.last:
+                            grown[b].upon = add_logs(grown[b].upon, prefix.upon + chance)
+                            reached = prefix.after + chance
+                        else:
+                            reached = add_logs(prefix.after, prefix.upon) + chance
+                        name = prefix.name * 0x9E3779B97F4A7C15ULL + following + 1
+                        for j in range(count):
+                            if grown[j].name == name:
+                                grown[j].upon = add_logs(grown[j].upon, reached)
+                                break
+                        else:
+                            if reached + prefix.prior > beam[0].total - BEAM_REACH + least + BRANCH_REACH:
+                                grown[size] = Prefix(
+                                    name, prefix.context << SYMBOL_BITS | self.symbols[following],
+                                    prefix.node, following, self.groups[following], True, -INFINITY, reached,
+                                    prefix.prior + self.step(prefix.context, prefix.group, following), 0,
+                                )
+                                size += 1
+
+                for j in range(size):
+                    grown[j].total = add_logs(grown[j].after, grown[j].upon) + grown[j].prior
+                count = 0
+                while count < BEAM and size:
+                    best = 0
+                    for j in range(size):
+                        best = j if grown[j].total > grown[best].total else best
+                    if count and not grown[best].total > beam[0].total - BEAM_REACH:
+                        break
+                    beam[count], grown[best] = grown[best], grown[size - 1]
+                    if beam[count].is_new:
+                        tree[nodes, 0], tree[nodes, 1] = beam[count].node, beam[count].last
+                        beam[count].node, beam[count].is_new = nodes, False
+                        nodes += 1
+                    count, size = count + 1, size - 1
+
+        found = []
+        for b in range(count):
+            text, j = [], beam[b].node
+            while j:
+                text.append(tree[j, 1])
+                j = tree[j, 0]
+            found.append((text[::-1], beam[b].total))
+        return found

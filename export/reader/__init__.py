@@ -1,0 +1,1 @@
+"""Trains the recogniser. `run.py` has the steps in order."""

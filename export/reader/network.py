@@ -1,0 +1,104 @@
+"""The recogniser's network: convolutions that describe each column, and a table with a row for each character."""
+
+from __future__ import annotations
+
+import unicodedata
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from edge_reader.reading.strips import HEIGHT, MID_GREY, SPREAD, Kind
+
+from ..synth.fonts import EM, find_faces, glyph
+from ..train.verifier_net import layer
+
+VECTOR = 128
+WIDTH = 256
+DILATIONS = (1, 2, 4)
+PRESENT, EDGES, KINDS = 0, slice(1, 3), slice(3, 3 + len(Kind))
+JAMO = "\u1100", 256  # The block of the letters that Hangul syllables are made of.
+
+
+class Columns(nn.Module):
+    """(rows, HEIGHT, STRIDE * columns) uint8 to each column's vector and its other figures."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = nn.Sequential(layer(4, 32, 3, 1, 1), layer(32, 64, 3, 2, 1))
+        self.strokes = nn.ModuleList(layer(64, 64, 3, 1, 1) for _ in range(2))
+        self.narrow = layer(64, 128, 3, (2, 1), 1)
+        self.parts = nn.ModuleList(layer(128, 128, 3, 1, 1) for _ in range(2))
+        self.gather = layer(128, WIDTH, (HEIGHT // 8, 1))
+        self.context = nn.ModuleList(layer(WIDTH, WIDTH, (1, 3), 1, (0, step), (1, step)) for step in DILATIONS)
+        self.vectors = nn.Conv2d(WIDTH, VECTOR, 1)
+        self.figures = nn.Conv2d(WIDTH, KINDS.stop, 1)
+
+    def forward(self, strips: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        # Pixels go in squares of four: an 8-bit convolution pays for each tap, and little for more channels.
+        rows = strips.shape[0]
+        squares = strips.reshape(rows, HEIGHT // 2, 2, -1, 2).transpose(2, 3).reshape(rows, HEIGHT // 2, -1, 4)
+        maps = self.stem((squares.permute(0, 3, 1, 2).float() - MID_GREY) / SPREAD)
+        for blocks, then in ((self.strokes, self.narrow), (self.parts, self.gather), (self.context, nn.Identity())):
+            for block in blocks:
+                maps = maps + block(maps)
+            maps = then(maps)
+        vectors = self.vectors(maps).permute(0, 2, 3, 1).flatten(0, 2)
+        with torch.autocast("cpu", enabled=False):
+            return vectors, self.figures(maps.float()).permute(0, 2, 3, 1).flatten(0, 2)
+
+
+class Table(nn.Module):
+    """A Hangul syllable's row is its own vector plus those of its letters, so rare ones learn from common ones."""
+
+    jamo: torch.Tensor
+    syllables: torch.Tensor
+
+    def __init__(self, alphabet: str) -> None:
+        super().__init__()
+        self.own = nn.Parameter(torch.zeros(len(alphabet), VECTOR))
+        self.shared = nn.Parameter(torch.zeros(JAMO[1], VECTOR))
+        self.bias = nn.Parameter(torch.zeros(len(alphabet)))
+        syllables = [index for index, character in enumerate(alphabet) if "가" <= character <= "힣"]
+        jamo = torch.zeros(len(syllables), JAMO[1])
+        for row, index in enumerate(syllables):
+            jamo[row, [ord(letter) - ord(JAMO[0]) for letter in unicodedata.normalize("NFD", alphabet[index])]] = 1
+        self.register_buffer("syllables", torch.tensor(syllables, dtype=torch.long), persistent=False)
+        self.register_buffer("jamo", jamo, persistent=False)
+
+    def forward(self) -> torch.Tensor:
+        return self.own.index_add(0, self.syllables, (self.jamo @ self.shared).float())
+
+
+class Recogniser(nn.Module):
+    def __init__(self, alphabet: str) -> None:
+        super().__init__()
+        self.alphabet = alphabet
+        self.columns = Columns().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.table = Table(alphabet)
+
+
+def glyph_pictures(alphabet: str) -> np.ndarray:
+    """(characters, pixels): each one small and blurred, with a length of one. Like shapes give like rows."""
+    faces = sorted(find_faces(":lang=ja:lang=ko"), key=lambda face: (face.family != "Noto Sans CJK JP", abs(face.weight - 100)))
+    pictures = np.zeros((len(alphabet), 20, 20), np.float32)
+    for picture, character in zip(pictures, alphabet, strict=True):
+        if drawn := next(filter(None, (glyph(face, character) for face in faces)), None):
+            shift = np.array([[1, 0, (EM - drawn.ink.shape[1]) / 2], [0, 1, 0.88 * EM + drawn.top]])
+            square = cv2.GaussianBlur(cv2.warpAffine(drawn.ink, shift, (EM, EM)), (0, 0), 1.5)
+            picture[:] = cv2.resize(square, picture.shape, interpolation=cv2.INTER_AREA)
+    rows = pictures.reshape(len(alphabet), -1)
+    rows -= rows.mean(axis=0)
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-6)
+
+
+def new_recogniser(alphabet: str) -> Recogniser:
+    """The table starts from the main components of the characters' shapes."""
+    model = Recogniser(alphabet)
+    left, strengths, _ = np.linalg.svd(glyph_pictures(alphabet), full_matrices=False)
+    rows = left[:, :VECTOR] * np.sqrt(strengths[:VECTOR])
+    with torch.no_grad():
+        model.table.own[:, : rows.shape[1]] = torch.from_numpy(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+        model.columns.figures.weight *= 0.1
+    return model
