@@ -1,5 +1,6 @@
-"""Turns a found line into text, with the reader for its script."""
+"""From a found line to its text. `reader.py` has the steps in order."""
 
-from .reading import Reading
+from .evidence import DOUBTFUL, Evidence
+from .reader import Reader
 
-__all__ = ["Reading"]
+__all__ = ["DOUBTFUL", "Evidence", "Reader"]

@@ -31,7 +31,7 @@ cdef inline float add_logs(float a, float b) noexcept nogil:
 
 def likeliest(const float[:, ::1] scores, int kept):
     """The softmax of each row, for its `kept` highest scores. Negligible ones have the class -1."""
-    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, start, k, place
+    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, block, start, k, place
     if kept < 1:
         raise ValueError("at least one class must be kept")
     classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
@@ -46,8 +46,8 @@ def likeliest(const float[:, ::1] scores, int kept):
             own, least, total = &scores[row, 0], highest[row] - NEGLIGIBLE, 0
             for k in range(kept):
                 chances[row, k] = least
-            for start in range(0, width, BLOCK):
-                above = 0
+            for block in range((width + BLOCK - 1) // BLOCK):
+                start, above = block * BLOCK, 0
                 for k in range(start, min(start + BLOCK, width)):
                     above += own[k] > least
                 if not above:

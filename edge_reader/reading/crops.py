@@ -39,11 +39,3 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR)
     crop = cv2.warpPerspective(pixels, to_picture, warped.tolist(), None, flags, cv2.BORDER_REPLICATE)
     return shrink(crop, (int(wanted[0]), int(wanted[1])))
-
-
-def to_height(crop: np.ndarray, height: int) -> np.ndarray:
-    """Resize, keeping the shape."""
-    size = min(max(round(crop.shape[1] * height / crop.shape[0]), 1), LONGEST), height
-    if height > crop.shape[0]:
-        return np.asarray(cv2.resize(crop, size, interpolation=cv2.INTER_CUBIC))
-    return shrink(crop, size)

@@ -22,7 +22,7 @@ from .language import Grams, Steering
 from .strips import HEIGHT, STRIDE, Kind, join
 
 FORMAT = 1
-MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
+FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
 BUNDLED = Path(__file__).parents[1] / "models" / "reader"
 
 # The parts of a column's output.
@@ -64,6 +64,11 @@ class View:
         return np.array([STRIDE * np.average(np.arange(a, b) + 0.5, weights=present[a:b]) for a, b in runs])
 
 
+def holds_recogniser(folder: Path) -> bool:
+    """Also where only some of its files are there, so that a damaged one is reported and not passed over."""
+    return any((folder / name).exists() for name in FILES)
+
+
 class Recogniser:
     """Safe to share between threads."""
 
@@ -99,16 +104,6 @@ class Recogniser:
 
     def look(self, strips: Sequence[np.ndarray]) -> list[View]:
         """`strips` are normalised."""
-        views: list[View] = []
-        start = width = 0
-        for end, strip in enumerate(strips, 1):
-            width += strip.shape[1]
-            if width >= BATCH_WIDTH or end == len(strips):
-                views += self._run(strips[start:end])
-                start, width = end, 0
-        return views
-
-    def _run(self, strips: Sequence[np.ndarray]) -> list[View]:
         joined, spans = join(strips)
         columns = self._columns(joined[None])
         odds = columns[:, PRESENT]

@@ -64,15 +64,15 @@ def width_of(frame: np.ndarray, stretch: float = 1) -> int:
     return min(max(STRIDE * round(stretch * HEIGHT * length / height / STRIDE), NARROWEST), WIDEST)
 
 
-def cut(pixels: np.ndarray, frame: np.ndarray, stretch: float = 1) -> np.ndarray:
-    """The frame's part of a BGR or grey picture, straightened, as (HEIGHT, width) or (HEIGHT, width, 3)."""
-    width, height = width_of(frame, stretch), size_of(frame)[1]
+def cut(pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT) -> np.ndarray:
+    """The frame's part of a BGR or grey picture, straightened."""
+    width, height = width_of(frame, stretch) * rows // HEIGHT, size_of(frame)[1]
     # A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
-    halvings = (height > 1.3 * HEIGHT) + (height > 4 * HEIGHT)
-    size = width << halvings, HEIGHT << halvings
+    halvings = (height > 1.3 * rows) + (height > 4 * rows)
+    size = width << halvings, rows << halvings
     # A frame's corners lie on the edges of pixels, and OpenCV counts from their centres.
     to_picture = cv2.getPerspectiveTransform(*(np.asarray(q - 0.5, np.float32) for q in (SQUARE * size, frame)))
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < 0.7 * HEIGHT else cv2.INTER_LINEAR)
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < 0.7 * rows else cv2.INTER_LINEAR)
     strip = cv2.warpPerspective(pixels, to_picture, size, None, flags, cv2.BORDER_REPLICATE)
     if frame.min() < -1 or (frame.max(axis=0) - 1 > pixels.shape[1::-1]).any():
         # Repeating the picture's edge would draw out every stroke that touches it.
@@ -100,11 +100,12 @@ def normalise(strip: np.ndarray) -> np.ndarray:
 
 def unstack(strip: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Set the characters of a COLUMN strip upright and side by side. `centres` are their x, in pixels."""
-    pitch = float(np.median(np.diff(centres))) if len(centres) > 1 else HEIGHT
-    cell = round(min(max(1.15 * pitch, 0.7 * HEIGHT), 1.05 * HEIGHT))
-    squares = [cv2.getRectSubPix(strip, (cell, HEIGHT), (float(x) - 0.5, (HEIGHT - 1) / 2)) for x in centres]
+    rows = len(strip)
+    pitch = float(np.median(np.diff(centres))) if len(centres) > 1 else rows
+    cell = round(min(max(1.15 * pitch, 0.7 * rows), 1.05 * rows))
+    squares = [cv2.getRectSubPix(strip, (cell, rows), (float(x) - 0.5, (rows - 1) / 2)) for x in centres]
     row = np.hstack([cv2.rotate(square, cv2.ROTATE_90_CLOCKWISE) for square in squares])
-    return cv2.resize(row, (row.shape[1], HEIGHT))
+    return cv2.resize(row, (row.shape[1], rows))
 
 
 def join(strips: Sequence[np.ndarray]) -> tuple[np.ndarray, list[slice]]:

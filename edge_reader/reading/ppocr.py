@@ -1,18 +1,21 @@
-"""Reads with a CTC recogniser in PP-OCR's ONNX form."""
+"""The second reader: a CTC recogniser in PP-OCR's ONNX form."""
 
 from __future__ import annotations
 
+import importlib.util
+import unicodedata
 from collections import Counter
+from collections.abc import Collection, Iterable
+from os import PathLike
 from pathlib import Path
 
 import cv2
 import numpy as np
 import onnxruntime
 
-from ..errors import ReaderError
-from ..result import Script
-from .crops import to_height
-from .reader import NOTHING, Text, script_of_character
+from ..errors import ReaderError, SettingsError
+from ..scripts import script_of_character
+from .evidence import NOTHING, Text
 
 HEIGHT = 48  # pixels, where the model leaves it open; PP-OCRv3 and later train at this
 NARROWEST, WIDEST = 2, 80  # input heights
@@ -21,9 +24,11 @@ FEWEST_CHARACTERS = {"digit": 10, "han": 500, "hangul": 500}
 FEWEST_LETTERS = 20
 
 
-class CtcReader:
-    def __init__(self, folder: Path) -> None:
-        """`folder` holds the .onnx file and, unless that carries its own, the dictionary as a .txt file."""
+class SecondReader:
+    def __init__(self, source: str | PathLike[str]) -> None:
+        """`source` is `rapidocr`, or a folder with the .onnx file and, unless that carries one, a dictionary."""
+        folder = _rapidocr_models() if str(source) == "rapidocr" and not Path(source).exists() else Path(source)
+        self._name = source
         model = folder if folder.is_file() else _only(folder, ".onnx", "rec", "recogniser")
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -32,8 +37,8 @@ class CtcReader:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
             source = self._session.get_inputs()[0]
             height, width = (side if isinstance(side, int) and side > 0 else 0 for side in source.shape[2:])
-            self._input, self._height, self._width = source.name, height or HEIGHT, width
-            _, classes = self._run(np.zeros((HEIGHT, HEIGHT, 3), np.uint8)).shape
+            self._input, self.height, self._width = source.name, height or HEIGHT, width
+            _, classes = self._run(np.zeros((self.height, self.height, 3), np.uint8)).shape
         except Exception as error:  # ONNX Runtime's own errors have no narrower base
             raise ReaderError(f"{model} is not a recogniser in PP-OCR's ONNX form: {error}") from None
 
@@ -51,22 +56,45 @@ class CtcReader:
         }
         """Those that the dictionary covers."""
 
-    def read(self, crop: np.ndarray, script: Script) -> Text:
+    def choose(self, named: Iterable[str] | None, own: Collection[str]) -> set[str]:
+        """The scripts that it is to read alone: those named, or else those beyond our `own`."""
+        scripts = {script for script in self.scripts if script not in own} if named is None else set(named)
+        if unknown := sorted(scripts - self.scripts):
+            known = ", ".join(sorted(self.scripts))
+            raise SettingsError(f"{self._name} cannot read {', '.join(unknown)}; its dictionary has {known}")
+        return set(scripts)
+
+    def covers(self, text: str, script: str) -> bool:
+        """Whether it can read all of a line that seems to say `text`, and was found as `script`."""
+        scripts = {script_of_character(character) for character in text} - {None}
+        return (scripts or {script}) <= self.scripts
+
+    def read(self, crop: np.ndarray) -> Text:
+        """`crop` is an upright row, `height` pixels high."""
         chances = self._run(crop)
         path = chances.argmax(axis=1)
         steps = np.flatnonzero((path != 0) & (np.diff(path, prepend=0) != 0))
         text = " ".join("".join(self._characters[index] for index in path[steps]).split())
-        return Text(text, float(chances[steps, path[steps]].mean())) if text else NOTHING
+        letters = [step for step in steps if self._characters[path[step]].isalnum()]
+        score = float(chances[letters, path[letters]].prod())
+        return Text(unicodedata.normalize("NFC", text), score) if letters else NOTHING
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
         """(steps, classes) probabilities. The model takes BGR from -1 to 1, padded with 0 on the right."""
-        crop = to_height(crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR), self._height)
-        width = self._width or min(max(crop.shape[1], NARROWEST * self._height), WIDEST * self._height)
+        crop = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
+        width = self._width or min(max(crop.shape[1], NARROWEST * self.height), WIDEST * self.height)
         if crop.shape[1] > width:
-            crop = cv2.resize(crop, (width, self._height), interpolation=cv2.INTER_AREA)
-        batch = np.zeros((1, 3, self._height, width), np.float32)
+            crop = cv2.resize(crop, (width, self.height), interpolation=cv2.INTER_AREA)
+        batch = np.zeros((1, 3, self.height, width), np.float32)
         batch[0, :, :, : crop.shape[1]] = crop.transpose(2, 0, 1) / 127.5 - 1
         return np.asarray(self._session.run(None, {self._input: batch})[0][0])
+
+
+def _rapidocr_models() -> Path:
+    package = importlib.util.find_spec("rapidocr")
+    if not (package and package.origin):
+        raise ReaderError("the reader `rapidocr` comes from the package of that name: pip install rapidocr")
+    return Path(package.origin).with_name("models")
 
 
 def _only(folder: Path, suffix: str, hint: str, what: str) -> Path:

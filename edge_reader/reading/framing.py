@@ -1,0 +1,129 @@
+"""Which way a line runs and where its ink lies, from the recogniser's first view of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..result import Line, as_quad
+from . import strips
+from .recogniser import View
+from .strips import Kind
+
+TURNS = 4
+# Nats, beside a strip's mean log chance of each turn.
+AS_FOUND = 1.0
+UPRIGHT = 1.0
+"""Most signs are photographed the right way up."""
+LIKE_THE_SIGN, LIKE_THE_PICTURE = 3.0, 1.5
+FULL_VOICE = 24
+"""Columns. A shorter strip says less about the way up, and a longer one at most twice as much."""
+LEVEL = 0.005
+"""How strongly the edges of a line's ink are drawn towards the frame's own slope."""
+THINNEST = 0.3
+"""Of the first frame's height."""
+
+
+def along_length(line: Line) -> np.ndarray:
+    """The line's corners, from the one that is a strip's top-left. A column lies with its top at the left."""
+    return np.roll(np.array(line.quad, np.float32), -line.vertical, axis=0)
+
+
+def choose_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]]) -> list[Kind]:
+    """How each line's characters are turned in its strip.
+
+    Digits and many letters look much the same upside down, so the lines of a sign vote on the way up.
+    """
+    if not lines:
+        return []
+    frames = np.array([along_length(line) for line in lines]) @ np.array([1, 1j])
+    # For each turn, the direction in the picture of the characters' tops. y runs down.
+    ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
+    voices = np.array([min(len(view.blank) / FULL_VOICE, 2) for view in views])[:, None]
+    kinds = np.array([view.kinds[:TURNS] for view in views])
+    own = voices * kinds - UPRIGHT * ups.imag
+    own[np.arange(len(lines)), [int(line.vertical) for line in lines]] += AS_FOUND
+
+    shares = np.exp(own - own.max(axis=1, keepdims=True))
+    is_text = np.exp(kinds).sum(axis=1)
+    votes = (voices * shares * ups).sum(axis=1) / shares.sum(axis=1) * is_text
+    of_sign = np.zeros_like(votes)
+    for members in map(list, signs):
+        of_sign[members] = votes[members].sum() - votes[members]
+    for others, weight in ((of_sign, LIKE_THE_SIGN), (votes.sum() - votes, LIKE_THE_PICTURE)):
+        own += weight * (ups * (others / (np.abs(others) + 1)).conj()[:, None]).real
+    return [Kind(turn) for turn in own.argmax(axis=1).tolist()]
+
+
+def turned(line: Line, turn: Kind) -> Line:
+    """The line with its quad starting at the text's own top-left."""
+    steps = (int(line.vertical) - turn) % TURNS
+    if not steps:
+        return line
+    characters = line.characters
+    if characters:
+        characters = tuple(as_quad(np.roll(box, -steps, axis=0)) for box in characters)
+        characters = characters[::-1] if turn >= Kind.ROW_OVERTURNED else characters
+    quad = as_quad(np.roll(line.quad, -steps, axis=0))
+    return replace(line, quad=quad, vertical=bool(turn % 2), characters=characters)
+
+
+def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
+    """The frame with its long sides `margin` ink heights from the ink. The detector's boxes are often loose."""
+    along = (np.arange(len(view.blank)) + 0.5) / len(view.blank)
+    weights = 1.05 - np.exp(view.blank)
+    weights /= weights.sum()
+    middle, level = weights @ along, weights @ view.edges
+    slope = (weights * (along - middle)) @ view.edges / (weights @ (along - middle) ** 2 + LEVEL)
+    (top, bottom), (far_top, far_bottom) = level - middle * slope, level + (1 - middle) * slope
+    corners = []
+    for end, upper, lower in ((0, top, bottom), (1, far_top, far_bottom)):
+        reach = max(lower - upper, THINNEST) * (0.5 + margin)
+        corners.append([(end, (upper + lower) / 2 - reach), (end, (upper + lower) / 2 + reach)])
+    return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
+
+
+@dataclass(frozen=True, slots=True)
+class Retake:
+    """A further view, framed by the ink that the first one found."""
+
+    below: float
+    """It is taken of lines whose text is so far less likely than this."""
+    margin: float
+    stretch: float = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Shot:
+    """How one strip is to be cut."""
+
+    frame: np.ndarray
+    stretch: float = 1
+    centres: np.ndarray | None = None
+    """Of a column's characters, in shares of its length."""
+
+    @classmethod
+    def again(cls, frame: np.ndarray, view: View, turn: Kind, retake: Retake) -> Shot:
+        frame = tightened(frame, view, retake.margin)
+        centres = view.centres / (strips.STRIDE * len(view.blank)) if turn % 2 else None
+        if turn >= Kind.ROW_OVERTURNED:
+            frame, centres = np.roll(frame, 2, axis=0), None if centres is None else 1 - centres[::-1]
+        if centres is None:
+            return cls(frame, retake.stretch)
+        return cls(frame, 1, centres if len(centres) else np.array([0.5]))
+
+    @property
+    def width(self) -> int:
+        return strips.width_of(self.frame, self.stretch)
+
+    def crop(self, pixels: np.ndarray, height: int = strips.HEIGHT) -> np.ndarray:
+        """An upright row, in the picture's colours."""
+        crop = strips.cut(pixels, self.frame, self.stretch, height)
+        return crop if self.centres is None else strips.unstack(crop, self.centres * crop.shape[1])
+
+    def strip(self, pixels: np.ndarray) -> np.ndarray:
+        return strips.normalise(self.crop(pixels))
+
+
