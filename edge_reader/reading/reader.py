@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
+import reprlib
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import cv2
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import SettingsError
 from ..images import Picture
-from ..result import Line
+from ..result import Line, as_quad
 from ..scripts import Script, script_of_text
 from . import strips
 from .evidence import NOTHING, Evidence, Sight, Text, plain
@@ -32,6 +35,8 @@ FIXED_COST = 48
 """Pixels of width that take as long as starting a batch does, or a strip."""
 SECOND_READER_COST = 25
 """Times our own, for a strip of the same width, until it has been timed."""
+FARTHEST = 1e6
+COLUMN_SHAPE = 1.6
 READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
 
 
@@ -178,6 +183,25 @@ class Reader:
         opinion = self._second.read(shot.crop(pixels, self._second.height))
         self._second_pace.learn(shot.width + FIXED_COST, started)
         return replace(evidence, opinion=opinion)
+
+
+def given_line(quad: ArrayLike) -> Line:
+    """A line that a caller has found. One that is much taller than wide is first taken for a column."""
+    try:
+        corners = np.array(quad, np.float64).reshape(4, 2)
+    except (TypeError, ValueError):
+        raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
+    if not (np.abs(corners) < FARTHEST).all():
+        raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
+    width, height = strips.size_of(corners)
+    if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
+        corners = corners[[0, 3, 2, 1]]  # Anticlockwise corners would give a mirror image.
+        width, height = height, width
+    return Line(as_quad(corners), Script.OTHER, 1.0, vertical=height > COLUMN_SHAPE * width)
+
+
+def whole_picture(picture: Picture) -> Line:
+    return given_line(strips.SQUARE * (picture.width, picture.height))
 
 
 def weigh(own: Text, opinion: Text) -> Text:

@@ -10,12 +10,13 @@ from edge_reader.cli.dispatch import FAILED, dispatch
 COMMANDS = {
     "synth": "draw labelled signs from the system's fonts",
     "train": "train a model folder from labelled pictures",
+    "train-reader": "train a recogniser from fonts, word lists and labelled pictures",
     "evaluate": "measure accuracy on a labelled folder",
     "bench": "measure time and memory",
     "ablate": "measure what each part of the method is worth",
     "study": "repeat the shop-sign study of Sabri et al.",
 }
-EXTRA_OF = dict.fromkeys(("matplotlib", "onnx", "skl2onnx", "sklearn", "threadpoolctl"), "export") | {
+EXTRA_OF = dict.fromkeys(("matplotlib", "onnx", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export") | {
     "torch": "torch"
 }
 

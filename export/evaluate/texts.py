@@ -1,82 +1,77 @@
-"""How well found lines are read, beside one reader that has every language loaded."""
+"""The measure from photo to text. docs/benchmarks.md gives its rules."""
 
 from __future__ import annotations
 
-import time
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from difflib import SequenceMatcher
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from edge_reader.images import Picture
-from edge_reader.reading import Reading
-from edge_reader.reading.crops import straighten
-from edge_reader.reading.ink import HEIGHT
-from edge_reader.reading.reading import read_with
-from edge_reader.reading.tesseract import TesseractReader
-from edge_reader.result import Line, Script
+from edge_reader.reading import evidence
 
 from ..labels import Label
+from ..scoring import Outline
 
-ALL_LANGUAGES = "kor+chi_sim+eng"
-LEAST_IOU = 0.65  # below this the line may show more or less text than the label has
-SHORTEST = 2  # characters
+TOUCHING = 0.3  # of the smaller region's area
 
 
 @dataclass(frozen=True, slots=True)
-class Transcript:
-    """One label, read by its line's own reader and by the reader with all languages."""
+class TextTally:
+    """Add the tallies of pictures to get that of a folder."""
 
-    script: str
-    right: float
-    ms: float
-    all_languages_right: float
-    all_languages_ms: float
+    labels: Counter[str] = field(default_factory=Counter)
+    """By script, as `right` is."""
+    right: Counter[str] = field(default_factory=Counter)
+    characters: Counter[str] = field(default_factory=Counter)
+    """`wanted`, `matched`, and `spare` ones that were read where no label has them."""
 
+    def __add__(self, other: TextTally) -> TextTally:
+        return TextTally(self.labels + other.labels, self.right + other.right, self.characters + other.characters)
 
-class ScriptBlindReader(TesseractReader):
-    """The default reader in every way, except that it is not told the line's script."""
-
-    def __init__(self, scripts: Sequence[str]) -> None:
-        super().__init__(scripts, dict.fromkeys(scripts, ALL_LANGUAGES))
-
-    def expects(self, found: str, script: Script) -> bool:
-        return True
-
-
-class ReadingTrial:
-    def __init__(self, reading: Reading, scripts: Sequence[str]) -> None:
-        self._readers = (reading.read_crop, partial(read_with, ScriptBlindReader(scripts)))
-
-    def run(
-        self, picture: Picture, labels: Sequence[Label], lines: Sequence[Line], iou: np.ndarray
-    ) -> Iterator[Transcript]:
-        """`iou` is (labels, lines). A line's script is the detector's, so a wrong script costs characters."""
-        for label, overlaps in zip(labels, iou, strict=True):
-            if label.script and len(plain(label.text)) >= SHORTEST and overlaps.max(initial=0) >= LEAST_IOU:
-                line = lines[int(overlaps.argmax())]
-                crop, figures = straighten(picture, line, HEIGHT), []
-                for read in self._readers:
-                    start = time.process_time()
-                    text = read(crop, line).text or ""
-                    ms = 1e3 * (time.process_time() - start)
-                    figures += [characters_right(label.text, text), ms]
-                yield Transcript(label.script, *figures)
+    def figures(self) -> dict:
+        matched, wanted, spare = (self.characters[name] for name in ("matched", "wanted", "spare"))
+        return {
+            "exact": self.right.total() / max(self.labels.total(), 1),
+            "character_recall": matched / max(wanted, 1),
+            "character_precision": matched / max(matched + spare, 1),
+            "exact_by_script": {script: self.right[script] / count for script, count in sorted(self.labels.items())},
+        }
 
 
-def plain(text: str) -> str:
+def plain(text: str | None) -> str:
     """Data sets differ on case, spaces and punctuation, so only letters and digits are compared."""
-    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", text).lower()))
+    return evidence.plain(unicodedata.normalize("NFKC", text or ""))
 
 
-def characters_right(wanted: str, read: str) -> float:
-    """The longest common subsequence over the longer text: a lost and an invented character both cost."""
-    wanted, read = plain(wanted), plain(read)
-    common = [0] * (len(read) + 1)
-    for character in wanted:
-        before = common.copy()
-        for k, other in enumerate(read):
-            common[k + 1] = before[k] + 1 if character == other else max(common[k], before[k + 1])
-    return common[-1] / max(len(wanted), len(read), 1)
+def touch(a: Outline, b: Outline) -> bool:
+    return a.overlap(b) >= TOUCHING * min(a.area, b.area)
+
+
+def compare_texts(labels: Sequence[Label], quads: Sequence[ArrayLike], texts: Sequence[str | None]) -> TextTally:
+    """A label is read exactly if its whole text is in the lines that lie on it, however they are split."""
+    tally, outlines, said = TextTally(), [Outline(quad) for quad in quads], [plain(text) for text in texts]
+    spare = [dict(enumerate(text)) for text in said]
+    for label in labels:
+        region = Outline(label.quad)
+        over = [k for k, outline in enumerate(outlines) if touch(region, outline)]
+        if label.ignored or not (wanted := plain(label.text)):
+            continue
+        axis = np.ptp(label.quad, axis=0).argmax()
+        over.sort(key=lambda k: outlines[k].corners[:, axis].mean())
+        tally.labels[label.script or "mixed"] += 1
+        tally.right[label.script or "mixed"] += wanted in "".join(said[k] for k in over)
+        places = [(k, place) for k in over for place in spare[k]]
+        blocks = SequenceMatcher(None, [spare[k][place] for k, place in places], wanted, autojunk=False)
+        for start, _, size in blocks.get_matching_blocks():
+            tally.characters["matched"] += size
+            for k, place in places[start : start + size]:
+                del spare[k][place]
+        tally.characters["wanted"] += len(wanted)
+    unknown = [Outline(label.quad) for label in labels if label.ignored or not plain(label.text)]
+    for outline, left in zip(outlines, spare, strict=True):
+        tally.characters["spare"] += 0 if any(touch(outline, region) for region in unknown) else len(left)
+    return tally

@@ -60,6 +60,20 @@ def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> 
     return Grams(keys, _as_bytes(chances), _as_bytes(backoffs), symbols, groups, _changes(groups[classes[classes >= 0]]))
 
 
+def extended(grams: Grams, alphabet: str) -> Grams:
+    """The same counts for a longer alphabet. Each further character is as rare as the rarest known one."""
+    further = np.arange(len(grams.symbols), len(alphabet))
+    at = int(np.searchsorted(grams.keys, np.uint64(1) << BITS))
+    return Grams(
+        np.insert(grams.keys, at, (further + 1).astype(np.uint64)),
+        np.insert(grams.chances, at, np.full(len(further), grams.chances[:at].max())),
+        np.insert(grams.backoffs, at, np.zeros(len(further), np.uint8)),
+        np.append(grams.symbols, (further + 1).astype(np.uint16)),
+        np.append(grams.groups, np.array([group_of(alphabet[k]) for k in further], np.uint8)),
+        grams.changes,
+    )
+
+
 def _find(keys: np.ndarray, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     places = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
     return places, keys[places] == wanted
@@ -74,4 +88,6 @@ def _changes(groups: np.ndarray) -> np.ndarray:
     np.add.at(pairs, (groups[:-1], groups[1:]), 1)
     odds = np.log(pairs * pairs.sum() / pairs.sum(axis=0) / pairs.sum(axis=1, keepdims=True))
     # Staying in a group costs nothing, or long runs of a rare script would be paid for their length.
-    return (odds - np.diag(odds)[:, None]).clip(-MOST_SURPRISE, 0).astype(np.float32) * (np.arange(len(GROUPS)) > 0)[:, None] * (np.arange(len(GROUPS)) > 0)
+    changes = (odds - np.diag(odds)[:, None]).clip(-MOST_SURPRISE, 0).astype(np.float32)
+    changes[0] = changes[:, 0] = 0  # Anything may stand beside a space or a mark.
+    return changes

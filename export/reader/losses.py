@@ -8,10 +8,11 @@ import numpy as np
 import torch
 from torch.nn import functional
 
+from edge_reader.reading.recogniser import EDGES, KINDS, PRESENT
 from edge_reader.reading.strips import STRIDE, Kind
 
 from .batches import Batch
-from .network import EDGES, KINDS, PRESENT, Recogniser
+from .network import Recogniser
 
 WEIGHTS = {"centres": 1.0, "ctc": 0.7, "present": 1.0, "kind": 0.6, "edges": 3.0}
 RIVALS = 4

@@ -9,7 +9,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from edge_reader.reading.strips import HEIGHT, MID_GREY, SPREAD, Kind
+from edge_reader.reading.recogniser import KINDS
+from edge_reader.reading.strips import HEIGHT, MID_GREY, SPREAD
 
 from ..synth.fonts import EM, find_faces, glyph
 from ..train.verifier_net import layer
@@ -17,7 +18,6 @@ from ..train.verifier_net import layer
 VECTOR = 128
 WIDTH = 256
 DILATIONS = (1, 2, 4)
-PRESENT, EDGES, KINDS = 0, slice(1, 3), slice(3, 3 + len(Kind))
 JAMO = "\u1100", 256  # The block of the letters that Hangul syllables are made of.
 
 

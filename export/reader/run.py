@@ -1,0 +1,146 @@
+"""From fonts, word lists and labelled photos to a recogniser's folder: the steps in order."""
+
+from __future__ import annotations
+
+import json
+import logging
+import pickle
+import tempfile
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from random import Random
+
+import cv2
+import numpy as np
+import torch
+
+from edge_reader.errors import SettingsError
+from edge_reader.reading import Reader, recogniser
+from edge_reader.reading.language import Steering
+
+from ..synth.chance import pick
+from ..train.folder import check_destination
+from . import calibration, eight_bit
+from .alphabet import EVERYDAY, fold
+from .batches import Batches
+from .fitting import fit
+from .language import count_grams, extended
+from .lettering import check_fonts
+from .network import Recogniser, glyph_pictures, new_recogniser
+from .photos import Photos, load_photos
+from .texts import LANGUAGES, Texts, read_lists, system_lists, transcript_lists
+
+log = logging.getLogger(__name__)
+
+MOST_CHARACTERS = 60_000
+"""The character model numbers them in 16 bits."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    folders: Sequence[Path]
+    words: Path | None
+    start: Path | None
+    """A recogniser to go on from."""
+    characters: str
+    """Further ones to learn."""
+    steps: int
+    rate: float
+    seed: int = 0
+    jobs: int = 1
+    language_lines: int = 1_500_000
+    drawn_trials: int = 1500
+    sample_rows: int = 16
+    """Rows of strips that show the range of each layer's numbers."""
+
+
+def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
+    check_destination(out)
+    check_fonts()
+    cv2.setNumThreads(1)
+    start = recogniser.Recogniser(recipe.start) if recipe.start else None
+    lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
+    photos = load_photos(recipe.folders)
+    known = start.alphabet if start else EVERYDAY
+    further = "".join(c for c in dict.fromkeys(fold(recipe.characters)) if c not in known and not c.isspace())
+    texts = Texts([*lists, *transcript_lists(crop.text for crop in photos.crops)], further)
+    alphabet = "".join(dict.fromkeys(known + further + ("" if start else texts.common_characters())))
+    if len(alphabet) > MOST_CHARACTERS:
+        raise SettingsError(f"that makes {len(alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}")
+    if unknown := {c for crop in photos.crops for c in crop.text if c.isalnum()} - set(alphabet):
+        log.warning("leaving out the labels with %s; name these in --characters to learn them", "".join(sorted(unknown)))
+    batches = Batches(texts, photos, alphabet)
+    _check_checkpoint(checkpoint, alphabet)
+
+    torch.manual_seed(recipe.seed)
+    torch.set_num_threads(recipe.jobs)
+    rows = batches.draw(Random("sample"), recipe.sample_rows).pixels
+    model = _restored(recipe.start, known, alphabet, rows) if recipe.start else new_recogniser(alphabet)
+    model = fit(model, batches, recipe.steps, recipe.rate, recipe.seed, checkpoint)
+
+    with tempfile.TemporaryDirectory(dir=out.resolve().parent) as scratch:
+        draft = Path(scratch, "reader")
+        draft.mkdir()
+        eight_bit.write_networks(model, rows, draft)
+        if start and not recipe.words:
+            extended(start.grams, alphabet).save(draft / recogniser.LANGUAGE)
+        else:
+            rng = Random(recipe.seed)
+            lines = [texts.line(rng, pick(rng, LANGUAGES), random=False) for _ in range(recipe.language_lines)]
+            count_grams(lines, alphabet).save(draft / recogniser.LANGUAGE)
+        provenance = {
+            "folders": [folder.name for folder in recipe.folders],
+            "crops": len(photos.crops),
+            "words": texts.names,
+            "steps": recipe.steps,
+            "seed": recipe.seed,
+            "went_on_from": recipe.start and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
+        }
+        calibrate(draft, alphabet, provenance, photos, batches, recipe.drawn_trials)
+        draft.replace(out.resolve())
+
+
+def calibrate(folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int) -> None:
+    """Write the manifest. Until its weights are fitted every text is doubtful, so each line gets every view."""
+
+    def write(steering: Steering, weights: dict[str, float]) -> None:
+        manifest = {
+            "format": recogniser.FORMAT,
+            "steering": asdict(steering),
+            "calibration": weights,
+            "trained_on": provenance,
+            "alphabet": alphabet,
+        }
+        (folder / recogniser.MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
+
+    write(Steering(), {})
+    reader = Reader(model=folder)
+    trials = [*calibration.photo_trials(reader, photos.held_out), *calibration.drawn_trials(reader, batches, drawn)]
+    steering = calibration.fit_steering(reader, trials)
+    reader.recogniser.language = reader.recogniser.grams.steered(steering, alphabet.index(" "))
+    write(steering, calibration.fit_calibration(reader, trials))
+
+
+def _check_checkpoint(checkpoint: Path, alphabet: str) -> None:
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        fits = not checkpoint.exists() or torch.load(checkpoint)["alphabet"] == alphabet
+    except (RuntimeError, EOFError, LookupError, TypeError, pickle.UnpicklingError):
+        fits = False
+    if not fits:
+        raise SettingsError(f"{checkpoint} is not a checkpoint of this run; remove it, or name another with --checkpoint")
+
+
+@torch.no_grad()
+def _restored(folder: Path, known: str, alphabet: str, rows: np.ndarray) -> Recogniser:
+    """A further character starts as a blend of the known ones that look like it."""
+    model = Recogniser(alphabet)
+    eight_bit.read_columns(folder, model.columns, rows)
+    table, bias = eight_bit.read_table(folder)
+    model.table.own[: len(known)], model.table.bias[: len(known)] = table, bias
+    if len(alphabet) > len(known):
+        shapes = torch.from_numpy(glyph_pictures(alphabet))
+        alike = (shapes[len(known) :] @ shapes[: len(known)].T).topk(4).indices
+        model.table.own[len(known) :], model.table.bias[len(known) :] = table[alike].mean(1), bias[alike].mean(1)
+    return model
