@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Sequence
+import math
+import time
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, ParamSpec
 
-from .finding.budget import Meter
+from numpy.typing import ArrayLike
+
+from .errors import SettingsError
+from .finding.budget import SAFETY, Meter
+from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Trace
 from .images import Picture, PictureSource, load_picture
 from .meaning import Explainer, arrange, group_lines
 from .options import Options
+from .reading import Reader
+from .reading.reader import given_line, whole_picture
+from .reading.recogniser import holds_recogniser
 from .result import Line, Result
 
-if TYPE_CHECKING:
-    from .reading import Reading
-
 P = ParamSpec("P")
+
+READING_SHARE = 0.35
+"""Of a budget is kept for reading, which also gets what finding leaves."""
 
 
 def _takes(options: Callable[P, object]) -> Callable[[Any], Callable[Concatenate[Any, P], None]]:
@@ -40,14 +49,13 @@ class Detector:
     @_takes(Options)
     def __init__(self, *positional: Any, **named: Any) -> None:
         self.options = options = Options(*positional, **named)
-        self.finder = Finder(options)
+        # A model folder may hold a detector, a recogniser or both. The bundled one stands in for the other.
+        folder = options.model
+        only_reads = folder and holds_recogniser(folder) and not (folder / MANIFEST).exists()
+        self.finder = Finder(replace(options, model=None) if only_reads else options)
         self.scripts, self.budget_ms = self.finder.scripts, options.budget_ms
+        self.reader = Reader(options) if options.reads else None
         self.explainer = Explainer(options.glossary, bool(options.romanize), options.han_language)
-        self.reading: Reading | None = None
-        if options.reads:
-            from . import reading
-
-            self.reading = reading.Reading(self.scripts, options.reader, options.reader_scripts)
 
     def __reduce__(self) -> tuple[type[Detector], tuple[Any, ...]]:
         """Networks cannot be pickled, and a budget is planned for one device. So a copy is built afresh."""
@@ -68,26 +76,41 @@ class Detector:
             spent_ms: The part of the budget that the caller needs for its own work.
             budgeted: If false, this picture is not held to the budget and does not change its plan.
         """
-        picture = load_picture(source, full_size=self.reading is not None)
-        meter = self.finder.start(spent_ms) if budgeted else Meter()
-        return self._after_finding(picture, self.finder.detect(picture, prior=prior, meter=meter), meter)
+        picture = load_picture(source, full_size=self.reader is not None)
+        meter, until = self._start(spent_ms) if budgeted else (Meter(), math.inf)
+        return self._after_finding(picture, self.finder.detect(picture, prior=prior, meter=meter), meter, until)
+
+    def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
+        """Read one line for each quad, in their order, or else the whole picture as one. No budget applies."""
+        if self.reader is None:
+            raise SettingsError("this detector does not read; make it with Detector(read=True)")
+        picture = load_picture(source, full_size=True)
+        lines = (whole_picture(picture),) if quads is None else tuple(map(given_line, quads))
+        return self._after_finding(picture, Result(lines, picture.width, picture.height), Meter(), math.inf)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage of finding passed on."""
-        picture = load_picture(source, full_size=self.reading is not None)
-        meter = self.finder.start()
+        picture = load_picture(source, full_size=self.reader is not None)
+        meter, until = self._start()
         trace = self.finder.trace(picture, meter=meter)
-        return replace(trace, result=self._after_finding(picture, trace.result, meter))
+        return replace(trace, result=self._after_finding(picture, trace.result, meter, until))
 
-    def _after_finding(self, picture: Picture, result: Result, meter: Meter) -> Result:
+    def _start(self, spent_ms: float = 0) -> tuple[Meter, float]:
+        """The clock of one picture, and the time by which it must be read."""
+        if not (self.reader and self.budget_ms):
+            return self.finder.start(spent_ms), math.inf
+        until = time.perf_counter() + SAFETY * (self.budget_ms - spent_ms) / 1e3
+        return self.finder.start(spent_ms + READING_SHARE * self.budget_ms), until
+
+    def _after_finding(self, picture: Picture, result: Result, meter: Meter, until: float) -> Result:
         groups = group_lines(picture, result.lines)
         meter.lap("group")
-        if self.reading:
-            lines = tuple(self.reading.read_line(picture, line) for line in result.lines)
-            result = replace(result, lines=lines)
+        if self.reader:
+            result = replace(result, lines=self.reader.read(picture, result.lines, groups, until))
+            meter.cut_short |= any(line.text is None for line in result.lines)
             meter.lap("read")
         result = arrange(result, groups)
-        if self.reading:
+        if self.reader:
             result = replace(result, lines=self.explainer.explain(result.lines, result.signs))
             meter.lap("explain")
         return replace(result, timing_ms=meter.timing_ms(), cut_short=meter.cut_short)

@@ -50,9 +50,9 @@ class Options:
     scripts: Annotated[Names | None, Flag("consider only these, as in hangul,latin", "LIST")] = None
     threads: Annotated[Threads, Flag("spread each picture over N cores (default: 1)", "N")] = 1
     characters: Annotated[bool, Flag("also give a box for each character")] = False
-    read: Annotated[bool | None, Flag("read each line's text")] = None
-    reader: Annotated[Text | None, Flag("read with this PP-OCR recogniser", "DIR")] = None
-    reader_scripts: Annotated[Names | None, Flag("the scripts that --reader is for", "LIST")] = None
+    read: Annotated[bool | None, Flag("read each line's text (default: yes)")] = None
+    reader: Annotated[Text | None, Flag("a second opinion: a PP-OCR folder, or `rapidocr`", "DIR")] = None
+    reader_scripts: Annotated[Names | None, Flag("the scripts that --reader reads alone", "LIST")] = None
     glossary: Annotated[Path | None, Flag("your own names: a CSV headed ko,en,...", "FILE")] = None
     romanize: Annotated[bool | None, Flag("also give each text in Latin letters")] = None
     han_language: Annotated[HanLanguage | None, Flag("the language of Han that could be either")] = None

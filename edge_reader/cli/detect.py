@@ -24,7 +24,7 @@ from .batch.inputs import STDIN, Input, drain, find_inputs
 from .batch.progress import with_progress
 from .batch.worker import Outcome, Plan, Worker
 from .dispatch import FAILED
-from .options import add_detector_options, detector_options
+from .options import add_detector_options, reading_options
 from .output import check_output, discard_output, say, standard_output
 
 FORMAT_OF_SUFFIX = {".csv": "csv", ".hocr": "hocr"}
@@ -104,7 +104,7 @@ def make_plan(args: argparse.Namespace) -> Plan:
         default = "table" if sys.stdout.isatty() else "jsonl"
     name = args.format or default
     return Plan(
-        detector_options(args),
+        reading_options(args),
         name,
         labels=args.output if FORMATS[name].suffix_each else None,
         overwrite=args.overwrite,

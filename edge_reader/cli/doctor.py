@@ -28,7 +28,7 @@ from ..live.capture.feeds import NewestFrame
 from ..live.capture.sources import find_source
 from .camera_options import add_camera_options, camera_setup
 from .dispatch import FAILED
-from .options import READING_NAMES, add_detector_options, detector_options
+from .options import add_detector_options, detector_options
 
 BOARD_NAME = Path("/proc/device-tree/model")
 TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
@@ -48,20 +48,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    """A camera and a reader are optional: their absence fails the check only if they were asked for."""
+    """A camera is optional: its absence fails the check only if it was asked for."""
     options = detector_options(args)
-    reading = {name: options.pop(name) for name in READING_NAMES if name in options}
     efforts = [options.pop("effort")] if args.effort else EFFORTS
     setup = camera_setup(args)
     usual = USUAL_CAMERAS if setup.exposure_ms is None else ("picamera",)
     sources = [find_source(name, setup=setup) for name in ([args.source] if args.source else usual)]
     passed = [check("platform", describe_platform), check("libraries", describe_libraries)]
     passed += [check("camera", partial(try_camera, source), needed=bool(args.source)) for source in sources]
-    passed.append(has_model := check("model", partial(try_model, options)))
+    passed.append(has_model := check("model", partial(try_model, options | {"read": False})))
     if has_model:
-        reader_options = options | reading | {"read": True}
-        passed.append(check("reader", partial(try_reader, reader_options), needed=bool(reading)))
-        passed += [check(effort, partial(time_effort, options | {"effort": effort})) for effort in efforts]
+        passed.append(check("reader", partial(try_reader, options | {"read": True})))
+        finding = options | {"read": False}
+        passed += [check(effort, partial(time_effort, finding | {"effort": effort})) for effort in efforts]
     return 0 if all(passed) else FAILED
 
 
@@ -114,8 +113,8 @@ def try_reader(options: Options) -> str:
     if not (texts := [line.text for line in result.lines if line.text]):
         raise ReaderError("the reader loads, but reads nothing in the demo picture")
     each_ms = result.timing_ms["read"] / len(result.lines)
-    name = options.get("reader", "Tesseract")
-    return f"{name}: text for {len(texts)} of {len(result.lines)} lines, {each_ms:.0f} ms a line"
+    name = options.get("reader", "bundled")
+    return f"{name}: text for {len(texts)} of {len(result.lines)} lines, {each_ms:.1f} ms a line"
 
 
 def time_effort(options: Options) -> str:

@@ -17,7 +17,7 @@ from ..live.capture.encoder import check_recording_path
 from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
 from .camera_options import add_camera_options, camera_setup
-from .options import add_detector_options, detector_options
+from .options import add_detector_options, reading_options
 from .signals import StopSignals, interrupt
 from .status_line import StatusLine
 
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
         sys.stdout.reconfigure(encoding=None if name == "table" else "utf-8", errors="backslashreplace")
     with StopSignals() as signals, ExitStack() as stack:
         signals.call(interrupt)
-        detector = Detector(**detector_options(args))
+        detector = Detector(**reading_options(args))
         on_sighting = None
         if args.journal:
             from ..journal import Journal

@@ -7,7 +7,6 @@ from typing import Any, Literal, get_args, get_origin
 
 from ..options import Flag, Options, bare, kinds_of
 
-READING_NAMES = ("read", "reader", "reader_scripts")
 
 
 def comma_list(text: str) -> list[str]:
@@ -27,6 +26,11 @@ def add_detector_options(parser: argparse.ArgumentParser) -> None:
 def detector_options(args: argparse.Namespace) -> dict[str, Any]:
     """The options that the user gave, as keyword arguments for `Detector`."""
     return {name: value for name in kinds_of(Options) if (value := getattr(args, name)) is not None}
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The same, for the commands that read unless told not to."""
+    return {"read": True} | detector_options(args)
 
 
 def _parsing(kind: Any) -> dict[str, Any]:

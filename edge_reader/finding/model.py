@@ -74,11 +74,8 @@ def load_model(folder: Path, threads: int = 1) -> Model:
 
 
 def _load_network(path: Path, threads: int) -> Network:
-    try:
-        # The others are too small to gain from threads.
-        return Network(path, threads if path.stem == "verifier" else 1)
-    except Exception as error:  # ONNX Runtime's exceptions have no base of their own.
-        raise ModelError(f"{path} is missing or damaged") from error
+    # The others are too small to gain from threads.
+    return Network.load(path, threads if path.stem == "verifier" else 1)
 
 
 def _check_shapes(model: Model, folder: Path) -> None:

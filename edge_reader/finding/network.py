@@ -7,6 +7,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
+from ..errors import ModelError
+
 
 class Network:
     """Safe to call from several threads."""
@@ -22,6 +24,13 @@ class Network:
         self._input = self._session.get_inputs()[0].name
         self.takes: list[int | str] = self._session.get_inputs()[0].shape
         self.gives: list[int | str] = self._session.get_outputs()[0].shape
+
+    @classmethod
+    def load(cls, path: Path, threads: int = 1) -> Network:
+        try:
+            return cls(path, threads)
+        except Exception as error:  # ONNX Runtime's exceptions have no base of their own.
+            raise ModelError(f"{path} is missing or damaged") from error
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         if not len(values):

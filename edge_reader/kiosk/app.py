@@ -103,7 +103,7 @@ class Site:
                 "title": page.title,
                 "language": page.language,
                 "colours": {script: colour_of(script)[::-1] for script in self.kiosk.detector.scripts},
-                "reading": self.kiosk.detector.reading is not None,
+                "reading": self.kiosk.detector.reader is not None,
                 "max_upload_bytes": self.uploads.most_bytes,
                 "live": owner and self.stream is not None,
                 "invites": owner and self.access.invites,

@@ -64,7 +64,7 @@ class Kiosk:
     def detect(self, file: bytes, name: str, extras: Extras, *, keep: bool) -> dict[str, Any]:
         """The JSON object for one uploaded file. With `keep`, each of its lines is a sighting."""
         picture = load_picture(
-            file, full_size=self.detector.reading is not None, most_bytes=decoding_limit(file)
+            file, full_size=self.detector.reader is not None, most_bytes=decoding_limit(file)
         )
         # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
         result = self.detector.detect(picture, budgeted=self.camera is None)

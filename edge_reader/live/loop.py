@@ -86,7 +86,7 @@ class Live:
         self._detector = detector or Detector()
         self._follower = Follower(self._detector.finder)
         self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else EveryFrame(found)
-        self._reporter = Reporter(self.name, self._detector.reading, on_sighting)
+        self._reporter = Reporter(self.name, self._detector.reader, on_sighting)
         self._frames = self._still_frames = self._budget_misses = 0
         self._stopped = self._closed = False
         self._busy = threading.Lock()

@@ -18,7 +18,7 @@ from ..sightings import Sighting
 from .tracking.track import Cutout, Track
 
 if TYPE_CHECKING:
-    from ..reading import Reading
+    from ..reading import Reader
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +39,7 @@ def is_ripe(track: Track, clock: float) -> bool:
 
 class Reporter:
     def __init__(
-        self, source: str, reading: Reading | None, on_sighting: Callable[[Sighting], object] | None
+        self, source: str, reading: Reader | None, on_sighting: Callable[[Sighting], object] | None
     ) -> None:
         self.lost = 0
         self._source, self._reading, self._on_sighting = source, reading, on_sighting
@@ -101,7 +101,7 @@ class Reporter:
         picture = Picture(best.pixels, best.pixels.shape[1], best.pixels.shape[0])
         in_cutout = replace(line, quad=as_quad(line.quad - best.origin))
         if self._reading:
-            in_cutout = self._reading.read_line(picture, in_cutout)
+            (in_cutout,) = self._reading.read(picture, [in_cutout])
             track.reading = in_cutout.text, in_cutout.text_score
         if self._on_sighting:
             line = replace(in_cutout, quad=as_quad(in_cutout.quad + best.origin))

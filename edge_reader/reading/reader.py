@@ -7,8 +7,6 @@ import reprlib
 import time
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 
 import cv2
 import numpy as np
@@ -16,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import SettingsError
 from ..images import Picture
+from ..options import Options
 from ..result import Line, as_quad
 from ..scripts import Script, script_of_text
 from . import strips
@@ -33,6 +32,8 @@ SECOND_OPINION = 0.9
 """A text less likely than this goes to the second reader, if there is one."""
 FIXED_COST = 48
 """Pixels of width that take as long as starting a batch does, or a strip."""
+LEAST_WIDTH = 400
+"""One line up to this wide is read however late it is."""
 SECOND_READER_COST = 25
 """Times our own, for a strip of the same width, until it has been timed."""
 FARTHEST = 1e6
@@ -58,29 +59,17 @@ class Pace:
 
 
 class Reader:
-    """Turns found lines into text. One reader may be shared between threads.
+    """Turns found lines into text. It may be shared between threads."""
 
-    Args:
-        reader: A PP-OCR recogniser's folder, or `rapidocr`, for a second opinion on unsure lines.
-        reader_scripts: The scripts that it reads alone.
-        model: A model folder. Its recogniser is used if it has one, and otherwise the bundled one.
-        scripts: If given, a line takes the script of its text only where that is one of these.
-    """
-
-    def __init__(
-        self,
-        reader: str | PathLike[str] | None = None,
-        reader_scripts: Iterable[str] | None = None,
-        model: str | PathLike[str] | None = None,
-        scripts: Iterable[str] | None = None,
-        threads: int = 1,
-    ) -> None:
-        if reader is None and reader_scripts is not None:
+    def __init__(self, options: Options | None = None) -> None:
+        options = options or Options()
+        if options.reader is None and options.reader_scripts is not None:
             raise SettingsError("--reader-scripts says what --reader is for, but no --reader was given")
-        self.recogniser = Recogniser(Path(model) if model and holds_recogniser(Path(model)) else BUNDLED, threads)
-        self._second = None if reader is None else SecondReader(reader)
-        self._handed_over = self._second.choose(reader_scripts, READ_SCRIPTS) if self._second else set()
-        self._scripts = None if scripts is None else set(scripts)
+        folder = options.model if options.model and holds_recogniser(options.model) else BUNDLED
+        self.recogniser = Recogniser(folder)
+        self._second = None if options.reader is None else SecondReader(options.reader)
+        self._handed_over = self._second.choose(options.reader_scripts, READ_SCRIPTS) if self._second else set()
+        self._scripts = options.scripts
         sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (strips.HEIGHT, 32))
         for _ in range(2):  # The first run is much slower than later ones.
             started = time.perf_counter()
@@ -103,7 +92,7 @@ class Reader:
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
         frames = [strips.with_margins(along_length(line) * scale) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
-        first = self._look(picture.pixels, {k: Shot(frames[k]) for k in order}, until)
+        first = self._look(picture.pixels, {k: Shot(frames[k]) for k in order}, until, LEAST_WIDTH)
 
         place = {k: n for n, k in enumerate(first)}
         members = ([place[k] for k in sign if k in place] for sign in signs)
@@ -111,7 +100,7 @@ class Reader:
         evidence = [Evidence(line, self.recogniser) for line in lines]
         for k, turn in zip(first, turns, strict=True):
             is_legible = turn == Kind.ROW or first[k].view.kinds.argmax() == Kind.OTHER_SCRIPT
-            evidence[k] = Evidence(turned(lines[k], turn), self.recogniser, (first[k],) * is_legible)
+            evidence[k] = Evidence(turned(lines[k], turn), self.recogniser, (first[k],) if is_legible else ())
 
         for retake in RETAKES:
             shots = {
@@ -148,14 +137,16 @@ class Reader:
     def _allowed(self, script: Script | None, line: Line) -> Script:
         return script if script and (self._scripts is None or script in self._scripts) else line.script
 
-    def _look(self, pixels: np.ndarray, shots: dict[int, Shot], until: float) -> dict[int, Sight]:
-        """In batches, of those shots for which there is time."""
-        sights, waiting = {}, list(shots)[::-1]
+    def _look(self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0) -> dict[int, Sight]:
+        """In batches, of those shots for which there is time, and of one no wider than `least` in any case."""
+        sights: dict[int, Sight] = {}
+        waiting = list(shots)[::-1]
         while waiting:
             batch, width = [], FIXED_COST
             while waiting and width < BATCH_WIDTH:
                 k = waiting.pop()
-                if self._pace.affords(width + (more := shots[k].width + FIXED_COST), until):
+                more = shots[k].width + FIXED_COST
+                if self._pace.affords(width + more, until) or (more <= least and not (batch or sights)):
                     batch.append(k)
                     width += more
             if batch:

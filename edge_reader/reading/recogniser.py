@@ -72,7 +72,7 @@ def holds_recogniser(folder: Path) -> bool:
 class Recogniser:
     """Safe to share between threads."""
 
-    def __init__(self, folder: Path = BUNDLED, threads: int = 1) -> None:
+    def __init__(self, folder: Path = BUNDLED) -> None:
         part = folder / MANIFEST
         try:
             manifest = json.loads(part.read_bytes())
@@ -85,7 +85,7 @@ class Recogniser:
             self.language = self.grams.steered(self.steering, space)
         except (OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, zipfile.BadZipFile, zlib.error) as error:
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
-        self._columns, self._classes = Network.load(folder / COLUMNS, threads), Network.load(folder / CLASSES)
+        self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
         described = (*self._columns.takes[1:2], *self._columns.gives[1:])
         if described != (HEIGHT, VECTOR.start + self._classes.takes[-1]) or not (
             self._classes.gives[-1] == len(self.alphabet) == len(self.grams.symbols)

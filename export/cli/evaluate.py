@@ -11,15 +11,13 @@ from tqdm import tqdm
 
 from edge_reader import Detector
 from edge_reader.cli.dispatch import FAILED
-from edge_reader.cli.options import READING_NAMES, add_detector_options, detector_options
+from edge_reader.cli.options import add_detector_options, reading_options
 from edge_reader.errors import SettingsError
 from edge_reader.formats.atomic import write_picture
-from edge_reader.reading import Reading
 
 from ..evaluate.evaluation import evaluate
 from ..evaluate.report import to_record, to_text
 from ..evaluate.sheet import draw_sheet
-from ..evaluate.texts import ReadingTrial
 from ..labels import read_folder
 from ..papers import report as paper_report
 from ..papers.boxes import read_characters
@@ -56,16 +54,12 @@ def run(args: argparse.Namespace) -> int:
     boxed = [sample for samples in picked.values() for sample in samples] if args.character_boxes else []
     boxes = [read_characters(args.character_boxes, sample.picture) for sample in boxed]
 
-    # Only the lines that answer a label are read, so the readers are kept apart from the detector.
-    options = detector_options(args)
+    options = reading_options(args)
     if boxed:
         options["characters"] = True
-    detector = Detector(**{name: value for name, value in options.items() if name not in READING_NAMES})
-    reads = not options.keys().isdisjoint(READING_NAMES)
-    scripts = detector.scripts
-    trial = ReadingTrial(Reading(scripts, args.reader, args.reader_scripts), scripts) if reads else None
+    detector = Detector(**options)
     evaluations = [
-        evaluate(name, tqdm(samples, name, leave=False, disable=None), detector, trial)
+        evaluate(name, tqdm(samples, name, leave=False, disable=None), detector)
         for name, samples in picked.items()
     ]
 

@@ -13,7 +13,7 @@ from ..labels import Label, Sample
 from ..pictures import load_named
 from ..scoring import Outline, Tally, compare
 from .stages import survivors
-from .texts import ReadingTrial, Transcript
+from .texts import TextTally, compare_texts
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,15 +37,13 @@ class Evaluation:
     surviving: Counter[str] = field(default_factory=Counter)
     """Labels within reach after each stage."""
     misses: list[Miss] = field(default_factory=list)
-    transcripts: list[Transcript] = field(default_factory=list)
+    texts: TextTally = field(default_factory=TextTally)
 
 
-def evaluate(
-    name: str, samples: Iterable[Sample], detector: Detector, trial: ReadingTrial | None = None
-) -> Evaluation:
+def evaluate(name: str, samples: Iterable[Sample], detector: Detector) -> Evaluation:
     evaluation = Evaluation(name)
     for sample in samples:
-        trace = detector.trace(load_named(sample.picture))
+        trace = detector.trace(load_named(sample.picture, full_size=detector.reader is not None))
         result, labels = trace.result, sample.labels
         lines = result.lines
         comparison = compare(labels, [line.quad for line in lines], [line.script for line in lines])
@@ -56,7 +54,6 @@ def evaluate(
             last_stage = next((stage for stage in reversed(alive) if index in alive[stage]), None)
             prominence = Outline(labels[index].quad).area / (result.width * result.height)
             evaluation.misses.append(Miss(sample.picture, labels[index], lines, last_stage, prominence))
-        if trial and comparison.links:
-            picture = load_named(sample.picture, full_size=True)
-            evaluation.transcripts += trial.run(picture, labels, lines, comparison.iou)
+        if detector.reader:
+            evaluation.texts += compare_texts(labels, [line.quad for line in lines], [line.text for line in lines])
     return evaluation

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import asdict
-from statistics import fmean
 from typing import Any
 
 from ..scoring import Tally, mean_f
 from ..tables import format_rows
 from .evaluation import Evaluation
-from .texts import ALL_LANGUAGES, Transcript
 
-VERSION = 1
+VERSION = 2
+TEXT_FIGURES = ("exact", "character_recall", "character_precision")
 
 
 def to_record(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
@@ -25,7 +23,7 @@ def to_record(evaluations: Sequence[Evaluation]) -> dict[str, Any]:
         "script_recall": total.script_recall if total.confusion else None,
         "script_recalls": total.script_recalls,
         "confusion": {a: {b: total.confusion[a, b] for b in scripts} for a in total.script_recalls},
-        "reading": _reading([transcript for each in evaluations for transcript in each.transcripts]),
+        "reading": {each.name: each.texts.figures() for each in evaluations if each.texts.labels},
     }
 
 
@@ -40,20 +38,6 @@ def _folder(evaluation: Evaluation) -> dict[str, Any]:
         "false_lines_per_picture": tally.false_lines_per_picture,
         "surviving": {stage: n / tally.labels for stage, n in evaluation.surviving.items() if tally.labels},
     }
-
-
-def _reading(transcripts: Sequence[Transcript]) -> dict[str, dict[str, float]]:
-    record = {}
-    for script in sorted({each.script for each in transcripts}):
-        rows = [asdict(each) for each in transcripts if each.script == script]
-        means = {name: fmean(row[name] for row in rows) for name in rows[0] if name != "script"}
-        record[script] = {
-            "lines": len(rows),
-            **means,
-            "gain": means["right"] - means["all_languages_right"],
-            "times_faster": means["all_languages_ms"] / means["ms"],
-        }
-    return record
 
 
 def to_text(record: dict[str, Any]) -> str:
@@ -74,6 +58,10 @@ def to_text(record: dict[str, Any]) -> str:
         rows.append(["mean", *[""] * len(found), record["script_recall"]])
         tables.append(format_rows(["Labelled, found as", *found, "recall"], rows))
     if reading := record["reading"]:
-        head = ["Characters right", "lines", "by script", "ms", ALL_LANGUAGES, "ms", "gain", "times faster"]
-        tables.append(format_rows(head, [[script, *row.values()] for script, row in reading.items()]))
+        scripts = sorted({script for figures in reading.values() for script in figures["exact_by_script"]})
+        rows = [
+            [name, *(figures[key] for key in TEXT_FIGURES), *map(figures["exact_by_script"].get, scripts)]
+            for name, figures in reading.items()
+        ]
+        tables.append(format_rows(["Text", *(key.replace("_", " ") for key in TEXT_FIGURES), *scripts], rows))
     return "\n\n".join(tables)

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from scipy.special import logsumexp
 from sklearn.linear_model import LogisticRegression
 
-from edge_reader import Detector, Line
+from edge_reader import Detector
 from edge_reader.images import Picture
 from edge_reader.reading import Evidence, Reader
 from edge_reader.reading.language import Steering
@@ -69,7 +69,7 @@ def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial
     for example in (batches.example(rng) for _ in range(count)):
         if example.kind == Kind.NOT_TEXT or (example.kind == Kind.ROW and example.centres is not None):
             picture = Picture(example.strip, *example.strip.shape[::-1])
-            line: Line = whole_picture(picture)
+            line = whole_picture(picture)
             (evidence,) = reader.observe(picture, [replace(line, vertical=False)])
             yield Trial(evidence, tuple(filter(None, [plain(example.text)])), DRAWN_WEIGHT)
 

@@ -16,6 +16,7 @@ import numpy as np
 import torch
 
 from edge_reader.errors import SettingsError
+from edge_reader.options import Options
 from edge_reader.reading import Reader, recogniser
 from edge_reader.reading.language import Steering
 
@@ -115,7 +116,7 @@ def calibrate(folder: Path, alphabet: str, provenance: dict, photos: Photos, bat
         (folder / recogniser.MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
 
     write(Steering(), {})
-    reader = Reader(model=folder)
+    reader = Reader(Options(model=folder))
     trials = [*calibration.photo_trials(reader, photos.held_out), *calibration.drawn_trials(reader, batches, drawn)]
     steering = calibration.fit_steering(reader, trials)
     reader.recogniser.language = reader.recogniser.grams.steered(steering, alphabet.index(" "))

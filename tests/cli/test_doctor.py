@@ -14,7 +14,6 @@ def bare_device(monkeypatch, tmp_path):
     monkeypatch.setattr(doctor, "TIMED_RUNS", 1)
     monkeypatch.setattr(usb, "DEVICES", tmp_path)
     monkeypatch.setitem(sys.modules, "picamera2", None)
-    monkeypatch.setitem(sys.modules, "tesserocr", None)
 
 
 def examine(capsys, *words):
@@ -23,16 +22,16 @@ def examine(capsys, *words):
     return status, {subject: (verdict, detail) for verdict, subject, detail in rows}
 
 
-def test_no_camera_and_no_reader_is_healthy_but_names_the_cures(capsys):
+def test_no_camera_is_healthy(capsys):
     status, found = examine(capsys)
     assert status == 0
-    assert [found[subject][0] for subject in ("camera", "reader", "model")] == ["absent", "absent", "ok"]
-    assert "pip install" in found["reader"][1]
+    assert [found[subject][0] for subject in ("camera", "reader", "model")] == ["absent", "ok", "ok"]
+    assert "text for 4 of 4 lines" in found["reader"][1]
     assert all("ms a picture" in found[effort][1] for effort in EFFORTS)
 
 
 @pytest.mark.parametrize(
-    ("words", "subject"), [(["picamera"], "camera"), (["--read"], "reader"), (["--model", "gone"], "model")]
+    ("words", "subject"), [(["picamera"], "camera"), (["--reader", "gone"], "reader"), (["--model", "gone"], "model")]
 )
 def test_what_was_asked_for_and_is_missing_fails(capsys, words, subject):
     status, found = examine(capsys, "--effort", "fast", *words)

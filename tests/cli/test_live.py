@@ -46,10 +46,8 @@ def test_a_file_gives_an_object_a_frame_a_recording_and_a_journal(video, tmp_pat
 
 
 def test_text_comes_without_reading_in_the_frame_loop(video, capsys):
-    status = main(["live", video, "--read"])
+    assert main(["live", video]) == 0
     output = capsys.readouterr()
-    if status and "tesser" in output.err.lower():
-        pytest.skip("needs Tesseract")
     rows = [json.loads(row) for row in output.out.splitlines()]
     assert any(line.get("text") for line in rows[-1]["lines"])
     assert not any("read" in row["timing_ms"] for row in rows)

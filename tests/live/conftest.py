@@ -28,7 +28,7 @@ class BrightText:
     """Finds bright text. `err(frame_count, lines)` may change what it finds."""
 
     def __init__(self, err=lambda _, lines: lines, reading=None, budget_ms=None):
-        self.err, self.reading, self.budget_ms = err, reading, budget_ms
+        self.err, self.reader, self.budget_ms = err, reading, budget_ms
         self.priors, self.finder = [], self
 
     def detect(self, pixels, *, prior=(), **_):
@@ -47,9 +47,9 @@ class CountingReading:
     def __init__(self):
         self.calls = 0
 
-    def read_line(self, picture, line):
+    def read(self, picture, lines):
         self.calls += 1
-        return replace(line, text=f"reading {self.calls}", text_score=0.9)
+        return [replace(line, text=f"reading {self.calls}", text_score=0.9) for line in lines]
 
 
 @pytest.fixture

@@ -77,10 +77,10 @@ def test_a_reader_that_hangs_does_not_hold_up_frames(sign, film, save_video, bri
     reached, release = threading.Event(), threading.Event()
 
     class Slow:
-        def read_line(self, picture, line):
+        def read(self, picture, line):
             reached.set()
             assert release.wait(60)
-            return reading.read_line(picture, line)
+            return reading.read(picture, line)
 
     video, meanwhile = save_video([film(sign("EXIT 4"))] * 5), 0
     for frame in Live(video, bright_text(reading=Slow()), realtime=True, loop=True):

@@ -8,7 +8,6 @@ import pytest
 from edge_reader import Script
 from edge_reader.demo import PICTURE
 from edge_reader.errors import ReaderError
-from edge_reader.reading import Reading
 from edge_reader_export.cli import main
 from edge_reader_export.evaluate.sheet import RED
 
@@ -71,12 +70,10 @@ def test_a_broken_picture_is_named(folders, tmp_path, capsys):
     assert "blank.png" in capsys.readouterr().err
 
 
-def test_reading_is_scored_beside_the_reader_with_all_languages(folders, capsys):
-    try:
-        Reading(Script)
-    except ReaderError as error:
-        pytest.skip(str(error))
-    latin = evaluate(capsys, folders[0], "--read")["reading"]["latin"]
-    assert min(latin["right"], latin["all_languages_right"]) > 0.7
-    assert main(["evaluate", folders[0], "--read"]) == 0
-    assert "kor+chi_sim+eng" in capsys.readouterr().out
+def test_text_is_scored_from_photo_to_text(folders, capsys):
+    reading = evaluate(capsys, *folders[:2])["reading"]
+    assert reading[folders[0]]["exact_by_script"]["latin"] > 0.7
+    assert reading[folders[1]]["exact"] == 0
+    assert evaluate(capsys, folders[0], "--no-read")["reading"] == {}
+    assert main(["evaluate", folders[0]]) == 0
+    assert "character precision" in capsys.readouterr().out
