@@ -78,7 +78,9 @@ class Detector:
         """
         picture = load_picture(source, full_size=self.reader is not None)
         meter, until = self._start(spent_ms) if budgeted else (Meter(), math.inf)
-        return self._after_finding(picture, self.finder.detect(picture, prior=prior, meter=meter), meter, until)
+        return self._after_finding(
+            picture, self.finder.detect(picture, prior=prior, meter=meter), meter, until
+        )
 
     def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
         """Read one line for each quad, in their order, or else the whole picture as one. No budget applies."""

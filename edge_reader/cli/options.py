@@ -8,7 +8,6 @@ from typing import Any, Literal, get_args, get_origin
 from ..options import Flag, Options, bare, kinds_of
 
 
-
 def comma_list(text: str) -> list[str]:
     return [word.strip().lower() for word in text.split(",") if word.strip()]
 

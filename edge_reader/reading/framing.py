@@ -125,5 +125,3 @@ class Shot:
 
     def strip(self, pixels: np.ndarray) -> np.ndarray:
         return strips.normalise(self.crop(pixels))
-
-

@@ -50,7 +50,9 @@ class Grams:
     def save(self, path: Path) -> None:
         # Differences, byte by byte, compress to less than half of what the keys would.
         steps = np.diff(self.keys, prepend=np.uint64(0)).astype("<u8").view(np.uint8).reshape(-1, 8).T.copy()
-        others = {name: getattr(self, name) for name in ("chances", "backoffs", "symbols", "groups", "changes")}
+        others = {
+            name: getattr(self, name) for name in ("chances", "backoffs", "symbols", "groups", "changes")
+        }
         np.savez_compressed(path, key_steps=steps, **others)
 
     def steered(self, steering: Steering, space: int) -> CharacterModel:

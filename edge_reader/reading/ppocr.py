@@ -27,7 +27,9 @@ FEWEST_LETTERS = 20
 class SecondReader:
     def __init__(self, source: str | PathLike[str]) -> None:
         """`source` is `rapidocr`, or a folder with the .onnx file and, unless that carries one, a dictionary."""
-        folder = _rapidocr_models() if str(source) == "rapidocr" and not Path(source).exists() else Path(source)
+        folder = (
+            _rapidocr_models() if str(source) == "rapidocr" and not Path(source).exists() else Path(source)
+        )
         self._name = source
         model = folder if folder.is_file() else _only(folder, ".onnx", "rec", "recogniser")
         options = onnxruntime.SessionOptions()

@@ -55,7 +55,9 @@ class Pace:
 
     def learn(self, width: int, started: float) -> None:
         # One hiccup is not believed, or nothing more would be read and the pace never learnt again.
-        self.seconds += 0.3 * (min((time.perf_counter() - started) / width, 1.5 * self.seconds) - self.seconds)
+        self.seconds += 0.3 * (
+            min((time.perf_counter() - started) / width, 1.5 * self.seconds) - self.seconds
+        )
 
 
 class Reader:
@@ -68,7 +70,9 @@ class Reader:
         folder = options.model if options.model and holds_recogniser(options.model) else BUNDLED
         self.recogniser = Recogniser(folder)
         self._second = None if options.reader is None else SecondReader(options.reader)
-        self._handed_over = self._second.choose(options.reader_scripts, READ_SCRIPTS) if self._second else set()
+        self._handed_over = (
+            self._second.choose(options.reader_scripts, READ_SCRIPTS) if self._second else set()
+        )
         self._scripts = options.scripts
         sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (strips.HEIGHT, 32))
         for _ in range(2):  # The first run is much slower than later ones.
@@ -78,12 +82,20 @@ class Reader:
         self._second_pace = Pace(SECOND_READER_COST * self._pace.seconds)
 
     def read(
-        self, picture: Picture, lines: Sequence[Line], signs: Iterable[Sequence[int]] = (), until: float = math.inf
+        self,
+        picture: Picture,
+        lines: Sequence[Line],
+        signs: Iterable[Sequence[int]] = (),
+        until: float = math.inf,
     ) -> tuple[Line, ...]:
         return tuple(map(self.conclude, self.observe(picture, lines, signs, until)))
 
     def observe(
-        self, picture: Picture, lines: Sequence[Line], signs: Iterable[Sequence[int]] = (), until: float = math.inf
+        self,
+        picture: Picture,
+        lines: Sequence[Line],
+        signs: Iterable[Sequence[int]] = (),
+        until: float = math.inf,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
@@ -137,7 +149,9 @@ class Reader:
     def _allowed(self, script: Script | None, line: Line) -> Script:
         return script if script and (self._scripts is None or script in self._scripts) else line.script
 
-    def _look(self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0) -> dict[int, Sight]:
+    def _look(
+        self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0
+    ) -> dict[int, Sight]:
         """In batches, of those shots for which there is time, and of one no wider than `least` in any case."""
         sights: dict[int, Sight] = {}
         waiting = list(shots)[::-1]
@@ -158,13 +172,17 @@ class Reader:
 
     def _is_handed_over(self, evidence: Evidence) -> bool:
         own = evidence.line.script
-        return (own if own not in READ_SCRIPTS else script_of_text(evidence.best.text) or own) in self._handed_over
+        return (
+            own if own not in READ_SCRIPTS else script_of_text(evidence.best.text) or own
+        ) in self._handed_over
 
     def _wants_opinion(self, evidence: Evidence) -> bool:
         if not (self._second and evidence.sights):
             return False
         is_unsure = evidence.best.score < SECOND_OPINION and evidence.kinds[Kind.OTHER_SCRIPT] < OTHER_SCRIPT
-        return self._is_handed_over(evidence) or (is_unsure and self._second.covers(evidence.best.text, evidence.line.script))
+        return self._is_handed_over(evidence) or (
+            is_unsure and self._second.covers(evidence.best.text, evidence.line.script)
+        )
 
     def _ask(self, pixels: np.ndarray, shot: Shot, evidence: Evidence, until: float) -> Evidence:
         assert self._second

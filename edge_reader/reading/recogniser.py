@@ -77,13 +77,24 @@ class Recogniser:
         try:
             manifest = json.loads(part.read_bytes())
             if manifest["format"] != FORMAT:
-                raise ModelError(f"{folder} is in reader format {manifest['format']}, and this version reads {FORMAT}")
+                raise ModelError(
+                    f"{folder} is in reader format {manifest['format']}, and this version reads {FORMAT}"
+                )
             self.alphabet: str = manifest["alphabet"]
             self.calibration = {name: float(weight) for name, weight in manifest["calibration"].items()}
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)
             self.language = self.grams.steered(self.steering, space)
-        except (OSError, EOFError, LookupError, TypeError, ValueError, AttributeError, zipfile.BadZipFile, zlib.error) as error:
+        except (
+            OSError,
+            EOFError,
+            LookupError,
+            TypeError,
+            ValueError,
+            AttributeError,
+            zipfile.BadZipFile,
+            zlib.error,
+        ) as error:
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
         described = (*self._columns.takes[1:2], *self._columns.gives[1:])
@@ -116,6 +127,12 @@ class Recogniser:
         kinds = columns[:, KINDS] - np.logaddexp.reduce(columns[:, KINDS], axis=1, keepdims=True)
         # Copies, so that a view that is kept does not keep its whole batch.
         return [
-            View(blank[s].copy(), classes[s].copy(), chances[s].copy(), columns[s, EDGES].copy(), kinds[s].mean(axis=0))
+            View(
+                blank[s].copy(),
+                classes[s].copy(),
+                chances[s].copy(),
+                columns[s, EDGES].copy(),
+                kinds[s].mean(axis=0),
+            )
             for s in spans
         ]

@@ -71,7 +71,9 @@ def cut(pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = H
     halvings = (height > 1.3 * rows) + (height > 4 * rows)
     size = width << halvings, rows << halvings
     # A frame's corners lie on the edges of pixels, and OpenCV counts from their centres.
-    to_picture = cv2.getPerspectiveTransform(*(np.asarray(q - 0.5, np.float32) for q in (SQUARE * size, frame)))
+    to_picture = cv2.getPerspectiveTransform(
+        *(np.asarray(q - 0.5, np.float32) for q in (SQUARE * size, frame))
+    )
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < 0.7 * rows else cv2.INTER_LINEAR)
     strip = cv2.warpPerspective(pixels, to_picture, size, None, flags, cv2.BORDER_REPLICATE)
     if frame.min() < -1 or (frame.max(axis=0) - 1 > pixels.shape[1::-1]).any():

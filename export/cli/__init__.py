@@ -16,9 +16,9 @@ COMMANDS = {
     "ablate": "measure what each part of the method is worth",
     "study": "repeat the shop-sign study of Sabri et al.",
 }
-EXTRA_OF = dict.fromkeys(("matplotlib", "onnx", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export") | {
-    "torch": "torch"
-}
+EXTRA_OF = dict.fromkeys(
+    ("matplotlib", "onnx", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export"
+) | {"torch": "torch"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

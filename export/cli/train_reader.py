@@ -22,7 +22,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--words", type=Path, metavar="DIR", help="word lists, each named for its language")
     add("--characters", default="", metavar="TEXT", help="further characters to learn")
     add("--steps", type=int, metavar="N", help=f"default: {FROM_NOTHING[0]}, or {GOING_ON[0]} with --from")
-    add("--rate", type=float, metavar="R", help=f"of learning (default: {FROM_NOTHING[1]}, or {GOING_ON[1]} with --from)")
+    add(
+        "--rate",
+        type=float,
+        metavar="R",
+        help=f"of learning (default: {FROM_NOTHING[1]}, or {GOING_ON[1]} with --from)",
+    )
     add("--checkpoint", type=Path, metavar="FILE", help="where to save and resume (default: DIR.checkpoint)")
     add("--seed", type=int, default=0, metavar="N")
     add("--jobs", type=int, default=1, metavar="N", help="cores to use")

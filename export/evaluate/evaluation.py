@@ -55,5 +55,7 @@ def evaluate(name: str, samples: Iterable[Sample], detector: Detector) -> Evalua
             prominence = Outline(labels[index].quad).area / (result.width * result.height)
             evaluation.misses.append(Miss(sample.picture, labels[index], lines, last_stage, prominence))
         if detector.reader:
-            evaluation.texts += compare_texts(labels, [line.quad for line in lines], [line.text for line in lines])
+            evaluation.texts += compare_texts(
+                labels, [line.quad for line in lines], [line.text for line in lines]
+            )
     return evaluation

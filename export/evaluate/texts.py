@@ -30,7 +30,9 @@ class TextTally:
     """`wanted`, `matched`, and `spare` ones that were read where no label has them."""
 
     def __add__(self, other: TextTally) -> TextTally:
-        return TextTally(self.labels + other.labels, self.right + other.right, self.characters + other.characters)
+        return TextTally(
+            self.labels + other.labels, self.right + other.right, self.characters + other.characters
+        )
 
     def figures(self) -> dict:
         matched, wanted, spare = (self.characters[name] for name in ("matched", "wanted", "spare"))
@@ -38,7 +40,9 @@ class TextTally:
             "exact": self.right.total() / max(self.labels.total(), 1),
             "character_recall": matched / max(wanted, 1),
             "character_precision": matched / max(matched + spare, 1),
-            "exact_by_script": {script: self.right[script] / count for script, count in sorted(self.labels.items())},
+            "exact_by_script": {
+                script: self.right[script] / count for script, count in sorted(self.labels.items())
+            },
         }
 
 
@@ -51,7 +55,9 @@ def touch(a: Outline, b: Outline) -> bool:
     return a.overlap(b) >= TOUCHING * min(a.area, b.area)
 
 
-def compare_texts(labels: Sequence[Label], quads: Sequence[ArrayLike], texts: Sequence[str | None]) -> TextTally:
+def compare_texts(
+    labels: Sequence[Label], quads: Sequence[ArrayLike], texts: Sequence[str | None]
+) -> TextTally:
     """A label is read exactly if its whole text is in the lines that lie on it, however they are split."""
     tally, outlines, said = TextTally(), [Outline(quad) for quad in quads], [plain(text) for text in texts]
     spare = [dict(enumerate(text)) for text in said]

@@ -22,7 +22,9 @@ TRADITIONAL = "".join(
     for cell in (*range(0x40, 0x7F), *range(0xA1, 0xFF))
     if (row, cell) <= (0xC6, 0x7E)
 )
-EVERYDAY = PUNCTUATION + string.digits + LATIN + HIRAGANA + KATAKANA + HANGUL + SIMPLIFIED + KANJI + TRADITIONAL
+EVERYDAY = (
+    PUNCTUATION + string.digits + LATIN + HIRAGANA + KATAKANA + HANGUL + SIMPLIFIED + KANJI + TRADITIONAL
+)
 
 SAME_MARK = str.maketrans("・•‧–—−‘’“”〜", "···---''\"\"~")
 

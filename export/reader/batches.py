@@ -18,7 +18,15 @@ from .photos import Photos, show
 from .texts import LANGUAGES, Texts
 
 ROWS, WIDTH = 4, 2560
-SHARES = {"row": 64, "photo": 21, "unstacked": 4, "column": 4.5, "other": 3, "symbols": 1.2, "background": 2.3}
+SHARES = {
+    "row": 64,
+    "photo": 21,
+    "unstacked": 4,
+    "column": 4.5,
+    "other": 3,
+    "symbols": 1.2,
+    "background": 2.3,
+}
 OVERTURNED = {Kind.ROW: 0.045, Kind.COLUMN: 0.35}
 LONGEST_TEXT = {"en": 18}
 LONGEST_SQUARE_TEXT = 11
@@ -75,7 +83,9 @@ class Batches:
         if source == "photo":
             return show(rng, rng.choices(self._photos.crops, cum_weights=self._cumulative)[0])
         if source == "background":
-            return Example(photograph(rng, patch(rng, backgrounds, STRIDE * rng.randint(6, 36)), 12), Kind.NOT_TEXT)
+            return Example(
+                photograph(rng, patch(rng, backgrounds, STRIDE * rng.randint(6, 36)), 12), Kind.NOT_TEXT
+            )
         if source == "symbols":
             return draw(rng, set_symbols(rng), Kind.NOT_TEXT, backgrounds)
         if source == "other":

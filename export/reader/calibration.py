@@ -77,13 +77,17 @@ def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial
 def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
     """Make the right text as likely as can be among each line's candidates. Its prior is linear in the weights."""
     recogniser, count = reader.recogniser, len(fields(Steering))
-    units = [recogniser.grams.steered(Steering(*row), recogniser.alphabet.index(" ")) for row in np.eye(count)]
+    units = [
+        recogniser.grams.steered(Steering(*row), recogniser.alphabet.index(" ")) for row in np.eye(count)
+    ]
     tables = []
     for trial in trials:
         texts = [text for text, _ in trial.evidence.candidates]
         if (right := np.array([trial.is_right(text) for text in texts])).any():
             priors = np.array([[unit.prior(recogniser.classes_of(text)) for unit in units] for text in texts])
-            tables.append((np.array([*map(trial.evidence.log_likelihood, texts)]), priors, right, trial.weight))
+            tables.append(
+                (np.array([*map(trial.evidence.log_likelihood, texts)]), priors, right, trial.weight)
+            )
     start = np.array(astuple(Steering()))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
@@ -92,7 +96,9 @@ def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
             totals = likelihoods + priors @ weights
             every, wanted = logsumexp(totals), logsumexp(totals[right])
             total += weight * (every - wanted)
-            slope += weight * (np.exp(totals - every) @ priors - np.exp(totals[right] - wanted) @ priors[right])
+            slope += weight * (
+                np.exp(totals - every) @ priors - np.exp(totals[right] - wanted) @ priors[right]
+            )
         return total, slope
 
     steering = Steering(*minimize(loss, start, jac=True, method="L-BFGS-B").x.round(3).tolist())
@@ -103,7 +109,13 @@ def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
 def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]:
     """Logistic regression. `trials` have every view, and are cut back to those that the reader would take."""
     stages = [
-        (trial, [replace(trial.evidence, sights=trial.evidence.sights[:n]) for n in range(1, len(trial.evidence.sights) + 1)])
+        (
+            trial,
+            [
+                replace(trial.evidence, sights=trial.evidence.sights[:n])
+                for n in range(1, len(trial.evidence.sights) + 1)
+            ],
+        )
         for trial in trials
     ]
     weights: dict[str, float] = {}
@@ -123,7 +135,9 @@ def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]
         model = LogisticRegression(fit_intercept=False, max_iter=1000)
         model.fit([list(row.values()) for row in predictors], right, counts)
         weights = dict(zip(predictors[0], model.coef_[0].round(3).tolist(), strict=True))
-    real = [trial.is_right(trial.evidence.best.text) for trial in trials if trial.weight == 1 and trial.wanted]
+    real = [
+        trial.is_right(trial.evidence.best.text) for trial in trials if trial.weight == 1 and trial.wanted
+    ]
     if real:
         log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
     return weights

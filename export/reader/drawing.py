@@ -35,7 +35,9 @@ class Example:
     def overturned(self) -> Example:
         centres = None if self.centres is None else self.strip.shape[1] - self.centres[::-1]
         edges = None if self.edges is None else 1 - self.edges[::-1, ::-1]
-        return replace(self, strip=self.strip[::-1, ::-1], kind=Kind(self.kind + 2), centres=centres, edges=edges)
+        return replace(
+            self, strip=self.strip[::-1, ::-1], kind=Kind(self.kind + 2), centres=centres, edges=edges
+        )
 
 
 @cache
@@ -70,7 +72,13 @@ def draw(rng: Random, lettering: Lettering, kind: Kind, backgrounds: Sequence[np
     ink, centres, edges = _frame(rng, lettering, kind)
     strip = _paint(rng, ink, backgrounds, lettering.is_intricate)
     ink_height = float((edges[1] - edges[0]).mean())
-    return Example(photograph(rng, strip, (13.5 if lettering.is_intricate else 8) / ink_height), kind, lettering.text, centres, edges)
+    return Example(
+        photograph(rng, strip, (13.5 if lettering.is_intricate else 8) / ink_height),
+        kind,
+        lettering.text,
+        centres,
+        edges,
+    )
 
 
 def _surround(rng: Random, ink: np.ndarray, pad: int) -> np.ndarray:
@@ -106,7 +114,9 @@ def _frame(rng: Random, lettering: Lettering, kind: Kind) -> tuple[np.ndarray, n
         most = 3 if lettering.is_intricate else 5
         sheet = cv2.dilate(sheet, np.ones((rng.randint(1, most), rng.randint(2, most)), np.uint8))
     elif chance < 0.38:
-        sheet = cv2.addWeighted(sheet, 0.3, cv2.erode(sheet, np.ones(rng.choice(((1, 3), (3, 1), (2, 2))), np.uint8)), 0.7, 0)
+        sheet = cv2.addWeighted(
+            sheet, 0.3, cv2.erode(sheet, np.ones(rng.choice(((1, 3), (3, 1), (2, 2))), np.uint8)), 0.7, 0
+        )
 
     is_loose = rng.random() < 0.3
     above, below = (rng.uniform(0.04, 0.45) if is_loose else rng.gauss(0.11, 0.055) for _ in range(2))
@@ -116,7 +126,9 @@ def _frame(rng: Random, lettering: Lettering, kind: Kind) -> tuple[np.ndarray, n
     left, right = -height * rng.uniform(0.02, 0.5), width + height * rng.uniform(0.02, 0.5)
     stretch = log_uniform(rng, 0.55, 1.5) if rng.random() < 0.5 else log_uniform(rng, 0.85, 1.15)
     scale = HEIGHT / (height * (1 + above + below))
-    wanted = max((right - left) * scale * (stretch if kind != Kind.COLUMN else 1), 7 * len(lettering.text), NARROWEST)
+    wanted = max(
+        (right - left) * scale * (stretch if kind != Kind.COLUMN else 1), 7 * len(lettering.text), NARROWEST
+    )
     columns = round(wanted / STRIDE)
     size = FINE * STRIDE * columns, FINE * HEIGHT
 
@@ -134,17 +146,24 @@ def _frame(rng: Random, lettering: Lettering, kind: Kind) -> tuple[np.ndarray, n
     if rng.random() < 0.45:  # Bent strokes stand in for the many typefaces and brushes that we lack.
         bend = rng.uniform(0.4, 2.4)
         x, y = x + bend * noise(rng, *y.shape), y + bend * noise(rng, *y.shape)
-    maps = (cv2.resize(m + (pad - 0.5), None, fx=CELL, fy=CELL)[CELL : CELL + size[1], CELL : CELL + size[0]] for m in (x, y))
+    maps = (
+        cv2.resize(m + (pad - 0.5), None, fx=CELL, fy=CELL)[CELL : CELL + size[1], CELL : CELL + size[0]]
+        for m in (x, y)
+    )
     fine = cv2.remap(sheet, *maps, cv2.INTER_LINEAR)
 
     centres = np.interp(lettering.centres, xs, along) * STRIDE * columns
     at = (np.arange(columns) + 0.5) / columns
-    edges = np.array([np.interp(at, along, (edge - top) / (bottom - top)) for edge in (0, height)], np.float32)
+    edges = np.array(
+        [np.interp(at, along, (edge - top) / (bottom - top)) for edge in (0, height)], np.float32
+    )
     return fine, centres, edges
 
 
 def _coarse(fine: np.ndarray) -> np.ndarray:
-    return cv2.resize(fine, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA) * np.float32(1 / 255)
+    return cv2.resize(fine, None, fx=1 / FINE, fy=1 / FINE, interpolation=cv2.INTER_AREA) * np.float32(
+        1 / 255
+    )
 
 
 @cache
@@ -165,13 +184,18 @@ def _paint(rng: Random, ink: np.ndarray, backgrounds: Sequence[np.ndarray], is_i
     elif chance < 0.32:  # A second colour, from some place on or in a band.
         colour = np.ones(shape, np.float32)
         start = rng.randrange(shape[1])
-        colour[:, start : start + rng.choice((30, 60, 999))] = rng.uniform(0.3, 1.8) if chance < 0.305 else -0.7
+        colour[:, start : start + rng.choice((30, 60, 999))] = (
+            rng.uniform(0.3, 1.8) if chance < 0.305 else -0.7
+        )
 
     def lay(layer: np.ndarray, level: np.ndarray | float) -> None:
         board[:] += _coarse(layer) * (level - board)
 
     if (chance := rng.random()) < 0.12:  # A rim.
-        lay(cv2.dilate(ink, _disc(rng.randint(1, 4))), rng.choice((rng.uniform(-1.5, -0.3), rng.uniform(1.3, 2.5))))
+        lay(
+            cv2.dilate(ink, _disc(rng.randint(1, 4))),
+            rng.choice((rng.uniform(-1.5, -0.3), rng.uniform(1.3, 2.5))),
+        )
     elif chance < 0.23:  # A shadow, or the side of raised letters.
         dx, dy, level = rng.uniform(-4, 4), rng.uniform(-2, 4), rng.uniform(-1, 0.6)
         shadow = cv2.warpAffine(ink, np.array([[1, 0, dx], [0, 1, dy]]), ink.shape[::-1])
@@ -182,7 +206,9 @@ def _paint(rng: Random, ink: np.ndarray, backgrounds: Sequence[np.ndarray], is_i
         ink = cv2.subtract(cv2.dilate(ink, _disc(rng.randint(1, 2 if is_intricate else 3))), inner)
     elif chance < 0.315:  # LEDs.
         pitch = 3 if is_intricate else rng.choice((3, 4, 5))
-        lit = cv2.resize(ink, None, fx=1 / pitch, fy=1 / pitch, interpolation=cv2.INTER_AREA) > rng.randint(70, 120)
+        lit = cv2.resize(ink, None, fx=1 / pitch, fy=1 / pitch, interpolation=cv2.INTER_AREA) > rng.randint(
+            70, 120
+        )
         dot = np.pad(np.full((pitch - 1,) * 2, 255, np.uint8), (0, 1))
         ink = np.pad(np.kron(lit, dot), (0, pitch))[: len(ink), : ink.shape[1]]
     if rng.random() < (0.4 if 0.23 < chance < 0.315 else 0.04):  # Glow.
@@ -191,7 +217,9 @@ def _paint(rng: Random, ink: np.ndarray, backgrounds: Sequence[np.ndarray], is_i
 
     if rng.random() < 0.035:  # A rolling shutter's bands, or the slats of a shutter.
         rows = np.arange(HEIGHT, dtype=np.float32)[:, None] / log_uniform(rng, 4, 36) + rng.random()
-        board = (board + rng.uniform(0, 0.4)) * np.where(rows % 1 < rng.uniform(0.2, 0.5), np.float32(rng.uniform(0.15, 0.6)), 1)
+        board = (board + rng.uniform(0, 0.4)) * np.where(
+            rows % 1 < rng.uniform(0.2, 0.5), np.float32(rng.uniform(0.15, 0.6)), 1
+        )
     if rng.random() < 0.05:  # A wire, a twig or a scratch.
         ends = [(rng.randrange(shape[1]), rng.randrange(-HEIGHT, 2 * HEIGHT)) for _ in range(2)]
         cv2.line(board, *ends, rng.uniform(-0.5, 1.2), rng.choice((1, 1, 2)))
@@ -212,12 +240,16 @@ def photograph(rng: Random, strip: np.ndarray, fewest_rows: float, odds: float =
         strip = cv2.filter2D(strip, -1, path / path.sum())
     scale = log_uniform(rng, min(fewest_rows / HEIGHT, 0.9), 1) if rng.random() < 0.5 * odds else 1
     if scale < 1 or rng.random() < 0.4 * odds:
-        strip = cv2.GaussianBlur(strip, (0, 0), rng.uniform(0.28, 0.62) / scale + 0.3 * (scale == 1) * rng.random())
+        strip = cv2.GaussianBlur(
+            strip, (0, 0), rng.uniform(0.28, 0.62) / scale + 0.3 * (scale == 1) * rng.random()
+        )
         strip = cv2.resize(strip, (max(round(size[0] * scale), 2), round(size[1] * scale)))
     if rng.random() < 0.2:  # Sharpening.
         strip = cv2.addWeighted(strip, 1.8, cv2.blur(strip, (3, 3)), -0.8, 0)
     strip = strip + noise(rng, *strip.shape) * (contrast * log_uniform(rng, 0.015, 0.3))
     if rng.random() < 0.25 * odds:
-        coded = cv2.imencode(".jpg", strip.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, rng.randint(30, 85)))[1]
+        coded = cv2.imencode(
+            ".jpg", strip.clip(0, 255).astype(np.uint8), (cv2.IMWRITE_JPEG_QUALITY, rng.randint(30, 85))
+        )[1]
         strip = cv2.imdecode(coded, cv2.IMREAD_GRAYSCALE).astype(np.float32)
     return cv2.resize(strip, size, interpolation=cv2.INTER_CUBIC if scale < 0.7 else cv2.INTER_LINEAR)

@@ -50,7 +50,9 @@ class Rows(quantization.CalibrationDataReader):
 def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
     """`rows` are those of a few batches. They show the range of the numbers in each layer."""
     model.eval()
-    exact = onnx.load_from_string(to_onnx(Joined(model.columns), torch.from_numpy(rows[:1, :, :64].copy()), (2, 0)))
+    exact = onnx.load_from_string(
+        to_onnx(Joined(model.columns), torch.from_numpy(rows[:1, :, :64].copy()), (2, 0))
+    )
     vectors, figures = model.columns(torch.from_numpy(rows))
     exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + VECTOR
     with tempfile.TemporaryDirectory() as scratch:
@@ -60,7 +62,9 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
         quantization.quantize_static(
             source,
             folder / COLUMNS,
-            Rows(list(rows.reshape(len(rows), HEIGHT, 8, -1).swapaxes(1, 2).reshape(8 * len(rows), HEIGHT, -1))),
+            Rows(
+                list(rows.reshape(len(rows), HEIGHT, 8, -1).swapaxes(1, 2).reshape(8 * len(rows), HEIGHT, -1))
+            ),
             quantization.QuantFormat.QOperator,
             op_types_to_quantize=["Conv", "Relu", "Add"],
             per_channel=True,
@@ -101,7 +105,9 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, reach: float) -> onnx.Mode
 
 
 def _constants(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
-    return {each.name: torch.tensor(numpy_helper.to_array(each).astype(np.float32)) for each in graph.initializer}
+    return {
+        each.name: torch.tensor(numpy_helper.to_array(each).astype(np.float32)) for each in graph.initializer
+    }
 
 
 def read_table(folder: Path) -> tuple[torch.Tensor, torch.Tensor]:
@@ -135,7 +141,11 @@ def read_columns(folder: Path, columns: Columns, rows: np.ndarray) -> None:
             convolution.bias.copy_(bias)
 
     def unfold(norm: nn.Module, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
-        assert isinstance(norm, nn.BatchNorm2d) and norm.running_mean is not None and norm.running_var is not None
+        assert (
+            isinstance(norm, nn.BatchNorm2d)
+            and norm.running_mean is not None
+            and norm.running_var is not None
+        )
         convolution, bias = biases[norm]
         gains = FILTER_LENGTH / (convolution.weight.flatten(1).norm(dim=1) + 1e-9)
         convolution.weight *= gains.view(-1, 1, 1, 1)

@@ -28,7 +28,9 @@ SAVE_EVERY = 200
 AVERAGE_EVERY, AVERAGE_OVER = 4, 160
 
 
-def fit(model: Recogniser, batches: Batches, steps: int, rate: float, seed: int, checkpoint: Path) -> Recogniser:
+def fit(
+    model: Recogniser, batches: Batches, steps: int, rate: float, seed: int, checkpoint: Path
+) -> Recogniser:
     """Returns the running average of the weights. `rate` scales the learning rates."""
     # Without the processor's own instructions, bfloat16 is many times slower than float32.
     is_quick = torch.cpu._is_avx512_bf16_supported()
@@ -76,6 +78,13 @@ def fit(model: Recogniser, batches: Batches, steps: int, rate: float, seed: int,
             checkpoint.with_suffix(".part").replace(checkpoint)
             pace = (time.monotonic() - started) / totals["steps"]
             figures = ", ".join(f"{name} {totals[name] / totals['steps']:.3f}" for name in terms)
-            log.info("step %d of %d, %.2f s each, %.0f min left: %s", done, steps, pace, pace * (steps - done) / 60, figures)
+            log.info(
+                "step %d of %d, %.2f s each, %.0f min left: %s",
+                done,
+                steps,
+                pace,
+                pace * (steps - done) / 60,
+                figures,
+            )
             totals, started = Counter(), time.monotonic()
     return average.eval()

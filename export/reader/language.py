@@ -30,7 +30,9 @@ def group_of(character: str) -> int:
 def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> Grams:
     """Absolute discounting, interpolated. An n-gram that tells little gives its share back to the shorter ones."""
     index = {character: k for k, character in enumerate(alphabet)}
-    symbols = np.array([1 + index.get("0" if c.isdigit() else c.lower(), index[c]) for c in alphabet], np.uint16)
+    symbols = np.array(
+        [1 + index.get("0" if c.isdigit() else c.lower(), index[c]) for c in alphabet], np.uint16
+    )
     groups = np.array([group_of(c) for c in alphabet], np.uint8)
     classes = np.array([index.get(c, -1) for line in lines for c in f"\n {line}"])
     stream = np.where(classes < 0, 0, symbols[classes]).astype(np.uint64)
@@ -40,7 +42,10 @@ def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> 
     levels = [(keys, counts / counts.sum(), np.ones(len(keys)))]
     running, is_whole = stream, stream > 0
     for length in range(2, ORDER + 1):
-        running, is_whole = running[:-1] << BITS | stream[length - 1 :], is_whole[:-1] & (stream[length - 1 :] > 0)
+        running, is_whole = (
+            running[:-1] << BITS | stream[length - 1 :],
+            is_whole[:-1] & (stream[length - 1 :] > 0),
+        )
         keys, counts = np.unique(running[is_whole], return_counts=True)
         contexts, context = np.unique(keys >> BITS, return_inverse=True)
         totals = np.bincount(context, counts)
@@ -50,14 +55,25 @@ def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> 
         beginnings, has_beginning = _find(shorter_keys, contexts)
         own = (counts - DISCOUNT) / totals[context]
         worth = np.where(has_end & has_beginning[context], counts * np.log1p(own / shorter_chances[ends]), 0)
-        room = (most - sum(len(level[0]) for level in levels)) // (ORDER + 1 - length) * (1 + (length < ORDER) / 3)
+        room = (
+            (most - sum(len(level[0]) for level in levels))
+            // (ORDER + 1 - length)
+            * (1 + (length < ORDER) / 3)
+        )
         kept = worth > (np.sort(worth)[-int(room)] if room < len(worth) else 0)
         spare = 1 - np.bincount(context, own * kept)
         backoffs[beginnings[has_beginning]] = spare[has_beginning]
         levels.append((keys[kept], (own + spare[context] * shorter_chances[ends])[kept], np.ones(kept.sum())))
 
     keys, chances, backoffs = map(np.concatenate, zip(*levels, strict=True))
-    return Grams(keys, _as_bytes(chances), _as_bytes(backoffs), symbols, groups, _changes(groups[classes[classes >= 0]]))
+    return Grams(
+        keys,
+        _as_bytes(chances),
+        _as_bytes(backoffs),
+        symbols,
+        groups,
+        _changes(groups[classes[classes >= 0]]),
+    )
 
 
 def extended(grams: Grams, alphabet: str) -> Grams:

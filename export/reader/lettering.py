@@ -70,14 +70,22 @@ def _faces(language: str) -> tuple[list[Face], list[float]]:
             and glyph(face, SAMPLES[language][-1])
         ]
     else:
-        faces = list(find_faces({"segments": "DSEG7 Classic,DSEG7 Modern"}.get(language, f":lang={language}")))
+        faces = list(
+            find_faces({"segments": "DSEG7 Classic,DSEG7 Modern"}.get(language, f":lang={language}"))
+        )
     families = [face.family for face in faces]
 
     def popularity(face: Face) -> float:
         by_weight = 0.35 if face.weight <= LIGHT else 1.7 if face.weight >= BOLD else 1.0
         by_design = (2.2 if PLAIN.search(face.family) else 1) * (2 if "CJK" in face.family else 1)
         borrowed = 0.25 if language == "en" and (face.covers("あ") or face.covers("한")) else 1
-        return by_weight * by_design * borrowed * (0.3 if face.slanted else 1) / families.count(face.family) ** 0.6
+        return (
+            by_weight
+            * by_design
+            * borrowed
+            * (0.3 if face.slanted else 1)
+            / families.count(face.family) ** 0.6
+        )
 
     return faces, list(accumulate(map(popularity, faces)))
 
@@ -115,7 +123,11 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
         text = text.upper()
     forms = text.translate(FULL_WIDTH) if language[:2] in ("zh", "ja") and rng.random() < 0.6 else text
     is_spread = rng.random() < 0.09 and len(text) < 8
-    tracking = EM * (rng.uniform(0.2, 1.4) if is_spread else rng.choice((0, rng.uniform(-0.09, 0.04), rng.uniform(0, 0.18))))
+    tracking = EM * (
+        rng.uniform(0.2, 1.4)
+        if is_spread
+        else rng.choice((0, rng.uniform(-0.09, 0.04), rng.uniform(0, 0.18)))
+    )
     space = EM * rng.uniform(0.24, 0.55) + max(tracking, 0) * 0.6
     is_kerned = language != "en" and rng.random() < 0.3  # Sign makers set characters by their ink.
     unrest = rng.uniform(0.03, 0.14) if rng.random() < 0.14 else 0
@@ -130,7 +142,13 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
             centres.append(pen + (space - tracking) / 2)
             pen += space
             if rng.random() < 0.04:  # A rule between two fields is no letter.
-                placed.append((np.full((round(1.15 * EM), rng.randint(1, 4)), 255, np.uint8), round(pen), -round(0.92 * EM)))
+                placed.append(
+                    (
+                        np.full((round(1.15 * EM), rng.randint(1, 4)), 255, np.uint8),
+                        round(pen),
+                        -round(0.92 * EM),
+                    )
+                )
                 pen += space
             continue
         drawn = glyph(latin if form < "\u2000" else face, form) or glyph(face, character)
@@ -138,7 +156,9 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
             return None
         if is_small or unrest:
             size = changed if is_small else 1
-            drawn = _scaled(drawn, size * (1 + unrest * rng.uniform(-1, 1)), size * (1 + unrest * rng.uniform(-1, 1)))
+            drawn = _scaled(
+                drawn, size * (1 + unrest * rng.uniform(-1, 1)), size * (1 + unrest * rng.uniform(-1, 1))
+            )
         width, left, advance = drawn.ink.shape[1], drawn.left, drawn.advance
         if is_kerned and not character.isascii():
             left, advance = 3, width + 8
@@ -154,7 +174,10 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
 
 def set_column(rng: Random, text: str, language: str) -> Lettering | None:
     """A column, lying with its top at the left."""
-    face, gap = choose_face(rng, language), EM * rng.choice((0.06, 0.1, rng.uniform(0, 0.3), rng.uniform(0, 0.9)))
+    face, gap = (
+        choose_face(rng, language),
+        EM * rng.choice((0.06, 0.1, rng.uniform(0, 0.3), rng.uniform(0, 0.9))),
+    )
     assert face
     least_cell, squash = rng.choice((0.4, 0.85, 0.9)) * EM, rng.choice((1, 1, rng.uniform(0.65, 1.15)))
     placed, centres, pen = [], [], 0.0
@@ -164,7 +187,11 @@ def set_column(rng: Random, text: str, language: str) -> Lettering | None:
         ink = _scaled(drawn, 1, squash).ink
         ink = ink if character in TURNED_IN_COLUMNS else np.rot90(ink)
         cell = max(ink.shape[1], least_cell * squash)
-        aside = EM // 8 if character in "ぁぃぅぇぉっゃゅょァィゥェォッャュョ" else EM // 3 * (character in "、。")
+        aside = (
+            EM // 8
+            if character in "ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
+            else EM // 3 * (character in "、。")
+        )
         placed.append((ink, round(pen + (cell - ink.shape[1]) / 2), -len(ink) // 2 - aside))
         centres.append(pen + cell / 2)
         pen += cell + gap
@@ -198,7 +225,9 @@ def set_other_script(rng: Random) -> Lettering | None:
         return "".join(c + (rng.choice(marks) if marks and rng.random() < 0.4 else "") for c in chosen)
 
     text = " ".join(word() for _ in range(rng.choice((1, 1, 2))))
-    if (face := choose_face(rng, language)) is None or sum(c not in LOOKS_LATIN for c in text) < 1 + len(text) // 8:
+    if (face := choose_face(rng, language)) is None or sum(c not in LOOKS_LATIN for c in text) < 1 + len(
+        text
+    ) // 8:
         return None
     sheet = Image.new("L", (EM * (len(text) + 1), 2 * EM))
     cased = rng.choice((str.upper, str.capitalize, str.title))(text)

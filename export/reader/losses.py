@@ -54,7 +54,9 @@ def losses(model: Recogniser, batch: Batch, index: Mapping[str, int]) -> dict[st
         "ctc": _ctc(model, table, vectors, present, batch, index, rivals.flatten().tolist()),
         "present": functional.softplus(present[torch.from_numpy(is_empty)]).mean(),
         "kind": functional.cross_entropy(figures[:, KINDS], torch.from_numpy(kinds), ignore_index=-1),
-        "edges": functional.smooth_l1_loss(figures[has_edges][:, EDGES], torch.from_numpy(edges)[has_edges], beta=0.03),
+        "edges": functional.smooth_l1_loss(
+            figures[has_edges][:, EDGES], torch.from_numpy(edges)[has_edges], beta=0.03
+        ),
     }
 
 
@@ -79,7 +81,9 @@ def _ctc(
     place = {c: 3 + k for k, c in enumerate(classes)}
     chosen = torch.tensor(classes)
     here, blank = functional.logsigmoid(present)[:, None], functional.logsigmoid(-present)[:, None]
-    letters = functional.linear(vectors, table[chosen], model.table.bias[chosen]).float().log_softmax(1) + here
+    letters = (
+        functional.linear(vectors, table[chosen], model.table.bias[chosen]).float().log_softmax(1) + here
+    )
     is_mark = torch.tensor([not model.alphabet[c].isalnum() for c in classes])
     either = torch.cat([blank, letters[:, is_mark]], 1).logsumexp(1, keepdim=True)
     chances = torch.cat([blank, either, here, letters], 1)
@@ -92,11 +96,18 @@ def _ctc(
         distinct = [BLANK_OR_MARK if is_photo else BLANK, *dict.fromkeys(wanted)]
         own[row, : len(distinct)], targets[row, : len(text)] = distinct, [distinct.index(c) for c in wanted]
     steps = np.minimum(np.arange(longest)[:, None] + [line[3] for line in lines], len(chances) - 1)
-    picked = chances.flatten().gather(0, torch.from_numpy(steps[..., None] * chances.shape[1] + own).flatten())
+    picked = chances.flatten().gather(
+        0, torch.from_numpy(steps[..., None] * chances.shape[1] + own).flatten()
+    )
     picked = picked.view(longest, len(lines), -1)
     # torch's gradient is right only for rows that sum to one, so the rows are normalised and their sums put back.
     sums = picked.logsumexp(2, keepdim=True)
-    lengths, counts = torch.tensor([line[4] for line in lines]), torch.tensor([len(line[2]) for line in lines])
-    loss = functional.ctc_loss(picked - sums, torch.from_numpy(targets), lengths, counts, reduction="none", zero_infinity=True)
+    lengths, counts = (
+        torch.tensor([line[4] for line in lines]),
+        torch.tensor([len(line[2]) for line in lines]),
+    )
+    loss = functional.ctc_loss(
+        picked - sums, torch.from_numpy(targets), lengths, counts, reduction="none", zero_infinity=True
+    )
     loss = loss - (sums[..., 0] * (torch.arange(longest)[:, None] < lengths)).sum(0)
     return loss.sum() / counts.sum()

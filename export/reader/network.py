@@ -31,16 +31,24 @@ class Columns(nn.Module):
         self.narrow = layer(64, 128, 3, (2, 1), 1)
         self.parts = nn.ModuleList(layer(128, 128, 3, 1, 1) for _ in range(2))
         self.gather = layer(128, WIDTH, (HEIGHT // 8, 1))
-        self.context = nn.ModuleList(layer(WIDTH, WIDTH, (1, 3), 1, (0, step), (1, step)) for step in DILATIONS)
+        self.context = nn.ModuleList(
+            layer(WIDTH, WIDTH, (1, 3), 1, (0, step), (1, step)) for step in DILATIONS
+        )
         self.vectors = nn.Conv2d(WIDTH, VECTOR, 1)
         self.figures = nn.Conv2d(WIDTH, KINDS.stop, 1)
 
     def forward(self, strips: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         # Pixels go in squares of four: an 8-bit convolution pays for each tap, and little for more channels.
         rows = strips.shape[0]
-        squares = strips.reshape(rows, HEIGHT // 2, 2, -1, 2).transpose(2, 3).reshape(rows, HEIGHT // 2, -1, 4)
+        squares = (
+            strips.reshape(rows, HEIGHT // 2, 2, -1, 2).transpose(2, 3).reshape(rows, HEIGHT // 2, -1, 4)
+        )
         maps = self.stem((squares.permute(0, 3, 1, 2).float() - MID_GREY) / SPREAD)
-        for blocks, then in ((self.strokes, self.narrow), (self.parts, self.gather), (self.context, nn.Identity())):
+        for blocks, then in (
+            (self.strokes, self.narrow),
+            (self.parts, self.gather),
+            (self.context, nn.Identity()),
+        ):
             for block in blocks:
                 maps = maps + block(maps)
             maps = then(maps)
@@ -63,7 +71,9 @@ class Table(nn.Module):
         syllables = [index for index, character in enumerate(alphabet) if "가" <= character <= "힣"]
         jamo = torch.zeros(len(syllables), JAMO[1])
         for row, index in enumerate(syllables):
-            jamo[row, [ord(letter) - ord(JAMO[0]) for letter in unicodedata.normalize("NFD", alphabet[index])]] = 1
+            jamo[
+                row, [ord(letter) - ord(JAMO[0]) for letter in unicodedata.normalize("NFD", alphabet[index])]
+            ] = 1
         self.register_buffer("syllables", torch.tensor(syllables, dtype=torch.long), persistent=False)
         self.register_buffer("jamo", jamo, persistent=False)
 
@@ -81,7 +91,10 @@ class Recogniser(nn.Module):
 
 def glyph_pictures(alphabet: str) -> np.ndarray:
     """(characters, pixels): each one small and blurred, with a length of one. Like shapes give like rows."""
-    faces = sorted(find_faces(":lang=ja:lang=ko"), key=lambda face: (face.family != "Noto Sans CJK JP", abs(face.weight - 100)))
+    faces = sorted(
+        find_faces(":lang=ja:lang=ko"),
+        key=lambda face: (face.family != "Noto Sans CJK JP", abs(face.weight - 100)),
+    )
     pictures = np.zeros((len(alphabet), 20, 20), np.float32)
     for picture, character in zip(pictures, alphabet, strict=True):
         if drawn := next(filter(None, (glyph(face, character) for face in faces)), None):
@@ -99,6 +112,8 @@ def new_recogniser(alphabet: str) -> Recogniser:
     left, strengths, _ = np.linalg.svd(glyph_pictures(alphabet), full_matrices=False)
     rows = left[:, :VECTOR] * np.sqrt(strengths[:VECTOR])
     with torch.no_grad():
-        model.table.own[:, : rows.shape[1]] = torch.from_numpy(rows / np.linalg.norm(rows, axis=1, keepdims=True))
+        model.table.own[:, : rows.shape[1]] = torch.from_numpy(
+            rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        )
         model.columns.figures.weight *= 0.1
     return model

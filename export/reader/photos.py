@@ -96,7 +96,9 @@ def show(rng: Random, crop: Crop) -> Example:
     grey = 255 * (normalise(strip) / np.float32(255)) ** log_uniform(rng, 0.6, 1.7)
     if height > 28:
         if rng.random() < 0.2:
-            grey = rng.choice((cv2.dilate, cv2.erode))(grey, np.ones(rng.choice(((1, 2), (2, 1), (2, 2))), np.uint8))
+            grey = rng.choice((cv2.dilate, cv2.erode))(
+                grey, np.ones(rng.choice(((1, 2), (2, 1), (2, 2))), np.uint8)
+            )
         grey = photograph(rng, grey, 12 if crop.text.isascii() else 18, odds=0.7)
     else:
         grey = photograph(rng, grey, 28, odds=0.2)

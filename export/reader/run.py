@@ -68,9 +68,14 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
     texts = Texts([*lists, *transcript_lists(crop.text for crop in photos.crops)], further)
     alphabet = "".join(dict.fromkeys(known + further + ("" if start else texts.common_characters())))
     if len(alphabet) > MOST_CHARACTERS:
-        raise SettingsError(f"that makes {len(alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}")
+        raise SettingsError(
+            f"that makes {len(alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}"
+        )
     if unknown := {c for crop in photos.crops for c in crop.text if c.isalnum()} - set(alphabet):
-        log.warning("leaving out the labels with %s; name these in --characters to learn them", "".join(sorted(unknown)))
+        log.warning(
+            "leaving out the labels with %s; name these in --characters to learn them",
+            "".join(sorted(unknown)),
+        )
     batches = Batches(texts, photos, alphabet)
     _check_checkpoint(checkpoint, alphabet)
 
@@ -88,7 +93,9 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             extended(start.grams, alphabet).save(draft / recogniser.LANGUAGE)
         else:
             rng = Random(recipe.seed)
-            lines = [texts.line(rng, pick(rng, LANGUAGES), random=False) for _ in range(recipe.language_lines)]
+            lines = [
+                texts.line(rng, pick(rng, LANGUAGES), random=False) for _ in range(recipe.language_lines)
+            ]
             count_grams(lines, alphabet).save(draft / recogniser.LANGUAGE)
         provenance = {
             "folders": [folder.name for folder in recipe.folders],
@@ -96,13 +103,16 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "words": texts.names,
             "steps": recipe.steps,
             "seed": recipe.seed,
-            "went_on_from": recipe.start and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
+            "went_on_from": recipe.start
+            and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
         }
         calibrate(draft, alphabet, provenance, photos, batches, recipe.drawn_trials)
         draft.replace(out.resolve())
 
 
-def calibrate(folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int) -> None:
+def calibrate(
+    folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int
+) -> None:
     """Write the manifest. Until its weights are fitted every text is doubtful, so each line gets every view."""
 
     def write(steering: Steering, weights: dict[str, float]) -> None:
@@ -113,11 +123,16 @@ def calibrate(folder: Path, alphabet: str, provenance: dict, photos: Photos, bat
             "trained_on": provenance,
             "alphabet": alphabet,
         }
-        (folder / recogniser.MANIFEST).write_text(json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8")
+        (folder / recogniser.MANIFEST).write_text(
+            json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8"
+        )
 
     write(Steering(), {})
     reader = Reader(Options(model=folder))
-    trials = [*calibration.photo_trials(reader, photos.held_out), *calibration.drawn_trials(reader, batches, drawn)]
+    trials = [
+        *calibration.photo_trials(reader, photos.held_out),
+        *calibration.drawn_trials(reader, batches, drawn),
+    ]
     steering = calibration.fit_steering(reader, trials)
     reader.recogniser.language = reader.recogniser.grams.steered(steering, alphabet.index(" "))
     write(steering, calibration.fit_calibration(reader, trials))
@@ -130,7 +145,9 @@ def _check_checkpoint(checkpoint: Path, alphabet: str) -> None:
     except (RuntimeError, EOFError, LookupError, TypeError, pickle.UnpicklingError):
         fits = False
     if not fits:
-        raise SettingsError(f"{checkpoint} is not a checkpoint of this run; remove it, or name another with --checkpoint")
+        raise SettingsError(
+            f"{checkpoint} is not a checkpoint of this run; remove it, or name another with --checkpoint"
+        )
 
 
 @torch.no_grad()
@@ -143,5 +160,8 @@ def _restored(folder: Path, known: str, alphabet: str, rows: np.ndarray) -> Reco
     if len(alphabet) > len(known):
         shapes = torch.from_numpy(glyph_pictures(alphabet))
         alike = (shapes[len(known) :] @ shapes[: len(known)].T).topk(4).indices
-        model.table.own[len(known) :], model.table.bias[len(known) :] = table[alike].mean(1), bias[alike].mean(1)
+        model.table.own[len(known) :], model.table.bias[len(known) :] = (
+            table[alike].mean(1),
+            bias[alike].mean(1),
+        )
     return model

@@ -72,11 +72,52 @@ COUNTERS = {
 }
 PARTICLES = ("の", "の", "を", "は", "に", "で", "と", "が", "へ", "です", "します", "ください", "する", "な")
 LATIN_FORMS = (
-    *("{}.", "{}.", "{},", "{},", "{}!", "{}?", "{}:", "{}'s", "{}'s", "({})", '"{}"', "[{}]", "{} &", "{} &"),
+    *(
+        "{}.",
+        "{}.",
+        "{},",
+        "{},",
+        "{}!",
+        "{}?",
+        "{}:",
+        "{}'s",
+        "{}'s",
+        "({})",
+        '"{}"',
+        "[{}]",
+        "{} &",
+        "{} &",
+    ),
     *("{} -", "{} /", "{};", "#{}", "*{}", "@{}", "<{}>", "{} +", "{} =", "{} ·", "{}.com", "www.{}.co"),
 )
-SQUARE_FORMS = ("({})", "({})", "{}!", "{}?", "{}:", "{},", "{}·", "{}·", "{}.", "[{}]", "<{}>", "{}~", "※{}", "{}/")
-IDEOGRAPHIC_FORMS = ("{}、", "{}、", "{}。", "{}。", "「{}」", "『{}』", "【{}】", "《{}》", "〒{}", *SQUARE_FORMS)
+SQUARE_FORMS = (
+    "({})",
+    "({})",
+    "{}!",
+    "{}?",
+    "{}:",
+    "{},",
+    "{}·",
+    "{}·",
+    "{}.",
+    "[{}]",
+    "<{}>",
+    "{}~",
+    "※{}",
+    "{}/",
+)
+IDEOGRAPHIC_FORMS = (
+    "{}、",
+    "{}、",
+    "{}。",
+    "{}。",
+    "「{}」",
+    "『{}』",
+    "【{}】",
+    "《{}》",
+    "〒{}",
+    *SQUARE_FORMS,
+)
 
 
 @dataclass(frozen=True)
@@ -156,7 +197,9 @@ class Texts:
         self.names = sorted({words.name for words in self._words})
         self._letters = dict(LETTERS)
         for language in LANGUAGES:
-            own = "".join(c for c in further if language_of(c)[:2] in (language[:2], "zh" * (language == "ja")))
+            own = "".join(
+                c for c in further if language_of(c)[:2] in (language[:2], "zh" * (language == "ja"))
+            )
             self._letters[language] += own * max(len(LETTERS[language]) // (5 * len(own) or 1), 1)
 
     def common_characters(self) -> str:
@@ -196,12 +239,16 @@ class Texts:
         if language == "ja" and rng.random() < 0.2:
             word += rng.choice(PARTICLES)
         if rng.random() < 0.09:
-            return rng.choice({"en": LATIN_FORMS, "ko": SQUARE_FORMS}.get(language, IDEOGRAPHIC_FORMS)).format(word)
+            return rng.choice(
+                {"en": LATIN_FORMS, "ko": SQUARE_FORMS}.get(language, IDEOGRAPHIC_FORMS)
+            ).format(word)
         return word
 
     def _word(self, rng: Random, language: str, random_share: float) -> str:
         if rng.random() < random_share or not self.lists[language]:
-            return "".join(rng.choices(self._letters[language], k=rng.randint(1, 6 if language == "en" else 4)))
+            return "".join(
+                rng.choices(self._letters[language], k=rng.randint(1, 6 if language == "en" else 4))
+            )
         return self._words[pick(rng, self.lists[language])].draw(rng)[0]
 
 

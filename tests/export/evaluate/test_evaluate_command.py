@@ -5,9 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader import Script
 from edge_reader.demo import PICTURE
-from edge_reader.errors import ReaderError
 from edge_reader_export.cli import main
 from edge_reader_export.evaluate.sheet import RED
 
