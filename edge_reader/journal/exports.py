@@ -25,9 +25,9 @@ def write_table(listing: Listing, records: Iterable[Record], out: TextIO) -> Non
 
 
 def write_csv(listing: Listing, records: Iterable[Record], out: TextIO) -> None:
-    writer = csv.DictWriter(out, listing.columns, extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(map(cells_of, records))
+    writer = csv.writer(out)
+    writer.writerow(listing.columns)
+    writer.writerows(map(row.get, listing.columns) for row in map(cells_of, records))
 
 
 def write_jsonl(_: Listing, records: Iterable[Record], out: TextIO) -> None:

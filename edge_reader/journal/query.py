@@ -36,10 +36,11 @@ COLUMNS = """
 LINES = """
     sightings LEFT JOIN lines USING (id) LEFT JOIN views ON views.id = view
     LEFT JOIN photos ON photos.id = photo"""
-LINE_MATCHES = """
-    (:scripts IS NULL OR coalesce(corrected_script, script) IN (SELECT value FROM json_each(:scripts)))
-    AND (:text IS NULL OR instr(fold(coalesce(corrected_text, text)), fold(:text)))
-    AND (NOT :corrected OR coalesce(corrected_text, corrected_script) IS NOT NULL)"""
+LINE_TERMS = {
+    "text": "instr(fold(coalesce(corrected_text, text)), fold(:text))",
+    "scripts": "coalesce(corrected_script, script) IN (SELECT value FROM json_each(:scripts))",
+    "corrected": "coalesce(corrected_text, corrected_script) IS NOT NULL",
+}
 
 
 class _Conditions:
@@ -57,14 +58,15 @@ class _Conditions:
         corrected: bool = False,
     ) -> None:
         _check_scripts(database, scripts or ())
-        self.on_lines = bool(text) or scripts is not None or corrected
         self.values: dict[str, Any] = {
             "text": storable(text) if text else None,
             "source": storable(source) if source else None,
             "scripts": None if scripts is None else json.dumps(list(scripts)),
             "corrected": corrected,
         }
-        self._terms = ["(:source IS NULL OR instr(fold({0}.source), fold(:source)))"]
+        self._line_terms = [term for name, term in LINE_TERMS.items() if self.values[name]]
+        # These fit a line or a photo: {0} is the table with the time, and {1} the one with its offset.
+        self._terms = ["instr(fold({0}.source), fold(:source))" if source else "1"]
         for name, comparison, moment in (("since", ">=", since), ("before", "<", before)):
             if moment is None:
                 continue
@@ -79,14 +81,14 @@ class _Conditions:
 
     @property
     def of_line(self) -> str:
-        return " AND ".join([LINE_MATCHES, *self._terms]).format("sightings", "lines")
+        return " AND ".join(self._line_terms + self._terms).format("sightings", "lines")
 
     @property
     def of_photo(self) -> str:
         line = f"""EXISTS (
             SELECT 1 FROM views JOIN lines ON view = views.id JOIN sightings ON sightings.id = lines.id
-            WHERE photo = photos.id AND {LINE_MATCHES})"""
-        return " AND ".join(self._terms + [line] * self.on_lines).format("photos", "photos")
+            WHERE photo = photos.id AND {" AND ".join(self._line_terms)})"""
+        return " AND ".join(self._terms + ([line] if self._line_terms else [])).format("photos", "photos")
 
 
 def read_entries(
@@ -220,7 +222,7 @@ def _lines_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int
             UNION ALL
             SELECT * FROM (SELECT * FROM views WHERE sign > :sign ORDER BY sign, id LIMIT {PAGE_IDS})
             ORDER BY sign, id LIMIT {PAGE_IDS})
-        SELECT {COLUMNS}, NULL AS crop, {wanted.of_line} AS matches
+        SELECT {COLUMNS}, NULL AS crop, ({wanted.of_line}) AS matches
         FROM page_of_views AS views CROSS JOIN lines ON view = views.id
         CROSS JOIN sightings ON sightings.id = lines.id LEFT JOIN photos ON photos.id = photo
         ORDER BY sign, view, lines.id"""
