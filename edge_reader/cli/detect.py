@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import signal
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -26,6 +25,7 @@ from .batch.worker import Outcome, Plan, Worker
 from .dispatch import FAILED
 from .options import add_detector_options, reading_options
 from .output import check_output, discard_output, say, standard_output
+from .signals import StopSignals, interrupt
 
 FORMAT_OF_SUFFIX = {".csv": "csv", ".hocr": "hocr"}
 
@@ -71,9 +71,7 @@ def run(args: argparse.Namespace) -> int:
 
     with ExitStack() as stack:
         # A polite kill unwinds as Ctrl-C does, which clears away the file being written.
-        for number in (signal.SIGTERM, signal.SIGHUP):
-            if signal.getsignal(number) is not signal.SIG_IGN:  # as under nohup
-                stack.callback(signal.signal, number, signal.signal(number, signal.default_int_handler))
+        stack.enter_context(StopSignals()).call(interrupt)
         journal = stack.enter_context(Journal(args.journal)) if args.journal else None
         outcomes: Iterable[Outcome] = map(worker, map(drain, inputs))
         if (jobs := min(args.jobs, len(inputs))) > 1:
