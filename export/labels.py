@@ -19,12 +19,13 @@ import numpy as np
 from edge_reader.errors import LabelError
 from edge_reader.formats.labels import cache_of
 from edge_reader.images import SUFFIXES as PICTURE_SUFFIXES
-from edge_reader.scripts import script_of_character, script_of_label
+from edge_reader.scripts import script_of_character, script_of_label, script_of_text
 
 log = logging.getLogger(__name__)
 
 IGNORED = "###"
 PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
+SPREADSHEET_ROW = re.compile(r'"[-\d.]+"[,;\t]|[-\d.]+[;\t]')  # how one starts that is not plain ICDAR
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 MOST_PIXELS = 1e6  # in a coordinate
 
@@ -100,16 +101,21 @@ def read_icdar(path: Path) -> list[Label]:
     """One label a row: x1,y1,...,x4,y4,script,text. The text runs to the end of the row, commas and all."""
     labels, rows = [], list(_rows(path))
     # A spreadsheet pads every row with commas to the width of the widest.
-    padded = len(rows) > 1 and len({len(next(csv.reader([row]))) for _, row in rows}) == 1
+    padded = len(rows) > 1 and len({len(_cells(row, ",")) for _, row in rows}) == 1
     for number, row in rows:
-        fields = row.split(",", 9)
+        saved = SPREADSHEET_ROW.match(row)
+        fields = _cells(row, saved[0][-1]) if saved else row.split(",", 9)
         with _blame(f"{path}, row {number}"):
             if len(fields) < 10:
                 raise ValueError(f"expected x1,y1,x2,y2,x3,y3,x4,y4,script,text but found {row[:60]!r}")
             quad = _quad(np.reshape([float(field) for field in fields[:8]], (4, 2)))
-            text = _transcript(fields[9], padded)
+            text = _clean(",".join(filter(None, fields[9:]))) if saved else _transcript(fields[9], padded)
             labels.append(Label(quad, script_named(fields[8]), text, text == IGNORED))
     return labels
+
+
+def _cells(row: str, delimiter: str) -> list[str]:
+    return next(csv.reader([row], delimiter=delimiter))
 
 
 def _transcript(field: str, padded: bool) -> str:
@@ -179,8 +185,7 @@ def _box(box: dict[str, Any], detected: list[dict[str, Any]]) -> Label:
     script = script_named(box.get("script") or next(around, {}).get("script") or "")
     written = set(map(script_of_character, text)) - {None}
     if written and script not in written:  # a labelling tool shows the text, so that is what gets corrected
-        letters = written - {"digit"} or written
-        script = "kana" if letters == {"kana", "han"} else letters.pop() if len(letters) == 1 else None
+        script = script_of_text(text)
     return Label(quad, script, text, text in (IGNORED, "*") or bool(box.get("difficult")))
 
 
