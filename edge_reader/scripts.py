@@ -47,7 +47,7 @@ class ScriptInfo:
     colour: tuple[int, int, int] | None = None
     """Blue, green, red. Use `colour_of`, which has one for every script."""
     names: Mapping[str, str] = field(default_factory=dict)
-    """What to call it in front of a reader of `en`, `ko` and `zh`."""
+    """What to call it in front of a reader of each of the kiosk page's languages."""
     sample: str = ""
     """One character that stands for the script."""
     language: str = ""
@@ -70,7 +70,13 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Latin",
         "Latn",
         colour=(233, 180, 86),
-        names={"en": "Latin", "ko": "로마자", "zh": "拉丁字母"},
+        names={
+            "en": "Latin",
+            "ko": "로마자",
+            "ja": "ラテン文字",
+            "zh-Hans": "拉丁字母",
+            "zh-Hant": "拉丁字母",
+        },
         sample="A",
         language="en",
         font_packages=_LATIN_FONTS,
@@ -80,7 +86,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Korean",
         "Hang",
         colour=(0, 159, 230),
-        names={"en": "Hangul", "ko": "한글", "zh": "韩文"},
+        names={"en": "Hangul", "ko": "한글", "ja": "ハングル", "zh-Hans": "韩文", "zh-Hant": "韓文"},
         sample="가",
         language="ko",
         font_packages="fonts-noto-cjk fonts-nanum fonts-nanum-extra fonts-woowa-bm fonts-baekmuk",
@@ -90,7 +96,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Chinese",
         "Hani",
         colour=(115, 158, 0),
-        names={"en": "Chinese", "ko": "한자", "zh": "汉字"},
+        names={"en": "Chinese", "ko": "한자", "ja": "漢字", "zh-Hans": "汉字", "zh-Hant": "漢字"},
         sample="字",
         language="zh-cn",
         font_packages="fonts-noto-cjk fonts-wqy-microhei fonts-arphic-ukai fonts-arphic-uming "
@@ -102,7 +108,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Digit",
         "Zyyy",
         colour=(167, 121, 204),
-        names={"en": "Digits", "ko": "숫자", "zh": "数字"},
+        names={"en": "Digits", "ko": "숫자", "ja": "数字", "zh-Hans": "数字", "zh-Hant": "數字"},
         sample="1",
         language="en",
         font_packages=_LATIN_FONTS,
@@ -112,7 +118,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Japanese",
         "Jpan",
         colour=(0, 94, 213),
-        names={"en": "Japanese", "ko": "일본어", "zh": "日文"},
+        names={"en": "Japanese", "ko": "일본어", "ja": "日本語", "zh-Hans": "日文", "zh-Hant": "日文"},
         sample="あ",
         language="ja",
         font_packages="fonts-noto-cjk",
@@ -123,7 +129,13 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Other",
         "Zzzz",
         colour=(190, 190, 190),
-        names={"en": "Another script", "ko": "기타 문자", "zh": "其他文字"},
+        names={
+            "en": "Another script",
+            "ko": "기타 문자",
+            "ja": "その他の文字",
+            "zh-Hans": "其他文字",
+            "zh-Hant": "其他文字",
+        },
         sample="?",
     ),
     "cyrillic": ScriptInfo("Cyrillic", "Cyrl", language="ru", font_packages=_LATIN_FONTS),

@@ -55,5 +55,5 @@ def test_labels_name_their_scripts_and_back():
 
 
 def test_each_member_has_a_row_and_a_colour_of_its_own():
-    assert all(SCRIPTS[script].names.keys() == {"en", "ko", "zh"} for script in Script)
+    assert all(SCRIPTS[script].names.keys() == {"en", "ko", "ja", "zh-Hans", "zh-Hant"} for script in Script)
     assert len({colour_of(name) for name in SCRIPTS}) == len(SCRIPTS)

@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from ..demo import PICTURE
+from ..demo import NAMES, PICTURE
 from ..detector import Detector
 from ..formats.atomic import write_picture
 from ..formats.catalogue import FORMATS
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     picture = load_picture(PICTURE)
-    result = Detector(**reading_options(args)).detect(picture)
+    result = Detector(**{"glossary": NAMES} | reading_options(args)).detect(picture)
     FORMATS[args.format].write([Report(PICTURE.name, result)], standard_output(args.format))
     sys.stdout.flush()
     path = args.overlay / OVERLAY

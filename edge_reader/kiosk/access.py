@@ -32,6 +32,7 @@ class Access:
         self.trusts_own_screen = self.exposed or settings.token is None
         self.invites = self.exposed or bool(settings.names)
         """Whether a phone could reach this server, directly or through a proxy."""
+        self.origins = set(map(_as_browsers_send, settings.origins))
         self.cookie = f"edge_reader_{port}"
         owner = settings.token or secrets.token_urlsafe(24)
         guest = hmac.new(owner.encode(), b"guest", "sha256").hexdigest()[:32]
@@ -57,10 +58,12 @@ class Access:
         if not (is_loopback(host) or host in self._names or address_of(host) == arrived_at):
             raise HTTPException(400, "this Host is not a name of this device; add it to server.names")
         origin, site = request.headers.get("origin"), request.headers["host"].lower()
+        if origin in self.origins:
+            return
         # A proxy may have put its own idea of this server's name into Host.
         named = (f"https://{name.lower()}" for name in self._settings.names)
         if origin is not None and origin.lower() not in (f"http://{site}", f"https://{site}", *named):
-            raise HTTPException(403, "requests from another site's page are refused")
+            raise HTTPException(403, "requests from another site's page are refused; see server.origins")
         # A browser sends no Origin with an <img> or a <script>. A link to the page is welcome.
         if (
             request.headers.get("sec-fetch-site") in ("cross-site", "same-site")
@@ -82,7 +85,9 @@ class Access:
 
     def is_https(self, request: Request) -> bool:
         """Whether the browser speaks HTTPS, to this server or to a proxy in front of it."""
-        return "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
+        # A proxy may not say so, but a browser sends Sec-Fetch headers only over HTTPS and to loopback.
+        vouched = "sec-fetch-site" in request.headers and not is_loopback(_host_of(request))
+        return vouched or "https" in (request.scope["scheme"], request.headers.get("x-forwarded-proto"))
 
     def role_of_token(self, token: str) -> Role:
         given = token.strip().encode()
@@ -107,6 +112,11 @@ class Access:
         if role < needed:
             raise HTTPException(403, "the token from the screen's QR code is only for sending pictures")
         return role
+
+
+def _as_browsers_send(origin: str) -> str:
+    plain = origin.lower().rstrip("/")
+    return plain.removesuffix(":443" if plain.startswith("https") else ":80")
 
 
 def _host_of(request: Request) -> str:

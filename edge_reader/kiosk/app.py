@@ -12,6 +12,8 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from starlette.applications import Starlette
 from starlette.background import BackgroundTask
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import (
     FileResponse,
@@ -27,8 +29,9 @@ from starlette.types import ASGIApp
 
 from .. import demo
 from ..errors import EdgeReaderError, PictureError
-from ..formats.overlay import colour_of
 from ..formats.records import error_record
+from ..result import DOUBTFUL
+from ..scripts import Script, colour_of, info_of
 from .access import Access, Role
 from .gate import Gate, refusal
 from .previews import Extras
@@ -70,7 +73,7 @@ class Site:
         routes = [
             Route("/", self.page),
             Mount("/static", StaticFiles(directory=PAGE)),
-            Route("/demo.jpg", lambda _: FileResponse(demo.PICTURE)),
+            Route("/sample.jpg", lambda _: FileResponse(demo.SAMPLE)),
             Route("/healthz", self.health),
             Route("/metrics", self.metrics),
             Route("/v1/detect", self.detect, methods=["POST"]),
@@ -78,7 +81,16 @@ class Site:
             Route("/v1/live", self.live),
             Route("/v1/qr.svg", self.qr_code),
         ]
-        return Gate(Starlette(routes=routes, exception_handlers={HTTPException: refusal}), self.access)
+        # Another origin gets no cookies, so its page must send a token like any other program.
+        sharing = Middleware(
+            CORSMiddleware,
+            allow_origins=self.access.origins,
+            allow_methods=("GET", "POST"),
+            allow_headers=("Authorization",),
+            expose_headers=("Retry-After",),
+        )
+        app = Starlette(routes=routes, middleware=[sharing], exception_handlers={HTTPException: refusal})
+        return Gate(app, self.access)
 
     async def page(self, request: Request) -> Response:
         """Swaps a link's token for a cookie, so that it stays out of the address bar."""
@@ -87,7 +99,7 @@ class Site:
             response = RedirectResponse("./", 303)
             # The owner's phone keeps its rights when it scans the public code.
             if self.access.role_of_token(token) > role:
-                secure = request.scope["scheme"] == "https"
+                secure = self.access.is_https(request)
                 response.set_cookie(self.access.cookie, token.strip(), COOKIE_S, secure=secure, httponly=True)
             return response
         if role is Role.STRANGER:
@@ -96,19 +108,26 @@ class Site:
 
     async def info(self, request: Request) -> Response:
         owner = self.access.require(request, Role.GUEST) is Role.OWNER
-        page = self.kiosk.settings.page
+        page, rows = (
+            self.kiosk.settings.page,
+            {name: info_of(name) for name in (*Script, *self.kiosk.detector.scripts)},
+        )
         return JSONResponse(
             {
                 "version": self._version,
                 "title": page.title,
                 "language": page.language,
-                "colours": {script: colour_of(script)[::-1] for script in self.kiosk.detector.scripts},
+                "colours": {script: colour_of(script)[::-1] for script in rows},
+                "scripts": {name: {"names": row.names, "sample": row.sample} for name, row in rows.items()},
+                "doubtful": DOUBTFUL,
                 "reading": self.kiosk.detector.reader is not None,
                 "max_upload_bytes": self.uploads.most_bytes,
+                "owner": owner,
                 "live": owner and self.stream is not None,
                 "invites": owner and self.access.invites,
                 "own_screen": self.access.is_own_screen(request),
                 "uploads": page.uploads,
+                "idle_s": page.idle_s,
             }
         )
 

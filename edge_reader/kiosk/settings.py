@@ -12,7 +12,7 @@ from ..live.capture.mounting import CameraSetup, Region
 from ..live.capture.sources import find_source
 from ..options import Options, Positive, Text
 
-Language = Literal["en", "ko", "zh"]
+Language = Literal["en", "ko", "ja", "zh", "zh-Hans", "zh-Hant"]
 LANGUAGES = get_args(Language)
 
 
@@ -29,6 +29,12 @@ Host = Annotated[
     str,
     _matching(
         r"[\w.-]{1,253}|[\da-fA-F]*:[\da-fA-F]*:[\da-fA-F:.]*", "a name or address, with no scheme or port"
+    ),
+]
+Origin = Annotated[
+    str,
+    _matching(
+        r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?/?", 'an origin with no path, as in "https://example.org"'
     ),
 ]
 Token = Annotated[str, _matching(r"[\w.~+/=-]{16,256}", "16 to 256 letters, digits or signs out of ._~+/=-")]
@@ -61,6 +67,8 @@ class ServerSettings:
     """0 takes any free port."""
     names: tuple[Host, ...] = ()
     """Further names by which clients reach this device. The first goes into the QR code."""
+    origins: tuple[Origin, ...] = ()
+    """The operator's own sites, whose pages may call the API."""
     token: Token | None = field(default=None, repr=False)
     tls_cert: Path | None = None
     tls_key: Path | None = None
@@ -76,6 +84,8 @@ class PageSettings:
     """Without one, the page follows the browser."""
     uploads: bool = False
     """Beside a live camera, the device's own screen also offers its files. Not for a screen in public."""
+    idle_s: Annotated[int, _whole(0, 86400)] = 90
+    """Left alone for this long, the device's own screen forgets its visitor. With 0 it never does."""
 
 
 @dataclass(frozen=True)

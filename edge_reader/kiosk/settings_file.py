@@ -24,7 +24,7 @@ SECRETS = ("server.token", "mqtt.password")
 
 def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
     """`flags` are keyed as in "server.port". They override the file, unless they are None."""
-    values = {"detector.read": True} | (_read(path) if path else {})
+    values = {"detector.read": True, "detector.romanize": True} | (_read(path) if path else {})
     values |= {key: _checked(key, value, Path()) for key, value in (flags or {}).items() if value is not None}
     tables: dict[str, dict[str, Any]] = {name: {} for name in TABLES}
     for dotted, value in values.items():

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..result import Line, Sign
 from .glossary import HAN, Glossary
-from .languages import han_language_among, listed_as, shown_by
+from .languages import guess_language, han_language_among, shown_by
 from .lists import READING
 from .romanization import hepburn, romanize
 
@@ -35,15 +35,14 @@ class Explainer:
         for sign in signs:
             on_sign |= dict.fromkeys(sign.lines, han_language_among(texts[index] for index in sign.lines))
         return tuple(
-            self._explain(line, self._han_language or on_sign.get(index) or in_picture)
-            for index, line in enumerate(lines)
+            self._explain(line, on_sign.get(index) or in_picture) for index, line in enumerate(lines)
         )
 
-    def _explain(self, line: Line, han_language: str | None) -> Line:
+    def _explain(self, line: Line, nearby: str | None) -> Line:
         text = line.text or ""
         gloss, language, said = self.glossary.explain(text), shown_by(text), None
         if language is None and HAN.search(text):
-            language = han_language or listed_as(text, gloss)
+            language = self._han_language or guess_language(text, gloss, nearby)
         if self._romanizes and language:
             is_listed = language == "ja" and gloss and "ja" in gloss.written_in and READING in gloss.words
             said = hepburn(gloss.words[READING]) if gloss and is_listed else romanize(text, language)

@@ -36,15 +36,14 @@ def han_language_among(texts: Iterable[str]) -> str | None:
     return next((language for language in ("ja", "zh") if language in shown), None)
 
 
-def listed_as(text: str, gloss: Gloss | None) -> str | None:
-    """The one language in which the lists have these Han characters.
+def guess_language(text: str, gloss: Gloss | None, nearby: str | None) -> str | None:
+    """The language of Han characters that could be either, from the lists and from their neighbours.
 
-    Many a Chinese word is also a Japanese one that the lists lack (酒店, a hotel or a wine shop), so Chinese
-    also needs a character that Japan seldom uses.
+    Many a Chinese word is also a Japanese one that the lists lack (酒店, a hotel or a wine shop), so the
+    lists alone make a text Chinese only if it has a character that Japan seldom uses.
     """
-    languages = {tag.partition("-")[0] for tag in gloss.written_in} if gloss else set()
-    if languages == {"zh"} and any(
-        not b"" < c.encode("euc_jp", "ignore") < RARE_KANJI for c in HAN.findall(text)
-    ):
-        return "zh"
-    return "ja" if languages == {"ja"} else None
+    listed = {tag.partition("-")[0] for tag in gloss.written_in} if gloss else set()
+    if listed == {"zh"} and nearby != "zh":
+        codes = (letter.encode("euc_jp", "ignore") for letter in HAN.findall(text))
+        return "zh" if nearby is None and any(not b"\xb0" < code < RARE_KANJI for code in codes) else None
+    return nearby or ("ja" if listed == {"ja"} else None)

@@ -1,4 +1,4 @@
-"""Draws the bundled demo picture: `python -m edge_reader_export.synth.demo edge_reader/demo`."""
+"""Draws the bundled demo pictures: `python -m edge_reader_export.synth.demo edge_reader/demo`."""
 
 from __future__ import annotations
 
@@ -32,6 +32,24 @@ def write_demo(folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "sign.jpg").write_bytes(as_jpeg(scene.pixels, 90).tobytes())
     (folder / "sign.txt").write_text(label_rows(lines), encoding="utf-8")
+    (folder / "sample.jpg").write_bytes(as_jpeg(_sample(), 85).tobytes())
+
+
+def _sample() -> np.ndarray:
+    texts = (
+        [("갈아타는 곳", "Korean", 1.0), ("换乘", "Chinese", 1.0, "SC")],
+        [("お手洗い", "Japanese", 1.0, "JP"), ("화장실", "Korean", 1.0)],
+    )
+    mounts = []
+    for lines, arrow, (x, y) in zip(texts, ARROWS, ((0.42, 0.27), (0.56, 0.68)), strict=False):
+        words = stack([_line(*line) for line in lines], 0.42)
+        design = row([words, tight(draw(arrow, 15), 1.4)], 1.3, MIDDLE).padded(0.8, 0.6, 0.7, 0.9)
+        corners = seen_from(design, roll=-1, yaw=16, pitch=-5, distance=2.4)
+        mounts.append((design, corners * 540 / np.ptp(corners[:, 0]) + (WIDTH * x, HEIGHT * y)))
+    scene = Scene(_station_wall(mounts[0][1]))
+    for design, corners in mounts:
+        scene.mount(design, _board(design, 100), corners)
+    return scene.pixels
 
 
 def _line(text: str, script: str, size: float, region: str = "KR") -> Design:
@@ -88,6 +106,6 @@ def _station_wall(corners: np.ndarray) -> np.ndarray:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Draw the demo picture and its labels.")
+    parser = argparse.ArgumentParser(description="Draw the demo pictures and their labels.")
     parser.add_argument("folder", type=Path)
     write_demo(parser.parse_args().folder)

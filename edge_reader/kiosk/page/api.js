@@ -1,9 +1,16 @@
-// Talks to the server. Every failure becomes a Trouble, which names the notice to show.
+// Talks to the server. A refusal becomes a Refusal, which names the notice to show.
 
-const SILENCE_MS = 10_000; // The server speaks at least every two seconds.
-const NOTICES = { 400: "badPicture", 401: "locked", 413: "tooLarge", 422: "badPicture", 503: "busy" };
+export const SILENCE_MS = 10_000; // A live stream speaks at least every two seconds.
+const IS_OWN_DEVICE = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
+const NOTICES = {
+  401: IS_OWN_DEVICE ? "needsToken" : "locked",
+  413: "tooLarge",
+  422: "badPicture",
+  500: "failed",
+  503: "busy",
+};
 
-export class Trouble extends Error {
+export class Refusal extends Error {
   constructor(notice, detail = "") {
     super(detail);
     this.notice = notice;
@@ -13,8 +20,10 @@ export class Trouble extends Error {
 async function ask(path, options) {
   const reply = await fetch(path, options);
   if (reply.ok) return reply;
-  const { error } = await reply.json();
-  throw new Trouble(NOTICES[reply.status] ?? "unsent", reply.status === 401 ? "" : error);
+  // A proxy answers in HTML. Its 413 means what ours does, and anything else that it cannot reach us.
+  const { error } = await reply.json().catch(() => ({}));
+  const notice = error || reply.status === 413 ? NOTICES[reply.status] : undefined;
+  throw notice ? new Refusal(notice, error) : new Error(error ?? reply.statusText);
 }
 
 export async function getInfo() {
@@ -22,7 +31,7 @@ export async function getInfo() {
 }
 
 export async function getDemo(signal) {
-  return (await ask("demo.jpg", { signal })).blob();
+  return (await ask("sample.jpg", { signal })).blob();
 }
 
 export async function detect(body, query, signal) {

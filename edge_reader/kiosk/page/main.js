@@ -1,165 +1,102 @@
-// What the page does. One mode runs at a time, and starting another aborts its signal.
+// Starts the page, wires its controls, and clears the screen for the next visitor.
 
-import { Trouble, detect, getDemo, getInfo, liveEvents } from "./api.js";
-import { $, showInfo, showLanguage, showMode, showNotice, showResult } from "./view.js";
+import { getInfo } from "./api.js";
+import { $, $$ } from "./dom.js";
+import { RETRY_MS, holdFrame, showFailure, sleep, startCamera, startDemo, startLive, startPhoto } from "./modes.js";
+import { isPublic, state, update } from "./state.js";
 import { WORDS } from "./words.js";
 
-const RETRY_MS = 1500;
-const IDLE_MS = 90_000; // Then a kiosk forgets its last visitor's photo and language.
-const FRAME_MS = 150;
-const FRAME_SIDE = 960;
-const CAMERA_NOTICES = { starting: "starting", lost: "cameraLost", ended: "ended" };
+const ACTIVITY = ["pointerdown", "pointermove", "keydown", "wheel", "paste", "drop", "change"];
 
-let info = null;
-let running = new AbortController();
 let idleTimer = null;
 
-const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-
-function showTrouble(error, otherwise) {
-  if (error instanceof Trouble) showNotice(error.notice, error.message);
-  else showNotice(otherwise);
-}
-
-async function start(mode, run) {
-  running.abort();
-  const { signal } = (running = new AbortController());
-  showMode(mode);
+// A browser that is set to keep no data throws on any use of its storage.
+function withStorage(use) {
   try {
-    await run(signal);
-  } catch (error) {
-    if (!signal.aborted) showTrouble(error, "unsent");
+    return use(localStorage);
+  } catch {
+    return null;
   }
 }
 
-async function watchLive(signal) {
-  showNotice("starting");
-  while (!signal.aborted) {
-    try {
-      // A server that comes back may have been upgraded, or given other settings.
-      if (JSON.stringify(await getInfo()) !== JSON.stringify(info)) return location.reload();
-      if (signal.aborted) return;
-      for await (const [name, data] of liveEvents(signal)) {
-        if (name === "result") await showResult(data, signal);
-        else if (data.camera in CAMERA_NOTICES && !signal.aborted) showNotice(CAMERA_NOTICES[data.camera]);
-      }
-      throw new Error("the stream ended");
-    } catch (error) {
-      if (!signal.aborted) showTrouble(error, "offline");
-    }
-    await sleep(RETRY_MS);
-  }
+function pageLanguageOf(tag) {
+  if (/^zh\b/i.test(tag)) return /Hant|^zh-(TW|HK|MO)/i.test(tag) ? "zh-Hant" : "zh-Hans";
+  return tag.split("-")[0];
 }
 
-async function showPhoto(blob, keep, signal) {
-  showNotice("working");
-  if (blob.size > info.max_upload_bytes) throw new Trouble("tooLarge");
-  const query = { picture: 1, keep: Number(keep), name: blob.name ?? "camera" };
-  await showResult(await detect(blob, query, signal), signal);
+function firstLanguage() {
+  const wishes = [withStorage((kept) => kept.getItem("language")), state.info?.language, ...navigator.languages, "en"];
+  return wishes.filter(Boolean).map(pageLanguageOf).find((language) => language in WORDS);
 }
 
-function snapshot(video, longestSide) {
-  const scale = Math.min(longestSide / Math.max(video.videoWidth, video.videoHeight), 1);
-  const canvas = new OffscreenCanvas(Math.round(scale * video.videoWidth), Math.round(scale * video.videoHeight));
-  canvas.getContext("2d").drawImage(video, 0, 0, canvas.width, canvas.height);
-  return canvas.convertToBlob({ type: "image/jpeg", quality: 0.88 });
-}
-
-async function openCamera(signal) {
-  const wanted = { facingMode: "environment", width: { ideal: 1440 }, height: { ideal: 1080 } };
-  const stream = await navigator.mediaDevices.getUserMedia({ video: wanted }).catch(() => {
-    throw new Trouble("noCamera");
-  });
-  const [track] = stream.getTracks();
-  if (signal.aborted) track.stop();
-  signal.throwIfAborted();
-  signal.onabort = () => {
-    track.stop();
-    $("#video").hidden = $("#hold").hidden = true;
-  };
-  $("#video").srcObject = stream;
-  $("#video").hidden = $("#hold").hidden = false;
-  await $("#video").play();
-  return track;
-}
-
-async function watchCamera(signal) {
-  if (!navigator.mediaDevices) throw new Trouble("insecure");
-  showNotice("starting");
-  let track = await openCamera(signal);
-  while (!signal.aborted) {
-    const pause = sleep(FRAME_MS);
-    try {
-      if (track.readyState === "ended") {
-        showNotice("cameraLost");
-        track = await openCamera(signal);
-      }
-      if (!document.hidden) {
-        await showResult(await detect(await snapshot($("#video"), FRAME_SIDE), { keep: 0 }, signal), signal);
-      }
-    } catch (error) {
-      if (!signal.aborted && error.notice !== "noCamera") showTrouble(error, "offline");
-      await sleep(RETRY_MS);
-    }
-    await pause;
-  }
-}
-
-function startPhoto(file) {
-  if (file) start("photo", (signal) => showPhoto(file, true, signal));
+function chooseLanguage(language) {
+  withStorage((kept) => kept.setItem("language", language));
+  update({ language });
 }
 
 function goHome() {
-  const spoken = navigator.languages.map((tag) => tag.split("-")[0]).find((language) => language in WORDS);
-  showLanguage(info?.language ?? spoken ?? "en");
-  $("#invitation").close();
-  if (info && $("#live").ariaPressed !== "true") $(info.live ? "#live" : "#demo").click();
+  update({ language: firstLanguage(), picked: null, details: false });
+  if (!state.info.live) startDemo();
+  else if (state.mode !== "live") startLive();
+}
+
+function clearScreen() {
+  withStorage((kept) => kept.removeItem("language"));
+  for (const dialog of $$("dialog")) dialog.close();
+  getSelection().removeAllRanges();
+  document.activeElement?.blur();
+  window.speechSynthesis?.cancel();
+  scrollTo(0, 0);
+  goHome();
+  // Only loading the page again undoes a pinch. With the server away, that would show the browser's error.
+  if (visualViewport.scale > 1) getInfo().then(() => location.replace(location.pathname), noteActivity);
 }
 
 function noteActivity() {
   clearTimeout(idleTimer);
-  if (info.live && info.own_screen) idleTimer = setTimeout(goHome, IDLE_MS);
+  if (state.info.own_screen && state.info.idle_s) idleTimer = setTimeout(clearScreen, 1000 * state.info.idle_s);
+}
+
+function acceptFiles() {
+  const take = ([file]) => file && startPhoto(file);
+  // Android strips the position from a photo that is asked for as an image. Only the owner's are journalled.
+  if (!state.info.owner) $("#file").accept = "image/*,.heic,.heif";
+  $("#photo").onclick = () => $("#file").click();
+  $("#file").onchange = ({ target }) => {
+    take(target.files);
+    target.value = "";
+  };
+  document.onpaste = (event) => take(event.clipboardData.files);
+  document.addEventListener("drop", (event) => take(event.dataTransfer.files));
 }
 
 function listen() {
-  $("#live").onclick = () => start("live", watchLive);
-  $("#camera").onclick = () => start("camera", watchCamera);
-  $("#demo").onclick = () => start("demo", async (signal) => showPhoto(await getDemo(signal), false, signal));
-  $("#hold").onclick = async () => startPhoto(await snapshot($("#video"), Infinity));
-  $("#photo").onclick = () => $("#file").click();
-  $("#file").onchange = ({ target }) => {
-    startPhoto(target.files[0]);
-    target.value = "";
-  };
+  $("#live").onclick = startLive;
+  $("#camera").onclick = startCamera;
+  $("#demo").onclick = startDemo;
+  $("#hold").onclick = holdFrame;
+  $("#details").onclick = () => update({ details: !state.details });
   $("#phone").onclick = () => {
     $("#invitation img").src = `v1/qr.svg?${Date.now()}`;
     $("#invitation").showModal();
   };
-  document.onpointerdown = document.onkeydown = noteActivity;
-  if (info.live && info.own_screen && !info.uploads) {
-    // A screen in public must offer no way to a dialog that shows the device's files.
-    $("#camera").hidden = $("#photo").hidden = true;
-    document.oncontextmenu = (event) => event.preventDefault();
-    return;
-  }
-  document.onpaste = (event) => startPhoto(event.clipboardData.files[0]);
-  document.ondragover = (event) => event.preventDefault();
-  document.ondrop = (event) => {
-    event.preventDefault();
-    startPhoto(event.dataTransfer.files[0]);
-  };
+  for (const name of ACTIVITY) document.addEventListener(name, noteActivity, { capture: true, passive: true });
+  document.ondragover = document.ondrop = (event) => event.preventDefault();
+  if (isPublic()) document.oncontextmenu = (event) => event.preventDefault();
+  else acceptFiles();
 }
 
-for (const button of $("#languages").children) button.onclick = () => showLanguage(button.lang);
-goHome();
-while (info === null) {
+history.scrollRestoration = "manual";
+for (const button of $("#languages").children) button.onclick = () => chooseLanguage(button.lang);
+update({ language: firstLanguage(), notice: { name: "working" } });
+while (state.info === null) {
   try {
-    info = await getInfo();
+    update({ info: await getInfo() });
   } catch (error) {
-    showTrouble(error, "offline");
+    showFailure(error);
     await sleep(RETRY_MS);
   }
 }
-showInfo(info);
 listen();
 goHome();
+if (withStorage((kept) => kept.getItem("language"))) noteActivity();
