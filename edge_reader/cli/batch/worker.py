@@ -45,7 +45,7 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.format = plan, FORMATS[plan.format]
         self.detector = Detector(**plan.detector_options)
-        self.full_size = bool(plan.folders.crops) or self.detector.reading is not None
+        self.full_size = bool(plan.folders.crops) or self.detector.reader is not None
         # Pillow's remarks on odd metadata name no file, and ask nothing of the user.
         warnings.filterwarnings("ignore", module=r"PIL\.")
 
