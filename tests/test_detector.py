@@ -1,3 +1,4 @@
+import pickle
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -6,8 +7,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
-from edge_reader import Detector, Script, SettingsError
+from edge_reader import Detector, Line, Script, SettingsError
 from edge_reader.demo import PICTURE
 from edge_reader.finding.bands import bands_of
 from edge_reader.finding.calibration import small_print
@@ -80,6 +84,58 @@ def test_lines_from_the_last_frame_are_checked_and_not_believed(detector):
     lines = detector.detect(SIGN).lines
     assert_is_the_sign(detector.detect(np.roll(SIGN, 6, 0), prior=lines), QUADS + np.array([0, 6]))
     assert detector.detect(np.zeros_like(SIGN), prior=lines).lines == ()
+
+
+@pytest.mark.parametrize(
+    "value", [1e37, -1e37, 1e300, 10**400, float("inf"), float("nan"), None, "far"], ids=repr
+)
+def test_a_prior_with_an_absurd_coordinate_is_an_error(detector, value):
+    for quad in (((0, 0), (value, 0), (90, 20), (0, 20)), ((value, value),) * 4):
+        with pytest.raises(SettingsError, match="prior"):
+            detector.detect(SIGN, prior=[Line(quad, Script.LATIN, 1)])
+
+
+def test_a_prior_that_holds_no_lines_and_a_spent_time_that_is_no_number_are_errors(detector):
+    for prior in ([QUADS[0]], [Line(((0, 0), (9, 9)), Script.LATIN, 1)]):
+        with pytest.raises(SettingsError, match="four"):
+            detector.detect(SIGN, prior=prior)
+    with pytest.raises(SettingsError, match="spent_ms"):
+        detector.detect(SIGN, spent_ms=float("nan"))
+
+
+@settings(max_examples=40)
+@given(arrays(float, (3, 4, 2), elements=st.floats(0, 200) | st.floats(-1e7, 1e7)), st.booleans())
+def test_a_prior_of_any_shape_within_the_limit_is_harmless(detector, quads, vertical):
+    prior = [Line(quad, Script.LATIN, 1, vertical) for quad in quads]
+    assert detector.detect(np.full((150, 200), 90, np.uint8), prior=prior).lines == ()
+
+
+def test_a_pickled_detector_is_built_again_from_its_options():
+    detector = Detector("fast", 1e4, scripts=["hangul", "latin"], threads=2, characters=True)
+    copied = pickle.loads(pickle.dumps(detector))
+    assert copied.options == detector.options
+    assert pickle.loads(pickle.dumps(copied.detect(SIGN))) == detector.detect(SIGN)
+
+
+def test_a_used_detector_works_after_a_fork_and_lets_the_child_end():
+    program = """
+import gc, os, signal, sys
+from edge_reader import Detector, demo
+detector = Detector(threads=2)
+result = detector.detect(demo.PICTURE)
+if os.fork() == 0:
+    signal.alarm(30)
+    assert detector.detect(demo.PICTURE) == result
+    del detector
+    gc.collect()
+    sys.exit(0)
+assert os.wait()[1] == 0 and detector.detect(demo.PICTURE) == result
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_a_picture_outside_the_budget_gets_the_whole_effort(detector):
+    assert Detector(budget_ms=0.01).detect(SIGN, budgeted=False) == detector.detect(SIGN)
 
 
 def test_only_the_named_scripts_are_given():

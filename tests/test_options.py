@@ -9,9 +9,10 @@ import pytest
 
 from edge_reader import Detector, Script, SettingsError
 from edge_reader.cli.options import add_detector_options, detector_options
-from edge_reader.finding.effort import EFFORTS, METHODS
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.methods import METHODS, SOURCES
 from edge_reader.kiosk.settings_file import load_settings
-from edge_reader.options import EffortName, MethodName, Options
+from edge_reader.options import BlobsName, EffortName, MethodName, Options
 
 
 def from_flags(*words):
@@ -71,8 +72,9 @@ def test_python_and_the_settings_refuse_the_same_values(name, value, wanted):
         load_settings(None, {f"detector.{name}": value})
 
 
-def test_each_name_has_its_effort_or_method():
+def test_each_name_has_its_effort_method_or_source():
     assert (get_args(EffortName), get_args(MethodName)) == (tuple(EFFORTS), tuple(METHODS))
+    assert get_args(BlobsName) == tuple(SOURCES)
 
 
 def test_help_shows_the_options_as_the_arguments_of_a_detector():

@@ -1,6 +1,14 @@
 cdef enum:
     MOST_LEVELS = 8
 
+cdef enum:
+    LUMA, RED, BLUE
+
+# The polarity of ink. The ground is 0.
+cdef enum:
+    DARK = 1
+    LIGHT = 2
+
 cdef struct Plane:
     const unsigned char* pixels
     int width

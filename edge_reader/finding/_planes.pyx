@@ -1,5 +1,8 @@
 """A pyramid's planes as C pointers, so that one kernel call can serve every level."""
 
+PLANES = LUMA, RED, BLUE
+POLARITIES = DARK, LIGHT
+
 cdef unsigned char NO_COLOUR = 128
 
 

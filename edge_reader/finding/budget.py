@@ -17,10 +17,8 @@ Clock = Callable[[], float]
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
 PIXEL_SHARE = 0.23  # of the budget, for the stages that pay for every pixel, on the most crowded picture
-HEADROOM, PATIENCE = (
-    0.85,
-    8,
-)  # A larger size must fit this share of its allowance, on this many pictures running.
+# A larger size must fit this share of its allowance, on this many pictures running.
+HEADROOM, PATIENCE = 0.85, 8
 SMALLER_AFTER = 2  # pictures running that the size did not fit
 
 # The share of the time then left that a stage may use, and the work that it does however little is left.
@@ -60,6 +58,12 @@ class Meter:
 
     def allow(self, stage: str, wanted: int) -> int:
         return wanted
+
+    def afford(self, stage: str, wanted: int) -> int:
+        """The same as `allow`, for a stage that leaves out whatever it is not allowed."""
+        allowed = self.allow(stage, wanted)
+        self.cut_short |= allowed < wanted
+        return allowed
 
     def expired(self) -> bool:
         return False

@@ -7,8 +7,7 @@ from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from ..errors import SettingsError
-from .fit.fusion import Chooser, fuse_in_layers, fuse_one_by_one
-from .fit.members import TALL
+from ..options import EffortName
 
 T = TypeVar("T")
 
@@ -44,7 +43,7 @@ class Effort:
         return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})
 
 
-EFFORTS = {
+EFFORTS: dict[EffortName, Effort] = {
     "fast": Effort(
         area=320 * 240,
         most_blobs=2500,
@@ -87,26 +86,6 @@ EFFORTS = {
         second_look=True,
         refits=1,
     ),
-}
-
-
-@dataclass(frozen=True, slots=True)
-class Method:
-    """Which variant of each stage runs."""
-
-    model: str = "default"
-    """The bundled model folder."""
-    blobs: str = "pyramid"
-    merge_blobs: bool = False
-    """Add a blob for each group of two or three that fill a near-square (paper, 4.2.3)."""
-    choose: Chooser = fuse_in_layers
-    tall: float = TALL
-    """Without a verifier, a blob that fills this share of a line's height pays for missing its edges."""
-
-
-METHODS = {
-    "default": Method(),
-    "paper": Method("paper", "sobel", merge_blobs=True, choose=fuse_one_by_one, tall=0),
 }
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,12 +14,16 @@ from ..scripts import Script
 from .classify.features import GROUPS, cheap, feature_names
 from .fit.terms import Weights
 from .network import Network
-from .propose import proposals
-from .verify import judge, strips
+from .propose._grow import STATISTICS
+from .verify import strips
+from .verify.scorer import LINE_FEATURES
 
 FORMAT = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parents[1] / "models"
+USUAL_TAPER_GAIN = 2.0  # for a folder that states none
+STORED_NAMES = {"scorer": "judge"}
+"""What format 1 calls a network, where that is not its name in `Model`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,22 +39,29 @@ class Model:
     ranker: Network | None = None
     """A proposal's summary to its promise."""
     verifier: Network | None = None
-    judge: Network | None = None
+    scorer: Network | None = None
     """What is known of a verified line to the probability that it is right."""
+    taper_gain: float = 1.0
+    """The verifier understates how much a line narrows, since most of its labels are rectangles. This
+    factor undoes that."""
+
+
+def stored_name(network: str) -> str:
+    return STORED_NAMES.get(network, network)
 
 
 def layout_of(groups: Sequence[str], networks: Collection[str]) -> dict[str, Any]:
     """The meaning of every number that this version feeds to these networks."""
     layouts = {
         "classifier": feature_names(groups),
-        "ranker": proposals.STATISTICS,
+        "ranker": STATISTICS,
         "verifier": list(strips.LAYOUT),
-        "judge": judge.CLUES,
+        "scorer": LINE_FEATURES,
     }
-    return {name: layout for name, layout in layouts.items() if name in networks}
+    return {stored_name(name): layout for name, layout in layouts.items() if name in networks}
 
 
-def load_model(folder: Path, threads: int = 1) -> Model:
+def load_model(folder: Path) -> Model:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
         if manifest["format"] != FORMAT:
@@ -57,12 +69,17 @@ def load_model(folder: Path, threads: int = 1) -> Model:
                 f"{folder} is in model format {manifest['format']}, and this version reads {FORMAT}"
             )
         groups, scripts = tuple(manifest["groups"]), tuple(map(Script, manifest["scripts"]))
-        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, manifest["networks"]):
+        ours = {stored: name for name, stored in STORED_NAMES.items()}
+        names = [ours.get(stored, stored) for stored in manifest["networks"]]
+        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, names):
             raise ModelError(
                 f"{folder} was trained on another feature layout than this version's; train it again"
             )
-        networks = {name: _load_network(folder / f"{name}.onnx", threads) for name in manifest["networks"]}
-        model = Model(scripts, groups, Weights.of(manifest["weights"], len(scripts)), **networks)
+        networks = {name: Network.load(folder / f"{stored_name(name)}.onnx") for name in names}
+        if not 0 <= (taper_gain := float(manifest.get("taper_gain", USUAL_TAPER_GAIN))) < math.inf:
+            raise ValueError("taper_gain must be zero or more")
+        weights = Weights.of(manifest["weights"], len(scripts))
+        model = Model(scripts, groups, weights, taper_gain=taper_gain, **networks)
     except OSError as error:
         raise ModelError(
             f"{folder} is not a model folder: cannot read {MANIFEST} ({error.strerror})"
@@ -73,23 +90,22 @@ def load_model(folder: Path, threads: int = 1) -> Model:
     return model
 
 
-def _load_network(path: Path, threads: int) -> Network:
-    # The others are too small to gain from threads.
-    return Network.load(path, threads if path.stem == "verifier" else 1)
-
-
 def _check_shapes(model: Model, folder: Path) -> None:
     scripts, features = len(model.scripts), len(feature_names(model.groups))
-    if (model.verifier is None) != (model.judge is None) or (model.verifier and not model.ranker):
-        raise ModelError(f"{folder / MANIFEST} is damaged: a verifier needs a ranker and a judge")
+    if (model.verifier is None) != (model.scorer is None) or (model.verifier and not model.ranker):
+        raise ModelError(
+            f"{folder / MANIFEST} is damaged: a verifier needs a ranker and a scorer (judge.onnx)"
+        )
     widths = {
         "gate": (len(feature_names(cheap(model.groups))), 2),
         "classifier": (features, scripts + 1),
-        "ranker": (len(proposals.STATISTICS) + features + scripts + 1, 1),
+        "ranker": (len(STATISTICS) + features + scripts + 1, 1),
         "verifier": (strips.ROWS, strips.FIRST_SCRIPT + scripts),
-        "judge": (len(judge.CLUES) + scripts, 1),
+        "scorer": (len(LINE_FEATURES) + scripts, 1),
     }
     for name, wanted in widths.items():
         network = getattr(model, name)
         if network and (*network.takes[1:2], *network.gives[1:2]) != wanted:
-            raise ModelError(f"{folder / name}.onnx does not fit {MANIFEST}; they come from different models")
+            raise ModelError(
+                f"{folder / stored_name(name)}.onnx does not fit {MANIFEST}; they come from different models"
+            )

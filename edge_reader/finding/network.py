@@ -11,12 +11,15 @@ from ..errors import ModelError
 
 
 class Network:
-    """Safe to call from several threads."""
+    """Safe to call from several threads, and after a fork.
 
-    def __init__(self, source: Path | bytes, threads: int = 1) -> None:
+    It has no threads of its own, since a forked child would wait for them for ever. To use more cores, give
+    parts of the work to `Workers`.
+    """
+
+    def __init__(self, source: Path | bytes) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = threads
-        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+        options.intra_op_num_threads = 1
         # Every call has another shape, so a remembered plan for each would only pile up.
         options.enable_mem_pattern = False
         options.log_severity_level = 4  # Failures come as exceptions.
@@ -26,9 +29,9 @@ class Network:
         self.gives: list[int | str] = self._session.get_outputs()[0].shape
 
     @classmethod
-    def load(cls, path: Path, threads: int = 1) -> Network:
+    def load(cls, path: Path) -> Network:
         try:
-            return cls(path, threads)
+            return cls(path)
         except Exception as error:  # ONNX Runtime's exceptions have no base of their own.
             raise ModelError(f"{path} is missing or damaged") from error
 

@@ -14,19 +14,23 @@ from ..images import Picture, PictureSource, load_picture
 from ..options import Options
 from ..result import Line, Result
 from ..scripts import Script
-from . import stages
-from .blobs import load_source
-from .blobs.table import find_components
+from .blobs.table import find_blobs
 from .budget import Governor, Meter
 from .calibration import measure_costs
-from .effort import EFFORTS, METHODS, Effort, Method, look_up
+from .classify.cascade import classify
+from .effort import EFFORTS, Effort, look_up
 from .fit.characters import find_characters
 from .fit.minimise import fit_lines
 from .fit.order import agree_on_direction
+from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
+from .paper.stages import take_on_trust
 from .placement import Placement
-from .scaling import build_pyramid, count_tiles, working_size
+from .propose.proposals import propose
+from .scaling import Pyramid, build_pyramid, count_tiles, working_size
 from .trace import Tables, Trace
+from .verify.scorer import score
+from .verify.search import verify
 from .workers import Workers
 
 
@@ -47,8 +51,9 @@ class Finder:
         self.options = options = options or Options()
         self.effort = effort or EFFORTS[options.effort]
         self.method = method or METHODS[options.method]
-        self.model = model or load_model(options.model or BUNDLED / self.method.model, options.threads)
-        self.find_ink = load_source(options.blobs or self.method.blobs)
+        if options.blobs:
+            self.method = replace(self.method, find_ink=SOURCES[options.blobs])
+        self.model = model or load_model(options.model or BUNDLED / self.method.model)
         self.scripts = _choose_scripts(options.scripts, self.model.scripts)
         self._allowed = np.array([script in self.scripts for script in self.model.scripts])
         self._workers = Workers(options.threads)
@@ -87,55 +92,53 @@ class Finder:
         return found
 
     def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, Tables]:
+        """Each stage makes one table from those before it, and asks the meter how much it can afford."""
         model, method = self.model, self.method
-        height, width = picture.pixels.shape[:2]
-        tiles = count_tiles(width, height)
-        effort = self.effort if tiles == 1 else self.effort.tiled(tiles)
-        # A budget is for the whole picture, however many tiles it has.
-        size = working_size(width, height, min(effort.area, meter.most_pixels / tiles))
-        meter.cut_short |= size != working_size(width, height, effort.area)
-        pyramid = build_pyramid(picture.pixels, size)
+
+        # From pixels to blobs that may be text.
+        pyramid, effort = _scale(picture, self.effort, meter)
         place = Placement(picture, pyramid, model.scripts)
         expected = place.bands_of(prior)
-        meter.lap("scale")
+        ink = method.find_ink(pyramid)
+        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self._workers)
+        likely = classify(blobs, pyramid, model, effort, meter, self._workers)
 
-        ink = self.find_ink(pyramid)
-        facts, runs = find_components(ink.layers, self._workers)
-        meter.lap("blobs", size[0] * size[1])
-
-        most = stages.afford(meter, "gate", len(facts), effort.most_blobs)
-        blobs = stages.measure_blobs(facts, runs, pyramid, most, method.merge_blobs)
-        passed = stages.pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
-        likely = stages.classify(passed, pyramid, model, effort, self._workers)
-        meter.lap("classify", len(passed))
-
-        most = stages.afford(meter, "propose", len(likely.blobs), effort.most_likely)
-        proposals = stages.make_proposals(likely, model.ranker, effort, most)
-        meter.lap("propose", most)
-
+        # From those blobs to candidate lines, many of which are rivals.
+        proposals = propose(likely, model.ranker, effort, meter)
         if model.verifier:
-            search = stages.verify(proposals, expected, pyramid, model, effort, meter)
-            shortlist = search.shortlist
-            candidates, members = stages.judge(search, likely, pyramid, model)
+            search = verify(proposals, expected, pyramid, model, effort, meter, self._workers)
+            (candidates, members), shortlist = score(search, likely, pyramid, model), search.shortlist
         else:
-            candidates, members = stages.take_on_trust(proposals, likely, model, method)
+            candidates, members = take_on_trust(proposals, likely, model, method.tall)
             shortlist = [candidates.bands]
-        candidates = candidates.limited_to(self._allowed)
+
+        # The energy chooses among them. Scripts are limited only after that, so that no line is lost to it.
         chosen, scripts = fit_lines(
-            candidates, members, likely.blobs.looks, likely.probabilities, model.weights, method.choose,
-            effort.refits, meter.expired,
-        )  # fmt: skip
+            candidates, members, likely, model.weights, method.choose, effort.refits, meter.expired
+        )
+        scripts = chosen.limit_scripts(scripts, self._allowed)
         chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
-        characters = None
-        if self.options.characters:
-            names = [model.scripts[script] for script in scripts]
-            characters = find_characters(chosen, names, blobs, likely.blobs, likely.text)
-        lines = place.lines(chosen, scripts, characters)
+        names = [model.scripts[script] for script in scripts]
+        characters = find_characters(chosen, names, blobs, likely) if self.options.characters else None
+
+        # Back to the user's pixels, in reading order.
+        lines = place.lines(chosen, names, characters)
         boards = place.boards(ink.boards, lines)
         meter.lap("fit", len(members.blob))
-
         result = Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards)
         return result, Tables(place, blobs, likely, proposals, shortlist, candidates, chosen, scripts)
+
+
+def _scale(picture: Picture, effort: Effort, meter: Meter) -> tuple[Pyramid, Effort]:
+    """The picture at the working size that the budget allows, and the effort's caps for its shape."""
+    height, width = picture.pixels.shape[:2]
+    tiles = count_tiles(width, height)
+    # A budget is for the whole picture, however many tiles it has.
+    size = working_size(width, height, min(effort.area, meter.most_pixels / tiles))
+    meter.cut_short |= size != working_size(width, height, effort.area)
+    pyramid = build_pyramid(picture.pixels, size)
+    meter.lap("scale")
+    return pyramid, effort if tiles == 1 else effort.tiled(tiles)
 
 
 def _choose_scripts(names: Sequence[str] | None, known: tuple[Script, ...]) -> tuple[Script, ...]:

@@ -46,10 +46,9 @@ class Placement:
         return bands_of(quads[in_view.all(1)] / self._scale)
 
     def lines(
-        self, chosen: Candidates, scripts: np.ndarray, boxes: Sequence[np.ndarray] | None
+        self, chosen: Candidates, names: Sequence[Script], boxes: Sequence[np.ndarray] | None
     ) -> tuple[Line, ...]:
         """In reading order. `boxes` are each line's characters."""
-        names = [self.scripts[script] for script in scripts]
         quads, lines = quads_of(chosen.bands), []
         for i in reading_order(
             chosen.bands, chosen.vertical, np.array([name == Script.DIGIT for name in names])

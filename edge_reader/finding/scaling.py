@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ._planes import Planes
+from ._planes import PLANES, Planes
 
-LUMA, RED, BLUE = range(3)
+LUMA, RED, BLUE = PLANES
 LEVELS = 5
 SMALLEST_LEVEL = 8  # pixels on the shorter side
 MOST_DETAIL = 3

@@ -9,9 +9,11 @@ import numpy as np
 from ..result import Result
 from .bands import NO_BANDS, quads_of
 from .blobs.table import Blobs
+from .classify.cascade import Likely
 from .fit.terms import Candidates
 from .placement import Placement
-from .stages import Likely, Proposals
+from .propose.proposals import Proposals
+from .tables import join
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +63,7 @@ class Trace:
             "blobs": stage(tables.blobs.quads, None),
             "classified": stage(likely.blobs.quads, likely.text, likely.probabilities[:, :-1].argmax(1)),
             "proposed": stage(quads_of(tables.proposals.bands), tables.proposals.ranks),
-            "shortlisted": stage(quads_of(np.concatenate([NO_BANDS, *tables.shortlist])), None),
+            "shortlisted": stage(quads_of(join(NO_BANDS, *tables.shortlist)), None),
             "verified": stage(quads_of(verified.bands), verified.quality, verified.scripts.argmax(1)),
             "chosen": stage(quads_of(chosen.bands), chosen.quality, tables.scripts),
         }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
@@ -13,11 +14,16 @@ R = TypeVar("R")
 class Workers:
     def __init__(self, count: int = 1) -> None:
         self.count = count
-        self._pool = ThreadPoolExecutor(count, "edge-reader") if count > 1 else None
+        self._pools: dict[int, ThreadPoolExecutor] = {}
+        """One for each process, because a fork copies a pool and not its threads."""
 
     def map(self, work: Callable[[T], R], parts: Iterable[T]) -> list[R]:
         """The results, in the order of `parts`."""
-        return list(self._pool.map(work, parts) if self._pool else map(work, parts))
+        if self.count == 1:
+            return list(map(work, parts))
+        if (process := os.getpid()) not in self._pools:
+            self._pools.setdefault(process, ThreadPoolExecutor(self.count, "edge-reader"))
+        return list(self._pools[process].map(work, parts))
 
 
 ALONE = Workers()

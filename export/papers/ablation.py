@@ -9,11 +9,11 @@ from typing import Any
 
 from tqdm import tqdm
 
-from edge_reader.finding.blobs import SOURCES
 from edge_reader.finding.classify.features import GROUPS
-from edge_reader.finding.effort import EFFORTS, METHODS
-from edge_reader.finding.fit.fusion import fuse_one_by_one
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.methods import METHODS, SOURCES
 from edge_reader.finding.model import Model
+from edge_reader.finding.paper.stages import add_merged, fuse_one_by_one
 from edge_reader.finding.pipeline import Finder
 
 from ..labels import Sample
@@ -52,7 +52,11 @@ def list_rows(model: Model) -> dict[str, Row]:
         return "Without" if is_on else "With"
 
     rows = {DEFAULT: setting("The default")}
-    rows |= {name: setting(f"`{name}` blobs", blobs=name) for name in SOURCES if name != METHOD.blobs}
+    rows |= {
+        name: setting(f"`{name}` blobs", find_ink=source)
+        for name, source in SOURCES.items()
+        if source is not METHOD.find_ink
+    }
     refits = replace(EFFORT, refits=int(not EFFORT.refits))
     rows |= {
         "script-cost": weights("Without the script cost", script=0),
@@ -69,8 +73,8 @@ def list_rows(model: Model) -> dict[str, Row]:
         groups = tuple(group for group in GROUPS if (group in model.groups) != (group == name))
         if groups:
             rows[name] = retrained(f"{switch(name in model.groups)} `{name}` features", groups=groups)
-    merging = replace(METHOD, merge_blobs=not METHOD.merge_blobs)
-    rows["merged"] = retrained(f"{switch(METHOD.merge_blobs)} merged blobs", method=merging)
+    merging = replace(METHOD, regroup=None if METHOD.regroup else add_merged)
+    rows["merged"] = retrained(f"{switch(bool(METHOD.regroup))} merged blobs", method=merging)
     rows["gate"] = retrained("Without the cascade's first trees", gate_trees=0)
     rows["parts"] = retrained("Parts of characters as non-text", parts_are_text=False)
     return rows

@@ -43,14 +43,20 @@ class Variants:
         recipe = replace(self._recipe, **changed)
         fresh, _ = train_model(self._views, recipe, None)
         kept = self._model
-        model = replace(fresh, verifier=kept.verifier, judge=kept.judge, weights=kept.weights)
+        model = replace(
+            fresh,
+            verifier=kept.verifier,
+            scorer=kept.scorer,
+            weights=kept.weights,
+            taper_gain=kept.taper_gain,
+        )
         return Finder(method=recipe.method, model=model)
 
     def unverified(self) -> Finder:
         """The ranker's score is then a line's quality, so the energy's weights are fitted to it afresh."""
         from ..train.weights import fit_weights
 
-        model = replace(self._model, verifier=None, judge=None)
+        model = replace(self._model, verifier=None, scorer=None)
         recipe = replace(self._recipe, fitted=UNVERIFIED_FITTED)
         weights = fit_weights(spread(self._views, UNVERIFIED_PICTURES), model, recipe)
         return Finder(model=replace(model, weights=weights))

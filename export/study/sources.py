@@ -16,9 +16,10 @@ import numpy as np
 from tqdm import tqdm
 
 from edge_reader import EdgeReaderError
-from edge_reader.finding.blobs import SOURCES, load_source
-from edge_reader.finding.blobs.layers import Ink
+from edge_reader.finding.blobs.ink import Ink
+from edge_reader.finding.methods import SOURCES, Method
 from edge_reader.finding.pipeline import Finder
+from edge_reader.finding.scaling import Pyramid
 from edge_reader.images import load_picture
 from edge_reader.options import Options
 
@@ -27,11 +28,9 @@ from ..scoring import Tally, match
 from .spoil import SPOILERS
 
 
-def with_boards(finder: Finder) -> Finder:
-    """Let a finder see the default source's ink and the signboards' together."""
-    sources = [load_source("pyramid"), load_source("signboard")]
-    finder.find_ink = lambda pyramid: Ink([layer for source in sources for layer in source(pyramid).layers])
-    return finder
+def with_boards(pyramid: Pyramid) -> Ink:
+    """The default source's ink and the signboards' together."""
+    return Ink([layer for name in ("pyramid", "signboard") for layer in SOURCES[name](pyramid).layers])
 
 
 def measure(
@@ -61,10 +60,10 @@ def main(argv: Sequence[str] | None = None) -> None:
     args = parser.parse_args(argv)
     if args.every < 1:
         parser.error("--every must be 1 or more")
-    finders = {name: Finder(Options(blobs=name)) for name in SOURCES}
+    finders = {name: Finder(method=Method(find_ink=source)) for name, source in SOURCES.items()}
     finders |= {
         "thorough": Finder(Options("thorough")),
-        "thorough+signboard": with_boards(Finder(Options("thorough"))),
+        "thorough+signboard": Finder(Options("thorough"), method=Method(find_ink=with_boards)),
     }
     try:
         sets = [read_folder(folder)[:: args.every] for folder in args.folders]

@@ -14,10 +14,9 @@ from sklearn.tree import DecisionTreeClassifier
 from tqdm import tqdm
 
 from edge_reader.errors import LabelError
-from edge_reader.finding import stages
-from edge_reader.finding.blobs import load_source
-from edge_reader.finding.blobs.table import Blobs, find_components
+from edge_reader.finding.blobs.table import Blobs, find_blobs
 from edge_reader.finding.budget import Meter
+from edge_reader.finding.classify.cascade import pass_gate
 from edge_reader.finding.classify.features import cheap, describe
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.network import Network
@@ -31,6 +30,9 @@ from .views import View
 TEXT_SHARE = 0.4  # of the rows that the trees learn from
 CALIBRATION_ROWS = 100_000
 LEAST_CALIBRATION_ROWS = 200  # of each class
+DEEPEST, SMALLEST_LEAF, LEARNING_RATE = 12, 10, 0.3
+INVERSE_PENALTY, MOST_ITERATIONS = 100, 300  # of the softmax that calibrates the votes
+PROGRESS_PERIOD_S = 0.5
 GATE_LEAVES = 128
 GATE_EVERY = 3  # The gate is so small that one picture in this many is enough for it.
 
@@ -42,17 +44,15 @@ class Rows(NamedTuple):
 
 
 def blobs_of(view: View, recipe: Recipe) -> Blobs:
-    facts, runs = find_components(load_source(recipe.method.blobs)(view.pyramid).layers)
-    return stages.measure_blobs(
-        facts, runs, view.pyramid, EFFORTS["balanced"].most_blobs, recipe.method.merge_blobs
-    )
+    ink = recipe.method.find_ink(view.pyramid)
+    return find_blobs(ink, view.pyramid, EFFORTS["balanced"], Meter(), recipe.method.regroup)
 
 
 def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) -> Rows:
     """Of the blobs that pass the gate. Text of no one script has the class after non-text."""
     rows = []
     for view in tqdm(views, "blobs", disable=None):
-        blobs = stages.pass_gate(
+        blobs = pass_gate(
             blobs_of(view, recipe), view.pyramid, gate, recipe.groups, EFFORTS["thorough"], Meter()
         )
         targets, weights = blob_targets(
@@ -84,9 +84,11 @@ def boost_trees(rows: Rows, non_text: int, recipe: Recipe) -> AdaBoostClassifier
         ]
     )
     tree = DecisionTreeClassifier(
-        max_leaf_nodes=recipe.leaves, max_depth=12, max_features="sqrt", min_samples_leaf=10
+        max_leaf_nodes=recipe.leaves, max_depth=DEEPEST, max_features="sqrt", min_samples_leaf=SMALLEST_LEAF
     )
-    boost = AdaBoostClassifier(tree, n_estimators=recipe.trees, learning_rate=0.3, random_state=recipe.seed)
+    boost = AdaBoostClassifier(
+        tree, n_estimators=recipe.trees, learning_rate=LEARNING_RATE, random_state=recipe.seed
+    )
     done = threading.Event()
     threading.Thread(target=_show_progress, args=(boost, done), daemon=True).start()
     try:
@@ -99,7 +101,7 @@ def _show_progress(boost: AdaBoostClassifier, done: threading.Event) -> None:
     """`fit` has no callback, but its list of trees grows."""
     with tqdm(desc="trees", total=boost.n_estimators, disable=None) as bar:
         while bar.n < boost.n_estimators:
-            finished = done.wait(0.5)
+            finished = done.wait(PROGRESS_PERIOD_S)
             bar.update(len(getattr(boost, "estimators_", ())) - bar.n)
             if finished:
                 break
@@ -111,7 +113,7 @@ def calibrate(boost: AdaBoostClassifier, rows: Rows, recipe: Recipe) -> bytes:
     chosen = draw(rows.weights, CALIBRATION_ROWS, np.random.default_rng(recipe.seed))
     # One unanimous row of each class stands in for any that the held-out pictures lack.
     votes = np.concatenate([votes_of(boost, features[chosen], count), np.eye(count)])
-    fit = LogisticRegression(C=100, max_iter=300).fit(
+    fit = LogisticRegression(C=INVERSE_PENALTY, max_iter=MOST_ITERATIONS).fit(
         votes, np.concatenate([classes[chosen], np.arange(count)])
     )
     matrix, bias = fit.coef_.T, fit.intercept_

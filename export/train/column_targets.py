@@ -4,35 +4,42 @@ from __future__ import annotations
 
 import numpy as np
 
-from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER
+from edge_reader.finding.tables import points_of
 from edge_reader.finding.verify.strips import STACKED, UPRIGHT, UPSIDE_DOWN
 
-from .truth import UNKNOWN, Truth, centres, inside, offsets
+from .truth import UNKNOWN, Truth, inside, offsets
 
-TEXT, WEIGHT, TOP, BASE, IS_EXACT, POSE, SCRIPT = range(7)
+TARGET = np.dtype(
+    [(name, np.float32) for name in ("text", "weight", "top", "base", "is_exact", "pose", "script")]
+)
+"""One column: the share of it that is text and how much that counts, the line's edges in heights from the
+middle, whether they follow the text exactly, and the indices of its pose and script or UNKNOWN."""
 
 # A strip shows a line if they differ by less than the first of each pair, and misses it past the second.
 TURN = np.cos(np.radians([25, 38]))
 SMALLER, LARGER = (0.56, 0.46), (1.9, 2.6)  # the line's height over the strip's
 OFFSET = (0.38, 0.52)  # of the greater height
+IGNORED = 0.3, 4  # An ignored region hides a strip if its height over the strip's is in this range.
 END_WEIGHT = 2.0  # for columns within a height of a line's end
 
 
 def column_targets(bands: np.ndarray, columns: np.ndarray, spacing: np.ndarray, truth: Truth) -> np.ndarray:
-    """(7, sum(columns)) float32, for strips whose columns lie `spacing` heights apart."""
+    """A TARGET for each column, for strips whose columns lie `spacing` heights apart."""
     strip = np.repeat(np.arange(len(bands)), columns)
     place = np.arange(len(strip)) - (columns.cumsum() - columns)[strip]
-    height, pitch, angle = bands[strip, HEIGHT], (spacing * bands[:, HEIGHT])[strip], bands[strip, ANGLE]
-    points = centres(bands)[strip] + np.exp(1j * angle) * pitch * (place - (columns[strip] - 2) / 2)
-    targets = np.zeros((7, len(strip)), np.float32)
-    targets[WEIGHT], targets[POSE:] = 1, UNKNOWN
+    height, pitch, angle = bands["height"][strip], (spacing * bands["height"])[strip], bands["angle"][strip]
+    points = points_of(bands)[strip] + np.exp(1j * angle) * pitch * (place - (columns[strip] - 2) / 2)
+    targets = np.zeros(len(strip), TARGET)
+    targets["weight"], targets["pose"], targets["script"] = 1, UNKNOWN, UNKNOWN
     if len(truth.ignored):
-        ratio = truth.ignored[:, [LENGTH, HEIGHT]].min(1) / height[:, None]
-        targets[WEIGHT] = ~(inside(points, truth.ignored) & (ratio > 0.3) & (ratio < 4)).any(1)
+        ratio = np.minimum(truth.ignored["length"], truth.ignored["height"]) / height[:, None]
+        targets["weight"] = ~(
+            inside(points, truth.ignored) & (ratio > IGNORED[0]) & (ratio < IGNORED[1])
+        ).any(1)
     if len(truth.bands):
         _mark_lines(targets, points, angle, height[:, None], pitch, truth)
     is_blank = place == columns[strip] - 1
-    targets[TEXT, is_blank] = targets[WEIGHT, is_blank] = 0
+    targets["text"][is_blank] = targets["weight"][is_blank] = 0
     return targets
 
 
@@ -45,9 +52,9 @@ def _mark_lines(
     truth: Truth,
 ) -> None:
     where, lines = offsets(points, truth.bands), truth.bands
-    cosine = np.cos(angle[:, None] - lines[:, ANGLE])
-    beyond = abs(where.real) - lines[:, LENGTH] / 2
-    local = np.maximum(lines[:, HEIGHT] + lines[:, TAPER] * where.real, 1e-3)
+    cosine = np.cos(angle[:, None] - lines["angle"])
+    beyond = abs(where.real) - lines["length"] / 2
+    local = np.maximum(lines["height"] + lines["taper"] * where.real, 1e-3)
     ratio, offset = local / height, abs(where.imag) / np.maximum(local, height)
     shown, near = (
         (abs(cosine) > TURN[i]) & (ratio > SMALLER[i]) & (ratio < LARGER[i]) & (offset < OFFSET[i])
@@ -58,16 +65,16 @@ def _mark_lines(
     best = np.arange(len(points)), misfit.argmin(1)
     is_text = np.isfinite(misfit[best])
 
-    targets[WEIGHT, (near & (covered > 0)).any(1)] = 0
-    targets[WEIGHT, is_text] = 1
-    targets[WEIGHT, (shown & (abs(beyond) < local)).any(1)] *= END_WEIGHT
-    targets[TEXT] = is_text * covered[best]
+    targets["weight"][(near & (covered > 0)).any(1)] = 0
+    targets["weight"][is_text] = 1
+    targets["weight"][(shown & (abs(beyond) < local)).any(1)] *= END_WEIGHT
+    targets["text"] = is_text * covered[best]
     unit = height[:, 0] * np.maximum(abs(cosine[best]), TURN[0])
     middle = -np.sign(cosine[best]) * where.imag[best]
-    targets[TOP], targets[BASE] = is_text * (middle + np.array([[-0.5], [0.5]]) * local[best]) / unit
-    targets[IS_EXACT] = truth.is_exact
+    targets["top"], targets["base"] = is_text * (middle + np.array([[-0.5], [0.5]]) * local[best]) / unit
+    targets["is_exact"] = truth.is_exact
     pose, backwards = truth.poses[best[1]], cosine[best] < 0
     pose = np.select(
         [backwards & (pose == UPRIGHT), backwards & (pose == STACKED)], [UPSIDE_DOWN, UNKNOWN], pose
     )
-    targets[POSE], targets[SCRIPT] = np.where(is_text, [pose, truth.scripts[best[1]]], UNKNOWN)
+    targets["pose"], targets["script"] = np.where(is_text, [pose, truth.scripts[best[1]]], UNKNOWN)

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from edge_reader.errors import OutputError
-from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of
+from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of, stored_name
 
 
 def check_destination(folder: Path) -> None:
@@ -28,8 +28,9 @@ def write_model(
         "format": FORMAT,
         "scripts": model.scripts,
         "groups": model.groups,
-        "networks": list(networks),
+        "networks": [stored_name(name) for name in networks],
         "weights": asdict(model.weights),
+        "taper_gain": model.taper_gain,
         "trained_on": provenance,
         "layout": layout_of(model.groups, networks),
     }
@@ -37,6 +38,6 @@ def write_model(
         draft = Path(scratch, "model")
         draft.mkdir()
         for name, network in networks.items():
-            (draft / f"{name}.onnx").write_bytes(network)
+            (draft / f"{stored_name(name)}.onnx").write_bytes(network)
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
         draft.replace(folder.resolve())

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from edge_reader.finding.effort import METHODS, Method
 from edge_reader.finding.fit.terms import Weights
+from edge_reader.finding.methods import METHODS, Method
 
 
 @dataclass(frozen=True, slots=True)

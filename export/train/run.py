@@ -15,19 +15,19 @@ from edge_reader.errors import LabelError, ModelError
 from edge_reader.finding.classify.features import cheap
 from edge_reader.finding.model import Model, load_model
 from edge_reader.finding.network import Network
-from edge_reader.result import Script
+from edge_reader.scripts import Script
 
 from ..labels import read_folder
 from ..pictures import spread
 from .classifier import train_classifier, train_gate
+from .examples import Examples
 from .folder import check_destination, write_model
-from .judge import train_judge
-from .lessons import Lessons
 from .ranker import proposals_of, train_ranker
 from .recipe import Recipe
+from .scorer import train_scorer
 from .verifier import train_verifier
 from .views import HELD_OUT_EVERY, View, load_views
-from .weights import fit_weights
+from .weights import fit_taper_gain, fit_weights
 
 
 def train(folders: Sequence[Path], out: Path, recipe: Recipe, verifier_from: Path | None = None) -> None:
@@ -49,10 +49,11 @@ def train_model(
 ) -> tuple[Model, dict[str, bytes]]:
     seen, held_out = [view for view in views if not view.held_out], [view for view in views if view.held_out]
     networks: dict[str, bytes] = {}
+    scripts, taper_gain, stand_ins = tuple(map(Script, recipe.scripts)), 1.0, None
 
     def so_far() -> Model:
         loaded = {name: Network(network) for name, network in networks.items()}
-        return Model(tuple(map(Script, recipe.scripts)), recipe.groups, recipe.starting_weights(), **loaded)
+        return Model(scripts, recipe.groups, recipe.starting_weights(), taper_gain=taper_gain, **loaded)
 
     # Small products are slower on several threads.
     with threadpool_limits(1):
@@ -72,11 +73,12 @@ def train_model(
             if verifier is None:
                 ranker = Network(networks["ranker"])
                 proposals = [replace(made, ranks=ranker(made.summaries)[:, 0]) for made in proposals]
-                verifier = train_verifier(Lessons(seen, proposals, recipe.seed), recipe)
+                verifier = train_verifier(Examples(seen, proposals, recipe.seed), recipe)
             networks["verifier"] = verifier
-            networks["judge"] = train_judge(held_out, so_far(), recipe)
+            taper_gain = fit_taper_gain(held_out, so_far())
+            networks["scorer"], stand_ins = train_scorer(held_out, so_far(), recipe)
         model = so_far()
-        return replace(model, weights=fit_weights(held_out, model, recipe)), networks
+        return replace(model, weights=fit_weights(held_out, model, recipe, stand_ins)), networks
 
 
 def _verifier_of(folder: Path, recipe: Recipe) -> bytes:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import warnings
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -12,7 +13,18 @@ from tqdm import trange
 
 from .trees import OPSETS
 
-BATCH = 512
+BATCH, LEAST_STEPS, PEAK_RATE = 512, 200, 5e-3
+LEAST_DEVIATION = 1e-2  # of an input, so that a constant one is not amplified
+MOST_DEVIATIONS = 5
+
+
+class Perceptron(NamedTuple):
+    """The size of a small network, and how it is trained."""
+
+    name: str
+    width: int
+    epochs: int
+    weight_decay: float
 
 
 def to_onnx(network: nn.Module, example: torch.Tensor, free_axes: tuple[int, int]) -> bytes:
@@ -30,32 +42,30 @@ def to_onnx(network: nn.Module, example: torch.Tensor, free_axes: tuple[int, int
 class Standardise(nn.Module):
     def __init__(self, rows: torch.Tensor) -> None:
         super().__init__()
-        self.mean, self.gain = rows.mean(0), 1 / (rows.std(0, correction=0) + 1e-2)
+        self.mean, self.gain = rows.mean(0), 1 / (rows.std(0, correction=0) + LEAST_DEVIATION)
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
-        return ((rows - self.mean) * self.gain).clamp(-5, 5)
+        return ((rows - self.mean) * self.gain).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
 
 
-def train_rater(
-    name: str,
+def train_perceptron(
+    plan: Perceptron,
     rows: np.ndarray,
     targets: np.ndarray,
     weights: np.ndarray,
-    width: int,
-    epochs: int,
-    decay: float,
     seed: int,
 ) -> bytes:
     """A perceptron with two hidden layers, from a row to a number between 0 and 1."""
+    name, width, epochs, decay = plan
     torch.manual_seed(seed)
     inputs, wanted, odds = (
         torch.as_tensor(values, dtype=torch.float32) for values in (rows, targets, weights)
     )
     layers = [nn.Linear(rows.shape[1], width), nn.ReLU(), nn.Linear(width, width // 2), nn.ReLU()]
     network = nn.Sequential(Standardise(inputs), *layers, nn.Linear(width // 2, 1))
-    steps = max(epochs * len(rows) // BATCH, 200)
+    steps = max(epochs * len(rows) // BATCH, LEAST_STEPS)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 5e-3, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_RATE, total_steps=steps)
     cumulative = odds.double().cumsum(0)
     for _ in trange(steps, desc=name, disable=None):
         batch = torch.searchsorted(cumulative, torch.rand(BATCH, dtype=torch.float64) * cumulative[-1])

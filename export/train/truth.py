@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y, bands_of, quads_of
+from edge_reader.finding.bands import bands_of, make_bands, quads_of
+from edge_reader.finding.tables import BAND, points_of
 from edge_reader.finding.verify.strips import STACKED, UPRIGHT
 from edge_reader.scripts import SCRIPTS
 
@@ -20,8 +21,10 @@ STACKING_SCRIPTS = {name for name, row in SCRIPTS.items() if row.square}
 # In heights.
 WORD_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.4, 0.5
 NARROWS = 0.08  # heights, from one end to the other
-NARROWING_SHARE = 0.1
+NARROWING_SHARE = 0.1  # of a folder's labels
 MOST_HEIGHT_RATIO = 1.7
+ALIGNED = 0.97  # the cosine of the angle between two labels of one line
+MOST_STEP = 0.25  # of the lower label's height, by which it may stick out of the other
 MAIN_SCRIPT = 0.8  # of a chain's length
 
 
@@ -39,7 +42,7 @@ class Truth:
 
 @dataclass(slots=True)
 class Piece:
-    band: np.ndarray
+    band: np.void
     script: str | None
     pose: int
     is_character: bool
@@ -53,7 +56,7 @@ def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = F
         pieces = [piece for piece in pieces if all(piece is not lone[i] for i in stack)]
         pieces.append(_join([_turned(lone[i]) for i in stack]))
     return Truth(
-        np.array([piece.band for piece in pieces], np.float32).reshape(-1, 6),
+        _bands_of(pieces),
         np.array(
             [scripts.index(piece.script) if piece.script in scripts else UNKNOWN for piece in pieces], int
         ),
@@ -66,27 +69,27 @@ def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = F
 def are_exact(labels: Sequence[Label]) -> bool:
     """Whether enough of a folder's labels narrow to show that they follow the text."""
     bands = bands_of(np.array([label.quad for label in labels]).reshape(-1, 4, 2))
-    narrowing = abs(bands[:, TAPER]) * bands[:, LENGTH] > NARROWS * bands[:, HEIGHT]
+    narrowing = abs(bands["taper"]) * bands["length"] > NARROWS * bands["height"]
     return bool(narrowing.sum() > NARROWING_SHARE * len(bands))
 
 
 def offsets(points: np.ndarray, bands: np.ndarray) -> np.ndarray:
     """(points, bands) complex: along + i * across of each complex point, in each band's frame."""
-    return (points[:, None] - centres(bands)) * np.exp(-1j * bands[:, ANGLE])
-
-
-def centres(bands: np.ndarray) -> np.ndarray:
-    return bands[:, X] + 1j * bands[:, Y]
+    return (points[:, None] - points_of(bands)) * np.exp(-1j * bands["angle"])
 
 
 def inside(points: np.ndarray, bands: np.ndarray) -> np.ndarray:
     where = offsets(points, bands)
-    return (2 * abs(where.real) < bands[:, LENGTH]) & (2 * abs(where.imag) < bands[:, HEIGHT])
+    return (2 * abs(where.real) < bands["length"]) & (2 * abs(where.imag) < bands["height"])
+
+
+def _bands_of(pieces: Sequence[Piece]) -> np.ndarray:
+    return np.array([piece.band for piece in pieces], BAND)
 
 
 def _piece_of(label: Label) -> Piece:
     band, is_character = bands_of(label.quad[None])[0], len(label.text.strip()) == 1
-    if is_character or band[HEIGHT] < COLUMN_ASPECT * band[LENGTH]:
+    if is_character or band["height"] < COLUMN_ASPECT * band["length"]:
         return Piece(band, label.script, UPRIGHT, is_character)
     # Tall Latin is usually on its side, and the label does not say which.
     pose = STACKED if label.script in STACKING_SCRIPTS else UNKNOWN
@@ -94,7 +97,7 @@ def _piece_of(label: Label) -> Piece:
 
 
 def _turned(piece: Piece) -> Piece:
-    return Piece(bands_of(np.roll(quads_of(piece.band[None]), -1, 1))[0], piece.script, STACKED, False)
+    return Piece(bands_of(np.roll(quads_of(_bands_of([piece])), -1, 1))[0], piece.script, STACKED, False)
 
 
 def _chain(pieces: list[Piece]) -> list[Piece]:
@@ -104,14 +107,14 @@ def _chain(pieces: list[Piece]) -> list[Piece]:
 def _groups(pieces: list[Piece], gap: float) -> list[list[int]]:
     if not pieces:
         return []
-    bands = np.array([piece.band for piece in pieces])
-    where, heights, lengths = offsets(centres(bands), bands), bands[:, HEIGHT], bands[:, LENGTH]
+    bands = _bands_of(pieces)
+    where, heights, lengths = offsets(points_of(bands), bands), bands["height"], bands["length"]
     taller, shorter = np.maximum.outer(heights, heights), np.minimum.outer(heights, heights)
     names = np.array([str(piece.script) for piece in pieces])
     linked = (
-        (np.cos(np.subtract.outer(bands[:, ANGLE], bands[:, ANGLE])) > 0.97)
+        (np.cos(np.subtract.outer(bands["angle"], bands["angle"])) > ALIGNED)
         & (taller < MOST_HEIGHT_RATIO * shorter)
-        & (abs(where.imag) < (taller - shorter) / 2 + 0.25 * shorter)
+        & (abs(where.imag) < (taller - shorter) / 2 + MOST_STEP * shorter)
         & (
             abs(where.real) - np.add.outer(lengths, lengths) / 2
             < np.where(names[:, None] == names, gap, MIXED_GAP) * taller
@@ -126,9 +129,9 @@ def _groups(pieces: list[Piece], gap: float) -> list[list[int]]:
 def _join(pieces: list[Piece]) -> Piece:
     if len(pieces) == 1:
         return pieces[0]
-    longest = max(pieces, key=lambda piece: piece.band[LENGTH])
-    direction = np.exp(1j * longest.band[ANGLE])
-    corners = quads_of(np.array([piece.band for piece in pieces])) @ np.array([1, 1j]) / direction
+    longest = max(pieces, key=lambda piece: piece.band["length"])
+    direction = np.exp(1j * longest.band["angle"])
+    corners = quads_of(_bands_of(pieces)) @ np.array([1, 1j]) / direction
     low, high = (
         complex(corners.real.min(), corners.imag.min()),
         complex(corners.real.max(), corners.imag.max()),
@@ -136,7 +139,7 @@ def _join(pieces: list[Piece]) -> Piece:
     centre, extent = (low + high) / 2 * direction, high - low
     lengths: Counter[str | None] = Counter()
     for piece in pieces:
-        lengths[piece.script] += piece.band[LENGTH]
+        lengths[piece.script] += piece.band["length"]
     script, length = lengths.most_common(1)[0]
-    band = np.array([centre.real, centre.imag, longest.band[ANGLE], extent.real, extent.imag, 0], np.float32)
+    (band,) = make_bands([centre.real, centre.imag, longest.band["angle"], extent.real, extent.imag, 0])
     return Piece(band, script if length >= MAIN_SCRIPT * lengths.total() else None, longest.pose, False)

@@ -12,6 +12,10 @@ from edge_reader.finding.verify.strips import FIRST_SCRIPT, ROWS
 WIDTH = 112
 DILATIONS = (1, 2, 4, 8)  # Together they see nearly four heights to each side.
 
+MOMENTUM, FORGETTING = 0.93, 0.07
+NEWTON_SCHULZ_STEPS = 4
+LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315  # the coefficients of each such step
+
 Pair = int | tuple[int, int]
 
 
@@ -63,13 +67,15 @@ class Muon(torch.optim.Optimizer):
         (group,) = self.param_groups
         for weight in group["params"]:
             momentum = (
-                self.state[weight].setdefault("momentum", torch.zeros_like(weight)).lerp_(weight.grad, 0.07)
+                self.state[weight]
+                .setdefault("momentum", torch.zeros_like(weight))
+                .lerp_(weight.grad, FORGETTING)
             )
-            update = weight.grad.lerp(momentum, 0.93).flatten(1).to(self._dtype)
+            update = weight.grad.lerp(momentum, MOMENTUM).flatten(1).to(self._dtype)
             update = update / (update.norm() + 1e-7)
-            for _ in range(4):  # Newton-Schulz
+            for _ in range(NEWTON_SCHULZ_STEPS):
                 gram = update @ update.T
                 update = torch.addmm(
-                    update, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), update, beta=3.4445
+                    update, torch.addmm(gram, gram, gram, beta=CUBIC, alpha=QUINTIC), update, beta=LINEAR
                 )
             weight.mul_(1 - group["lr"] * self._decay).sub_(update.view(weight.shape), alpha=group["lr"])

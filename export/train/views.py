@@ -11,7 +11,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader.finding.bands import HEIGHT, LENGTH, bands_of
+from edge_reader.finding.bands import bands_of
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.scaling import Pyramid, build_pyramid, shrink, working_size
 from edge_reader.images import load_picture
@@ -20,12 +20,20 @@ from ..labels import Label, Sample
 from .truth import Truth, are_exact, truth_of
 
 HELD_OUT_EVERY = 10
+FOLDS = 3
 FULL_FOLDER = 2500  # pictures. A folder counts by the root of its size, up to this.
 COPIED_FOLDER = 1800  # A folder of this size gets one altered copy of each picture, and a smaller one more.
 MOST_COPIES = 4
-HELD_OUT_COPIES = 2  # more, since the judge has only these pictures to learn from
-CROPPED_SHARE = 0.2
+HELD_OUT_COPIES = 2  # more, since the scorer has only these pictures to learn from
 SMALLEST_TEXT = 4.5  # pixels
+
+# How a copy is altered. The first three are standard deviations.
+TURN = 9  # degrees
+SKEW = 0.05  # of the shorter side, at each corner
+GAMMA = 0.3  # its logarithm
+SMALLEST_SCALE, LEAST_CONTRAST = 0.3, 0.5
+RECOLOURED_SHARE, CROPPED_SHARE = 0.3, 0.2
+CROPPED_SIDES = 0.4  # of the sides of a cropped copy
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +46,8 @@ class View:
     """This view's share of the training."""
     held_out: bool
     """Kept from the trees, ranker and verifier, so that what is fitted on their output is not fooled."""
+    fold: int
+    """The held-out pictures are dealt into FOLDS parts. A picture's copies stay with it."""
 
 
 def load_views(
@@ -69,7 +79,7 @@ def _views_of(
     )
     labels = [replace(label, quad=(label.quad @ to_pixels).astype(np.float32)) for label in sample.labels]
     copies = min(int(np.sqrt(COPIED_FOLDER / count) + rng.random()), MOST_COPIES) if alter else 0
-    held_out = index % HELD_OUT_EVERY == 1
+    held_out, fold = index % HELD_OUT_EVERY == 1, index // HELD_OUT_EVERY % FOLDS
     copies += HELD_OUT_COPIES * (held_out and alter and count < FULL_FOLDER)
     weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
     views = []
@@ -78,7 +88,7 @@ def _views_of(
         # Only the signboard source reads the colour picture, and it would treble the memory.
         pyramid = replace(pyramid, source=pyramid.detail)
         views.append(
-            View(pyramid, marked, truth_of(marked, scripts, exact[folder]), folder, weight, held_out)
+            View(pyramid, marked, truth_of(marked, scripts, exact[folder]), folder, weight, held_out, fold)
         )
     return views
 
@@ -89,29 +99,31 @@ def _altered(
     """As if from further off, from another angle, in other light."""
     height, width = pixels.shape[:2]
     corners = np.array([[0, 0], [width, 0], [width, height], [0, height]], np.float32)
-    turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, 9), 1)
-    moved = cv2.transform(corners[None], turn)[0] + rng.normal(0, 0.05 * min(width, height), (4, 2))
+    turn = cv2.getRotationMatrix2D((width / 2, height / 2), rng.normal(0, TURN), 1)
+    moved = cv2.transform(corners[None], turn)[0] + rng.normal(0, SKEW * min(width, height), (4, 2))
     warp = cv2.getPerspectiveTransform(corners, np.float32(moved))
     pixels = cv2.warpPerspective(pixels, warp, (width, height), borderMode=cv2.BORDER_REPLICATE)
-    size = np.maximum(np.exp(rng.uniform(np.log(0.3), 0)) * np.array([width, height]), 1).astype(int)
+    size = np.maximum(np.exp(rng.uniform(np.log(SMALLEST_SCALE), 0)) * np.array([width, height]), 1).astype(
+        int
+    )
     pixels = shrink(pixels, (int(size[0]), int(size[1])))
-    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, 0.3))
-    pixels = cv2.LUT(pixels, np.uint8(128 + (curve - 128) * rng.uniform(0.5, 1)))
-    if pixels.ndim == 3 and rng.random() < 0.3:
+    curve = 255 * (np.arange(256) / 255) ** np.exp(rng.normal(0, GAMMA))
+    pixels = cv2.LUT(pixels, np.uint8(128 + (curve - 128) * rng.uniform(LEAST_CONTRAST, 1)))
+    if pixels.ndim == 3 and rng.random() < RECOLOURED_SHARE:
         pixels = np.ascontiguousarray(pixels[..., rng.permutation(3)])
 
     quads = [cv2.perspectiveTransform(label.quad[None], warp)[0] * size / (width, height) for label in labels]
     if quads and rng.random() < CROPPED_SHARE:  # So that some text touches the picture's edge.
         touching = quads[rng.integers(len(quads))]
-        start = np.where(rng.random(2) < 0.4, touching.min(0).clip(0, size - 1), 0).astype(int)
-        end = np.where(rng.random(2) < 0.4, touching.max(0).clip(start + 1, size), size).astype(int)
+        start = np.where(rng.random(2) < CROPPED_SIDES, touching.min(0).clip(0, size - 1), 0).astype(int)
+        end = np.where(rng.random(2) < CROPPED_SIDES, touching.max(0).clip(start + 1, size), size).astype(int)
         pixels, size = pixels[start[1] : end[1], start[0] : end[0]], end - start
         quads = [quad - start for quad in quads]
 
     altered = []
     for label, quad in zip(labels, np.array(quads, np.float32), strict=True):
         band = bands_of(quad[None])[0]
-        thickness = min(band[LENGTH], band[HEIGHT])
+        thickness = min(band["length"], band["height"])
         is_cut = (quad < -thickness / 2).any() or (quad > size + thickness / 2).any()
         altered.append(
             replace(label, quad=quad, ignored=bool(label.ignored or is_cut or thickness < SMALLEST_TEXT))

@@ -1,23 +1,29 @@
-"""Fits the energy's weights: one at a time, to the F of whole detections on held-out pictures."""
+"""Fits the numbers that travel with a model: the taper gain, and the energy's weights."""
 
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from tqdm import tqdm
 
-from edge_reader.finding import stages
 from edge_reader.finding.bands import NO_BANDS, quads_of
 from edge_reader.finding.budget import Meter
+from edge_reader.finding.classify.cascade import Likely
 from edge_reader.finding.effort import EFFORTS
-from edge_reader.finding.fit.fusion import fuse_in_layers
 from edge_reader.finding.fit.members import Members
 from edge_reader.finding.fit.minimise import fit_lines
 from edge_reader.finding.fit.terms import Candidates, Weights
-from edge_reader.finding.model import Model
+from edge_reader.finding.model import USUAL_TAPER_GAIN, Model
+from edge_reader.finding.network import Network
+from edge_reader.finding.paper.stages import take_on_trust
+from edge_reader.finding.tables import points_of
+from edge_reader.finding.verify.scorer import score
+from edge_reader.finding.verify.search import LATER_MARGIN, verify
+from edge_reader.finding.verify.strips import count_columns
+from edge_reader.finding.verify.verifier import Findings, Verifier
 
 from ..scoring import Tally, compare
 from .classifier import draw
@@ -25,7 +31,10 @@ from .ranker import proposals_of
 from .recipe import Recipe
 from .views import View
 
+LEAST_TAPERS, MOST_TAPER_GAIN = 100, 4  # Fewer lines than this cannot tell the gain.
+EFFORT = EFFORTS["balanced"]
 MOST_PICTURES = 700
+# What a weight is multiplied by, to see whether another value does better.
 FACTORS = {"share": (0.75, 0.88, 1.13, 1.3)}
 OTHER_FACTORS = (0.4, 2.2)
 LEAST_GAIN = 5e-4  # Anything less is noise, and not worth leaving the starting value for.
@@ -38,17 +47,38 @@ class Problem:
     """All that the energy needs for one picture."""
 
     view: View
-    likely: stages.Likely
+    likely: Likely
     candidates: Candidates
     members: Members
+
+
+def fit_taper_gain(held_out: Sequence[View], model: Model) -> float:
+    """Show the verifier the labels that follow their text exactly, and regress their narrowing on its own."""
+    assert model.verifier
+    pairs = []
+    for view in (view for view in held_out if view.truth.is_exact and len(view.truth.bands)):
+        labels = view.truth.bands
+        asked = Findings.unseen(labels, np.ones(len(labels)), len(model.scripts))
+        seen = Verifier(model.verifier, 1, view.pyramid.planes).look(
+            asked, count_columns(labels, LATER_MARGIN)
+        )
+        for label, centre in zip(labels, points_of(labels), strict=True):
+            misses = abs(points_of(seen.bands) - centre) + abs(seen.bands["length"] - label["length"])
+            same = (misses < label["height"]) & (np.cos(seen.bands["angle"] - label["angle"]) > 0)
+            aspect = label["length"] / label["height"]
+            pairs += [(taper * aspect, label["taper"] * aspect) for taper in seen.bands["taper"][same]]
+    if len(pairs) < LEAST_TAPERS:
+        return USUAL_TAPER_GAIN
+    said, true = np.array(pairs).T
+    return round(float(np.clip(said @ true / (said @ said + 1e-9), 0, MOST_TAPER_GAIN)), 2)
 
 
 def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     likely, proposals = proposals_of(view, model, recipe)
     if not model.verifier:
-        return Problem(view, likely, *stages.take_on_trust(proposals, likely, model, recipe.method))
-    search = stages.verify(proposals, NO_BANDS, view.pyramid, model, EFFORTS["balanced"], Meter())
-    return Problem(view, likely, *stages.judge(search, likely, view.pyramid, model))
+        return Problem(view, likely, *take_on_trust(proposals, likely, model, recipe.method.tall))
+    search = verify(proposals, NO_BANDS, view.pyramid, model, EFFORT, Meter())
+    return Problem(view, likely, *score(search, likely, view.pyramid, model))
 
 
 def _weighted_f(tally: Tally) -> float:
@@ -56,16 +86,15 @@ def _weighted_f(tally: Tally) -> float:
     return (1 + RECALL_WORTH) * tally.precision * tally.recall / weighted if weighted else 0
 
 
-def merit(problems: Sequence[Problem], weights: Weights, scripts: Sequence[str]) -> float:
+def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> float:
+    """How good the detections are with these weights, and the chooser that the model will run with."""
     tallies: dict[int, Tally] = defaultdict(Tally)
     for each in problems:
-        looks, probabilities = each.likely.blobs.looks, each.likely.probabilities
         lines, named = fit_lines(
-            each.candidates, each.members, looks, probabilities, weights, fuse_in_layers, 1
+            each.candidates, each.members, each.likely, weights, recipe.method.choose, EFFORT.refits
         )
-        tallies[each.view.folder] += compare(
-            each.view.labels, quads_of(lines.bands), [scripts[i] for i in named]
-        ).tally
+        scripts = [recipe.scripts[i] for i in named]
+        tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally
     with_text = [tally for tally in tallies.values() if tally.labels]
     false_lines = sum(tally.false_lines_per_picture for tally in tallies.values() if not tally.labels)
     mean_f = float(np.mean([_weighted_f(tally) for tally in with_text] or [0]))
@@ -81,17 +110,27 @@ def variations(weights: Weights, name: str) -> Iterator[Weights]:
             yield replace(weights, **{name: getattr(weights, name) * factor})
 
 
-def fit_weights(held_out: Sequence[View], model: Model, recipe: Recipe) -> Weights:
-    """Start from the model's weights."""
-    if not recipe.fitted:
+def fit_weights(
+    held_out: Sequence[View], model: Model, recipe: Recipe, scorers: Mapping[int, Network] | None = None
+) -> Weights:
+    """Vary the model's weights one at a time, for the F of whole detections.
+
+    A model with a scorer needs `scorers`: for each fold, one that did not learn from that fold's pictures.
+    """
+    models = {fold: replace(model, scorer=scorer) for fold, scorer in (scorers or {}).items()}
+    views = [view for view in held_out if view.fold in models or not model.scorer]
+    if not (recipe.fitted and views):
         return model.weights
     chosen = draw(
-        np.array([view.weight for view in held_out]), MOST_PICTURES, np.random.default_rng(recipe.seed)
+        np.array([view.weight for view in views]), MOST_PICTURES, np.random.default_rng(recipe.seed)
     )
-    problems = [problem_of(held_out[i], model, recipe) for i in tqdm(chosen, "problems", disable=None)]
-    best, highest = model.weights, merit(problems, model.weights, recipe.scripts)
+    problems = [
+        problem_of(views[i], models.get(views[i].fold, model), recipe)
+        for i in tqdm(chosen, "problems", disable=None)
+    ]
+    best, highest = model.weights, merit(problems, model.weights, recipe)
     for name in tqdm(recipe.fitted, "weights", disable=None):
         for weights in variations(best, name):
-            if (value := merit(problems, weights, recipe.scripts)) > highest + LEAST_GAIN:
+            if (value := merit(problems, weights, recipe)) > highest + LEAST_GAIN:
                 best, highest = weights, value
     return best

@@ -2,7 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader.finding.blobs.layers import Layer
+from edge_reader.finding.blobs.ink import Layer
 from edge_reader.finding.blobs.table import Blobs, find_components
 from edge_reader.finding.scaling import build_pyramid
 

@@ -5,7 +5,7 @@ import pytest
 
 from edge_reader import Detector, ModelError
 from edge_reader.demo import PICTURE
-from edge_reader.finding.model import BUNDLED
+from edge_reader.finding.model import BUNDLED, load_model
 
 
 @pytest.fixture
@@ -27,7 +27,8 @@ def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
         (lambda m: m["groups"].append("surf"), "feature layout"),
         (lambda m: (m["scripts"].append("kana"), m["weights"]["geometry"].append(1)), "different models"),
         (lambda m: m["weights"].update(line=-1), "zero or more"),
-        (lambda m: (m["networks"].remove("judge"), m["layout"].pop("judge")), "needs a ranker and a judge"),
+        (lambda m: (m["networks"].remove("judge"), m["layout"].pop("judge")), "needs a ranker and a scorer"),
+        (lambda m: m.update(taper_gain=float("nan")), "taper_gain"),
         (lambda m: m.pop("scripts"), "damaged"),
     ],
 )
@@ -47,6 +48,13 @@ def test_a_cut_off_or_missing_file_is_named(folder, name):
     (folder / name).unlink()
     with pytest.raises(ModelError, match=name):
         Detector(model=folder)
+
+
+def test_a_folder_that_states_no_taper_gain_gets_the_one_that_it_was_trained_with(folder):
+    manifest = json.loads((folder / "model.json").read_text())
+    manifest.pop("taper_gain", None)
+    (folder / "model.json").write_text(json.dumps(manifest))
+    assert load_model(folder).taper_gain == 2
 
 
 def test_the_bundled_models_stay_under_three_megabytes():

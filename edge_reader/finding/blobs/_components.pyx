@@ -3,20 +3,24 @@
 from libc.stdlib cimport free, malloc
 from libc.string cimport memcpy
 
+from .._tables cimport Component, Run
 from ..simd cimport vectorised
 
 import numpy as np
 
-cdef struct Run:
+from .._tables import COMPONENT, RUN
+
+# A run, as a node of the union-find forest.
+cdef struct Node:
     int y, start, stop, polarity
     int parent  # Never above the run's own index, so a root is its component's first run.
     int links, shared  # Runs of the row above that touch this one, and pixels that have ink above them.
 
-cdef struct Component:
+cdef struct Totals:
     int left, top, right, bottom, area, runs, links, shared, place
 
 
-cdef inline int root_of(Run* runs, int run) noexcept nogil:
+cdef inline int root_of(Node* runs, int run) noexcept nogil:
     while runs[run].parent != run:
         runs[run].parent = runs[runs[run].parent].parent
         run = runs[run].parent
@@ -51,8 +55,8 @@ cdef inline int find_changes(const unsigned char* row, int width, int* changes) 
     return count
 
 
-cdef inline void join_upwards(Run* runs, int run, int above, int end) noexcept nogil:
-    cdef Run* this = runs + run
+cdef inline void join_upwards(Node* runs, int run, int above, int end) noexcept nogil:
+    cdef Node* this = runs + run
     cdef int a, b
     while above < end and runs[above].start <= this.stop:
         if runs[above].polarity == this.polarity:
@@ -63,13 +67,13 @@ cdef inline void join_upwards(Run* runs, int run, int above, int end) noexcept n
         above += 1
 
 
-cdef int find_runs(const unsigned char[:, ::1] ink, Run* runs, int* changes) noexcept nogil:
+cdef int find_runs(const unsigned char[:, ::1] ink, Node* runs, int* changes) noexcept nogil:
     cdef int y, i, above, row_start = 0, count = 0, polarity
     for y in range(ink.shape[0]):
         above, row_start = row_start, count
         for i in range(find_changes(&ink[y, 0], ink.shape[1], changes)):
             polarity = ink[y, changes[i]]
-            runs[count] = Run(y, changes[i], changes[i + 1], polarity, count, 0, 0)
+            runs[count] = Node(y, changes[i], changes[i + 1], polarity, count, 0, 0)
             count += polarity != 0
         for i in range(row_start, count):
             while above < row_start and runs[above].stop < runs[i].start:
@@ -78,15 +82,15 @@ cdef int find_runs(const unsigned char[:, ::1] ink, Run* runs, int* changes) noe
     return count
 
 
-cdef int gather(Run* runs, int count, Component* components) noexcept nogil:
+cdef int gather(Node* runs, int count, Totals* components) noexcept nogil:
     """Sum the runs of each component. A run's `parent` becomes the number of its component."""
     cdef int i, found = 0
-    cdef Run* run
-    cdef Component* whole
+    cdef Node* run
+    cdef Totals* whole
     for i in range(count):
         run = runs + i
         if run.parent == i:
-            components[found] = Component(run.start, run.y, run.stop, 0, 0, 0, 0, 0, -1)
+            components[found] = Totals(run.start, run.y, run.stop, 0, 0, 0, 0, 0, -1)
             run.parent = found
             found += 1
         else:
@@ -102,7 +106,7 @@ cdef int gather(Run* runs, int count, Component* components) noexcept nogil:
 
 
 cdef inline bint fits(
-    Component* whole, int least_area, int shortest, int longest, int thickest
+    Totals* whole, int least_area, int shortest, int longest, int thickest
 ) noexcept nogil:
     cdef int width = whole.right - whole.left, height = whole.bottom - whole.top
     return whole.area >= least_area and shortest <= max(width, height) <= longest and min(width, height) <= thickest
@@ -111,17 +115,18 @@ cdef inline bint fits(
 def label(
     const unsigned char[:, ::1] ink, int level, int plane, int least_area, int shortest, int longest, int thickest
 ):
-    """Return the 8-connected components that fit the limits, as `Blobs.facts` and `Blobs.runs`."""
+    """Return the 8-connected components that fit the limits, as a table of components and one of runs."""
     cdef int most = ink.shape[0] + 1
     with nogil:
         count_changes(&ink[0, 0], ink.shape[0] * ink.shape[1], &most)
-    cdef Run* runs = <Run*>malloc(most * (sizeof(Run) + sizeof(Component)) + (ink.shape[1] + 1) * sizeof(int))
+    cdef Node* runs = <Node*>malloc(most * (sizeof(Node) + sizeof(Totals)) + (ink.shape[1] + 1) * sizeof(int))
     if runs == NULL:
         raise MemoryError
-    cdef Component* components = <Component*>(runs + most)
-    cdef Component* whole
+    cdef Totals* components = <Totals*>(runs + most)
+    cdef Totals* whole
     cdef int i, count, found, kept = 0, kept_runs = 0
-    cdef int[:, ::1] facts, pixels
+    cdef Component[::1] kept_components
+    cdef Run[::1] pixels
     try:
         with nogil:
             count = find_runs(ink, runs, <int*>(components + most))
@@ -131,8 +136,8 @@ def label(
                     components[i].place = kept_runs
                     kept_runs += components[i].runs
                     kept += 1
-        result = np.empty((kept, 12), np.int32), np.empty((kept_runs, 3), np.int32)
-        facts, pixels = result
+        result = np.empty(kept, COMPONENT), np.empty(kept_runs, RUN)
+        kept_components, pixels = result
         with nogil:
             kept = 0
             for i in range(count):
@@ -140,15 +145,14 @@ def label(
                 if whole.place < 0:
                     continue
                 if whole.area:  # Its first run.
-                    facts[kept, 0], facts[kept, 1], facts[kept, 2] = whole.left, whole.top, whole.right
-                    facts[kept, 3], facts[kept, 4], facts[kept, 5] = whole.bottom, whole.area, whole.links
-                    facts[kept, 6], facts[kept, 7] = whole.shared, whole.place
-                    facts[kept, 8], facts[kept, 9], facts[kept, 10] = whole.runs, level, plane
-                    facts[kept, 11] = runs[i].polarity
+                    kept_components[kept] = Component(
+                        left=whole.left, top=whole.top, right=whole.right, bottom=whole.bottom, area=whole.area,
+                        links=whole.links, shared=whole.shared, first_run=whole.place, runs=whole.runs,
+                        level=level, plane=plane, polarity=runs[i].polarity,
+                    )
                     whole.area = 0
                     kept += 1
-                pixels[whole.place, 0], pixels[whole.place, 1] = runs[i].y, runs[i].start
-                pixels[whole.place, 2] = runs[i].stop
+                pixels[whole.place] = Run(runs[i].y, runs[i].start, runs[i].stop)
                 whole.place += 1
         return result
     finally:

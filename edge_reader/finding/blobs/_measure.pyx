@@ -3,10 +3,12 @@
 from libc.math cimport cos, fabsf, pi, sin, sqrtf
 
 from .._planes cimport Plane, Planes, pixel
+from .._tables cimport DIRECTIONS, Component, Properties, Run
 from ..simd cimport vectorised
-from .rows cimport DIRECTIONS, Facts, Looks, Run
 
 import numpy as np
+
+from .._tables import PROPERTIES
 
 cdef enum:
     GROUND_OFFSET = 2  # pixels beyond a run's end, clear of the blurred edge
@@ -19,7 +21,7 @@ for _k in range(DIRECTIONS):
     COS[_k], SIN[_k] = cos(2 * pi * _k / DIRECTIONS), sin(2 * pi * _k / DIRECTIONS)
 
 
-cdef vectorised extend(const Facts* blob, const Run* runs, Looks* looks) noexcept nogil:
+cdef vectorised extend(const Component* blob, const Run* runs, Properties* out) noexcept nogil:
     cdef float x = <float>0.5 * (blob.left + blob.right), y = <float>0.5 * (blob.top + blob.bottom)
     cdef float scale = 1 << blob.level, middle, half, row, far
     cdef float reach[DIRECTIONS]
@@ -33,14 +35,14 @@ cdef vectorised extend(const Facts* blob, const Run* runs, Looks* looks) noexcep
             far = middle * COS[k] + row * SIN[k] + half * fabsf(COS[k])
             reach[k] = far if far > reach[k] else reach[k]
     for k in range(DIRECTIONS):
-        looks.reach[k] = scale * (reach[k] + <float>0.5 * fabsf(SIN[k]))
-    looks.x, looks.y = scale * x, scale * y
-    looks.size = scale * max(blob.right - blob.left, blob.bottom - blob.top)
-    looks.stroke = scale * blob.area / <float>(blob.runs + blob.area - blob.shared)
+        out.reach[k] = scale * (reach[k] + <float>0.5 * fabsf(SIN[k]))
+    out.x, out.y = scale * x, scale * y
+    out.size = scale * max(blob.right - blob.left, blob.bottom - blob.top)
+    out.stroke = scale * blob.area / <float>(blob.runs + blob.area - blob.shared)
 
 
 cdef void sample_colours(
-    const Facts* blob, const Run* runs, const Plane* planes, Looks* looks
+    const Component* blob, const Run* runs, const Plane* planes, Properties* out
 ) noexcept nogil:
     cdef int plane, i, shift, value, before, after, count, ink, ink_squares, ground, ground_squares
     cdef int stride = 1 + blob.runs // COLOUR_SAMPLES
@@ -58,22 +60,22 @@ cdef void sample_colours(
             ground_squares += before * before + after * after
             count += 1
             i += stride
-        looks.ink[plane], looks.ground[plane] = ink / <float>count, ground / <float>(2 * count)
+        out.ink[plane], out.ground[plane] = ink / <float>count, ground / <float>(2 * count)
         if plane == blob.plane:
-            looks.contrast = fabsf(looks.ink[plane] - looks.ground[plane]) + 1
-            looks.ink_spread = sqrtf(count * ink_squares - ink * ink) / count
-            looks.ground_spread = sqrtf(2 * count * ground_squares - ground * ground) / (2 * count)
+            out.contrast = fabsf(out.ink[plane] - out.ground[plane]) + 1
+            out.ink_spread = sqrtf(count * ink_squares - ink * ink) / count
+            out.ground_spread = sqrtf(2 * count * ground_squares - ground * ground) / (2 * count)
 
 
-def measure(const int[:, ::1] facts, const int[:, ::1] runs, Planes planes):
-    """Return `Blobs.looks`."""
-    result = np.empty((facts.shape[0], sizeof(Looks) // sizeof(float)), np.float32)
-    cdef float[:, ::1] looks = result
-    cdef const Facts* blob
+def measure(const Component[::1] components, const Run[::1] runs, Planes planes):
+    """Return the table of the components' properties."""
+    result = np.empty(components.shape[0], PROPERTIES)
+    cdef Properties[::1] properties = result
+    cdef const Component* blob
     cdef Py_ssize_t i
     with nogil:
-        for i in range(facts.shape[0]):
-            blob = <const Facts*>&facts[i, 0]
-            extend(blob, <const Run*>&runs[blob.first_run, 0], <Looks*>&looks[i, 0])
-            sample_colours(blob, <const Run*>&runs[blob.first_run, 0], planes.at[blob.level], <Looks*>&looks[i, 0])
+        for i in range(components.shape[0]):
+            blob = &components[i]
+            extend(blob, &runs[blob.first_run], &properties[i])
+            sample_colours(blob, &runs[blob.first_run], planes.at[blob.level], &properties[i])
     return result

@@ -77,6 +77,8 @@ def mark(const byte[:, ::1] plane, byte least, const byte[:, ::1] rival=None):
     marked where the spread is under two thirds of `rival`, which has the shape of `plane`.
     """
     cdef int height = plane.shape[0], width = plane.shape[1]
+    if rival is not None and (rival.shape[0] != height or rival.shape[1] != width):
+        raise ValueError("the plane and its rival differ in shape")
     result = np.empty((3, height, width), np.uint8)
     cdef byte[:, :, ::1] planes = result
     cdef word[::1] sums = np.empty(3 * (width + 2 * RADIUS), np.uint16)

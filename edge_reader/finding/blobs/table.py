@@ -2,69 +2,94 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
+from ..budget import Meter
+from ..effort import Effort
 from ..scaling import Pyramid
+from ..tables import COMPONENT, RUN, join, take
 from ..workers import ALONE, Workers
 from ._components import label
 from ._measure import measure
-from .layers import Layer
-
-# The columns, as in rows.pxd.
-LEFT, TOP, RIGHT, BOTTOM, AREA, LINKS, SHARED, FIRST_RUN, RUNS, LEVEL, PLANE, POLARITY = range(12)
-X, Y, SIZE, STROKE, CONTRAST = range(5)
-REACH = 13
+from .ink import Ink, Layer
 
 # What can be a character, a part of one or a short word, in pixels at the blob's own level.
 LEAST_AREA, SHORTEST, LONGEST, THICKEST = 8, 5, 130, 56
 
+Regrouping = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
+"""From tables of components and runs to new ones."""
+
 
 @dataclass(frozen=True, slots=True)
 class Blobs:
-    facts: np.ndarray
-    """(n, 12) int32, at each blob's own level: its box, counts of its pixels, its runs and its layer."""
+    components: np.ndarray
+    """A COMPONENT for each blob: its box, counts of its pixels, its runs and its layer."""
     runs: np.ndarray
-    """(m, 3) int32: row, first column and end column. A blob's runs lie together."""
-    looks: np.ndarray
-    """(n, 29) float32, in the pixels of level 0: centre, size, stroke, colours, and reach in 16 directions.
+    """A table of RUN. A blob's runs lie together."""
+    properties: np.ndarray
+    """The PROPERTIES of each blob: centre, size, stroke, colours, and reach in 16 directions.
 
     The reach makes a blob's width along any line one look-up, so tilted text needs no special case.
     """
 
     @classmethod
-    def of(cls, facts: np.ndarray, runs: np.ndarray, pyramid: Pyramid) -> Blobs:
-        return cls(facts, runs, measure(facts, runs, pyramid.planes))
+    def of(cls, components: np.ndarray, runs: np.ndarray, pyramid: Pyramid) -> Blobs:
+        return cls(components, runs, measure(components, runs, pyramid.planes))
 
     def __len__(self) -> int:
-        return len(self.facts)
+        return len(self.components)
 
-    def take(self, chosen: np.ndarray) -> Blobs:
-        return Blobs(self.facts[chosen], self.runs, self.looks[chosen])
+    def take(self, rows: np.ndarray) -> Blobs:
+        return Blobs(take(self.components, rows), self.runs, take(self.properties, rows))
 
     @property
     def centres(self) -> np.ndarray:
-        return np.ascontiguousarray(self.looks[:, X : Y + 1])
+        return np.stack([self.properties["x"], self.properties["y"]], 1)
+
+    @property
+    def layers(self) -> np.ndarray:
+        """A number for each blob, which those of one level, plane and polarity share."""
+        return self.components["polarity"] + 2 * (self.components["plane"] + 3 * self.components["level"])
 
     @property
     def quads(self) -> np.ndarray:
         """(n, 4, 2): the upright boxes, in the pixels of level 0."""
-        corners = (
-            self.facts[:, [LEFT, TOP, RIGHT, TOP, RIGHT, BOTTOM, LEFT, BOTTOM]] << self.facts[:, [LEVEL]]
-        )
-        return corners.reshape(-1, 4, 2).astype(np.float32)
+        sides = ("left", "top", "right", "top", "right", "bottom", "left", "bottom")
+        corners = [self.components[side] << self.components["level"] for side in sides]
+        return np.stack(corners, 1).reshape(-1, 4, 2).astype(np.float32)
+
+
+def find_blobs(
+    ink: Ink,
+    pyramid: Pyramid,
+    effort: Effort,
+    meter: Meter,
+    regroup: Regrouping | None = None,
+    workers: Workers = ALONE,
+) -> Blobs:
+    """Label the ink, and measure as many of its components as the effort and the budget allow."""
+    components, runs = find_components(ink.layers, workers)
+    meter.lap("blobs", pyramid.size[0] * pyramid.size[1])
+    most = meter.afford("gate", min(len(components), effort.most_blobs))
+    if len(components) > most:  # Specks of noise and foliage at the finest level go first.
+        components = take(components, most_promising(components["area"] << components["level"], most))
+    if regroup:
+        components, runs = regroup(components, runs)
+    return Blobs.of(components, runs, pyramid)
 
 
 def find_components(layers: list[Layer], workers: Workers = ALONE) -> tuple[np.ndarray, np.ndarray]:
-    """The `facts` and `runs` of every component of a fitting size."""
-    facts, runs, offset = [np.empty((0, 12), np.int32)], [np.empty((0, 3), np.int32)], 0
-    for layer_facts, layer_runs in workers.map(_label_layer, layers):
-        layer_facts[:, FIRST_RUN] += offset
-        facts.append(layer_facts)
+    """Tables of every component of a fitting size, and of their runs."""
+    components, runs, offset = [np.empty(0, COMPONENT)], [np.empty(0, RUN)], 0
+    for layer_components, layer_runs in workers.map(_label_layer, layers):
+        layer_components["first_run"] += offset
+        components.append(layer_components)
         runs.append(layer_runs)
         offset += len(layer_runs)
-    return np.concatenate(facts), np.concatenate(runs)
+    return join(*components), join(*runs)
 
 
 def _label_layer(layer: Layer) -> tuple[np.ndarray, np.ndarray]:

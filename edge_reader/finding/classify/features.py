@@ -11,6 +11,7 @@ import numpy as np
 
 from ..blobs.table import Blobs
 from ..scaling import Pyramid
+from ..tables import as_matrix, names_of
 from ..workers import ALONE, Workers
 from . import _describe
 
@@ -28,7 +29,7 @@ class Group:
 
 def stretched_patches(blobs: Blobs, pyramid: Pyramid) -> np.ndarray:
     """(n, PATCH * PATCH), each stretched to run from 0 to just under 1."""
-    patches = _describe.patches(blobs.facts, pyramid.planes, PATCH).reshape(-1, PATCH * PATCH)
+    patches = _describe.patches(blobs.components, pyramid.planes, PATCH).reshape(-1, PATCH * PATCH)
     low, high = patches.min(1, keepdims=True), patches.max(1, keepdims=True)
     return (patches - low) / (high - low + np.float32(1))
 
@@ -66,63 +67,23 @@ def gabor(blobs: Blobs, pyramid: Pyramid) -> np.ndarray:
 
 GROUPS = {
     "geometry": Group(
-        [
-            "level",
-            "width",
-            "height",
-            "aspect",
-            "narrowest",
-            "roundness",
-            "fill",
-            "turned_fill",
-            "stroke",
-            "stroke_share",
-            "holes",
-            "runs_per_row",
-            "runs_per_column",
-            "winding",
-            "run_spread",
-            "tilt",
-        ],
-        lambda blobs, _: _describe.geometry(blobs.facts, blobs.runs, blobs.looks),
+        names_of(_describe.GEOMETRY),
+        lambda blobs, _: as_matrix(_describe.geometry(blobs.components, blobs.runs, blobs.properties)),
     ),
     "colour": Group(
-        [
-            "from_colour",
-            "contrast",
-            "ink",
-            "ground",
-            "step",
-            "ink_spread",
-            "ground_spread",
-            "ground_noise",
-            "colour_step",
-            "ink_saturation",
-            "ground_saturation",
-            "relative_contrast",
-        ],
-        lambda blobs, _: _describe.colour(blobs.facts, blobs.looks),
+        names_of(_describe.COLOUR),
+        lambda blobs, _: as_matrix(_describe.colour(blobs.components, blobs.properties)),
     ),
     "hog": Group(
-        [*map(str, range(0, 360, 45)), "edge", "sharpness", "peak", "peakedness", "unmatched", "strongest"],
-        lambda blobs, pyramid: _describe.hog(blobs.facts, blobs.runs, blobs.looks, pyramid.planes),
+        [*map(str, range(0, 360, 45)), *names_of(_describe.HOG)[1:]],
+        lambda blobs, pyramid: as_matrix(
+            _describe.hog(blobs.components, blobs.runs, blobs.properties, pyramid.planes)
+        ),
     ),
-    "layout": Group([*map(str, range(9))], lambda blobs, _: _describe.layout(blobs.facts, blobs.runs)),
+    "layout": Group([*map(str, range(9))], lambda blobs, _: _describe.layout(blobs.components, blobs.runs)),
     "context": Group(
-        [
-            "best",
-            "second",
-            "size",
-            "stroke",
-            "ink",
-            "ground",
-            "distance",
-            "slope",
-            "base",
-            "alike",
-            "neighbours",
-        ],
-        lambda blobs, _: _describe.context(blobs.facts, blobs.looks),
+        names_of(_describe.CONTEXT),
+        lambda blobs, _: as_matrix(_describe.context(blobs.components, blobs.properties)),
     ),
     "histogram": Group([*map(str, range(HISTOGRAM_BINS))], intensity_histogram),
     "gabor": Group([f"{size}px_{angle}" for size in GABOR_WAVELENGTHS for angle in GABOR_ANGLES], gabor),

@@ -12,8 +12,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...scripts import info_of
-from ..bands import ANGLE, HEIGHT, TAPER, X, Y
-from ..blobs.table import CONTRAST, FIRST_RUN, LEVEL, PLANE, POLARITY, RUNS, Blobs
+from ..blobs.table import Blobs
+from ..classify.cascade import Likely
+from ..tables import ranges, take
 from .members import Members
 from .terms import Candidates
 
@@ -52,22 +53,25 @@ NARROW = Costs(usual_width=0.41, character=0.01, narrow=0.05, wide=1.5, stretch=
 
 
 def find_characters(
-    lines: Candidates, scripts: Sequence[str], blobs: Blobs, likely: Blobs, text: np.ndarray
+    lines: Candidates, scripts: Sequence[str], blobs: Blobs, likely: Likely
 ) -> list[np.ndarray]:
     """For each line, (characters, 4, 2) quads in reading order, with corners as in `quads_of`.
 
-    The `likely` blobs and their probabilities of being `text` choose the layer. Then all of its `blobs`
+    The `likely` blobs choose the layer. Then all of its `blobs`
     count, because a dot or a bar does not look like text by itself.
     """
-    voters, members = Members.of(lines.bands, likely.looks), Members.of(lines.bands, blobs.looks)
-    heights = lines.bands[voters.line, HEIGHT] / 2.0 ** likely.facts[voters.blob, LEVEL]
-    votes = text[voters.blob] * voters.width * (1 - np.abs(voters.gaps).sum(1)).clip(0.01)
+    voters, members = (
+        Members.of(lines.bands, likely.blobs.properties),
+        Members.of(lines.bands, blobs.properties),
+    )
+    heights = lines.bands["height"][voters.line] / 2.0 ** likely.blobs.components["level"][voters.blob]
+    votes = likely.text[voters.blob] * voters.width * (1 - np.abs(voters.gaps).sum(1)).clip(0.01)
     votes *= np.minimum(heights / CLEAR_HEIGHT, 1) ** COARSENESS
     overhangs = -members.gaps.min(1)
     characters = []
     for index, band in enumerate(lines.bands):
         own, held = voters.line == index, (members.line == index) & (overhangs < MOST_OVERHANG)
-        ink = _best_layer(blobs.take(members.blob[held]), likely.take(voters.blob[own]), votes[own])
+        ink = _best_layer(blobs.take(members.blob[held]), likely.blobs.take(voters.blob[own]), votes[own])
         costs = SQUARE if lines.vertical[index] or info_of(scripts[index]).square else NARROW
         characters.append(_characters_of(ink, band, costs) if len(ink) else np.empty((0, 4, 2)))
     return characters
@@ -76,37 +80,30 @@ def find_characters(
 def _best_layer(blobs: Blobs, voters: Blobs, votes: np.ndarray) -> Blobs:
     if not len(voters):
         return voters
-    layers, theirs = (
-        each.facts[:, POLARITY] + 2 * (each.facts[:, PLANE] + 3 * each.facts[:, LEVEL])
-        for each in (blobs, voters)
-    )
+    layers, theirs = blobs.layers, voters.layers
     best = np.bincount(theirs, votes).argmax()
-    contrast = np.average(voters.looks[theirs == best, CONTRAST], weights=votes[theirs == best])
-    return blobs.take((layers == best) & (blobs.looks[:, CONTRAST] >= FAINTEST * contrast))
-
-
-def _count_up(starts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The ranges from each start, end to end."""
-    return np.arange(counts.sum()) + np.repeat(starts - counts.cumsum() + counts, counts)
+    contrast = np.average(voters.properties["contrast"][theirs == best], weights=votes[theirs == best])
+    return blobs.take((layers == best) & (blobs.properties["contrast"] >= FAINTEST * contrast))
 
 
 def _pixels_of(blobs: Blobs) -> tuple[np.ndarray, np.ndarray]:
     """Each pixel's centre, as x + iy at its own level, and its blob."""
-    counts = blobs.facts[:, RUNS]
-    rows, starts, stops = blobs.runs[_count_up(blobs.facts[:, FIRST_RUN], counts)].T
+    counts = blobs.components["runs"]
+    runs = take(blobs.runs, ranges(blobs.components["first_run"], counts))
+    rows, starts, stops = runs["y"], runs["start"], runs["stop"]
     owners = np.arange(len(blobs)).repeat(counts).repeat(stops - starts)
-    return _count_up(starts, stops - starts) + 1j * rows.repeat(stops - starts) + (0.5 + 0.5j), owners
+    return ranges(starts, stops - starts) + 1j * rows.repeat(stops - starts) + (0.5 + 0.5j), owners
 
 
 def _characters_of(ink: Blobs, band: np.ndarray, costs: Costs) -> np.ndarray:
     """Works in the band's frame, and in the pixels of the ink's level."""
-    pixel = 2 ** int(ink.facts[0, LEVEL])
-    centre, direction = complex(band[X], band[Y]) / pixel, np.exp(1j * band[ANGLE])
+    pixel = 2 ** int(ink.components["level"][0])
+    centre, direction = complex(band["x"], band["y"]) / pixel, np.exp(1j * band["angle"])
     points, owners = _pixels_of(ink)
     points = (points - centre) / direction
 
     def height_at(along: np.ndarray) -> np.ndarray:
-        return np.maximum(band[HEIGHT] / pixel + band[TAPER] * along, band[HEIGHT] / pixel / 4)
+        return np.maximum(band["height"] / pixel + band["taper"] * along, band["height"] / pixel / 4)
 
     start = points.real.min() - 0.5
     columns = (points.real - start).astype(np.intp)

@@ -77,7 +77,7 @@ def _cut(
     return graph.get_grid_segments(nodes[:blobs])
 
 
-def _fuse_each(
+def fuse_each(
     energy: Energy, current: Labeling, others: Iterable[Labeling], expired: Callable[[], bool]
 ) -> Labeling:
     for other in others:
@@ -85,13 +85,6 @@ def _fuse_each(
         if expired():
             break
     return current
-
-
-def fuse_one_by_one(
-    energy: Energy, start: Labeling, labels: list[slice], expired: Callable[[], bool]
-) -> Labeling:
-    """The paper's Algorithm 2: a cut for each line."""
-    return _fuse_each(energy, start, map(energy.labeling, labels), expired)
 
 
 def fuse_in_layers(
@@ -107,4 +100,4 @@ def fuse_in_layers(
             layers_of_blob[blobs] |= 1 << layer
             layer_of_offer[offers] = layer
     layers = range(layer_of_offer.max(initial=-1) + 1)
-    return _fuse_each(energy, start, (energy.labeling(layer_of_offer == layer) for layer in layers), expired)
+    return fuse_each(energy, start, (energy.labeling(layer_of_offer == layer) for layer in layers), expired)

@@ -28,11 +28,11 @@ class Members:
     tall: float = TALL
 
     @classmethod
-    def of(cls, bands: np.ndarray, looks: np.ndarray, tall: float = TALL) -> Members:
-        pairs, seats = find_members(bands, looks)
-        line, blob = pairs.T.astype(np.intp)
-        is_tall = seats[:, 1] + seats[:, 2] < 1 - tall
-        return cls(len(bands), line, blob, seats[:, 0], seats[:, 1:3], seats[:, 3], is_tall, tall)
+    def of(cls, bands: np.ndarray, properties: np.ndarray, tall: float = TALL) -> Members:
+        rows = find_members(bands, properties)
+        line, blob = rows["line"].astype(np.intp), rows["blob"].astype(np.intp)
+        gaps, is_tall = np.array([rows["above"], rows["below"]]).T, rows["above"] + rows["below"] < 1 - tall
+        return cls(len(bands), line, blob, rows["along"], gaps, rows["width"], is_tall, tall)
 
     def sum(self, values: np.ndarray | None) -> np.ndarray:
         """Add up one value a row for each line. With None, count the rows."""

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
+from ..bands import turn_over
+from ..tables import as_matrix, points_of, take
 
 CORE = 0.3  # heights from a line's centre. Neighbouring rows may overlap outside it.
 DEEPEST = 16
@@ -29,17 +30,16 @@ class Box:
 
 def agree_on_direction(bands: np.ndarray, vertical: np.ndarray) -> np.ndarray:
     """Turn over a sideways line that runs against its neighbours, trusting the longer lines more."""
-    sideways = np.flatnonzero((abs(np.sin(bands[:, ANGLE])) > SIDEWAYS) & ~vertical)
+    sideways = np.flatnonzero((abs(np.sin(bands["angle"])) > SIDEWAYS) & ~vertical)
     if len(sideways) < 2:
         return bands
-    x, y, angle, length, height, _ = bands[sideways].T
+    x, y, angle, length, height, _ = as_matrix(take(bands, sideways)).T
     is_near = (abs(x[:, None] - x) < NEIGHBOUR * (height[:, None] + height)) & (
         2 * abs(y[:, None] - y) < length[:, None] + length
     )
     against = sideways[(is_near @ (np.sin(angle) * length / height)) * np.sin(angle) < 0]
     bands = bands.copy()
-    bands[against, ANGLE] += np.pi
-    bands[against, TAPER] *= -1
+    turn_over(bands, against)
     return bands
 
 
@@ -47,11 +47,11 @@ def reading_order(bands: np.ndarray, vertical: np.ndarray, is_number: np.ndarray
     """Rows run from the top and columns from the left, but vertical lines from the right."""
     if len(bands) < 2:
         return list(range(len(bands)))
-    directions = np.exp(1j * bands[:, ANGLE])
-    upright = np.exp(-1j * np.angle(np.where(vertical, directions * -1j, directions) @ bands[:, LENGTH]))
-    centres, axes = (bands[:, X] + 1j * bands[:, Y]) * upright, directions * upright
+    directions = np.exp(1j * bands["angle"])
+    upright = np.exp(-1j * np.angle(np.where(vertical, directions * -1j, directions) @ bands["length"]))
+    centres, axes = points_of(bands) * upright, directions * upright
     is_flat = abs(axes.real) > abs(axes.imag)
-    half_length, core = bands[:, LENGTH] / 2, CORE * bands[:, HEIGHT]
+    half_length, core = bands["length"] / 2, CORE * bands["height"]
     wide = np.where(is_flat, np.maximum(abs(axes.real) * half_length - core / 2, 0), core)
     high = np.where(is_flat, core, abs(axes.imag) * half_length)
     columns = (

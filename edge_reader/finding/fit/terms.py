@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..tables import join, ranges, take
 from .energy import Energy
 from .members import Members
 
@@ -68,16 +69,15 @@ class Candidates:
         return len(self.bands)
 
     def __getitem__(self, rows: np.ndarray) -> Candidates:
-        return Candidates(self.bands[rows], self.quality[rows], self.scripts[rows], self.vertical[rows])
+        return Candidates(take(self.bands, rows), self.quality[rows], self.scripts[rows], self.vertical[rows])
 
     def __add__(self, other: Candidates) -> Candidates:
-        return Candidates(
-            *(np.concatenate([getattr(self, part), getattr(other, part)]) for part in self.__slots__)
-        )
+        rest = (np.concatenate([getattr(self, part), getattr(other, part)]) for part in self.__slots__[1:])
+        return Candidates(join(self.bands, other.bands), *rest)
 
-    def limited_to(self, allowed: np.ndarray) -> Candidates:
-        scripts = (self.scripts + LEAST_PROBABILITY) * allowed
-        return replace(self, scripts=scripts / scripts.sum(1, keepdims=True))
+    def limit_scripts(self, scripts: np.ndarray, allowed: np.ndarray) -> np.ndarray:
+        """Keep each line's script if it is `allowed`, and otherwise take the likeliest one that is."""
+        return np.where(allowed[scripts], scripts, ((self.scripts + LEAST_PROBABILITY) * allowed).argmax(1))
 
 
 def geometric_errors(members: Members, inset: float) -> np.ndarray:
@@ -101,7 +101,7 @@ def price(
     starts = members.line.searchsorted(np.arange(len(lines) + 1))
     counts = np.diff(starts)[line]
     label = np.repeat(np.arange(len(line)), counts)
-    member = np.arange(len(label)) + (starts[line] - counts.cumsum() + counts)[label]
+    member = ranges(starts[line], counts)
 
     blob, masses, geometry = (
         members.blob[member],

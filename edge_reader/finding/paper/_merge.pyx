@@ -1,12 +1,13 @@
 """Finds the groups of blobs that may together be one Hangul or Han character."""
 
 from .._grid cimport Cells, Grid
-from ..blobs.rows cimport Facts
+from .._tables cimport Component
 
 import numpy as np
 
 cdef enum:
     MOST_NEAR = 6
+    GRID_CELL = 16  # pixels
 
 cdef float WIDEST_GAP = 0.3  # of the larger blob's size
 cdef float LEAST_SQUARENESS = 0.75, LEAST_COVER = 0.6, LEAST_GROWTH = 1.2
@@ -15,11 +16,11 @@ cdef struct Union:
     int left, top, right, bottom, covered, largest
 
 
-cdef inline int size(const Facts* blob) noexcept nogil:
+cdef inline int size(const Component* blob) noexcept nogil:
     return max(blob.right - blob.left, blob.bottom - blob.top)
 
 
-cdef inline Union add(Union group, const Facts* blob) noexcept nogil:
+cdef inline Union add(Union group, const Component* blob) noexcept nogil:
     cdef int box = (blob.right - blob.left) * (blob.bottom - blob.top)
     return Union(
         min(group.left, blob.left), min(group.top, blob.top), max(group.right, blob.right),
@@ -35,7 +36,7 @@ cdef inline bint fills_a_square(Union group) noexcept nogil:
     )
 
 
-cdef inline bint is_close_and_smaller(const Facts* blob, const Facts* other) noexcept nogil:
+cdef inline bint is_close_and_smaller(const Component* blob, const Component* other) noexcept nogil:
     cdef int across = max(blob.left - other.right, other.left - blob.right)
     cdef int gap = max(across, blob.top - other.bottom, other.top - blob.bottom)
     return (
@@ -45,33 +46,34 @@ cdef inline bint is_close_and_smaller(const Facts* blob, const Facts* other) noe
     )
 
 
-def find_groups(const int[:, ::1] facts):
+def find_groups(const Component[::1] components):
     """(m, 3) indices, the largest blob first and -1 where a group has only two. m is at most the count of blobs."""
-    table = np.asarray(facts)
-    cdef float[:, ::1] centres = (table[:, :2] + table[:, 2:4]).astype(np.float32) / 2
-    cdef Grid grid = Grid(centres, 16)
-    result = np.empty((facts.shape[0], 3), np.intp)
+    table = np.asarray(components.base)
+    cdef float[:] x = (table["left"] + table["right"]).astype(np.float32) / 2
+    cdef float[:] y = (table["top"] + table["bottom"]).astype(np.float32) / 2
+    cdef Grid grid = Grid(x, y, GRID_CELL)
+    result = np.empty((components.shape[0], 3), np.intp)
     cdef Py_ssize_t[:, ::1] groups = result
     cdef int near[MOST_NEAR]
-    cdef const Facts* blob
+    cdef const Component* blob
     cdef Cells cells
     cdef Union pair, group
     cdef int i, row, k, a, b, count, found = 0
     cdef float far
     with nogil:
-        for i in range(facts.shape[0]):
-            blob, count = <const Facts*>&facts[i, 0], 0
+        for i in range(components.shape[0]):
+            blob, count = &components[i], 0
             far = (1 + WIDEST_GAP) * size(blob)
-            cells = grid.cells(centres[i, 0] - far, centres[i, 1] - far, centres[i, 0] + far, centres[i, 1] + far)
+            cells = grid.cells(x[i] - far, y[i] - far, x[i] + far, y[i] + far)
             for row in range(cells.top, cells.bottom + 1):
                 for k in range(grid.begin(cells, row), grid.end(cells, row)):
-                    if count < MOST_NEAR and is_close_and_smaller(blob, <const Facts*>&facts[grid.points[k], 0]):
+                    if count < MOST_NEAR and is_close_and_smaller(blob, &components[grid.points[k]]):
                         near[count] = grid.points[k]
                         count += 1
             for a in range(count):
-                pair = add(add(Union(blob.left, blob.top, 0, 0, 0, 0), blob), <const Facts*>&facts[near[a], 0])
+                pair = add(add(Union(blob.left, blob.top, 0, 0, 0, 0), blob), &components[near[a]])
                 for b in range(a, count):
-                    group = pair if b == a else add(pair, <const Facts*>&facts[near[b], 0])
+                    group = pair if b == a else add(pair, &components[near[b]])
                     if found < groups.shape[0] and fills_a_square(group):
                         groups[found, 0], groups[found, 1], groups[found, 2] = i, near[a], -1 if b == a else near[b]
                         found += 1

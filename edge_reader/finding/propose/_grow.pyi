@@ -3,7 +3,7 @@ import numpy as np
 STATISTICS: list[str]
 
 def grow(
-    looks: np.ndarray,
+    properties: np.ndarray,
     text: np.ndarray,
     evidence: np.ndarray,
     first: np.ndarray,

@@ -3,22 +3,33 @@
 cimport cython
 from libc.math cimport atan2f, cosf, fabsf, logf, pi, sinf, sqrtf
 
-from ..blobs.rows cimport DIRECTIONS, Bearing, Looks, bearing, reach
-from ..band cimport Frame, across, along, shared, shift
+from .._planes cimport BLUE, LUMA, RED
+from .._tables cimport DIRECTIONS, Band, Bearing, Frame, Properties, across, along, bearing, reach, shared, shift
 
 import numpy as np
 
-STATISTICS = (
-    "members wide aspect height slant upright fill tall top_spread base_spread stroke stroke_spread "
-    "ink_spread ground_spread mass best"
-).split()
+from .._tables import BAND
+
+# What the ranker knows of a band's shape. A stored model lists these names in this order.
+cdef struct Statistics:
+    float members, wide, aspect, height, slant, upright, fill, tall, top_spread, base_spread
+    float stroke, stroke_spread, ink_spread, ground_spread, mass, best
+
+cdef Statistics a_row
+STATISTICS = list(np.asarray(<Statistics[:1]>&a_row).dtype.names)
 
 cdef enum:
     OWNERS = 4  # The latest bands that each blob remembers.
     MOST_MEMBERS = 256
+    MOST_ROUNDS = 3  # of collecting members and fitting the band to them
 
 # In band heights.
 cdef float CLOSE_GAP = 0.9, WIDE_GAP = 2.4, TALLEST_MEMBER = 1.7
+cdef float LEAST_INSIDE = 0.55  # of a member's height, or of the band's
+cdef double LEAST_PAIR_RATIO = 0.45, MOST_PAIR_RATIO = 2.2  # between the heights of the two blobs that start a band
+
+# Two bands are the same if their sizes are within a ratio and the sine between them within a slack.
+cdef float SEED_RATIO = 1.5, SEED_SLACK = 0.25, GROWN_RATIO = 1.15, GROWN_SLACK = 0.06
 
 cdef struct Box:
     float start, end, top, base
@@ -26,22 +37,24 @@ cdef struct Box:
 
 @cython.final
 cdef class Grower:
-    cdef const float[:, ::1] looks, evidence
+    cdef const Properties[::1] properties
+    cdef const float[:, ::1] evidence
     cdef const float[::1] text
     cdef const int[::1] first, neighbours
     cdef int[::1] visit
     cdef int[:, ::1] owners
-    cdef float[:, ::1] bands, summaries
+    cdef Band[::1] bands
+    cdef float[:, ::1] summaries
     cdef int members[MOST_MEMBERS]
     cdef int count, visits, found
     cdef Frame frame
     cdef Bearing towards
 
-    cdef inline const Looks* blob(self, int index) noexcept nogil:
-        return <const Looks*>&self.looks[index, 0]
+    cdef inline const Properties* blob(self, int index) noexcept nogil:
+        return &self.properties[index]
 
     cdef inline Box box(self, int index) noexcept nogil:
-        cdef const Looks* blob = self.blob(index)
+        cdef const Properties* blob = self.blob(index)
         cdef float u = along(&self.frame, blob.x, blob.y), v = across(&self.frame, blob.x, blob.y)
         return Box(
             u - reach(blob, self.towards, 2), u + reach(blob, self.towards, 0),
@@ -101,7 +114,7 @@ cdef class Grower:
                 own, apart = box.base - box.top, -shared(start, end, box.start, box.end)
                 if (
                     own <= TALLEST_MEMBER * height
-                    and shared(-height / 2, height / 2, box.top, box.base) >= <float>0.55 * min(own, height)
+                    and shared(-height / 2, height / 2, box.top, box.base) >= LEAST_INSIDE * min(own, height)
                     and apart <= gap * min(height, 2 * self.blob(other).size)
                     and unlike_ink(self.blob(other), self.blob(self.members[k])) < (2 if apart < height / 2 else 1)
                 ):
@@ -117,7 +130,7 @@ cdef class Grower:
 
     cdef bint spread(self, float gap) noexcept nogil:
         cdef int rounds = 0
-        while rounds < 3 and self.collect(gap):
+        while rounds < MOST_ROUNDS and self.collect(gap):
             self.turn()
             self.enclose()
             rounds += 1
@@ -131,9 +144,9 @@ cdef class Grower:
             for b in range(OWNERS):
                 if (
                     owner >= 0 and owner == self.owners[self.members[self.count - 1], b]
-                    and self.frame.height / ratio < self.bands[owner, 4] < self.frame.height * ratio
-                    and self.bands[owner, 3] > self.frame.length / ratio
-                    and fabsf(self.frame.dx * sinf(self.bands[owner, 2]) - self.frame.dy * cosf(self.bands[owner, 2]))
+                    and self.frame.height / ratio < self.bands[owner].height < self.frame.height * ratio
+                    and self.bands[owner].length > self.frame.length / ratio
+                    and fabsf(self.frame.dx * sinf(self.bands[owner].angle) - self.frame.dy * cosf(self.bands[owner].angle))
                     < slack
                 ):
                     return True
@@ -149,73 +162,77 @@ cdef class Grower:
         if b != a:
             one, two = self.box(a), self.box(b)
             if (
-                not 0.45 < (one.base - one.top) / (two.base - two.top) < 2.2
+                not LEAST_PAIR_RATIO < (one.base - one.top) / (two.base - two.top) < MOST_PAIR_RATIO
                 or -shared(one.start, one.end, two.start, two.end) > WIDE_GAP * (one.base - one.top)
                 or unlike_ink(self.blob(a), self.blob(b)) > 2
             ):
                 return
             self.admit(b)
         self.enclose()
-        if self.is_known(1.5, 0.25):
+        if self.is_known(SEED_RATIO, SEED_SLACK):
             return
         self.spread(CLOSE_GAP)
-        if self.is_known(1.15, 0.06):
+        if self.is_known(GROWN_RATIO, GROWN_SLACK):
             return
         self.emit(False)
-        if self.spread(WIDE_GAP) and not self.is_known(1.15, 0.06):
+        if self.spread(WIDE_GAP) and not self.is_known(GROWN_RATIO, GROWN_SLACK):
             self.emit(True)
 
     cdef void emit(self, bint wide) noexcept nogil:
         if self.found == self.bands.shape[0]:
             return
-        cdef float* band = &self.bands[self.found, 0]
         cdef int k, slot
-        band[0], band[1], band[2] = self.frame.x, self.frame.y, atan2f(self.frame.dy, self.frame.dx)
-        band[3], band[4] = self.frame.length, self.frame.height
+        self.bands[self.found] = Band(
+            self.frame.x, self.frame.y, atan2f(self.frame.dy, self.frame.dx), self.frame.length, self.frame.height, 0
+        )
         for k in range(self.count):
             for slot in range(OWNERS - 1, 0, -1):
                 self.owners[self.members[k], slot] = self.owners[self.members[k], slot - 1]
             self.owners[self.members[k], 0] = self.found
-        self.summarise(wide, &self.summaries[self.found, 0])
+        self.summarise(wide, <Statistics*>&self.summaries[self.found, 0])
         self.found += 1
 
-    cdef void summarise(self, bint wide, float* out) noexcept nogil:
-        """STATISTICS, and then the members' mean evidence. `out` starts at zero."""
+    cdef void summarise(self, bint wide, Statistics* out) noexcept nogil:
+        """A summary is its statistics, and then the members' mean evidence. All of it starts at zero."""
+        cdef float* mean_evidence = <float*>(out + 1)
         cdef float height = self.frame.height, each = 1 / <float>self.count, weight, total = 0
-        cdef const Looks* blob
-        cdef const Looks* seed = self.blob(self.members[0])
+        cdef const Properties* blob
+        cdef const Properties* seed = self.blob(self.members[0])
         cdef const float* evidence
         cdef Box box
         cdef int k, column
-        out[0], out[1], out[2], out[3] = logf(self.count), wide, logf(self.frame.length / height), logf(height)
-        out[4], out[5] = fabsf(self.frame.dx * self.frame.dy), fabsf(self.frame.dy)
+        out.members, out.wide = logf(self.count), wide
+        out.aspect, out.height = logf(self.frame.length / height), logf(height)
+        out.slant, out.upright = fabsf(self.frame.dx * self.frame.dy), fabsf(self.frame.dy)
         for k in range(self.count):
             blob, box = self.blob(self.members[k]), self.box(self.members[k])
-            out[6] += (box.end - box.start) / self.frame.length
-            out[7] += each * (box.base - box.top) / height
-            out[8] += each * fabsf(box.top / height + <float>0.5)
-            out[9] += each * fabsf(box.base / height - <float>0.5)
-            out[10] += each * blob.stroke / height
-            out[11] += each * fabsf(blob.stroke - seed.stroke) / (blob.stroke + seed.stroke)
-            out[12] += each * unlike_ink(blob, seed)
-            out[13] += each * fabsf(blob.ground[0] - seed.ground[0]) / (blob.contrast + seed.contrast)
-            out[14] += self.text[self.members[k]]
-            out[15] = max(out[15], self.text[self.members[k]])
+            out.fill += (box.end - box.start) / self.frame.length
+            out.tall += each * (box.base - box.top) / height
+            out.top_spread += each * fabsf(box.top / height + <float>0.5)
+            out.base_spread += each * fabsf(box.base / height - <float>0.5)
+            out.stroke += each * blob.stroke / height
+            out.stroke_spread += each * fabsf(blob.stroke - seed.stroke) / (blob.stroke + seed.stroke)
+            out.ink_spread += each * unlike_ink(blob, seed)
+            out.ground_spread += each * fabsf(blob.ground[LUMA] - seed.ground[LUMA]) / (blob.contrast + seed.contrast)
+            out.mass += self.text[self.members[k]]
+            out.best = max(out.best, self.text[self.members[k]])
             total += blob.size
-        out[14] = logf(out[14] + <float>0.1)
+        out.mass = logf(out.mass + <float>0.1)
         for k in range(self.count):
             weight, evidence = self.blob(self.members[k]).size / total, &self.evidence[self.members[k], 0]
             for column in range(self.evidence.shape[1]):
-                out[16 + column] += weight * evidence[column]
+                mean_evidence[column] += weight * evidence[column]
 
 
-cdef inline float unlike_ink(const Looks* a, const Looks* b) noexcept nogil:
+cdef inline float unlike_ink(const Properties* a, const Properties* b) noexcept nogil:
     """The difference in colour, against the contrast of the two."""
-    cdef float difference = fabsf(a.ink[0] - b.ink[0]) + fabsf(a.ink[1] - b.ink[1]) + fabsf(a.ink[2] - b.ink[2])
+    cdef float difference = (
+        fabsf(a.ink[LUMA] - b.ink[LUMA]) + fabsf(a.ink[RED] - b.ink[RED]) + fabsf(a.ink[BLUE] - b.ink[BLUE])
+    )
     return 2 * difference / (a.contrast + b.contrast + 8)
 
 
-cdef inline float long_axis(const Looks* blob) noexcept nogil:
+cdef inline float long_axis(const Properties* blob) noexcept nogil:
     """The direction of a blob that is a whole word, and zero for any other."""
     cdef int k, best = 0
     cdef float width, narrowest = 1e9
@@ -227,7 +244,7 @@ cdef inline float long_axis(const Looks* blob) noexcept nogil:
 
 
 def grow(
-    const float[:, ::1] looks, const float[::1] text, const float[:, ::1] evidence, const int[::1] first,
+    const Properties[::1] properties, const float[::1] text, const float[:, ::1] evidence, const int[::1] first,
     const int[::1] neighbours, const int[::1] seeds, int most,
 ):
     """Grow from each seed in turn, alone and with each neighbour, until there are `most` bands.
@@ -235,11 +252,11 @@ def grow(
     The neighbours of blob i are `neighbours[first[i]:first[i + 1]]`. Returns the bands and their summaries.
     """
     cdef Grower grower = Grower.__new__(Grower)
-    bands, summaries = np.zeros((most, 6), np.float32), np.zeros((most, 16 + evidence.shape[1]), np.float32)
-    grower.looks, grower.text, grower.evidence = looks, text, evidence
+    bands, summaries = np.empty(most, BAND), np.zeros((most, len(STATISTICS) + evidence.shape[1]), np.float32)
+    grower.properties, grower.text, grower.evidence = properties, text, evidence
     grower.first, grower.neighbours, grower.bands, grower.summaries = first, neighbours, bands, summaries
-    grower.visit = np.zeros(looks.shape[0], np.int32)
-    grower.owners = np.full((looks.shape[0], OWNERS), -1, np.int32)
+    grower.visit = np.zeros(properties.shape[0], np.int32)
+    grower.owners = np.full((properties.shape[0], OWNERS), -1, np.int32)
     cdef int k, a, b, link
     cdef float angle
     with nogil:
@@ -254,5 +271,5 @@ def grow(
             for link in range(first[a], first[a + 1]):
                 b = neighbours[link]
                 if text[b] < text[a] or (text[b] == text[a] and b > a):
-                    grower.grow(a, b, looks[b, 0] - looks[a, 0], looks[b, 1] - looks[a, 1])
+                    grower.grow(a, b, properties[b].x - properties[a].x, properties[b].y - properties[a].y)
     return bands[: grower.found], summaries[: grower.found]

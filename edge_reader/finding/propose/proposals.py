@@ -2,13 +2,46 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
 
-from ..blobs.table import LEVEL, PLANE, POLARITY, SIZE, Blobs
-from ._grow import STATISTICS, grow
+from ..blobs.table import Blobs, most_promising
+from ..budget import Meter
+from ..classify.cascade import Likely
+from ..effort import Effort
+from ..network import Network
+from ..tables import take
+from ._grow import grow
 
-__all__ = ["STATISTICS", "delaunay_edges", "propose"]
+GOOD_TEXT = 0.5  # See most_promising.
+
+
+@dataclass(frozen=True, slots=True)
+class Proposals:
+    """The best first."""
+
+    bands: np.ndarray
+    ranks: np.ndarray
+    summaries: np.ndarray
+    """What the ranker takes: each band's STATISTICS, then its blobs' mean features and probabilities."""
+
+
+def propose(likely: Likely, ranker: Network | None, effort: Effort, meter: Meter) -> Proposals:
+    """Grow bands and rank them. Without a ranker, a band ranks by its blobs' probability of being text."""
+    blobs, text = likely.blobs, likely.text
+    evidence = np.concatenate([likely.features, likely.probabilities], 1)
+    most = meter.afford("propose", min(len(blobs), effort.most_likely))
+    if len(blobs) > most:
+        kept = most_promising(text, most, GOOD_TEXT)
+        blobs, text, evidence = blobs.take(kept), text[kept], evidence[kept]
+    bands, summaries = grow_bands(blobs, text, evidence, effort.least_seed, effort.most_proposals)
+    ranks = ranker(summaries)[:, 0] if ranker else 1 - summaries[:, -1]
+    order = np.argsort(-ranks, kind="stable")
+    proposals = Proposals(take(bands, order), ranks[order], summaries[order])
+    meter.lap("propose", most)
+    return proposals
 
 
 def delaunay_edges(points: np.ndarray, layers: np.ndarray) -> np.ndarray:
@@ -37,18 +70,15 @@ def delaunay_edges(points: np.ndarray, layers: np.ndarray) -> np.ndarray:
     return edges[edges[:, 0].argsort(kind="stable")]
 
 
-def propose(
+def grow_bands(
     blobs: Blobs, text: np.ndarray, evidence: np.ndarray, least_seed: float, most: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return at most `most` bands, and for each its STATISTICS and its blobs' mean `evidence`.
 
     `text` is each blob's probability of being text. Those of `least_seed` or more are seeds.
     """
-    facts = blobs.facts
-    layers = facts[:, POLARITY] + 2 * (facts[:, PLANE] + 3 * facts[:, LEVEL])
-    edges = delaunay_edges(blobs.centres, layers)
+    edges = delaunay_edges(blobs.centres, blobs.layers)
     first = edges[:, 0].searchsorted(np.arange(len(blobs) + 1)).astype(np.int32)
-    seeds = np.lexsort((-blobs.looks[:, SIZE], -text))[: np.count_nonzero(text >= least_seed)].astype(
-        np.int32
-    )
-    return grow(blobs.looks, text, evidence, first, np.ascontiguousarray(edges[:, 1]), seeds, most)
+    best_first = np.lexsort((-blobs.properties["size"], -text)).astype(np.int32)
+    seeds = best_first[: np.count_nonzero(text >= least_seed)]
+    return grow(blobs.properties, text, evidence, first, np.ascontiguousarray(edges[:, 1]), seeds, most)

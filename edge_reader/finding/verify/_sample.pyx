@@ -1,17 +1,18 @@
 """Cuts strips out of the pyramid and evens out their contrast."""
 
-from libc.math cimport atan2f, cosf, log2f, sinf, sqrtf
+from libc.math cimport atan2f, cosf, log2f, nextafterf, sinf, sqrtf
 from libc.stdlib cimport free, malloc
 
-from .._planes cimport Plane, Planes
+from .._planes cimport BLUE, LUMA, RED, Plane, Planes
+from .._tables cimport Band, Frame, clamp, frame_of, shift
 from ..simd cimport vectorised
-from ..band cimport Band, Frame, frame_of, shift
 from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
 
 import numpy as np
 
 LAYOUT = ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
 
+cdef int MOST_COLUMNS = 1 << 20  # in one strip
 cdef float COARSEST_STEP = 1.6  # source pixels for one of the strip; beyond it, the next level is used
 cdef float GAIN = 40  # output levels for one standard deviation
 cdef float NOISE = 3  # grey levels: a flatter strip is not amplified further
@@ -27,10 +28,12 @@ cdef vectorised locate(
     float x, float y, float dx, float dy, int count, int width, int height, int* places, float* rights, float* downs
 ) noexcept nogil:
     """For each point of a row, the pixel above and left of it, and how far past that pixel it lies."""
-    cdef float u, v, last_u = width - <float>1.01, last_v = height - <float>1.01
+    # In a very long picture, float32 cannot tell a hundredth of a pixel.
+    cdef float u, v, last_u = min(width - <float>1.01, nextafterf(width - 1, 0))
+    cdef float last_v = min(height - <float>1.01, nextafterf(height - 1, 0))
     cdef int i
     for i in range(count):
-        u, v = min(max(x + i * dx, <float>0), last_u), min(max(y + i * dy, <float>0), last_v)
+        u, v = clamp(x + i * dx, 0, last_u), clamp(y + i * dy, 0, last_v)
         places[i], rights[i], downs[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
 
 
@@ -99,7 +102,7 @@ cdef Moments moments(
 
 
 cdef inline unsigned char to_byte(float value) noexcept nogil:
-    return <unsigned char><int>min(max(value, <float>1), <float>255)
+    return <unsigned char><int>clamp(value, 1, 255)
 
 
 cdef vectorised write_row(
@@ -121,14 +124,14 @@ cdef void cut(
     cdef float* blue = red + ROWS * width // 4
     cdef float* spare = blue + ROWS * width // 4
     cdef Frame corner = frame_of(band)
-    cdef int level = <int>min(max(log2f(band.height / PIXELS_PER_HEIGHT / COARSEST_STEP) + 1, 0), planes.count - 1)
+    cdef int level = <int>clamp(log2f(band.height / PIXELS_PER_HEIGHT / COARSEST_STEP) + 1, 0, planes.count - 1)
     cdef bint is_small = band.height * planes.detail.across < COARSEST_STEP * PIXELS_PER_HEIGHT
     cdef int colour_level = min(level + 1, planes.count - 1), half = width // 2, row
-    cdef int margin = <int>min(max((width - band.length / band.height * PIXELS_PER_HEIGHT) / 2 - STRIDE, 0), half - 2)
+    cdef int margin = <int>clamp((width - band.length / band.height * PIXELS_PER_HEIGHT) / 2 - STRIDE, 0, half - 2)
     shift(&corner, -band.height * width / (2 * PIXELS_PER_HEIGHT), -band.height * ROWS / (2 * ROWS_PER_HEIGHT))
-    warp(&planes.detail if is_small else &planes.at[level][0], corner, 1, width, luma, spare)
-    warp(&planes.at[colour_level][1], corner, 2, width, red, spare)
-    warp(&planes.at[colour_level][2], corner, 2, width, blue, spare)
+    warp(&planes.detail if is_small else &planes.at[level][LUMA], corner, 1, width, luma, spare)
+    warp(&planes.at[colour_level][RED], corner, 2, width, red, spare)
+    warp(&planes.at[colour_level][BLUE], corner, 2, width, blue, spare)
 
     cdef Moments y = moments(luma, luma, ROWS, width, margin, spare)
     cdef Moments r = moments(red, red, ROWS // 2, half, margin // 2, spare)
@@ -152,10 +155,14 @@ cdef void cut(
         )
 
 
-def sample(Planes planes, const float[:, ::1] bands, const int[::1] columns):
+def sample(Planes planes, const Band[::1] bands, const int[::1] columns):
     """(ROWS, STRIDE * sum(columns), 2) uint8: the strips side by side. The last column of each is zero."""
     cdef Py_ssize_t i, total = 0, widest = 0, start = 0
+    if columns.shape[0] != bands.shape[0]:
+        raise ValueError("each band needs one number of columns")
     for i in range(columns.shape[0]):
+        if not 2 <= columns[i] <= MOST_COLUMNS:
+            raise ValueError(f"each band needs from 2 to {MOST_COLUMNS} columns")
         total, widest = total + STRIDE * columns[i], max(widest, STRIDE * columns[i])
     result = np.zeros((ROWS, total, 2), np.uint8)
     cdef unsigned char[:, :, ::1] out = result
@@ -164,7 +171,7 @@ def sample(Planes planes, const float[:, ::1] bands, const int[::1] columns):
         raise MemoryError
     with nogil:
         for i in range(columns.shape[0]):
-            cut(planes, <const Band*>&bands[i, 0], STRIDE * (columns[i] - 1), &out[0, start, 0], 2 * total, work)
+            cut(planes, &bands[i], STRIDE * (columns[i] - 1), &out[0, start, 0], 2 * total, work)
             start += STRIDE * columns[i]
     free(work)
     return result

@@ -2,23 +2,43 @@
 
 from libc.math cimport atanf, expf, fabsf, logf, sqrtf
 
-from ..band cimport Band, Frame, frame_of, shift
+from .._tables cimport Band, Frame, frame_of, shift
 from .strip cimport PIXELS_PER_HEIGHT, STRIDE
 
 import numpy as np
 
-MEASURES = "text weakest logit aspect open_start open_end rescale offset turn roughness beyond".split()
+from .._tables import BAND
 
-# The verifier's outputs. Three poses and then the scripts follow.
+# The channels of the verifier's output. strips.py describes them.
 cdef enum:
-    TEXT, TOP, BASE, POSES
-    SCRIPTS = POSES + 3
-    MEASURE_COUNT = 11
+    TEXT, TOP, BASE, FIRST_POSE
+    POSES = 3
+    FIRST_SCRIPT = FIRST_POSE + POSES
+    MOST_SCRIPTS = 64
+
+CHANNELS = TEXT, TOP, BASE, FIRST_POSE, FIRST_SCRIPT
+
+# What the verifier has made of one line. A stored model lists these names in this order.
+cdef struct Measures:
+    float text, weakest  # The mean and the least probability of its columns.
+    float logit, aspect
+    float open_start, open_end  # 1 if the line reaches that end of its strip, and so may go on.
+    float rescale, offset, turn  # How far it lies from the band that was asked about.
+    float roughness  # of its edges
+    float beyond  # How much like text the columns past its ends are.
+    float pose  # The probability of its pose. This and the rest are filled in by verifier.py.
+    float looks  # How often the verifier has seen it.
+    float earlier_logit, rank
+
+cdef Measures a_row
+MEASURES = np.asarray(<Measures[:1]>&a_row).dtype
 
 cdef float COLUMN = STRIDE / <float>PIXELS_PER_HEIGHT  # in heights
 cdef float OPEN_WITHIN = 1.0  # heights: a line that ends this near to its strip's end may go on
 cdef float TURN_STIFFNESS = 0.05, TAPER_STIFFNESS = 0.05  # heights squared: keep short lines steady
-cdef float TAPER_GAIN = 2  # Most lines that the verifier learns from do not narrow, so it understates those that do.
+cdef float LEAST_HEIGHT = 0.3  # of the strip's band
+cdef float SUREST_LOGIT = 8
+cdef int BEYOND = 5  # columns
 
 cdef struct Fit:
     float middle, slope, squares
@@ -43,7 +63,7 @@ cdef void vote(
     const float[:, ::1] verdict, const float* text, int first, int end, int row, int rows, float* out
 ) noexcept nogil:
     """The mean softmax of some rows. A column counts by how sure it is."""
-    cdef float odds[64]
+    cdef float odds[MOST_SCRIPTS]
     cdef float top, total, weights = 0, weight
     cdef int i, k
     for i in range(first, end):
@@ -63,7 +83,7 @@ cdef void vote(
 
 cdef void describe(
     const float[:, ::1] verdict, const float* text, const Band* strip, int left, int right, int first, int end,
-    float threshold, Band* line, float* out,
+    float threshold, float taper_gain, Band* line, Measures* out,
 ) noexcept nogil:
     """The line in columns `first` to `end` of the strip that has columns `left` to `right`."""
     cdef float start = first, stop = end, each = 1 / <float>(end - first)
@@ -76,44 +96,55 @@ cdef void describe(
     if end < right:
         stop -= <float>0.5 - (text[end - 1] - threshold) / (text[end - 1] - text[end])
     cdef float stretch = sqrtf(1 + centre.slope * centre.slope / 4), length = max(stop - start, 0.5) * COLUMN
-    height.middle, height.slope = max(height.middle, 0.3), TAPER_GAIN * height.slope
+    height.middle, height.slope = max(height.middle, LEAST_HEIGHT), taper_gain * height.slope
     shift(&frame, (start + stop - left - right) / 2 * COLUMN * strip.height, centre.middle / 2 * strip.height)
     line[0] = Band(
         frame.x, frame.y, strip.angle + atanf(centre.slope / 2), length * stretch * strip.height,
         height.middle / stretch * strip.height, min(max(height.slope, -height.middle / length), height.middle / length),
     )
-    out[1] = 1
+    out.weakest = 1
     for i in range(first, end):
-        out[0] += each * text[i]
-        out[2] += each * min(verdict[TEXT, i], 8)
+        out.text += each * text[i]
+        out.logit += each * min(verdict[TEXT, i], SUREST_LOGIT)
         if first < i < end - 1 or end - first < 3:
-            out[1] = min(out[1], text[i])
-    out[3] = logf(line.length / line.height)
-    out[4], out[5] = (first - left) * COLUMN < OPEN_WITHIN, (right - end) * COLUMN < OPEN_WITHIN
-    out[6], out[7], out[8] = logf(height.middle), fabsf(centre.middle) / 2, fabsf(centre.slope) / 2 * length
-    out[9] = sqrtf(centre.squares + height.squares)
-    for i in range(max(first - 6, left), min(end + 6, right)):
+            out.weakest = min(out.weakest, text[i])
+    out.aspect = logf(line.length / line.height)
+    out.open_start, out.open_end = (first - left) * COLUMN < OPEN_WITHIN, (right - end) * COLUMN < OPEN_WITHIN
+    out.rescale, out.offset = logf(height.middle), fabsf(centre.middle) / 2
+    out.turn = fabsf(centre.slope) / 2 * length
+    out.roughness = sqrtf(centre.squares + height.squares)
+    for i in range(max(first - 1 - BEYOND, left), min(end + 1 + BEYOND, right)):
         if not first - 1 <= i <= end:
-            out[10] += text[i] / 5
-    vote(verdict, text, first, end, POSES, 3, out + MEASURE_COUNT)
-    vote(verdict, text, first, end, SCRIPTS, verdict.shape[0] - SCRIPTS, out + MEASURE_COUNT + 3)
+            out.beyond += text[i] / BEYOND
 
 
-def trace_lines(const float[:, ::1] verdict, const float[:, ::1] strips, const int[::1] columns, float threshold):
+def trace_lines(
+    const float[:, ::1] verdict, const Band[::1] strips, const int[::1] columns, float threshold, float taper_gain
+):
     """Find each run of columns that are text with a probability over `threshold`.
 
-    Returns their bands; their MEASURES, then probabilities of each pose and each script; and their strips.
+    Returns their bands, their measures, the probabilities of each pose and of each script, and their strips.
     """
+    cdef int strip, left = 0, right, first, end, script_count = verdict.shape[0] - FIRST_SCRIPT
+    for strip in range(columns.shape[0]):
+        left += columns[strip] if columns[strip] > 0 else verdict.shape[1] + 1
+    if left != verdict.shape[1] or columns.shape[0] != strips.shape[0] or not 0 < script_count <= MOST_SCRIPTS:
+        raise ValueError("the verifier's output does not fit the strips")
     cdef Py_ssize_t most = verdict.shape[1] // 2 + 1, found = 0
-    cdef Py_ssize_t width = MEASURE_COUNT + verdict.shape[0] - POSES
-    result = np.empty((most, 6), np.float32), np.zeros((most, width), np.float32), np.empty(most, np.intp)
-    cdef float[:, ::1] lines = result[0], measures = result[1]
-    cdef Py_ssize_t[::1] sources = result[2]
+    result = (
+        np.empty(most, BAND), np.zeros(most, MEASURES), np.zeros((most, POSES), np.float32),
+        np.zeros((most, script_count), np.float32), np.empty(most, np.intp),
+    )
+    cdef Band[::1] lines
+    cdef Measures[::1] measures
+    cdef float[:, ::1] poses, scripts
+    cdef Py_ssize_t[::1] sources
+    lines, measures, poses, scripts, sources = result
     cdef float[::1] text = np.empty(verdict.shape[1] + 1, np.float32)
-    cdef int strip, left = 0, right, first, end
     with nogil:
         for first in range(verdict.shape[1]):
             text[first] = 1 / (1 + expf(-verdict[TEXT, first]))
+        left = 0
         for strip in range(strips.shape[0]):
             right, end = left + columns[strip] - 1, left
             while end < right:
@@ -122,11 +153,13 @@ def trace_lines(const float[:, ::1] verdict, const float[:, ::1] strips, const i
                     end += 1
                 if end > first:
                     describe(
-                        verdict, &text[0], <const Band*>&strips[strip, 0], left, right, first, end, threshold,
-                        <Band*>&lines[found, 0], &measures[found, 0],
+                        verdict, &text[0], &strips[strip], left, right, first, end, threshold, taper_gain,
+                        &lines[found], &measures[found],
                     )
+                    vote(verdict, &text[0], first, end, FIRST_POSE, POSES, &poses[found, 0])
+                    vote(verdict, &text[0], first, end, FIRST_SCRIPT, script_count, &scripts[found, 0])
                     sources[found] = strip
                     found += 1
                 end += 1
             left = right + 1
-    return result[0][:found], result[1][:found], result[2][:found]
+    return tuple([part[:found] for part in result])

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..bands import HEIGHT, LENGTH
 from ._sample import LAYOUT, sample
+from ._trace_lines import CHANNELS
 
 __all__ = ["count_columns", "sample"]
 
@@ -18,12 +18,13 @@ ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL = LAYOUT
 COLUMNS_PER_HEIGHT = PIXELS_PER_HEIGHT // STRIDE
 LONGEST = 120  # heights
 
-# A verdict: the logit of text; top and base line, in heights from the middle; logits of poses and scripts.
-TEXT, TOP, BASE, FIRST_POSE, FIRST_SCRIPT = 0, 1, 2, 3, 6
+# The channels of a verdict: the logit of text; the top and base line, in heights from the middle; and the
+# logits of each pose and each script.
+TEXT, TOP, BASE, FIRST_POSE, FIRST_SCRIPT = CHANNELS
 UPRIGHT, UPSIDE_DOWN, STACKED = range(3)
 
 
 def count_columns(bands: np.ndarray, margin: float | np.ndarray) -> np.ndarray:
     """Each strip's columns, with `margin` heights at both ends and a blank one to part it from the next."""
-    heights = np.minimum(bands[:, LENGTH] / bands[:, HEIGHT], LONGEST) + 2 * margin
+    heights = np.minimum(bands["length"] / bands["height"], LONGEST) + 2 * margin
     return (heights * COLUMNS_PER_HEIGHT).astype(np.int32) + 2

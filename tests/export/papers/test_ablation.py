@@ -6,8 +6,8 @@ import pytest
 from edge_reader.demo import PICTURE
 from edge_reader.finding.classify.features import GROUPS
 from edge_reader.finding.fit.energy import Energy
-from edge_reader.finding.fit.fusion import fuse_one_by_one
 from edge_reader.finding.model import BUNDLED, load_model
+from edge_reader.finding.paper.stages import fuse_one_by_one
 from edge_reader_export.cli import main
 from edge_reader_export.papers.ablation import list_rows
 from edge_reader_export.papers.greedy import choose_greedily

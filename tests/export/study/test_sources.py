@@ -4,10 +4,10 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader import Detector
 from edge_reader.demo import PICTURE
-from edge_reader.finding.blobs import SOURCES
-from edge_reader_export.study.sources import WithBoards, main
+from edge_reader.finding.methods import SOURCES, Method
+from edge_reader.finding.pipeline import Finder
+from edge_reader_export.study.sources import main, with_boards
 from edge_reader_export.study.spoil import blur, glare, shadow
 
 
@@ -20,7 +20,8 @@ def test_glare_lightens_shadow_darkens_and_blur_softens():
 
 
 def test_the_boards_ink_really_reaches_the_detector():
-    plain, both = (kind("thorough").trace(PICTURE).stages["blobs"] for kind in (Detector, WithBoards))
+    methods = Method(), Method(find_ink=with_boards)
+    plain, both = (Finder(method=method).trace(PICTURE).stages["blobs"] for method in methods)
     assert len(both.quads) > len(plain.quads)
 
 

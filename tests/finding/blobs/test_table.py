@@ -4,12 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.finding.blobs import pyramid as source
 from edge_reader.finding.blobs import table
 from edge_reader.finding.blobs._threshold import mark
-from edge_reader.finding.blobs.layers import DARK, LIGHT, Layer
+from edge_reader.finding.blobs.ink import DARK, LIGHT, Layer, find_ink
 from edge_reader.finding.blobs.table import Blobs, find_components, most_promising
-from edge_reader.finding.paper.merge import add_merged
+from edge_reader.finding.paper.stages import add_merged
 from edge_reader.finding.scaling import build_pyramid
 
 seeds = st.integers(0, 2**32 - 1)
@@ -21,8 +20,8 @@ def random_ink(seed, height=50, width=70):
     )
 
 
-def pixels_of(fact, runs):
-    own = runs[fact[table.FIRST_RUN] :][: fact[table.RUNS]]
+def pixels_of(component, runs):
+    own = runs[component["first_run"] :][: component["runs"]]
     return frozenset((y, x) for y, start, stop in own.tolist() for x in range(start, stop))
 
 
@@ -40,9 +39,10 @@ def test_components_are_those_of_opencv_for_each_polarity(seed, height, width):
                 pixels = frozenset(map(tuple, np.argwhere(labels == index).tolist()))
                 shared = sum((y - 1, x) in pixels for y, x in pixels)
                 expected.add((x, y, x + w, y + h, area, polarity, shared, pixels))
-    facts, runs = find_components([Layer(ink, 0)])
+    components, runs = find_components([Layer(ink, 0)])
     assert {
-        (*fact[:5], fact[table.POLARITY], fact[table.SHARED], pixels_of(fact, runs)) for fact in facts
+        (*component.item()[:5], component["polarity"], component["shared"], pixels_of(component, runs))
+        for component in components
     } == expected
 
 
@@ -51,14 +51,12 @@ def test_reach_is_the_farthest_corner_of_any_pixel(seed, level):
     pyramid = build_pyramid(np.zeros((200, 280), np.uint8), (280, 200))
     blobs = Blobs.of(*find_components([Layer(random_ink(seed), level)]), pyramid)
     directions = np.exp(2j * np.pi * np.arange(16) / 16)
-    for fact, looks in zip(blobs.facts[:5], blobs.looks, strict=False):
+    for component, measured in zip(blobs.components[:5], blobs.properties, strict=False):
         corners = np.array(
-            [x + 1j * y + c for y, x in pixels_of(fact, blobs.runs) for c in (0, 1, 1j, 1 + 1j)]
+            [x + 1j * y + c for y, x in pixels_of(component, blobs.runs) for c in (0, 1, 1j, 1 + 1j)]
         )
-        offsets = corners * 2**level - complex(*looks[:2])
-        np.testing.assert_allclose(
-            looks[table.REACH :], (offsets[:, None] / directions).real.max(0), atol=1e-3
-        )
+        offsets = corners * 2**level - complex(measured["x"], measured["y"])
+        np.testing.assert_allclose(measured["reach"], (offsets[:, None] / directions).real.max(0), atol=1e-3)
 
 
 @given(seeds, st.integers(1, 60), st.integers(1, 100))
@@ -84,7 +82,7 @@ def test_a_stroke_is_found_dark_light_or_in_colour_alone(ground, ink):
     pixels = np.full((120, 160, 3), ground, np.uint8)
     pixels[40:80, 72:80] = ink
     pyramid = build_pyramid(pixels, (160, 120))
-    blobs = Blobs.of(*find_components(source.find_ink(pyramid).layers), pyramid)
+    blobs = Blobs.of(*find_components(find_ink(pyramid).layers), pyramid)
     assert [[72, 40], [80, 40], [80, 80], [72, 80]] in blobs.quads.tolist()
 
 
@@ -98,7 +96,7 @@ def test_parts_of_a_syllable_are_merged_and_distant_or_whole_characters_are_not(
     ink = np.zeros((60, 200), np.uint8)
     ink[10:24, 10:26] = ink[10:26, 30:40] = ink[29:40, 12:40] = DARK
     ink[10:40, 100:130] = ink[10:40, 133:163] = DARK
-    facts, runs = add_merged(*find_components([Layer(ink, 0)]))
-    merged = {tuple(fact[:4]): pixels_of(fact, runs) for fact in facts[5:]}
+    components, runs = add_merged(*find_components([Layer(ink, 0)]))
+    merged = {tuple(component.item()[:4]): pixels_of(component, runs) for component in components[5:]}
     assert merged[10, 10, 40, 40] == frozenset(map(tuple, np.argwhere(ink[:, :50]).tolist()))
     assert all(right <= 40 for _, _, right, _ in merged)

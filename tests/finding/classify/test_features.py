@@ -2,9 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader.finding.blobs import table
-from edge_reader.finding.blobs.layers import DARK, LIGHT, Layer
-from edge_reader.finding.blobs.pyramid import find_ink
+from edge_reader.finding.blobs.ink import DARK, LIGHT, Layer, find_ink
 from edge_reader.finding.blobs.table import Blobs, find_components
 from edge_reader.finding.classify.features import GROUPS, describe, feature_names
 from edge_reader.finding.scaling import build_pyramid
@@ -62,9 +60,9 @@ def test_edge_directions_and_the_ink_grid_agree_with_numpy(clutter):
     blobs, pyramid = clutter
     hog, layout = describe(blobs, pyramid, ["hog"]), describe(blobs, pyramid, ["layout"])
     np.testing.assert_allclose(layout.sum(1), 1, atol=1e-4)
-    for fact, bins in zip(blobs.facts[::7], hog[::7, :8], strict=True):
-        plane = np.pad(pyramid.levels[fact[table.LEVEL]][fact[table.PLANE]].astype(int), 1, "edge")
-        runs = blobs.runs[fact[table.FIRST_RUN] :][: fact[table.RUNS]] + 1
+    for component, bins in zip(blobs.components[::7], hog[::7, :8], strict=True):
+        plane = np.pad(pyramid.levels[component["level"]][component["plane"]].astype(int), 1, "edge")
+        runs = np.array(blobs.runs[component["first_run"] :][: component["runs"]].tolist()) + 1
         y, x = (
             np.array([(y, x) for y, a, b in runs for x in range(a, b) if 1 < x < plane.shape[1] - 2])
             .reshape(-1, 2)
@@ -76,7 +74,7 @@ def test_edge_directions_and_the_ink_grid_agree_with_numpy(clutter):
         slope = np.minimum(abs(dx), abs(dy)) / np.maximum(np.maximum(abs(dx), abs(dy)), 1)
         is_diagonal = (slope > 0.4) | ((slope == 0.4) & (abs(dy) > abs(dx)))
         diagonal = np.floor(np.arctan2(dy, dx) / (np.pi / 2)).astype(int) * 2 + 1
-        octant = np.where(is_diagonal, diagonal, nearest) + 4 * (fact[table.POLARITY] == LIGHT)
+        octant = np.where(is_diagonal, diagonal, nearest) + 4 * (component["polarity"] == LIGHT)
         expected = np.bincount(octant % 8, abs(dx) + abs(dy), 8)
         np.testing.assert_allclose(bins, expected / (expected.sum() + 1), atol=1e-5)
 

@@ -6,10 +6,10 @@ import pytest
 
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
-from edge_reader.finding import stages
-from edge_reader.finding.blobs.layers import DARK
-from edge_reader.finding.blobs.pyramid import find_ink
-from edge_reader.finding.blobs.table import POLARITY, find_components
+from edge_reader.finding.bands import make_bands
+from edge_reader.finding.blobs.ink import DARK, find_ink
+from edge_reader.finding.blobs.table import Blobs, find_components
+from edge_reader.finding.classify.cascade import Likely
 from edge_reader.finding.fit.characters import cheapest_path, find_characters
 from edge_reader.finding.fit.terms import Candidates
 from edge_reader.finding.scaling import build_pyramid
@@ -35,11 +35,13 @@ def characters_of(strokes, script, degrees=0, vertical=False):
         corners = (np.array([a + 1j * b, c + 1j * b, c + 1j * d, a + 1j * d]) - middle) * turn + centre
         cv2.fillConvexPoly(pixels, np.int32((corners.view(float).reshape(4, 2) - 0.5).round()), 20)
     pyramid = build_pyramid(pixels, (SIDE, SIDE))
-    blobs = stages.measure_blobs(*find_components(find_ink(pyramid).layers), pyramid, 1000, False)
-    is_dark = blobs.facts[:, POLARITY] == DARK
-    band = np.float32([[SIDE / 2, SIDE / 2, np.radians(degrees), length + 4, HEIGHT + 4, 0]])
+    blobs = Blobs.of(*find_components(find_ink(pyramid).layers), pyramid)
+    is_dark = blobs.components["polarity"] == DARK
+    band = make_bands([[SIDE / 2, SIDE / 2, np.radians(degrees), length + 4, HEIGHT + 4, 0]])
     line = Candidates(band, np.ones(1), np.ones((1, 1)), np.array([vertical]))
-    (quads,) = find_characters(line, [script], blobs, blobs.take(is_dark), np.ones(is_dark.sum()))
+    (quads,) = find_characters(
+        line, [script], blobs, Likely(blobs.take(is_dark), np.zeros((is_dark.sum(), 1)), None)
+    )
     corners = (quads @ [1, 1j] - centre) / turn + middle
     return np.ascontiguousarray(corners[:, [0, 2]]).view(float)
 
@@ -66,9 +68,13 @@ def test_letters_that_touch_are_divided():
 
 def test_a_line_without_blobs_has_no_characters():
     pyramid = build_pyramid(np.zeros((50, 50), np.uint8), (50, 50))
-    blobs = stages.measure_blobs(*find_components([]), pyramid, 10, False)
-    line = Candidates(np.float32([[25, 25, 0, 40, 10, 0]]), np.ones(1), np.ones((1, 1)), np.zeros(1, bool))
-    assert find_characters(line, ["latin"], blobs, blobs, np.empty(0))[0].shape == (0, 4, 2)
+    blobs = Blobs.of(*find_components([]), pyramid)
+    line = Candidates(make_bands([[25, 25, 0, 40, 10, 0]]), np.ones(1), np.ones((1, 1)), np.zeros(1, bool))
+    assert find_characters(line, ["latin"], blobs, Likely(blobs, np.empty((0, 1)), None))[0].shape == (
+        0,
+        4,
+        2,
+    )
 
 
 @pytest.mark.parametrize("seed", range(30))

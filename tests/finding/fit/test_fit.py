@@ -4,35 +4,41 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.finding.bands import HEIGHT, TAPER, Y, quads_of
+from edge_reader.finding.bands import make_bands, quads_of
+from edge_reader.finding.classify.cascade import Likely
 from edge_reader.finding.fit.fusion import fuse_in_layers
 from edge_reader.finding.fit.members import Members
-from edge_reader.finding.fit.minimise import fit_lines
-from edge_reader.finding.fit.refit import refit
+from edge_reader.finding.fit.minimise import fit_lines, refit
 from edge_reader.finding.fit.terms import Candidates, Weights
+from edge_reader.finding.tables import PROPERTIES
 
 ROW = [300, 200, 0, 260, 30, 0]
 
 
 @pytest.fixture(scope="module")
 def row(blobs_in):
-    return blobs_in(quads_of(np.float32([[x, 200, 0, 20, 29, 0] for x in range(180, 421, 30)])))
+    return blobs_in(quads_of(make_bands([[x, 200, 0, 20, 29, 0] for x in range(180, 421, 30)])))
 
 
 def choose(blobs, bands, quality, scripts=None, refits=0, **weights):
-    bands = np.float32(bands)
+    bands = make_bands(bands)
     scripts = np.float32([[0.9, 0.1]] * len(bands) if scripts is None else scripts)
     lines = Candidates(bands, np.float32(quality), scripts, np.zeros(len(bands), bool))
     probabilities = np.tile(np.float32([0.45, 0.45, 0.1]), (len(blobs), 1))
-    members = Members.of(bands, blobs.looks)
+    members = Members.of(bands, blobs.properties)
     return fit_lines(
-        lines, members, blobs.looks, probabilities, Weights((0.5, 0.5), **weights), fuse_in_layers, refits
+        lines,
+        members,
+        Likely(blobs, probabilities, None),
+        Weights((0.5, 0.5), **weights),
+        fuse_in_layers,
+        refits,
     )
 
 
 def test_the_energy_keeps_one_of_two_copies_and_prefers_the_whole_to_a_surer_piece(row):
     lines, _ = choose(row, [ROW, [302, 201, 0, 262, 32, 0], [220, 200, 0, 110, 30, 0]], [0.9, 0.85, 0.99])
-    assert lines.bands.tolist() == [ROW]
+    assert lines.bands.tolist() == [tuple(ROW)]
 
 
 def test_a_doubtful_line_and_a_line_without_blobs_are_left_out(row):
@@ -47,27 +53,25 @@ def test_the_script_cost_settles_a_close_call_but_not_a_clear_one(row):
 
 def test_a_refit_is_taken_when_it_lowers_the_energy(row):
     (band,) = choose(row, [[300, 205, 0, 260, 38, 0]], [0.9], refits=2, stiffness=0.01, inset=0)[0].bands
-    assert band[[Y, HEIGHT]] == pytest.approx([200, 30], abs=1)
+    assert [band["y"], band["height"]] == pytest.approx([200, 30], abs=1)
 
 
 def test_a_refit_finds_lines_that_are_not_parallel(blobs_in):
     blobs = blobs_in(
-        quads_of(np.float32([[x, 200, 0, 16, 35 + 0.08 * (x - 300), 0] for x in range(180, 421, 30)]))
+        quads_of(make_bands([[x, 200, 0, 16, 35 + 0.08 * (x - 300), 0] for x in range(180, 421, 30)]))
     )
-    bands = np.float32([[300, 200, 0, 260, 38, 0]])
-    members = Members.of(bands, blobs.looks)
+    bands = make_bands([[300, 200, 0, 260, 38, 0]])
+    members = Members.of(bands, blobs.properties)
     moved, strain = refit(bands, members, np.ones(len(members.blob)), 0, 1e-4)
-    assert moved[0, TAPER] == pytest.approx(0.08, abs=0.01)
+    assert moved["taper"][0] == pytest.approx(0.08, abs=0.01)
     assert strain[0] > 0
 
 
 @given(st.floats(-3, 3), st.floats(40, 500), st.floats(20, 150))
 def test_members_are_the_small_blobs_whose_centres_are_inside(angle, length, height):
-    looks = np.zeros((600, 29), np.float32)
-    looks[:, :2], looks[:, 13:] = np.random.default_rng(0).uniform(0, 400, (600, 2)), 2
-    band = np.float32([[200, 200, angle, length, height, 0.03]])
-    depth = np.array(
-        [cv2.pointPolygonTest(np.float32(quads_of(band)[0]), p.tolist(), True) for p in looks[:, :2]]
-    )
-    found = np.isin(np.arange(600), Members.of(band, looks).blob)
+    blobs, centres = np.zeros(600, PROPERTIES), np.random.default_rng(0).uniform(0, 400, (600, 2))
+    (blobs["x"], blobs["y"]), blobs["reach"] = centres.T, 2
+    band = make_bands([[200, 200, angle, length, height, 0.03]])
+    depth = np.array([cv2.pointPolygonTest(np.float32(quads_of(band)[0]), p.tolist(), True) for p in centres])
+    found = np.isin(np.arange(600), Members.of(band, blobs).blob)
     assert (found == (depth > 0))[abs(depth) > 0.01].all()

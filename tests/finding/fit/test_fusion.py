@@ -1,3 +1,4 @@
+from collections import defaultdict
 from itertools import product
 
 import numpy as np
@@ -5,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.finding.fit import fusion
 from edge_reader.finding.fit.energy import OUTLIER, Energy, Labeling
-from edge_reader.finding.fit.fusion import fuse, fuse_in_layers, fuse_one_by_one
+from edge_reader.finding.fit.fusion import fuse, fuse_in_layers
+from edge_reader.finding.paper.stages import fuse_one_by_one
 
 CHOOSERS = [fuse_in_layers, fuse_one_by_one]
 seeds = st.integers(0, 2**32 - 1)
@@ -39,18 +40,27 @@ def brute_force(energy, table, a, b):
     return min(by_definition(energy, table, mixture) for mixture in product(*zip(a, b, strict=True)))
 
 
-def test_a_fusion_is_the_best_mixture_when_the_sides_share_lines_and_scripts(monkeypatch):
-    monkeypatch.setattr(fusion, "MOST_SHARED", 99)
-    rng, contested = np.random.default_rng(0), 0
-    for _ in range(400):
+def count_contested(energy, a, b):
+    """The lines and scripts that both sides use, and that no blob has on both sides."""
+    scripts = np.append(energy.line_scripts, OUTLIER)
+    return sum(
+        len((set(p) & set(q)) - set(p[p == q]) - {OUTLIER}) for p, q in ((a, b), (scripts[a], scripts[b]))
+    )
+
+
+def test_a_fusion_is_the_best_mixture_for_up_to_three_shared_labels_and_close_to_it_for_more():
+    rng, excess = np.random.default_rng(0), defaultdict(list)
+    for _ in range(500):
         energy, table = problem(rng, 6, 4, 3)
         a, b = rng.integers(OUTLIER, 4, (2, 6))
-        contested += bool((set(a) & set(b)) - set(a[a == b]) - {OUTLIER})
         fused = fuse(energy, labeling(table, a), labeling(table, b))
         assert ((fused.labels == a) | (fused.labels == b)).all()
         assert energy(fused) == pytest.approx(by_definition(energy, table, fused.labels))
-        assert energy(fused) == pytest.approx(brute_force(energy, table, a, b))
-    assert contested > 200
+        excess[count_contested(energy, a, b)].append(energy(fused) / brute_force(energy, table, a, b) - 1)
+    for count in range(4):
+        assert len(excess[count]) > 20 and max(excess.pop(count)) < 1e-9
+    beyond = np.concatenate(list(excess.values()))
+    assert len(beyond) > 20 and beyond.mean() < 0.005
 
 
 @given(seeds)

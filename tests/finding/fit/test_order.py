@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_reader.finding.bands import make_bands
 from edge_reader.finding.fit.order import agree_on_direction, reading_order
 
 # Each layout is in reading order: (x, y, length, height, kind).
@@ -26,11 +27,11 @@ def test_the_order_holds_however_the_sign_is_turned(name, angle, random):
     x, y, length, height, kind = map(np.array, zip(*(layout[i] for i in shuffle), strict=True))
     centre, vertical = (x + 1j * y) * np.exp(1j * angle), kind == "vertical"
     bands = np.stack([centre.real, centre.imag, angle + vertical * np.pi / 2, length, height, 0 * x], 1)
-    order = reading_order(np.float32(bands), vertical, kind == "number")
+    order = reading_order(make_bands(bands), vertical, kind == "number")
     assert [shuffle[i] for i in order] == list(range(len(layout)))
 
 
 def test_a_short_sideways_line_follows_its_neighbours_and_a_distant_one_does_not():
     up, down = -np.pi / 2, np.pi / 2
-    bands = np.float32([[100, 200, up, 300, 40, 0], [160, 300, down, 80, 40, 0], [600, 200, down, 80, 40, 0]])
-    assert np.sin(agree_on_direction(bands, np.zeros(3, bool))[:, 2]).round().tolist() == [-1, -1, 1]
+    bands = make_bands([[100, 200, up, 300, 40, 0], [160, 300, down, 80, 40, 0], [600, 200, down, 80, 40, 0]])
+    assert np.sin(agree_on_direction(bands, np.zeros(3, bool))["angle"]).round().tolist() == [-1, -1, 1]

@@ -5,10 +5,10 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
-from edge_reader.finding.blobs import load_source
-from edge_reader.finding.blobs.layers import DARK, LIGHT
-from edge_reader.finding.paper import niblack, sauvola, sobel
-from edge_reader.finding.paper.window import WINDOW, mean_and_deviation
+from edge_reader.finding.blobs.ink import DARK, LIGHT
+from edge_reader.finding.methods import SOURCES
+from edge_reader.finding.paper import thresholds
+from edge_reader.finding.paper.thresholds import WINDOW, mean_and_deviation
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader_export.labels import read_icdar
 from edge_reader_export.scoring import match
@@ -23,7 +23,7 @@ def windows(grey, side):
 
 
 def ink_of(name, pixels):
-    return load_source(name)(build_pyramid(pixels, pixels.shape[1::-1]))
+    return SOURCES[name](build_pyramid(pixels, pixels.shape[1::-1]))
 
 
 @pytest.mark.parametrize("side", [3, 25, 61])
@@ -33,21 +33,21 @@ def test_window_statistics_equal_brute_force(side):
 
 def test_niblack_follows_its_equation_both_ways():
     mean, deviation = windows(NOISE, WINDOW)
-    ink = niblack.threshold(NOISE)
-    np.testing.assert_array_equal(ink == DARK, mean - niblack.K * deviation > NOISE)
-    np.testing.assert_array_equal(ink == LIGHT, mean + niblack.K * deviation < NOISE)
+    ink = thresholds.niblack(NOISE)
+    np.testing.assert_array_equal(ink == DARK, mean - thresholds.NIBLACK_K * deviation > NOISE)
+    np.testing.assert_array_equal(ink == LIGHT, mean + thresholds.NIBLACK_K * deviation < NOISE)
 
 
 @pytest.mark.parametrize(("polarity", "grey"), [(DARK, NOISE), (LIGHT, 255 - NOISE)])
 def test_sauvola_finds_light_text_in_the_inverted_picture(polarity, grey):
     mean, deviation = windows(grey, WINDOW)
-    expected = grey < mean * (1 - sauvola.K * (1 - deviation / sauvola.R))
-    np.testing.assert_array_equal(sauvola.threshold(NOISE) == polarity, expected)
+    expected = grey < mean * (1 - thresholds.SAUVOLA_K * (1 - deviation / thresholds.SAUVOLA_R))
+    np.testing.assert_array_equal(thresholds.sauvola(NOISE) == polarity, expected)
 
 
 def test_sobel_marks_both_sides_of_a_strong_edge_and_no_weak_one():
     grey = np.tile(np.repeat(np.uint8([50, 200, 205]), 10), (8, 1))
-    assert sobel.threshold(grey)[4].tolist() == [0] * 9 + [DARK, LIGHT] + [0] * 19
+    assert thresholds.sobel(grey)[4].tolist() == [0] * 9 + [DARK, LIGHT] + [0] * 19
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -71,7 +71,7 @@ def test_a_blank_wall_has_no_ink(name, level):
 def test_layers_fit_the_pyramid_at_awkward_sizes(name, shape):
     pixels = cv2.blur(np.random.default_rng(1).integers(0, 256, shape, np.uint8), (3, 3))
     pyramid = build_pyramid(pixels, shape[1::-1])
-    for layer in load_source(name)(pyramid).layers:
+    for layer in SOURCES[name](pyramid).layers:
         assert layer.ink.shape == pyramid.levels[layer.level][0].shape
         assert layer.ink.dtype == np.uint8 and layer.ink.max() <= LIGHT
 

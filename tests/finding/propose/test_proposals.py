@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, quads_of
-from edge_reader.finding.propose.proposals import delaunay_edges, propose
+from edge_reader.finding.bands import make_bands, quads_of
+from edge_reader.finding.propose.proposals import delaunay_edges, grow_bands
 
 
 def edges_of(points, layers=None):
@@ -43,22 +43,22 @@ def test_equal_points_and_too_few_points_are_no_error():
 def letters(angle, pitch, count=6):
     along = (np.arange(count) - (count - 1) / 2) * pitch
     x, y = 300 + along * np.cos(angle), 200 + along * np.sin(angle)
-    return quads_of(np.float32([[x[i], y[i], angle, 16, 24, 0] for i in range(count)]))
+    return quads_of(make_bands([[x[i], y[i], angle, 16, 24, 0] for i in range(count)]))
 
 
 def proposals_for(blobs, most=100):
     text = np.ones(len(blobs), np.float32)
-    return propose(blobs, text, text[:, None].copy(), 0.5, most)[0]
+    return grow_bands(blobs, text, text[:, None].copy(), 0.5, most)[0]
 
 
 @pytest.mark.parametrize("degrees", [0, 20, -35, 60, 90])
 @pytest.mark.parametrize("pitch", [22, 60])
 def test_a_row_is_proposed_whole_at_any_angle_and_spacing(blobs_in, degrees, pitch):
     bands = proposals_for(blobs_in(letters(np.radians(degrees), pitch)))
-    longest = bands[bands[:, LENGTH].argmax()]
-    assert np.degrees(longest[ANGLE]) == pytest.approx(degrees, abs=3)
-    assert longest[LENGTH] == pytest.approx(5 * pitch + 16, abs=7)
-    assert longest[HEIGHT] == pytest.approx(24, rel=0.25)
+    longest = bands[bands["length"].argmax()]
+    assert np.degrees(longest["angle"]) == pytest.approx(degrees, abs=3)
+    assert longest["length"] == pytest.approx(5 * pitch + 16, abs=7)
+    assert longest["height"] == pytest.approx(24, rel=0.25)
 
 
 def test_the_cap_on_proposals_holds(blobs_in):

@@ -1,18 +1,23 @@
+from types import SimpleNamespace
+
 import cv2
 import numpy as np
 import pytest
 
-from edge_reader.finding.bands import ANGLE, HEIGHT, LENGTH, TAPER, X, Y
+from edge_reader.finding.bands import NO_BANDS, make_bands
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.propose.proposals import Proposals
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.verify import strips
-from edge_reader.finding.verify.search import Search
-from edge_reader.finding.verify.verifier import COLUMN_THRESHOLD, Findings, look
+from edge_reader.finding.verify.search import Search, verify
+from edge_reader.finding.verify.verifier import COLUMN_THRESHOLD, Findings, Verifier
 
 BLANK = build_pyramid(np.zeros((200, 900), np.uint8), (900, 200))
 
 
 def cut(pixels, band):
-    bands = np.float32([band])
+    bands = make_bands([band])
     pyramid = build_pyramid(pixels, pixels.shape[1::-1])
     return strips.sample(pyramid.planes, bands, strips.count_columns(bands, 1.0)).transpose(2, 0, 1)
 
@@ -52,9 +57,9 @@ def saying(text, top=-0.5, base=0.5, pose=strips.UPRIGHT):
     return lambda _: verdict
 
 
-def seen(verifier, angle=0):
-    asked = Findings.unseen(np.float32([[300, 100, angle, 160, 20, 0]]), np.ones(1), 2)
-    return look(verifier, BLANK.planes, asked, np.int32([41]))
+def seen(verifier, angle=0, taper_gain=1):
+    asked = Findings.unseen(make_bands([[300, 100, angle, 160, 20, 0]]), np.ones(1), 2)
+    return Verifier(verifier, taper_gain, BLANK.planes).look(asked, np.int32([41]))
 
 
 def test_the_verdict_splits_a_band_and_corrects_its_edges():
@@ -62,34 +67,80 @@ def test_the_verdict_splits_a_band_and_corrects_its_edges():
     found = seen(saying((column >= 4) & (column < 16) | (column >= 24) & (column < 36), -0.25, 1.25))
     length = 5 * (12 + 1 - 2 * COLUMN_THRESHOLD)  # Each end lies where the probability crosses the threshold.
     expected = [[250, 110, length, 30], [350, 110, length, 30]]
-    np.testing.assert_allclose(found.bands[:, [X, Y, LENGTH, HEIGHT]], expected, atol=0.01)
+    np.testing.assert_allclose(found.bands[["x", "y", "length", "height"]].tolist(), expected, atol=0.01)
     assert found.scripts.argmax(1).tolist() == [1, 1]
 
 
-def test_edges_that_converge_give_a_taper():
+@pytest.mark.parametrize("gain", [1, 2])
+def test_edges_that_converge_give_a_taper_times_the_models_gain(gain):
     half = np.linspace(0.6, 0.4, 41)
-    assert seen(saying(np.ones(41), -half, half)).bands[0, TAPER] == pytest.approx(-0.08, abs=0.005)
+    (band,) = seen(saying(np.ones(41), -half, half), taper_gain=gain).bands
+    assert band["taper"] == pytest.approx(-0.04 * gain, abs=0.005)
 
 
 def test_a_line_that_reads_upwards_is_turned_and_only_a_steep_one_is_a_column():
     assert np.sin(
-        seen(saying(np.ones(41), pose=strips.UPSIDE_DOWN), np.pi / 2).bands[0, ANGLE]
+        seen(saying(np.ones(41), pose=strips.UPSIDE_DOWN), np.pi / 2).bands["angle"][0]
     ) == pytest.approx(-1)
     stacked = saying(np.ones(41), pose=strips.STACKED)
     assert (seen(stacked, np.pi / 2).vertical[0], seen(stacked, 0).vertical[0]) == (True, False)
 
 
 def test_the_search_spends_no_more_than_allowed_and_nothing_on_repeats():
-    bands = np.float32([[100 + 200 * (i // 3) + i % 3, 100, 0, 100, 20, 0] for i in range(12)])
+    bands = make_bands([[100 + 200 * (i // 3) + i % 3, 100, 0, 100, 20, 0] for i in range(12)])
     waiting = Findings.unseen(bands, np.linspace(1, 0.5, 12), 2)
 
     def verifier(pixels):
         return saying(np.zeros(pixels.shape[2] // strips.STRIDE))(pixels)
 
-    search = Search(verifier, BLANK.planes, waiting, waiting[np.empty(0, int)], second_look=True)
+    search = Search(Verifier(verifier, 1, BLANK.planes), waiting, waiting[np.empty(0, int)], second_look=True)
     assert search.advance(70, is_last=True)
     assert 0 < search.spent <= 70
     assert search.is_starved
     search.advance(1000, is_last=True)
     assert search.is_done
-    assert np.concatenate(search.shortlist)[:, X].tolist() == [100, 300, 500, 700]
+    assert np.concatenate(search.shortlist)["x"].tolist() == [100, 300, 500, 700]
+
+
+def seeing(text):
+    """A verifier that says the same of every column."""
+    return lambda pixels: saying(np.full(pixels.shape[2] // strips.STRIDE, text))(pixels)
+
+
+def test_a_proposal_that_is_only_put_off_does_not_starve_the_search():
+    waiting = Findings.unseen(
+        make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.ones(2), 2
+    )
+    search = Search(Verifier(seeing(False), 1, BLANK.planes), waiting, waiting[np.empty(0, int)], True)
+    search.advance(1000, is_last=True)
+    assert (len(search.waiting), search.is_starved) == (1, False)
+
+
+class Allowing(Meter):
+    def __init__(self, *allowances):
+        super().__init__()
+        self.allowances = list(allowances)
+
+    def allow(self, stage, wanted):
+        return self.allowances.pop(0)
+
+
+def run_search(meter, prior=NO_BANDS):
+    """Each look says that the line goes on past both ends of its strip."""
+    model = SimpleNamespace(verifier=seeing(True), taper_gain=1, scripts="ab")
+    proposals = Proposals(make_bands([200, 100, 0, 100, 20, 0]), np.ones(1), None)
+    return verify(proposals, prior, BLANK, model, EFFORTS["fast"], meter)
+
+
+def test_open_ends_are_closed_only_when_the_budget_stopped_the_search():
+    starved, ample = Allowing(100, 0), Allowing(1000, 1000)
+    assert (run_search(starved).lines.measures["open_end"].tolist(), starved.cut_short) == ([0], True)
+    assert (run_search(ample).lines.measures["open_end"].tolist(), ample.cut_short) == ([1], False)
+    shrunk = Allowing(1000, 1000)
+    shrunk.cut_short = True
+    assert run_search(shrunk).lines.measures["open_end"].tolist() == [1]
+
+
+def test_expected_lines_are_verified_before_any_proposal():
+    prior = make_bands([600, 50, 0, 100, 20, 0])
+    assert run_search(Allowing(45, 0), prior).shortlist[0].tolist() == prior.tolist()

@@ -7,7 +7,7 @@ import math
 import cv2
 import numpy as np
 
-from ...blobs.layers import Ink, Layer
+from ...blobs.ink import Ink, Layer
 from ...scaling import Pyramid, halve, shrink
 from .boards import find_boards
 from .fitting import fit_picture

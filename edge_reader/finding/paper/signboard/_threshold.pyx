@@ -32,7 +32,7 @@ def departures(const byte[:, :, ::1] lab, const byte[:, ::1] owners, const float
     cdef int height = owners.shape[0], width = owners.shape[1], start, stop, x, y, board
     pictures = np.empty((2, height, width), np.uint8)
     counts = np.zeros((planes.shape[0], 256), np.intc)
-    cdef byte[:, :, ::1] out = pictures
+    cdef byte[:, ::1] distances = pictures[0], is_lighter = pictures[1]
     cdef int[:, ::1] histograms = counts
     with nogil:
         for y in range(height):
@@ -42,8 +42,8 @@ def departures(const byte[:, :, ::1] lab, const byte[:, ::1] owners, const float
                 while stop < width and owners[y, stop] == board:
                     stop += 1
                 measure_run(
-                    &lab[y, 0, 0], start, stop, y + 0.5, &planes[board, 0, 0], &out[0, y, 0], &out[1, y, 0]
+                    &lab[y, 0, 0], start, stop, y + 0.5, &planes[board, 0, 0], &distances[y, 0], &is_lighter[y, 0]
                 )
                 for x in range(start, stop):
-                    histograms[board, out[0, y, x]] += 1
+                    histograms[board, distances[y, x]] += 1
     return pictures[0], pictures[1].view(bool), counts

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from ..window import as_ink
+from ..thresholds import as_ink
 from ._threshold import departures
 from .boards import Board
 

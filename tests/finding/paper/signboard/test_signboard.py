@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from edge_reader.finding.blobs.layers import DARK, LIGHT
+from edge_reader.finding.blobs.ink import DARK, LIGHT
 from edge_reader.finding.paper.signboard import find_ink, fitting
 from edge_reader.finding.paper.signboard._regions import row_ends
 from edge_reader.finding.paper.signboard._threshold import departures

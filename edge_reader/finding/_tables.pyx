@@ -1,0 +1,15 @@
+"""Gives NumPy the dtype of each struct in _tables.pxd."""
+
+import numpy as np
+
+cdef Run run
+cdef Component component
+cdef Properties properties
+cdef Band band
+cdef Frame frame
+
+RUN = np.asarray(<Run[:1]>&run).dtype
+COMPONENT = np.asarray(<Component[:1]>&component).dtype
+PROPERTIES = np.asarray(<Properties[:1]>&properties).dtype
+BAND = np.asarray(<Band[:1]>&band).dtype
+FRAME = np.asarray(<Frame[:1]>&frame).dtype

@@ -1,0 +1,62 @@
+"""Keeps the blobs that may be text: a gate of a few small trees, and then the full classifier."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..blobs.table import Blobs, most_promising
+from ..budget import Meter
+from ..effort import Effort
+from ..network import Network
+from ..scaling import Pyramid
+from ..workers import ALONE, Workers
+from .features import cheap, describe
+
+if TYPE_CHECKING:
+    from ..model import Model
+
+GOOD_AT_GATE = 0.4  # See most_promising.
+
+
+@dataclass(frozen=True, slots=True)
+class Likely:
+    """The blobs that may be text."""
+
+    blobs: Blobs
+    probabilities: np.ndarray
+    """(n, scripts + 1); the last column is non-text."""
+    features: np.ndarray
+
+    @property
+    def text(self) -> np.ndarray:
+        return 1 - self.probabilities[:, -1]
+
+
+def classify(
+    blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter, workers: Workers = ALONE
+) -> Likely:
+    passed = pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
+    features = describe(passed, pyramid, model.groups, workers)
+    probabilities = np.concatenate(workers.map(model.classifier, np.array_split(features, workers.count)))
+    kept = np.flatnonzero(probabilities[:, -1] <= 1 - effort.least_text)
+    likely = Likely(passed.take(kept), probabilities[kept], features[kept])
+    meter.lap("classify", len(passed))
+    return likely
+
+
+def pass_gate(
+    blobs: Blobs, pyramid: Pyramid, gate: Network | None, groups: Sequence[str], effort: Effort, meter: Meter
+) -> Blobs:
+    """The blobs that are worth describing in full, or the likeliest of them for which there is time."""
+    if gate is None:
+        promise, passed = blobs.components["area"], np.arange(len(blobs))
+    else:
+        promise = gate(describe(blobs, pyramid, cheap(groups)))[:, 0]
+        passed = np.flatnonzero(promise >= effort.least_gate)
+    meter.lap("gate", len(blobs))
+    most = meter.afford("classify", len(passed))
+    return blobs.take(passed[most_promising(promise[passed], most, GOOD_AT_GATE if gate else np.inf)])

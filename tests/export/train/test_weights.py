@@ -1,0 +1,74 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+from edge_reader.demo import PICTURE
+from edge_reader.finding.bands import make_bands
+from edge_reader.finding.model import BUNDLED, USUAL_TAPER_GAIN, load_model
+from edge_reader.finding.verify import strips
+from edge_reader_export.labels import read_folder
+from edge_reader_export.train import scorer, weights
+from edge_reader_export.train.recipe import RECIPES
+from edge_reader_export.train.views import load_views
+
+RECIPE = replace(RECIPES["default"], fitted=("line",))
+MODEL = load_model(BUNDLED / "default")
+
+
+@pytest.fixture(scope="module")
+def view():
+    return load_views([read_folder(PICTURE.parent)], RECIPE.scripts, 0, 1, alter=False)[0]
+
+
+def test_no_picture_is_scored_for_the_weights_by_a_network_that_learnt_from_it(view, monkeypatch):
+    """Each fold gets its own weight, by which the rows that a network learns from are known."""
+    views, scored = [replace(view, fold=fold, weight=fold + 1) for fold in range(3)], []
+
+    def network(learnt):
+        def run(rows):
+            scored.append(learnt)
+            return MODEL.scorer(rows)
+
+        return run
+
+    monkeypatch.setattr(scorer, "train_perceptron", lambda _, rows, targets, weights, seed: set(weights - 1))
+    monkeypatch.setattr(scorer, "Network", network)
+    final, stand_ins = scorer.train_scorer(views, MODEL, RECIPE)
+    for each in views:
+        weights.fit_weights([each], MODEL, RECIPE, stand_ins)
+    assert (final, scored) == ({0, 1, 2}, [{1, 2}, {0, 2}, {0, 1}])
+
+
+def test_weights_are_fitted_with_the_chooser_that_the_model_runs_with(view):
+    """This chooser finds nothing until a line costs less than at the start."""
+    recipe, model = replace(RECIPES["paper"], fitted=("line",)), load_model(BUNDLED / "paper")
+
+    def choose(energy, start, labels, expired):
+        is_cheap = energy.line_costs.max() < model.weights.line
+        return recipe.method.choose(energy, start, labels, expired) if is_cheap else start
+
+    def fitted(choose):
+        return weights.fit_weights(
+            [view], model, replace(recipe, method=replace(recipe.method, choose=choose))
+        )
+
+    assert fitted(choose).line < model.weights.line
+    assert fitted(lambda energy, start, *_: start) == model.weights
+
+
+def test_the_taper_gain_undoes_what_the_verifier_understates(view):
+    def understating(pixels):
+        """Sees a line of 20 heights, that narrows by a third of what the label does."""
+        along = (np.arange(pixels.shape[2] // strips.STRIDE) - 49.5) / strips.COLUMNS_PER_HEIGHT
+        verdict = np.zeros((1, strips.FIRST_SCRIPT + 4, 1, len(along)), np.float32)
+        half = (1 + 0.01 * along) / 2
+        verdict[0, : strips.FIRST_POSE, 0] = np.where(abs(along) < 10, 9, -9), -half, half
+        return verdict
+
+    truth = replace(view.truth, bands=make_bands([300, 200, 0, 400, 20, 0.03]), is_exact=True)
+    views, model = [replace(view, truth=truth)] * weights.LEAST_TAPERS, replace(MODEL, verifier=understating)
+    assert weights.fit_taper_gain(views, model) == pytest.approx(3, abs=0.05)
+    assert weights.fit_taper_gain(views[:5], model) == USUAL_TAPER_GAIN
