@@ -111,9 +111,9 @@ def test_a_prior_of_any_shape_within_the_limit_is_harmless(detector, quads, vert
 
 
 def test_a_pickled_detector_is_built_again_from_its_options():
-    detector = Detector("fast", 1e4, scripts=["hangul", "latin"], threads=2, characters=True)
+    detector = Detector("fast", 1e4, scripts=["hangul", "latin"], threads=2, characters=True, read=True)
     copied = pickle.loads(pickle.dumps(detector))
-    assert copied.options == detector.options
+    assert copied.options == detector.options and copied.reader
     assert pickle.loads(pickle.dumps(copied.detect(SIGN))) == detector.detect(SIGN)
 
 
@@ -121,7 +121,7 @@ def test_a_used_detector_works_after_a_fork_and_lets_the_child_end():
     program = """
 import gc, os, signal, sys
 from edge_reader import Detector, demo
-detector = Detector(threads=2)
+detector = Detector(threads=2, read=True)
 result = detector.detect(demo.PICTURE)
 if os.fork() == 0:
     signal.alarm(30)

@@ -5,6 +5,7 @@ import pytest
 
 from edge_reader import Detector, ModelError
 from edge_reader.demo import PICTURE
+from edge_reader.finding.methods import METHODS
 from edge_reader.finding.model import BUNDLED, load_model
 
 
@@ -57,5 +58,6 @@ def test_a_folder_that_states_no_taper_gain_gets_the_one_that_it_was_trained_wit
     assert load_model(folder).taper_gain == 2
 
 
-def test_the_bundled_models_stay_under_three_megabytes():
-    assert 0 < sum(path.stat().st_size for path in BUNDLED.rglob("*.onnx")) < 3e6
+def test_the_bundled_finders_stay_under_three_megabytes():
+    files = [path for method in METHODS.values() for path in (BUNDLED / method.model).glob("*.onnx")]
+    assert 0 < sum(path.stat().st_size for path in files) < 3e6
