@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import re
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from ..errors import PictureError
 
@@ -14,6 +15,7 @@ from ..errors import PictureError
 DECODER_BYTES = {"WEBP": (17, 17), "JPEG2000": (20, 25), "AVIF": (10, 14), "HEIF": (8, 13), "TIFF": (8, 9)}
 IMAGE_BYTES = 4
 COEFFICIENT_BYTES = 2
+START_OF_SCAN = 0xDA
 TRIVIAL_BYTES = 32_000_000
 """Below this, the system is not asked what it has."""
 
@@ -32,11 +34,21 @@ def decoding_bytes(image: Any, reduction: int) -> int:
 
 
 def coefficient_bytes(jpeg: Any) -> float:
-    """For each pixel. A progressive JPEG's decoder holds every coefficient, whatever size is asked for."""
-    if not jpeg.info.get("progressive"):
+    """For each pixel. With several scans, the decoder holds them all, whatever size is asked for."""
+    if not jpeg.info.get("progressive") and channels_in_first_scan(jpeg.fp) == len(jpeg.layer):
         return 0
     samples = [across * down for _, across, down, _ in jpeg.layer]
     return float(COEFFICIENT_BYTES * sum(samples) / max(samples))
+
+
+def channels_in_first_scan(file: IO[bytes]) -> int:
+    """Pillow does not say. 0 if the JPEG's segments do not follow one another cleanly."""
+    file.seek(2)
+    while len(header := file.read(5)) == 5 and header[0] == 0xFF:
+        if header[1] == START_OF_SCAN:
+            return header[4]
+        file.seek(int.from_bytes(header[2:4]) - 3, io.SEEK_CUR)
+    return 0
 
 
 def available_bytes() -> int | None:

@@ -57,3 +57,10 @@ def test_a_picture_that_the_board_has_no_room_for_is_refused(encode, monkeypatch
     assert load_picture(encode(black, "JPEG")).width == 2000
     with pytest.raises(PictureError, match=r"2000x2000 WEBP takes \d+ MB.* 50 MB can be spared"):
         load_picture(encode(black, "WEBP", lossless=True, method=0))
+
+
+def test_a_jpeg_with_a_scan_for_each_channel_counts_as_progressive(encode):
+    plain = encode(Image.new("RGB", (2000, 2000)), "JPEG", comment=b"\xff\xda\0\0\1")
+    assert load_picture(plain, most_bytes=35_000_000).width == 2000
+    with pytest.raises(PictureError, match="MB of memory"):
+        load_picture(plain.replace(b"\xff\xda\0\x0c\3", b"\xff\xda\0\x0c\1"), most_bytes=35_000_000)
