@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import io
 import os
 import sys
 from contextlib import ExitStack
@@ -11,13 +10,14 @@ from functools import partial
 from pathlib import Path
 
 from ..detector import Detector
-from ..errors import SettingsError
+from ..errors import OutputError, SettingsError
 from ..live import Live
 from ..live.capture.encoder import check_recording_path
 from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
 from .camera_options import add_camera_options, camera_setup
 from .options import add_detector_options, reading_options
+from .output import discard_output, standard_output
 from .signals import StopSignals, interrupt
 from .status_line import StatusLine
 
@@ -44,8 +44,7 @@ def run(args: argparse.Namespace) -> int:
     if args.record:
         check_record(args)
     name = args.format or ("table" if sys.stdout.isatty() else "jsonl")
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=None if name == "table" else "utf-8", errors="backslashreplace")
+    standard_output(name)
     with StopSignals() as signals, ExitStack() as stack:
         signals.call(interrupt)
         detector = Detector(**reading_options(args))
@@ -71,7 +70,13 @@ def run(args: argparse.Namespace) -> int:
         describe = WRITERS[name](live.name)
         for frame in live:
             status.add(frame)
-            status.print(describe(frame))
+            try:
+                status.print(describe(frame))
+            except BrokenPipeError:
+                if not (args.journal or args.record):
+                    raise
+                discard_output()
+                raise OutputError("the pipe was closed, so the journal or recording ends here") from None
             if recorder:
                 recorder.add(frame)
     return 0

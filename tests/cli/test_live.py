@@ -114,6 +114,14 @@ def test_a_closed_pipe_ends_it_quietly(video):
         assert (child.stderr.read(), child.wait(120)) == (b"", 0)
 
 
+def test_a_closed_pipe_that_cuts_a_journal_short_is_a_failure(video, tmp_path):
+    words = [*COMMAND, video, "--loop", "--journal", tmp_path / "seen.db"]
+    with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as child:
+        child.stdout.close()
+        assert b"pipe was closed" in child.stderr.read()
+    assert child.returncode == 1
+
+
 def test_a_terminal_gets_a_table_and_a_status_line(video):
     screen, terminal = pty.openpty()
     words, shown = [*COMMAND, video, "--realtime", "--loop"], b""
