@@ -63,7 +63,7 @@ def _card(sign: SignEntry) -> str:
     more = " …" if len(sign.sources) == MOST_SOURCES < sign.sightings else ""
     facts = {
         "Seen": _counted(sign.sightings, "time"),
-        "When": first if first == last else f"{first} to {last}",
+        "When": first if first == last else f"{first}<br>to {last}",
         "Where": "{:.5f}, {:.5f}".format(*sign.position) if sign.position else "",
         "From": "<br>".join(map(_text, sign.sources)) + more,
     }
