@@ -17,7 +17,7 @@ from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Trace
 from .images import Picture, PictureSource, load_picture
-from .meaning import Explainer, arrange, group_lines
+from .meaning import Explainer, arrange, group_lines, make_signs
 from .options import Options
 from .reading import Reader
 from .reading.reader import given_line, whole_picture
@@ -83,12 +83,13 @@ class Detector:
         )
 
     def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
-        """Read one line for each quad, in their order, or else the whole picture as one. No budget applies."""
+        """Read a line for each quad, in their order, or the whole picture as one. No budget applies."""
         if self.reader is None:
             raise SettingsError("this detector does not read; make it with Detector(read=True)")
         picture = load_picture(source, full_size=True)
         lines = (whole_picture(picture),) if quads is None else tuple(map(given_line, quads))
-        return self._after_finding(picture, Result(lines, picture.width, picture.height), Meter(), math.inf)
+        given = Result(lines, picture.width, picture.height)
+        return self._after_finding(picture, given, Meter(), math.inf, reorder=False)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage of finding passed on."""
@@ -104,14 +105,19 @@ class Detector:
         until = time.perf_counter() + SAFETY * (self.budget_ms - spent_ms) / 1e3
         return self.finder.start(spent_ms + READING_SHARE * self.budget_ms), until
 
-    def _after_finding(self, picture: Picture, result: Result, meter: Meter, until: float) -> Result:
+    def _after_finding(
+        self, picture: Picture, result: Result, meter: Meter, until: float, reorder: bool = True
+    ) -> Result:
         groups = group_lines(picture, result.lines)
         meter.lap("group")
         if self.reader:
-            result = replace(result, lines=self.reader.read(picture, result.lines, groups, until))
+            seen = self.reader.observe(picture, result.lines, groups, until)
+            result = replace(result, lines=tuple(self.explainer.conclude(self.reader, each) for each in seen))
             meter.cut_short |= any(line.text is None for line in result.lines)
             meter.lap("read")
-        result = arrange(result, groups)
+        result = (
+            arrange(result, groups) if reorder else replace(result, signs=make_signs(result.lines, groups))
+        )
         if self.reader:
             result = replace(result, lines=self.explainer.explain(result.lines, result.signs))
             meter.lap("explain")

@@ -109,7 +109,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         "Zyyy",
         colour=(167, 121, 204),
         names={"en": "Digits", "ko": "숫자", "ja": "数字", "zh-Hans": "数字", "zh-Hant": "數字"},
-        sample="1",
+        sample="#",
         language="en",
         font_packages=_LATIN_FONTS,
         aliases=("digits",),

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..reading import Evidence, Reader
 from ..result import Line, Sign
-from .glossary import HAN, Glossary
+from .decoding import ListDecoder
+from .glossary import HAN, Gloss, Glossary
 from .languages import guess_language, han_language_among, shown_by
 from .lists import READING
 from .romanization import hepburn, romanize
@@ -26,6 +28,11 @@ class Explainer:
         self, glossary: Path | None = None, romanizes: bool = False, han_language: str | None = None
     ) -> None:
         self.glossary, self._romanizes, self._han_language = Glossary(glossary), romanizes, han_language
+        self._decoder = ListDecoder(self.glossary)
+
+    def conclude(self, reader: Reader, evidence: Evidence) -> Line:
+        """The reader's conclusion, with the glossaries to decide a close call."""
+        return self._decoder.improve(reader.conclude(evidence), evidence)
 
     def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
         """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""
@@ -44,6 +51,16 @@ class Explainer:
         if language is None and HAN.search(text):
             language = self._han_language or guess_language(text, gloss, nearby)
         if self._romanizes and language:
-            is_listed = language == "ja" and gloss and "ja" in gloss.written_in and READING in gloss.words
-            said = hepburn(gloss.words[READING]) if gloss and is_listed else romanize(text, language)
-        return replace(line, language=language, meaning=gloss.meaning if gloss else None, romanized=said)
+            said = _say(text, language, gloss)
+        # A doubtful text that happens to be listed is more likely some other name.
+        meaning = gloss.meaning if gloss and not line.is_doubtful else None
+        return replace(line, language=language, meaning=meaning, romanized=said)
+
+
+def _say(text: str, language: str, gloss: Gloss | None) -> str | None:
+    """A list gives the reading of kanji, and the spaces that a sign or the reader left out."""
+    if gloss is None or language not in gloss.written_in:
+        return romanize(text, language)
+    if language == "ja" and READING in gloss.words:
+        return hepburn(gloss.words[READING])
+    return romanize(gloss.words.get(language, text), language)

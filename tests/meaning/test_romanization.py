@@ -50,6 +50,10 @@ def test_chinese_forms_or_the_setting_give_pinyin():
     assert said(["藥局"]) == ["yào jú"]
 
 
+def test_a_listed_phrase_is_said_with_its_spaces():
+    assert said(["갈아타는곳"]) == ["garataneun got"]
+
+
 def test_an_operators_list_gives_the_reading_of_kanji(tmp_path):
     (path := tmp_path / "names.csv").write_text("ja,ja-Kana,en\n放出,ハナテン,Hanaten\n", "utf-8")
     assert said(["放出駅"], glossary=path) == ["hanaten eki"]

@@ -15,25 +15,21 @@ function agree(a, b) {
   return same.length > shared.length / 2 || meaningOf(a).text === meaningOf(b).text;
 }
 
-// A sign often says one thing in three languages. A meaning that only doubtful text gives is marked.
+// A sign often says one thing in three languages.
 export function meaningsOf(lines) {
   const known = lines.filter(meaningOf);
-  const firsts = known.filter((line) => known.find((other) => agree(line, other)) === line);
-  return firsts.map((line) => {
-    const { lang, text } = meaningOf(line);
-    return { lang, text: known.filter((other) => agree(line, other)).every(isDoubtful) ? `${text} (?)` : text };
-  });
+  return known.filter((line) => known.find((other) => agree(line, other)) === line).map(meaningOf);
 }
 
 function drawHeading(card, lines) {
   const meanings = meaningsOf(lines);
   const shown = meanings.slice(0, MOST_IN_HEADING).map(({ text }) => text);
-  const heading = [...shown, ...(meanings.length > shown.length ? ["…"] : [])].join(" · ");
-  const without = lines.some((line) => line.text) ? words().unknown : words().unread;
-  write($("h2", card), heading || (state.info.reading ? without : ""), meanings[0]?.lang ?? state.language);
+  const hasUnknown = lines.some((line) => !meaningOf(line) && line.script !== "digit");
+  const heading = [...shown, ...(hasUnknown || meanings.length > shown.length ? ["…"] : [])].join(" · ");
+  const without = lines.some((line) => line.text && !isDoubtful(line)) ? words().unknown : "";
+  write($("h2", card), meanings.length ? heading : without, meanings[0]?.lang ?? state.language);
   card.classList.toggle("unknown", meanings.length === 0);
   // Where the heading is not true of every line, each line says which part is its own.
-  const hasUnknown = lines.some((line) => !meaningOf(line) && line.script !== "digit");
   card.classList.toggle("mixed", meanings.length > 1 || hasUnknown);
 }
 

@@ -2,7 +2,7 @@
 
 import { $, copyOf, paint, wipe, write } from "./dom.js";
 import { dress, glyphOf, nameOf } from "./scripts.js";
-import { isPublic, pick, state, update, words } from "./state.js";
+import { isPublic, pick, state, update } from "./state.js";
 
 const COPIED_MS = 2000;
 const OTHER_FORM = { "zh-Hans": "zh-Hant", "zh-Hant": "zh-Hans" };
@@ -75,7 +75,8 @@ export function drawRow(row, line, number) {
   dress(row, line.script);
   row.classList.toggle("picked", line.key === state.picked);
   row.ariaCurrent = String(line.key === state.picked);
-  row.ariaLabel = line.text ? null : words().unread;
+  row.ariaLabel = line.text ? null : `${number}. ${nameOf(line.script)}`;
+  $(".unread", row).hidden = line.text !== "";
   const scores = [line.score, line.text_score].filter((score) => score !== undefined).map((score) => score.toFixed(2));
   write($(".glyph", row), glyphOf(line.script));
   write($(".figures", row), [number, nameOf(line.script), scores.join(" / ")].join(" · "));

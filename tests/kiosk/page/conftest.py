@@ -62,7 +62,8 @@ def page(browser):
     page.on("request", lambda request: addresses.append(request.url))
     yield page
     page.close()
-    assert errors == []
+    # Firefox reports a refusal by another origin as an error, though the script catches it.
+    assert [error for error in errors if "Same Origin Policy" not in str(error)] == []
     assert all(address.startswith(("http://127.0.0.1:", "https://kiosk.test:")) for address in addresses)
 
 

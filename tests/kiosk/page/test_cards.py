@@ -46,6 +46,7 @@ def test_each_sign_is_a_card_that_starts_with_its_meaning_in_the_chosen_language
         "zh-Hant": ["2號出口", "洗手間"],
         "ko": ["2번 출구", "화장실"],
     }
+    headings = {language: [first, f"{second} · …"] for language, (first, second) in headings.items()}
     for language, meanings in headings.items():
         page.click(f"#languages [lang={language}]")
         expect(page.locator(".card h2")).to_have_text(meanings)
@@ -152,7 +153,7 @@ def test_an_outline_can_be_tapped_and_no_tag_covers_text(page, visit, detector):
     expect(page.locator(".picked .text")).to_have_text("08:18")
     expect(page.locator("#tags g, #legend:visible")).to_have_count(0)
     page.click("#details")
-    expect(page.locator("#legend .glyph")).to_have_text(["A", "가", "字", "1", "あ", "?"])
+    expect(page.locator("#legend .glyph")).to_have_text(["A", "가", "字", "#", "あ", "?"])
     expect(page.locator(".picked .figures")).to_have_text("2 · Digits · 0.90 / 0.90")
     tags, lines = (
         page.eval_on_selector_all(

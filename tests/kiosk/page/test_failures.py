@@ -7,6 +7,10 @@ from edge_reader import demo
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
+REFUSE_CAMERA = """(name) => {
+    navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", name));
+}"""
+
 
 def expect_notice(page, name):
     expect(page.locator("#notice")).to_have_attribute("data-name", name)
@@ -57,16 +61,12 @@ def test_a_stalled_server_gets_a_notice_within_ten_seconds(page, visit, detector
     kiosk.stop()
 
 
-@pytest.mark.parametrize(
-    ("error", "notice"), [("NotFoundError", "noCamera"), ("NotAllowedError", "cameraDenied")]
-)
-def test_a_missing_camera_is_not_a_forbidden_one(error, notice, page, visit):
-    page.add_init_script(
-        f"navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException('', '{error}'))"
-    )
+def test_a_missing_camera_is_not_a_forbidden_one(page, visit):
     visit()
-    page.click("#camera")
-    expect_notice(page, notice)
+    for error, notice in {"NotFoundError": "noCamera", "NotAllowedError": "cameraDenied"}.items():
+        page.evaluate(REFUSE_CAMERA, error)
+        page.click("#camera")
+        expect_notice(page, notice)
 
 
 def test_no_text_gets_advice_for_the_mode_that_is_on(page, visit, detector):

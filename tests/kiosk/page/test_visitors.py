@@ -106,7 +106,7 @@ def test_the_code_on_the_screen_lets_a_phone_in_as_a_guest(page, serve):
     code = page.locator("#invitation img")
     code.evaluate("image => image.decode()")
     link = cv2.QRCodeDetectorAruco().detectAndDecode(
-        cv2.imdecode(np.frombuffer(code.screenshot(), np.uint8), 1)
+        cv2.imdecode(np.frombuffer(code.screenshot(caret="initial"), np.uint8), 1)
     )[0]
     assert link.startswith("https://kiosk.test/?token=") and TOKEN not in link
     page.context.clear_cookies()
