@@ -83,7 +83,7 @@ class Detector:
         )
 
     def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
-        """Read a line for each quad, in their order, or the whole picture as one. No budget applies."""
+        """Read one line for each quad, in their order, or the whole picture as one. No budget applies."""
         if self.reader is None:
             raise SettingsError("this detector does not read; make it with Detector(read=True)")
         picture = load_picture(source, full_size=True)
