@@ -139,7 +139,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         sample="?",
     ),
     "cyrillic": ScriptInfo("Cyrillic", "Cyrl", language="ru", font_packages=_LATIN_FONTS),
-    "greek": ScriptInfo("Greek", "Grek"),
+    "greek": ScriptInfo("Greek", "Grek", language="el", font_packages="fonts-open-sans"),
     "arabic": ScriptInfo("Arabic", "Arab"),
     "hebrew": ScriptInfo("Hebrew", "Hebr"),
     "thai": ScriptInfo("Thai", "Thai"),

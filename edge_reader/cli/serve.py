@@ -5,11 +5,14 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..detector import Detector
 from ..errors import EdgeReaderError, OutputError
 from ..formats.atomic import atomic_writer
+from ..kiosk.check import check_settings
 from ..kiosk.network import base_url, is_every_address
 from ..kiosk.settings import LANGUAGES
 from ..kiosk.settings_file import KINDS, describe, load_settings
@@ -53,13 +56,15 @@ def run(args: argparse.Namespace) -> int:
     flags |= {f"detector.{name}": value for name, value in detector_options(args).items()}
     flags |= {f"camera.{name}": value for name, value in camera_options(args).items()}
     settings = load_settings(args.config, flags)
-    if args.check:
-        print(describe(settings).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
-        return 0
     try:
         from ..kiosk.server import open_server
     except ModuleNotFoundError as error:
         raise EdgeReaderError(f"serve needs {error.name}: in a clone, run pip install '.[kiosk]'") from None
+    if args.check:
+        check_settings(settings)
+        Detector(**asdict(settings.detector))
+        print(describe(settings).encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+        return 0
     with StopSignals() as signals, open_server(settings) as server:
         signals.call(server.stop)
         _announce(server)

@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 @dataclass(frozen=True, slots=True)
 class Effort:
-    """A point on the curve of accuracy against time. Caps are for each tile of a picture (see scaling.py)."""
+    """A point on the curve of accuracy against time. Caps are for each tile of a picture."""
 
     area: int
     """Pixels of the working picture."""

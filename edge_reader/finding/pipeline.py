@@ -11,6 +11,7 @@ import numpy as np
 
 from ..errors import SettingsError
 from ..images import Picture, PictureSource, load_picture
+from ..images.sizes import count_tiles, working_size
 from ..options import Options
 from ..result import Line, Result
 from ..scripts import Script
@@ -27,7 +28,7 @@ from .model import BUNDLED, Model, load_model
 from .paper.stages import take_on_trust
 from .placement import Placement
 from .propose.proposals import propose
-from .scaling import Pyramid, build_pyramid, count_tiles, working_size
+from .scaling import Pyramid, build_pyramid
 from .trace import Tables, Trace
 from .verify.scorer import score
 from .verify.search import verify

@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
+from ..images.sizes import halve, shrink
 from ._planes import PLANES, Planes
 
 LUMA, RED, BLUE = PLANES
 LEVELS = 5
 SMALLEST_LEVEL = 8  # pixels on the shorter side
 MOST_DETAIL = 3
-TILE_ASPECT = 2.0
-MOST_TILES = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,32 +40,6 @@ class Pyramid:
     def colour(self) -> np.ndarray:
         """Level 0 as BGR or grey."""
         return shrink(self.source, self.size)
-
-
-def count_tiles(width: int, height: int) -> float:
-    return min(max(width / height / TILE_ASPECT, height / width / TILE_ASPECT, 1), MOST_TILES)
-
-
-def working_size(width: int, height: int, area: float) -> tuple[int, int]:
-    """The size at which to look at a picture, given `area` pixels for each tile of it.
-
-    An ordinary photo is one tile. A strip or a long screenshot is a row of tiles, each TILE_ASPECT times as
-    long as it is wide, so that its text is not shrunk away. A picture is never enlarged.
-    """
-    scale = min(math.sqrt(count_tiles(width, height) * area / (width * height)), 1)
-    return max(round(width * scale), 1), max(round(height * scale), 1)
-
-
-def halve(pixels: np.ndarray) -> np.ndarray:
-    height, width = (side // 2 for side in pixels.shape[:2])
-    return cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
-
-
-def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
-    """Resize without aliasing. OpenCV's area filter is quick only for a factor of two."""
-    while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
-        pixels = halve(pixels)
-    return pixels if pixels.shape[1::-1] == size else cv2.resize(pixels, size)
 
 
 def build_pyramid(pixels: np.ndarray, size: tuple[int, int]) -> Pyramid:

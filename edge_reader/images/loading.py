@@ -11,12 +11,12 @@ import numpy as np
 from PIL import Image
 
 from ..errors import PictureError
-from ..finding.scaling import working_size
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .memory import check_memory
 from .picture import Picture
 from .pixels import to_pixels
+from .sizes import working_size
 
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.

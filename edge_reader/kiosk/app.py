@@ -33,7 +33,7 @@ from ..formats.records import error_record
 from ..result import DOUBTFUL
 from ..scripts import Script, colour_of, info_of
 from .access import Access, Role
-from .gate import Gate, refusal
+from .guard import Guard, refusal
 from .previews import Extras
 from .service import Kiosk
 from .stream import MOST_VIEWERS, Stream
@@ -90,7 +90,7 @@ class Site:
             expose_headers=("Retry-After",),
         )
         app = Starlette(routes=routes, middleware=[sharing], exception_handlers={HTTPException: refusal})
-        return Gate(app, self.access)
+        return Guard(app, self.access)
 
     async def page(self, request: Request) -> Response:
         """Swaps a link's token for a cookie, so that it stays out of the address bar."""

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import cv2
 import numpy as np
 
-from ..finding.scaling import shrink, working_size
 from ..formats.records import to_record
 from ..images import Picture
+from ..images.sizes import shrink, working_size
 from ..reading.crops import straighten
 from ..result import Result
 

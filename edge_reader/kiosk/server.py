@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import socket
-import ssl
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, nullcontext, suppress
 from functools import partial
@@ -14,10 +13,11 @@ from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from ..detector import Detector
-from ..errors import CameraError, SettingsError
+from ..errors import CameraError
 from . import systemd
 from .access import Access
 from .app import Site
+from .check import check_settings
 from .network import listen
 from .service import Kiosk
 from .settings import ServerSettings, Settings
@@ -72,18 +72,6 @@ def _uvicorn(app: ASGIApp, tls: ServerSettings | None) -> _Uvicorn:
         access_log=False,  # It would hold tokens.
     )
     return _Uvicorn(config)
-
-
-def _check_certificate(settings: ServerSettings) -> None:
-    if settings.tls_cert is None:
-        return
-    files = f"server.tls_cert {settings.tls_cert} and server.tls_key {settings.tls_key or '(not set)'}"
-    try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(settings.tls_cert, settings.tls_key, "")
-    except ssl.SSLError:
-        raise SettingsError(f"{files} must be a PEM certificate and its key, with no passphrase") from None
-    except OSError as error:
-        raise SettingsError(f"{files}: {error.strerror}") from None
 
 
 def _call_in_loop(loop: asyncio.AbstractEventLoop, function: Callable[[], None]) -> None:
@@ -153,7 +141,7 @@ class Server:
 def open_server(settings: Settings, detector: Detector | None = None) -> Iterator[Server]:
     """The port is taken first, so that a second server gives up before it touches the first one's camera."""
     where = settings.server
-    _check_certificate(where)
+    check_settings(settings)
     with ExitStack() as parts:
         listener = parts.enter_context(listen(where.host, where.port))
         screen = parts.enter_context(listen("127.0.0.1", where.screen_port)) if where.screen_port else None

@@ -5,8 +5,8 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from ..finding.scaling import shrink
 from ..images import Picture
+from ..images.sizes import shrink
 from ..result import Line
 
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke

@@ -25,7 +25,7 @@ class Found(NamedTuple):
     stage_ms: Mapping[str, float] = {}
 
 
-Finder = Callable[[np.ndarray], Found]
+Runner = Callable[[np.ndarray], Found]
 
 
 class Heat(NamedTuple):
@@ -46,7 +46,7 @@ class Standing:
     """One a labelled folder."""
 
 
-def finder_of(detector: Detector) -> Finder:
+def finder_of(detector: Detector) -> Runner:
     def find(pixels: np.ndarray) -> Found:
         result = detector.detect(pixels)
         lines = result.lines
@@ -57,7 +57,7 @@ def finder_of(detector: Detector) -> Finder:
     return find
 
 
-def race(finders: Mapping[str, Finder], heats: Sequence[Heat]) -> dict[str, Standing]:
+def race(finders: Mapping[str, Runner], heats: Sequence[Heat]) -> dict[str, Standing]:
     """Decoding is not timed, nor is each finder's first call. The time is CPU time, over all threads."""
     standings = {name: Standing() for name in finders}
     for number, heat in enumerate(tqdm(heats, "racing", leave=False, disable=None)):

@@ -8,10 +8,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from edge_reader.finding.scaling import shrink
 from edge_reader.formats.fonts import font_for, plain_font
 from edge_reader.formats.overlay import BLACK, WHITE, colour_of, render
 from edge_reader.formats.text import printable
+from edge_reader.images.sizes import shrink
 
 from ..pictures import load_named
 from .evaluation import Miss

@@ -1,4 +1,4 @@
-"""The table of scripts. A new script needs a row here and a font that covers it, and nothing else."""
+"""The words and the spacing with which each script is written on synthetic signs."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from edge_reader.scripts import info_of
+
 from .words import MadeUp, Numbers, WordList, encoded_alphabet
 
 WordSource = Callable[[Random], str]
@@ -14,21 +16,32 @@ WordSource = Callable[[Random], str]
 
 @dataclass(frozen=True, eq=False)
 class Writing:
-    label: str
-    """The script's name in a label file."""
-    language: str
-    """A font must cover this language, as fontconfig names it."""
-    font_packages: str
+    script: str
+    """Its row in `edge_reader.scripts` has its label, its fonts and whether it is square."""
     words: Mapping[WordSource, float]
     """Each source of words, with its weight."""
     word_counts: tuple[int, ...] = (1, 1, 1, 2, 2, 3)
     """The words in a line: one of these."""
     space: str = " "
     punctuation: str = ""
-    square: bool = False
-    """Characters fill squares, so they are often stacked, spaced out or set alone."""
     share: float = 1.0
     """How often it is chosen where a layout leaves the choice open."""
+
+    @property
+    def label(self) -> str:
+        return info_of(self.script).label
+
+    @property
+    def language(self) -> str:
+        return info_of(self.script).language
+
+    @property
+    def font_packages(self) -> str:
+        return info_of(self.script).font_packages
+
+    @property
+    def square(self) -> bool:
+        return info_of(self.script).square
 
 
 HANJA = Path("/usr/share/libhangul/hanja/hanja.txt")
@@ -49,13 +62,10 @@ NUMBER_FORMS = (
     *("H:S#", "H:S#", "H:S0~H:S0", "H:S0-H:S0", "20##.0N.1#", "N#/N#", "N,#00", "N#,000", "N.##", "N#.99"),
     *("N##-####", "N##-####", "N###-####", "0N#-N##-####", "(0N)N##-####", "0N# N### ####", "N#######"),
 )
-LATIN_FONTS = "fonts-liberation2 fonts-roboto-unhinted fonts-open-sans"
 
 SCRIPTS = {
     "latin": Writing(
-        "Latin",
-        "en",
-        LATIN_FONTS,
+        "latin",
         {
             WordList(Path("/usr/share/dict/american-english"), "wamerican", r"^([A-Za-z]{2,6})$"): 5,
             WordList(Path("/usr/share/dict/american-english"), "wamerican", r"^([A-Za-z]{7,12})$"): 3.5,
@@ -66,21 +76,16 @@ SCRIPTS = {
         share=1.25,
     ),
     "hangul": Writing(
-        "Korean",
-        "ko",
-        "fonts-noto-cjk fonts-nanum fonts-nanum-extra fonts-woowa-bm fonts-baekmuk",
+        "hangul",
         {
             WordList(HANJA, "libhangul-data", r"^([가-힣]{2,5}):"): 5.5,
             MadeUp(OTHER_SYLLABLES, 1, 4): 3.5,
             MadeUp(encoded_alphabet("euc-kr", 0xB0, 0xC8), 2, 3): 1,
         },
         punctuation=".,!",
-        square=True,
     ),
     "han": Writing(
-        "Chinese",
-        "zh-cn",
-        "fonts-noto-cjk fonts-wqy-microhei fonts-arphic-ukai fonts-arphic-uming fonts-lxgw-wenkai",
+        "han",
         {
             WordList(JIEBA, "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) (\d{2,}) "): 7,
             WordList(HANJA, "libhangul-data", r"^[가-힣]+:([\u4e00-\u9fff]{2,4}):"): 2.5,  # Traditional.
@@ -89,26 +94,20 @@ SCRIPTS = {
         },
         word_counts=(1, 1, 1, 2, 2, 3, 4),
         space="",
-        square=True,
         share=1.2,
     ),
-    "digit": Writing("Digit", "en", LATIN_FONTS, {Numbers(NUMBER_FORMS): 1}, word_counts=(1,), share=0.75),
+    "digit": Writing("digit", {Numbers(NUMBER_FORMS): 1}, word_counts=(1,), share=0.75),
     "kana": Writing(
-        "Kana",
-        "ja",
-        "fonts-noto-cjk",
+        "kana",
         {
             MadeUp(encoded_alphabet("euc-jp", 0xA4, 0xA4) + "いうかしのりん" * 3, 2, 5): 1,
             MadeUp(encoded_alphabet("euc-jp", 0xA5, 0xA5) + "イストラルン" * 3, 3, 6): 1,
         },
         word_counts=(1, 1, 2),
         space="",
-        square=True,
     ),
     "cyrillic": Writing(
-        "Cyrillic",
-        "ru",
-        LATIN_FONTS,
+        "cyrillic",
         {MadeUp("ааааббввгддеееежзииийккллммнннооооппррссттууфхцчшщыьэюяя", 3, 10): 1},
         punctuation=".,!-",
     ),

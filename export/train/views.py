@@ -13,8 +13,9 @@ from tqdm import tqdm
 
 from edge_reader.finding.bands import bands_of
 from edge_reader.finding.effort import EFFORTS
-from edge_reader.finding.scaling import Pyramid, build_pyramid, shrink, working_size
+from edge_reader.finding.scaling import Pyramid, build_pyramid
 from edge_reader.images import load_picture
+from edge_reader.images.sizes import shrink, working_size
 
 from ..labels import Label, Sample
 from .truth import Truth, are_exact, truth_of

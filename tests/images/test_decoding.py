@@ -9,8 +9,8 @@ from PIL import ExifTags, Image, ImageOps
 
 from edge_reader.errors import PictureError
 from edge_reader.finding.effort import EFFORTS
-from edge_reader.finding.scaling import working_size
 from edge_reader.images import load_pages, load_picture, loading, pixels
+from edge_reader.images.sizes import working_size
 
 HEIC = Path(__file__).with_name("flag-on-its-side.heic")
 

@@ -13,9 +13,38 @@ COMMAND = [sys.executable, "-c", "import sys, edge_reader.cli; sys.exit(edge_rea
 
 
 def test_flags_override_the_file(tmp_path, capsys):
+    pytest.importorskip("starlette")
     (path := tmp_path / "settings.toml").write_text('server.port = 9000\ndetector.effort = "fast"\n')
     assert main(["serve", "--check", "--config", str(path), "--effort", "thorough"]) == 0
     assert {"server.port = 9000", 'detector.effort = "thorough"'} <= set(capsys.readouterr().out.splitlines())
+
+
+@pytest.mark.parametrize(
+    ("setting", "cause"),
+    [
+        ("detector.threads = 100", "threads must be"),
+        ('detector.scripts = ["korean"]', "'korean'"),
+        ('detector.model = "absent"', "not a model folder"),
+        ('detector.reader = "absent"', "absent"),
+        ('detector.glossary = "absent.csv"', "absent.csv"),
+        ('server.tls_cert = "notes.txt"', "PEM certificate"),
+        ("server.port = 8099\nserver.screen_port = 8099", "must differ"),
+        ('camera.source = "absent.mp4"', "absent.mp4"),
+        ('journal.path = "notes.txt"', "notes.txt"),
+        ('journal.path = "notes.txt/seen.db"', "cannot write"),
+        ('journal.path = "absent/seen.db"', "no folder"),
+        ('journal.path = "."', "cannot write"),
+        ('mqtt = {host = "127.0.0.1", tls = true, ca_cert = "notes.txt"}', "mqtt.ca_cert"),
+    ],
+)
+def test_the_check_refuses_what_the_server_refuses(tmp_path, capsys, setting, cause):
+    pytest.importorskip("starlette")
+    (tmp_path / "notes.txt").write_text("Not a certificate, and not a journal.")
+    (path := tmp_path / "settings.toml").write_text(setting)
+    words = ["serve", "--config", str(path), *(["--port", "0"] * ("port" not in setting))]
+    refusal = main([*words, "--check"]), capsys.readouterr().err
+    assert refusal[0] and cause in refusal[1]
+    assert (main(words), capsys.readouterr().err) == refusal
 
 
 def test_a_bad_flag_is_wrong_usage(capsys):

@@ -17,12 +17,12 @@ from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
 from ...errors import PictureError
-from ...finding.scaling import shrink, working_size
 from ...finding.trace import Stage, Trace
 from ...formats.atomic import atomic_writer
 from ...formats.overlay import draw_overlay, draw_stage
 from ...images import Picture
 from ...images.files import open_image
+from ...images.sizes import shrink, working_size
 from ...reading.crops import straighten
 from . import names
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...finding.scaling import halve
+from ...images.sizes import halve
 
 THUMBNAIL_AREA = 64_000  # pixels at most: a frame is halved until it fits
 LEAST_CHANGE, SURE_CHANGE = 12, 20  # grey levels of a thumbnail: below is always noise, above never

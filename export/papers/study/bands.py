@@ -8,7 +8,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from edge_reader.finding.scaling import shrink
+from edge_reader.images.sizes import shrink
 
 from ...labels import Label
 

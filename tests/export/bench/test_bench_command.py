@@ -1,5 +1,6 @@
 import json
 from importlib.util import find_spec
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 from edge_reader.demo import PICTURE
 from edge_reader.errors import EdgeReaderError
 from edge_reader.finding.effort import EFFORTS
-from edge_reader_export.bench import clutter, fresh, growth, speed
+from edge_reader_export.bench import clutter, fresh, growth, race, speed
 from edge_reader_export.cli import main
 
 needs_peer = pytest.mark.skipif(not find_spec("rapidocr"), reason="needs rapidocr, from the export extra")
@@ -27,8 +28,28 @@ def test_the_plain_run_times_every_stage_and_a_new_process(capsys, monkeypatch):
     *stages, total = record["stage_ms"]
     assert total == "total"
     assert "blobs" in stages
-    assert record["times_faster"] == pytest.approx(record["peer_cpu_ms"] / record["cpu_ms"])
     assert "960x720" in speed.to_text(record)
+
+
+def test_the_ratio_is_of_cpu_times_measured_side_by_side(monkeypatch):
+    """On a made-up clock, we take 2 ms for a picture and the peer 10."""
+    now = [0.0]
+
+    def taking(seconds):
+        def find(_):
+            now[0] += seconds
+            return race.Found([], [], {"total": 1.0})
+
+        find.name = "a stand-in"
+        return find
+
+    monkeypatch.setattr(race, "time", SimpleNamespace(process_time=lambda: now[0]))
+    monkeypatch.setattr(speed, "finder_of", lambda _: taking(0.002))
+    monkeypatch.setattr(speed, "Peer", lambda: taking(0.010))
+    monkeypatch.setattr(speed, "FEWEST_HEATS", 2)
+    monkeypatch.setattr(speed, "STARTS", 1)
+    record = speed.measure([PICTURE], {})
+    assert [record[key] for key in ("cpu_ms", "peer_cpu_ms", "times_faster")] == pytest.approx([2, 10, 5])
 
 
 @needs_peer

@@ -67,7 +67,7 @@ def test_a_character_without_ink_or_outside_the_font_is_not_drawn(scripts):
 
 def test_made_up_words_stand_in_for_a_missing_list(scripts, caplog):
     words = {WordList(Path("no-such-list"), "its-package", "(.+)"): 9, MadeUp("x", 3, 3): 1}
-    script = Writing("Latin", "en", "", words)
+    script = Writing("latin", words)
     assert writer.Writer(Random(0), [script]).line(script, words=1).lines[0].text.lower() == "xxx"
     assert "apt install its-package" in caplog.text
 

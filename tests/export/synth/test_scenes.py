@@ -17,22 +17,28 @@ def mounted(seed, scripts, painter=boards.printed, roll=0, yaw=0):
     corners = seen_from(design, roll, yaw, 0, 1.5)
     corners = (corners - corners.min(axis=0)) * 900 / np.ptp(corners, axis=0).max() + 20
     scene = Scene(np.zeros((940, 940, 3), np.uint8))
-    return scene, scene.mount(design, painter(rng, design, 60), corners)
+    board = painter(rng, design, 60)
+    sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
+    enlargement = (sides / np.tile(board.ink.shape[::-1], 2)).max()
+    return scene, scene.mount(design, board, corners), enlargement
 
 
 @pytest.mark.parametrize("painter", [boards.printed, boards.led_display])
 @pytest.mark.parametrize(("roll", "yaw"), [(0, 0), (45, 0), (90, 0), (-90, 10), (-20, 60)])
 def test_quads_hold_all_the_ink_and_touch_it_on_every_side(painter, roll, yaw, scripts):
+    """The text depends on the fonts at hand, and a short one is enlarged up to six times. That spreads its
+    ink by half a pixel of the board, so the slack is in those pixels.
+    """
     for seed in range(3):
-        scene, lines = mounted(seed, scripts, painter, roll, yaw)
+        scene, lines, enlargement = mounted(seed, scripts, painter, roll, yaw)
         ink = np.argwhere(scene.ink > 40)[:, ::-1] + 0.5
         held = np.zeros(len(ink), bool)
         for line in lines:
             sides = np.roll(line.quad, -1, axis=0) - line.quad
             inward = sides[:, ::-1] * (-1, 1) / np.linalg.norm(sides, axis=1, keepdims=True)
             depths = ((ink[:, None] - line.quad) * inward).sum(axis=2)
-            within = (depths > -1.5).all(axis=1)
-            assert depths[within].min(axis=0).max() < 3
+            within = (depths > -1 - enlargement / 2).all(axis=1)
+            assert depths[within].min(axis=0).max() < 1 + 2 * enlargement
             held |= within
         assert held.all()
 

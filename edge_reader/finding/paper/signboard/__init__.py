@@ -7,8 +7,9 @@ import math
 import cv2
 import numpy as np
 
+from ....images.sizes import halve, shrink
 from ...blobs.ink import Ink, Layer
-from ...scaling import Pyramid, halve, shrink
+from ...scaling import Pyramid
 from .boards import find_boards
 from .fitting import fit_picture
 from .threshold import mark_ink

@@ -29,7 +29,7 @@ async def refusal(_: Request, error: Exception) -> JSONResponse:
     return JSONResponse(error_record(error.detail), error.status_code, error.headers)
 
 
-class Gate:
+class Guard:
     """Turns away other sites, adds HEADERS, and sees that an early refusal reaches its client."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
