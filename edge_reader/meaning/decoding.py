@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ import numpy as np
 from ..reading import Evidence
 from ..reading.recogniser import View
 from ..result import Line
-from ..scripts import script_of_text
+from ..scripts import Script, script_of_text
 from .glossary import NAME, NUMBER, Glossary, bundled, key_of
 
 OWN_HEAD_START = 4.0
@@ -33,8 +34,9 @@ SURE = 0.9
 """A reading that scores this much is left as it is."""
 LEAST_TO_REPLACE = 0.7
 """The probability that a listed text needs to take the place of the recogniser's own."""
-REACH = 9.0  # nats behind the likeliest path, past which the search gives a path up
-BEAM = 16
+SLACK = 3.0
+"""The search gives up a path that is this many nats further behind than any head start makes good."""
+BEAM = 12
 VIEWS = 2
 SLOT = re.compile(f"{re.escape(NUMBER)}|{re.escape(NAME)}")
 DIGITS = re.compile(r"\d+")
@@ -76,12 +78,19 @@ class ListDecoder:
     def __init__(self, glossary: Glossary) -> None:
         self._glossary = glossary
         self._lexicons = Lexicon(glossary.own.entries, OWN_HEAD_START), _bundled_lexicon()
+        self._reach = SLACK + (OWN_HEAD_START if glossary.own.entries else BUNDLED_HEAD_START)
         self._step = lru_cache(1 << 14)(self._look_up)
 
     def improve(self, line: Line, evidence: Evidence) -> Line:
         """`line` is the recogniser's own conclusion. The lists may change its score, or its text."""
         text, score = line.text, line.text_score
-        if not text or not score or score >= SURE or text != evidence.best.text:
+        if (
+            not text
+            or not score
+            or score >= SURE
+            or text != evidence.best.text
+            or line.script == Script.DIGIT
+        ):
             return line
         own, best = key_of(text), evidence.log_likelihood(text)
         # For each key: its probability without the lists, its weight with them, and its likeliest spelling.
@@ -115,19 +124,15 @@ class ListDecoder:
 
     def _search(self, view: View, alphabet: str) -> Iterable[Path]:
         """A beam search that may spell only listed words. On other text it dies within a letter or two."""
-        tops = np.maximum(view.blank, view.chances[:, 0])
-        costs = np.where(view.classes >= 0, tops[:, None] - view.chances, np.inf)
         beam = {Path("", "", -1, math.inf): 0.0}
-        for blank, classes, row in zip((tops - view.blank).tolist(), view.classes, costs, strict=True):
-            within = row <= REACH
-            options = list(zip(classes[within].tolist(), row[within].tolist(), strict=True))
+        for options in _columns(view, alphabet, self._reach):
             grown: dict[Path, float] = {}
             for path, spent in beam.items():
-                for k, cost in ((-1, blank), *options):
-                    if spent + cost <= REACH:
+                for k, cost in options:
+                    if spent + cost <= self._reach:
                         for longer in self._extend(path, k, alphabet):
                             grown[longer] = min(grown.get(longer, math.inf), spent + cost)
-            beam = dict(sorted(grown.items(), key=lambda pair: pair[1])[:BEAM])
+            beam = dict(sorted(grown.items(), key=itemgetter(1))[:BEAM]) if len(grown) > BEAM else grown
             if not beam:
                 break
         return beam
@@ -152,6 +157,20 @@ class ListDecoder:
         steps = [lexicon.step(longer) for lexicon in self._lexicons]
         head_start = max((nats for _, nats in steps if nats is not None), default=None)
         return longer, any(goes_on for goes_on, _ in steps), head_start
+
+
+def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int, float]]]:
+    """Each column's classes, with the nats that they are behind its likeliest. -1 is the blank."""
+    tops = np.maximum(view.blank, view.chances[:, 0])
+    costs = tops[:, None] - view.chances
+    counts = ((costs <= reach) & (view.classes >= 0)).sum(1).tolist()
+    for column, (count, blank) in enumerate(zip(counts, (tops - view.blank).tolist(), strict=True)):
+        if count:
+            pairs = zip(view.classes[column, :count].tolist(), costs[column, :count].tolist(), strict=True)
+            # The lists have no view on digits and marks, so those are taken only where they are likeliest.
+            yield [(-1, blank), *((k, cost) for k, cost in pairs if cost == 0 or alphabet[k].isalpha())]
+        elif column and counts[column - 1]:
+            yield [(-1, 0.0)]
 
 
 def _may_replace(text: str, rival: str) -> bool:

@@ -23,10 +23,13 @@ READING = "ja-Hira"
 MOST_BYTES = 32_000_000
 HEADER_WITHIN = 30  # rows
 DELIMITERS = ",;\t"
-TAG = re.compile(r"([a-z]{2}|fil|yue)(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?")
+TAG = re.compile(r"([a-z]{2}|fil|yue)(?:[-_ ]([a-z]{4}))?(?:[-_ ]([a-z]{2}))?")
 # These are the tags of Indonesian and Norwegian, but in a spreadsheet they head the row numbers.
 COUNTERS = ("id", "no")
 COUNTRIES = {"kr": "ko", "jp": "ja", "cn": "zh-Hans", "tw": "zh-Hant"}
+UNSEEN = re.compile(
+    r"[\x00\xad\u200b\u200e\u200f\ufeff]"
+)  # Left behind by exports, and by pasting from a page.
 NO_NAME = re.compile(r"[\W\d_]*|#?n/a|null|#[a-z/0]+[!?]", re.IGNORECASE)
 
 
@@ -37,7 +40,8 @@ def read_list(path: Path) -> list[Entry]:
             data = file.read(MOST_BYTES + 1)
         if len(data) > MOST_BYTES:
             raise ValueError(f"it is larger than {MOST_BYTES // 1_000_000} MB")
-        entries = list(_entries(unicodedata.normalize("NFC", data.decode(json.detect_encoding(data)))))
+        text = UNSEEN.sub("", data.decode(json.detect_encoding(data)))
+        entries = list(_entries(unicodedata.normalize("NFC", text)))
         if not entries:
             raise ValueError("it has no names under its header")
     except OSError as error:

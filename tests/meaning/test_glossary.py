@@ -97,6 +97,7 @@ def test_two_places_with_one_spelling_give_only_what_holds_for_both(saved):
         CLEAN.encode("utf-8-sig"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace("강남", "\u200b강남\0"),
         "sep=;\nko;en\n강남;Gangnam\n시청;City Hall, Seoul",
         "ko\ten\n강남\tGangnam\n시청\tCity Hall, Seoul\n".encode("utf-16"),
         'Stops, 27;;\n;;\n;KO ;en_US\n; 강남\u00a0;Gangnam\n;;\n;KO ;en_US\n;시청;"City Hall,\nSeoul";;\n',
