@@ -33,7 +33,7 @@ class FakeDetector:
     """Finds LINES in any picture, and stands still while `may_finish` is clear."""
 
     scripts = (Script.LATIN, Script.HANGUL, Script.HAN, Script.DIGIT)
-    reading = budget_ms = finder = None
+    reader = budget_ms = finder = None
 
     def __init__(self):
         self.may_finish = threading.Event()
