@@ -1,10 +1,14 @@
 PYTHON ?= python3
 SOURCES := pyproject.toml setup.py $(shell find edge_reader -name '*.pyx' -o -name '*.pxd')
 
-.PHONY: demo test lint simd-check soak clean
+.PHONY: demo picture test lint simd-check soak clean
 
 demo: .venv-demo/installed
 	.venv-demo/bin/edge-reader demo
+
+# Redraws the README's picture. Its captions need fonts-noto-cjk.
+picture: .venv-demo/installed
+	.venv-demo/bin/edge-reader demo --overlay docs && mv docs/edge-reader-demo.jpg docs/demo.jpg
 
 test: .venv/installed
 	.venv/bin/python -m pytest $(ARGS)
