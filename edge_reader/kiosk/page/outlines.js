@@ -4,6 +4,8 @@ import { $, byKey, setChildren } from "./dom.js";
 import { dress, glyphOf } from "./scripts.js";
 import { pick, state } from "./state.js";
 
+const PADDING = 2; // CSS pixels between a line and its outline
+
 function shape(name, attributes = {}) {
   const element = document.createElementNS("http://www.w3.org/2000/svg", name);
   for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
@@ -62,7 +64,7 @@ export function drawOutlines() {
   const scale = Math.min(width / result.width, height / result.height);
   const [left, top] = [(width - scale * result.width) / 2, (height - scale * result.height) / 2];
   const rem = parseFloat(getComputedStyle(document.documentElement).fontSize);
-  const outlines = result.lines.map(({ quad }) => widen(quad.map(([x, y]) => [left + scale * x, top + scale * y]), 0.15 * rem));
+  const outlines = result.lines.map(({ quad }) => widen(quad.map(([x, y]) => [left + scale * x, top + scale * y]), PADDING));
   const old = byKey($("#shapes").children);
   const groups = result.lines.map((line, index) => {
     const group = old.get(line.key) ?? newOutline(line.key);
