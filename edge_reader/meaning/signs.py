@@ -209,7 +209,7 @@ def _colours(picture: Picture, points: np.ndarray) -> np.ndarray:
     xs = (points.real * (width / picture.width)).astype(np.intp).clip(1, width - 1)
     ys = (points.imag * (height / picture.height)).astype(np.intp).clip(1, height - 1)
     pixels = np.atleast_3d(picture.pixels)
-    total = sum(pixels[y, x].astype(np.int16) for y in (ys - 1, ys) for x in (xs - 1, xs))
+    total = np.sum([pixels[y, x] for y in (ys - 1, ys) for x in (xs - 1, xs)], axis=0, dtype=np.int16)
     return np.moveaxis(total // 4, -1, 0).copy()
 
 

@@ -37,12 +37,12 @@ def write_demo(folder: Path) -> None:
 
 def _sample() -> np.ndarray:
     texts = (
-        [("갈아타는 곳", "Korean", 1.0), ("换乘", "Chinese", 1.0, "SC")],
-        [("お手洗い", "Japanese", 1.0, "JP"), ("화장실", "Korean", 1.0)],
+        [_line("갈아타는 곳", "Korean", 1.0), _line("换乘", "Chinese", 1.0, "SC")],
+        [_line("お手洗い", "Japanese", 1.0, "JP"), _line("화장실", "Korean", 1.0)],
     )
     mounts = []
     for lines, arrow, (x, y) in zip(texts, ARROWS, ((0.42, 0.27), (0.56, 0.68)), strict=False):
-        words = stack([_line(*line) for line in lines], 0.42)
+        words = stack(lines, 0.42)
         design = row([words, tight(draw(arrow, 15), 1.4)], 1.3, MIDDLE).padded(0.8, 0.6, 0.7, 0.9)
         corners = seen_from(design, roll=-1, yaw=16, pitch=-5, distance=2.4)
         mounts.append((design, corners * 540 / np.ptp(corners[:, 0]) + (WIDTH * x, HEIGHT * y)))
