@@ -38,7 +38,8 @@ def add_photo(database: sqlite3.Connection, photo: Photo, now: float) -> bool:
     when = {"saved": now, "utc_offset": photo.utc_offset if is_dated else _own_offset(photo.time)}
     about = {"digest": photo.digest, "page": photo.page, "source": storable(photo.source), "time": photo.time}
     number = insert(database, "photos", **about, **when, **_degrees(photo.position), last_line=0)
-    place, views = place_of(photo.position, taken=photo.time if is_dated else None), {}
+    place = place_of(photo.position, taken=photo.time if is_dated else None)
+    views: dict[int, int] = {}
     for sign, indices in enumerate(photo.signs, 1):
         lines = (photo.sightings[index].line for index in indices)
         words = words_of((line.text, line.text_score) for line in lines)
