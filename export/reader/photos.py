@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from random import Random
 
@@ -57,7 +57,10 @@ def load_photos(folders: Sequence[Path]) -> Photos:
             picture = load_named(sample.picture, full_size=True)
             if not sample.labels:
                 photos.backgrounds.append(np.ascontiguousarray(np.atleast_3d(picture.pixels)[..., -1]))
-            crops += [crop for label in sample.labels if (crop := _crop(picture.pixels, label))]
+            # A very large photo is loaded at a reduced size.
+            scale = picture.pixels.shape[1] / picture.width
+            labels = (replace(label, quad=label.quad * scale) for label in sample.labels)
+            crops += [crop for label in labels if (crop := _crop(picture.pixels, label))]
         photos.crops += crops
         photos.weights += [len(crops) ** -0.5 for _ in crops]
     return photos
