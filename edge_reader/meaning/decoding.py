@@ -1,8 +1,9 @@
-"""Lets the glossaries decide a close call of the recogniser, and never a clear one.
+"""Lets the glossaries decide what the pixels leave open, and never overrule what they show clearly.
 
-A listed text is likelier beforehand than an unlisted one. That head start is in nats, like the recogniser's
-evidence, so it holds for any recogniser. It is capped, because the names that a list lacks are often one
-stroke from those that it has, and a wrong station is worse than none.
+A line is explained in three ways, and Bayes' rule chooses: it is a listed text, or a name that the list lacks
+but that is made of the same letters as those that it has, or any other text. The second keeps an unlisted
+station from being taken for a listed one. All weights are ratios of likelihoods, in nats, so they hold for
+any recogniser.
 """
 
 from __future__ import annotations
@@ -12,57 +13,86 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import cache, lru_cache
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from ..reading import Evidence
+from ..reading.evidence import Evidence, Text
 from ..reading.recogniser import View
-from ..result import Line
-from ..scripts import Script, script_of_text
 from .glossary import NAME, NUMBER, Glossary, bundled, key_of
 
-OWN_HEAD_START = 4.0
-BUNDLED_HEAD_START = 2.5
-"""An operator's names are on their own signs. The bundled words are a smaller share of all text."""
-SQUARE_LETTER_NATS, LETTER_NATS = 4.6, 1.8
-"""About how surprising one letter of a name is: one of 100 syllables, or one of 6 letters."""
-SURE = 0.9
+# The weights were chosen on blurred drawings of station names, half of them listed, and checked on photos.
+OWN_PRIOR = 0.0
+BUNDLED_PRIOR = -4.0
+"""The log odds that a line is on the list. An operator's names are on their own signs."""
+UNLISTED = -1.5
+"""The log odds of a name like the listed ones, against a listed one."""
+SQUARE_LETTER_NATS = 7.5
+LETTER_NATS = 2.0
+"""About how surprising the recogniser finds one letter of a name, before it has seen it."""
+NOVEL = 0.2
+"""The share of an unlisted name's letters that are not drawn from the list's."""
+CLEAR = 6.0
+"""No list makes good more evidence than this against a text."""
+SURE = 0.7
 """A reading that scores this much is left as it is."""
-LEAST_TO_REPLACE = 0.7
-"""The probability that a listed text needs to take the place of the recogniser's own."""
-SLACK = 3.0
-"""The search gives up a path that is this many nats further behind than any head start makes good."""
-BEAM = 12
-VIEWS = 2
+LEAST_TO_WIN = 0.6
+"""The probability that a listed text needs, before it changes a reading or its score."""
+BEAM = 24
+# The newest views that are searched, and the nats behind a view's best path at which another is given up.
+# The bundled list seldom changes a reading, so alone it gets little time.
+OWN_SEARCH, BUNDLED_SEARCH = (3, 11.0), (1, 6.0)
 SLOT = re.compile(f"{re.escape(NUMBER)}|{re.escape(NAME)}")
 DIGITS = re.compile(r"\d+")
 
 
 class Lexicon:
-    """A list's keys in order, which makes a tree of their prefixes, each with its head start."""
+    """A list's keys in order, which makes a tree of their prefixes, and how common each letter is in them."""
 
-    def __init__(self, keys: Iterable[str], most: float) -> None:
+    def __init__(self, keys: Iterable[str], prior: float) -> None:
         self._keys = sorted({part for key in keys for part in (SLOT.split(key) if "{" in key else [key])})
-        self._most, self._counts = most, Counter(map(_shape, self._keys))
+        self.prior, self._shapes = prior, Counter((len(key), _kind(key)) for key in self._keys)
+        letters, totals = Counter("".join(self._keys)), Counter[int]()
+        for letter, count in letters.items():
+            totals[_kind(letter)] += count
+        self.odds = {
+            letter: NOVEL + (1 - NOVEL) * count / totals[_kind(letter)] * math.exp(_surprise(letter))
+            for letter, count in letters.items()
+            if letter.isalpha()
+        }
+        """How much likelier each letter is in a name like these than in any text."""
 
     def step(self, prefix: str) -> tuple[bool, float | None]:
-        """Whether any key starts so, and the head start if one is just that."""
+        """Whether any key starts so, and if one is just that, its head start over the same text unlisted."""
         index = bisect_left(self._keys, prefix)
         key = self._keys[index] if index < len(self._keys) else ""
         if key != prefix:
             return key.startswith(prefix), None
-        # A list that holds most names of this shape says little about any one of them.
-        length, is_square = shape = _shape(key)
-        nats = length * (SQUARE_LETTER_NATS if is_square else LETTER_NATS) - math.log(self._counts[shape])
-        # A lone letter, as the 역 of "{name}역", neither adds to its word's head start nor takes from it.
-        return True, math.inf if length == 1 else min(max(nats, 0), self._most)
+        # As the 역 of "{name}역", it neither adds to its word's head start nor takes from it.
+        if len(key) == 1:
+            return True, math.inf
+        return True, self.prior + sum(map(_surprise, key)) - math.log(self._shapes[len(key), _kind(key)])
+
+    def likelihood_of_any(self, view: View, alphabet: str) -> float:
+        """The likelihood summed over all texts, each weighed by its letters' odds: CTC's forward pass."""
+        total = 0.0
+        shares: dict[int, float] = {}  # of the paths so far, by the class of their last column
+        columns = np.exp(view.blank).tolist(), view.classes.tolist(), np.exp(view.chances).tolist()
+        for blank, classes, chances in zip(*columns, strict=True):
+            grown = {}
+            for k, chance in zip(classes, chances, strict=True):
+                if k >= 0:
+                    odds = self.odds.get(alphabet[k].casefold(), NOVEL) if alphabet[k].isalpha() else 1
+                    repeats = shares.get(k, 0.0)
+                    grown[k] = chance * (repeats + (1 - repeats) * odds)
+            whole = blank + sum(grown.values())
+            total, shares = total + math.log(whole), {k: weight / whole for k, weight in grown.items()}
+        return total
 
 
-class Path(NamedTuple):
+class Spelling(NamedTuple):
     """One way to read the columns so far as listed words."""
 
     text: str
@@ -71,62 +101,64 @@ class Path(NamedTuple):
     last: int
     """The class of the last column, or -1 after a blank."""
     head_start: float
-    """The least of its words'."""
+    """The least of its words', so that one word never vouches for another."""
 
 
 class ListDecoder:
     def __init__(self, glossary: Glossary) -> None:
-        self._glossary = glossary
-        self._lexicons = Lexicon(glossary.own.entries, OWN_HEAD_START), _bundled_lexicon()
-        self._reach = SLACK + (OWN_HEAD_START if glossary.own.entries else BUNDLED_HEAD_START)
+        self._glossary, self._lexicons = glossary, [_bundled_lexicon()]
+        if glossary.own.entries:
+            self._lexicons.append(Lexicon(glossary.own.entries, OWN_PRIOR))
+        self._views, self._reach = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
         self._step = lru_cache(1 << 14)(self._look_up)
 
-    def improve(self, line: Line, evidence: Evidence) -> Line:
-        """`line` is the recogniser's own conclusion. The lists may change its score, or its text."""
-        text, score = line.text, line.text_score
-        if (
-            not text
-            or not score
-            or score >= SURE
-            or text != evidence.best.text
-            or line.script == Script.DIGIT
-        ):
-            return line
-        own, best = key_of(text), evidence.log_likelihood(text)
-        # For each key: its probability without the lists, its weight with them, and its likeliest spelling.
-        rivals: dict[str, tuple[float, float, str]] = {}
-        for rival, head_start in self._listed_texts(evidence).items():
-            if not _may_replace(text, rival):
-                continue
-            if (key := key_of(rival)) == own:
-                chance, rival = score, text
-            else:
-                chance = min(score * math.exp(min(evidence.log_likelihood(rival) - best, 0)), 1 - score)
-            rivals[key] = max(rivals.get(key, (0, 0, "")), (chance, chance * math.exp(head_start), rival))
+    def decode(self, evidence: Evidence) -> Text:
+        """The recogniser's own best text, unless a listed one is now probable."""
+        own = evidence.best
+        if own.score >= SURE or not any(map(str.isalpha, own.text)):
+            return own
+        alphabet, views = (
+            evidence.recogniser.alphabet,
+            [sight.view for sight in evidence.sights[-self._views :]],
+        )
+        listed = self._listed_texts(views, alphabet)
+        least = evidence.log_likelihood(own.text) - CLEAR if listed else 0
+        rivals: dict[str, tuple[float, str]] = {}
+        for text, head_start in listed.items():
+            if _may_replace(own.text, text) and (fit := evidence.log_likelihood(text)) >= least:
+                key = key_of(text)
+                rivals[key] = max(rivals.get(key, (-math.inf, "")), (fit + head_start, text))
         if not rivals:
-            return line
-        total = 1 + sum(weight - chance for chance, weight, _ in rivals.values())
-        _, weight, rival = max(rivals.values(), key=lambda each: each[1])
-        if weight / total >= LEAST_TO_REPLACE:
-            return replace(line, text=rival, text_score=round(weight / total, 3))
-        # A listed rival that falls short still casts its doubt.
-        return replace(line, text_score=round((rivals[own][1] if own in rivals else score) / total, 3))
+            return own
+        unlisted = [
+            lexicon.prior + UNLISTED + np.mean([lexicon.likelihood_of_any(view, alphabet) for view in views])
+            for lexicon in self._lexicons
+        ]
+        weight, text = max(rivals.values())
+        # Any other text weighs 0 nats, because the recogniser's chances add up to one.
+        chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
+        if chance < LEAST_TO_WIN:
+            return own
+        if key_of(text) == key_of(own.text):
+            return Text(own.text, max(own.score, chance))
+        # However well the listed text fits, what the recogniser read is not ruled out.
+        return Text(text, min(chance, 1 - own.score / 2))
 
-    def _listed_texts(self, evidence: Evidence) -> dict[str, float]:
+    def _listed_texts(self, views: list[View], alphabet: str) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""
         found: dict[str, float] = {}
-        for sight in evidence.sights[-VIEWS:]:
-            for path in self._search(sight.view, evidence.recogniser.alphabet):
+        for view in views:
+            for path in self._search(view, alphabet):
                 text = " ".join(path.text.split())
                 if not path.prefix and path.head_start < math.inf and self._glossary.explain(text):
-                    found[text] = max(found.get(text, 0), path.head_start)
+                    found[text] = max(found.get(text, -math.inf), path.head_start)
         return found
 
-    def _search(self, view: View, alphabet: str) -> Iterable[Path]:
+    def _search(self, view: View, alphabet: str) -> Iterable[Spelling]:
         """A beam search that may spell only listed words. On other text it dies within a letter or two."""
-        beam = {Path("", "", -1, math.inf): 0.0}
+        beam = {Spelling("", "", -1, math.inf): 0.0}
         for options in _columns(view, alphabet, self._reach):
-            grown: dict[Path, float] = {}
+            grown: dict[Spelling, float] = {}
             for path, spent in beam.items():
                 for k, cost in options:
                     if spent + cost <= self._reach:
@@ -137,20 +169,20 @@ class ListDecoder:
                 break
         return beam
 
-    def _extend(self, path: Path, k: int, alphabet: str) -> Iterator[Path]:
+    def _extend(self, path: Spelling, k: int, alphabet: str) -> Iterator[Spelling]:
         text, prefix, last, head_start = path
         if k in (-1, last):
-            yield Path(text, prefix, k, head_start)
+            yield Spelling(text, prefix, k, head_start)
             return
         letter = alphabet[k]
         if not (letter.isalpha() or (prefix and letter.isdigit())):
-            yield Path(text + letter, prefix, k, head_start)
+            yield Spelling(text + letter, prefix, k, head_start)
         if letter.isalnum():
             longer, goes_on, word_start = self._step(prefix, letter)
             if goes_on:
-                yield Path(text + letter, longer, k, head_start)
+                yield Spelling(text + letter, longer, k, head_start)
             if word_start is not None:
-                yield Path(text + letter, "", k, min(head_start, word_start))
+                yield Spelling(text + letter, "", k, min(head_start, word_start))
 
     def _look_up(self, prefix: str, letter: str) -> tuple[str, bool, float | None]:
         longer = prefix + key_of(letter)
@@ -175,18 +207,18 @@ def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int
 
 def _may_replace(text: str, rival: str) -> bool:
     """Exit 3 never becomes Exit 8, and a name is never cut down to a listed part of it."""
-    same_numbers = DIGITS.findall(rival) == DIGITS.findall(text)
-    return (
-        same_numbers
-        and len(key_of(rival)) >= len(key_of(text))
-        and script_of_text(rival) == script_of_text(text)
-    )
+    return DIGITS.findall(rival) == DIGITS.findall(text) and len(key_of(rival)) >= len(key_of(text))
 
 
-def _shape(key: str) -> tuple[int, bool]:
-    return len(key), key >= "\u2e80"
+def _kind(text: str) -> int:
+    """By its first letter: 0 for an alphabet, 1 for kana and Han, and 2 for Hangul."""
+    return (text >= "\u2e80") + ("가" <= text < "\ud7a4")
+
+
+def _surprise(letter: str) -> float:
+    return SQUARE_LETTER_NATS if _kind(letter) else LETTER_NATS * letter.isalpha()
 
 
 @cache
 def _bundled_lexicon() -> Lexicon:
-    return Lexicon(bundled().entries, BUNDLED_HEAD_START)
+    return Lexicon(bundled().entries, BUNDLED_PRIOR)

@@ -31,8 +31,8 @@ class Explainer:
         self._decoder = ListDecoder(self.glossary)
 
     def conclude(self, reader: Reader, evidence: Evidence) -> Line:
-        """The reader's conclusion, with the glossaries to decide a close call."""
-        return self._decoder.improve(reader.conclude(evidence), evidence)
+        """The reader's conclusion, with the glossaries to decide what the pixels leave open."""
+        return reader.conclude(evidence, self._decoder.decode(evidence))
 
     def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
         """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""

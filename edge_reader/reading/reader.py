@@ -129,8 +129,8 @@ class Reader:
                 evidence[k] = self._ask(picture.pixels, shot, evidence[k], until)
         return evidence
 
-    def conclude(self, evidence: Evidence) -> Line:
-        """The line with its text, and the script that the text is in. One that was not read stays as it was."""
+    def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
+        """The line with its text, and that text's script. One that was not read stays as it was."""
         line, opinion = evidence.line, evidence.opinion
         if not evidence.sights:
             return line
@@ -141,7 +141,8 @@ class Reader:
         elif evidence.kinds[Kind.OTHER_SCRIPT] >= OTHER_SCRIPT:
             return replace(line, script=self._allowed(Script.OTHER, line), text="", text_score=0.0)
         else:
-            text = weigh(evidence.best, opinion) if opinion else evidence.best
+            best = best or evidence.best  # A caller with a glossary may know better.
+            text = weigh(best, opinion) if opinion else best
         text = text if text.score >= RUBBISH else NOTHING
         script = self._allowed(script_of_text(text.text), line)
         return replace(line, script=script, text=text.text, text_score=round(text.score, 3))

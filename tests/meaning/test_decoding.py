@@ -1,14 +1,17 @@
 """The lists in decoding, on made-up evidence whose odds are known exactly, and once with the real reader."""
 
 import math
+from itertools import groupby, product
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from edge_reader import Detector, demo
 from edge_reader.meaning import Explainer
-from edge_reader.meaning.decoding import ListDecoder
+from edge_reader.meaning.decoding import NOVEL, Lexicon, ListDecoder
 from edge_reader.meaning.glossary import Glossary
 from edge_reader.reading.evidence import Text
 from edge_reader.result import Line, Script
@@ -48,16 +51,14 @@ def evidence_of(*places):
 def decode(tmp_path):
     def decode(*places, names=NAMES):
         (path := tmp_path / "names.csv").write_text(names, "utf-8")
-        evidence = evidence_of(*places)
-        line = Line(QUAD, Script.HANGUL, 1, text=evidence.best.text, text_score=evidence.best.score)
-        return ListDecoder(Glossary(path)).improve(line, evidence)
+        return ListDecoder(Glossary(path)).decode(evidence_of(*places))
 
     return decode
 
 
 def test_a_close_call_goes_to_the_listed_name_also_within_a_phrase(decode):
     close = {"춘": 0.6, "촌": 0.4}
-    assert decode("신", close).text == "신촌" and decode("신", close).text_score > 0.9
+    assert decode("신", close).text == "신촌" and decode("신", close).score > 0.6
     assert decode("신", close, *"역 2번 출구").text == "신촌역 2번 출구"
     assert decode("출", {"규": 0.6, "구": 0.4}).text == "출구"
 
@@ -65,7 +66,8 @@ def test_a_close_call_goes_to_the_listed_name_also_within_a_phrase(decode):
 @pytest.mark.parametrize(
     ("places", "text"),
     [
-        (["신", {"천": 0.85, "춘": 0.14, "촌": 0.01}], "신천"),
+        (["신", {"천": 0.75, "촌": 0.25}], "신천"),
+        (["신", {"천": 0.4, "춘": 0.3, "찬": 0.2999, "촌": 0.0001}], "신천"),
         ([*"을지로", {"4": 0.55, "3": 0.45}, "가"], "을지로4가"),
         ([{"온": 0.6, "": 0.4}, *"아산"], "온아산"),
         (["신", {"춘": 0.6, "촌": 0.4}, "동"], "신춘동"),
@@ -76,8 +78,23 @@ def test_an_unlisted_name_is_not_turned_into_a_listed_one(places, text, decode):
 
 
 def test_two_listed_names_leave_each_other_doubtful(decode):
-    line = decode("신", {"촌": 0.45, "천": 0.44, "춘": 0.11}, names=NAMES + "신천,Sincheon\n")
-    assert line.text == "신촌" and line.text_score == pytest.approx(0.5, abs=0.02)
+    read = decode("신", {"촌": 0.45, "천": 0.44, "춘": 0.11}, names=NAMES + "신천,Sincheon\n")
+    assert read.text == "신촌" and read.score < 0.5
+
+
+@given(st.lists(st.lists(st.floats(0.05, 1), min_size=3, max_size=3), min_size=1, max_size=5))
+def test_the_sum_over_all_names_is_that_of_brute_force(columns):
+    chances = np.array(columns) / np.sum(columns, 1, keepdims=True)
+    view = SimpleNamespace(
+        blank=np.log(chances[:, 2]),
+        classes=np.tile([0, 1], (len(columns), 1)),
+        chances=np.log(chances[:, :2]),
+    )
+    lexicon = Lexicon(["신촌"], 0)
+    odds, total = (lexicon.odds["신"], NOVEL, 1), 0
+    for path in product(range(3), repeat=len(columns)):
+        total += chances[range(len(path)), path].prod() * math.prod(odds[k] for k, _ in groupby(path))
+    assert lexicon.likelihood_of_any(view, "신가") == pytest.approx(math.log(total))
 
 
 def test_a_doubtful_text_has_no_meaning():
@@ -85,9 +102,11 @@ def test_a_doubtful_text_has_no_meaning():
     assert [bool(line.meaning) for line in Explainer().explain(lines)] == [False, True]
 
 
-def test_a_list_that_holds_nearly_every_name_decides_nothing(decode):
-    every = "".join(f"{chr(0xAC00 + a)}{chr(0xAC00 + b)},x\n" for a in range(100) for b in range(100))
-    assert decode("신", {"춘": 0.6, "촌": 0.4}, names=NAMES + every).text == "신춘"
+def test_a_name_made_of_the_lists_own_letters_may_be_one_that_it_lacks(decode):
+    letters = [chr(0xAC00 + k) for k in range(9)]
+    names = NAMES + "".join(f"{letter}천,x\n신{letter},x\n" for letter in letters)
+    assert decode("신", {"천": 0.6, "촌": 0.06, "": 0.34}, names=names).text == "신천"
+    assert decode("신", {"쳔": 0.6, "촌": 0.06, "": 0.34}, names=names).text == "신촌"
 
 
 def test_the_detector_reads_explains_and_romanises_the_bundled_signs():
