@@ -45,6 +45,10 @@ class Line:
     """How to say the text, in Latin letters, when asked for and where that is known."""
     meaning: dict[str, str] | None = field(default=None, hash=False)
     """The whole line in each language that the glossaries know, by language tag."""
+    previous_text: str | None = None
+    """In live results, what stood in this place before, when the text changed in place."""
+    row_texts: tuple[str, ...] = ()
+    """With `previous_text`, the other texts of its row, in reading order."""
 
     @property
     def is_doubtful(self) -> bool:

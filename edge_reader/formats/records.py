@@ -43,6 +43,8 @@ def line_record(line: Line) -> dict[str, Any]:
         romanized=line.romanized,
         meaning=line.meaning,
         track=line.track,
+        previous_text=line.previous_text,
+        row_texts=list(line.row_texts) or None,
         characters=None if line.characters is None else [corners(quad) for quad in line.characters],
     )
 

@@ -18,6 +18,7 @@ STALE_S = 5.0
 PATIENCE_S = 600.0
 """How long the frame loop may go on reopening a camera before a fresh process is the better hope."""
 STOP_S = 10.0
+"""A loop that is stopping is given up only when it has reported no sighting for this long."""
 
 
 class State(StrEnum):
@@ -27,7 +28,7 @@ class State(StrEnum):
     ENDED = "ended"
 
 
-class Camera:
+class LiveView:
     def __init__(self, live: Live, clock: Callable[[], float] = time.monotonic) -> None:
         self.live = live
         self.latest: LiveFrame | None = None
@@ -46,9 +47,13 @@ class Camera:
     def close(self) -> None:
         if self._thread is None:
             self.live.close()
-        else:
-            self.live.stop()
+            return
+        self.live.stop()
+        reported = None
+        while self._thread.is_alive() and reported != (reported := self.live.counters.sightings):
             self._thread.join(STOP_S)
+        if self._thread.is_alive():
+            log.error("the frame loop does not stop, so the lines in its view are not saved")
 
     @property
     def silence_s(self) -> float:

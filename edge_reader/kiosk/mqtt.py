@@ -16,7 +16,7 @@ from itertools import takewhile
 from paho.mqtt.reasoncodes import ReasonCode
 
 from ..errors import SettingsError
-from ..formats.records import line_record
+from ..formats.records import line_record, present
 from ..sightings import Sighting
 from .broker import FAREWELL_S, Broker
 from .network import own_name
@@ -38,7 +38,14 @@ def _digest(*parts: object) -> str:
 def _message(sighting: Sighting, *, with_position: bool) -> str:
     about = {"version": MESSAGE_VERSION, "id": uuid.uuid4().hex, "source": sighting.source}
     place = {"position": sighting.position} if with_position and sighting.position else {}
-    return json.dumps(about | {"time": round(sighting.time, 3)} | line_record(sighting.line) | place)
+    context = present(
+        previous_text=sighting.previous_text,
+        row_texts=list(sighting.row_texts) or None,
+        video_time=sighting.video_time,
+    )
+    return json.dumps(
+        about | {"time": round(sighting.time, 3)} | line_record(sighting.line) | context | place
+    )
 
 
 def _without_position(payload: str) -> str:

@@ -14,7 +14,7 @@ from ..journal import Journal, Photo
 from ..live import Live, LiveFrame
 from ..live.capture.sources import find_source
 from ..sightings import Sighting
-from .camera import Camera
+from .camera import LiveView
 from .metrics import Metrics
 from .mqtt import Publisher
 from .previews import Extras, illustrated_record
@@ -32,7 +32,7 @@ class Kiosk:
         self.metrics.watch("healthy", "1 while /healthz answers 200", lambda: not self.problems())
         self.journal: Journal | None = None
         self.publisher: Publisher | None = None
-        self.camera: Camera | None = None
+        self.camera: LiveView | None = None
         # The camera closes first, so that the lines still in its view are saved and sent.
         with ExitStack() as parts:
             if settings.journal.path is not None:
@@ -94,7 +94,7 @@ class Kiosk:
         self.metrics.watch("mqtt_lost_total", "Sightings that found no room to wait", lambda: publisher.lost)
         return publisher
 
-    def _open_camera(self, source: str | int) -> Camera:
+    def _open_camera(self, source: str | int) -> LiveView:
         # A camera may be plugged in later. A file that is not there is a mistake.
         loop, wait = self.settings.camera.loop, not find_source(source).is_file
         live = Live(
@@ -106,9 +106,10 @@ class Kiosk:
             setup=self.settings.camera.setup,
             on_sighting=self._report,
         )
-        camera, watch = Camera(live), self.metrics.watch
+        camera, watch = LiveView(live), self.metrics.watch
         watch("frames_total", "Frames with a result", lambda: live.counters.frames)
         watch("frames_dropped_total", "Frames passed over for a newer one", lambda: live.counters.drops)
         watch("camera_restarts_total", "Times the camera was reopened", lambda: live.counters.camera_restarts)
+        watch("sightings_lost_total", "Sightings that came too fast", lambda: live.counters.lost_sightings)
         watch("frame_age_seconds", "Time since the last frame", lambda: camera.silence_s)
         return camera

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..images import load_picture
 from ..live import LiveFrame
-from .camera import Camera, State
+from .camera import LiveView, State
 from .previews import Extras, illustrated_record
 
 MOST_VIEWERS = 32
@@ -38,7 +38,7 @@ class _Rendering:
 class Stream:
     """Used from the event loop alone."""
 
-    def __init__(self, camera: Camera) -> None:
+    def __init__(self, camera: LiveView) -> None:
         self.viewers = 0
         self._camera = camera
         self._news = asyncio.Event()

@@ -1,4 +1,4 @@
-"""The frame loop: takes a frame, follows its lines, and passes ripe ones on to be read and reported."""
+"""The frame loop: takes a frame, follows its lines, and reports those that have settled."""
 
 from __future__ import annotations
 
@@ -31,7 +31,7 @@ class LiveFrame:
     pixels: np.ndarray
     """BGR uint8. Yours to keep: no later frame is written into it."""
     result: Result
-    """Every line has a `track`, and `text` from the moment that it has been read."""
+    """Every line has a `track`, and with a reader its best `text` so far."""
     number: int
     """Counts from 0, with gaps for frames that were dropped, or let pass while nothing moved."""
     time: float
@@ -53,6 +53,10 @@ class Counters:
     """Attempts to reopen the camera."""
     budget_misses: int = 0
     still_frames: int = 0
+    sightings: int = 0
+    """Handed to `on_sighting`."""
+    lost_sightings: int = 0
+    """Left out, because `on_sighting` had fallen far behind a camera."""
 
 
 class Live:
@@ -84,9 +88,16 @@ class Live:
         self.realtime = realtime or not found.is_file
         """Whether frames are dropped when the loop falls behind."""
         self._detector = detector or Detector()
-        self._follower = Follower(self._detector.finder)
+        self._follower = Follower(self._detector)
         self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else EveryFrame(found)
-        self._reporter = Reporter(self.name, self._detector.reader, on_sighting)
+        self._reporter = Reporter(
+            self.name,
+            self._follower,
+            self._detector.explainer,
+            on_sighting,
+            is_file=found.is_file,
+            may_wait=not self.realtime,
+        )
         self._frames = self._still_frames = self._budget_misses = 0
         self._stopped = self._closed = False
         self._busy = threading.Lock()
@@ -99,8 +110,16 @@ class Live:
 
     @property
     def counters(self) -> Counters:
-        feed = self._feed
-        return Counters(self._frames, feed.drops, feed.restarts, self._budget_misses, self._still_frames)
+        feed, reporter = self._feed, self._reporter
+        return Counters(
+            self._frames,
+            feed.drops,
+            feed.restarts,
+            self._budget_misses,
+            self._still_frames,
+            reporter.count,
+            reporter.lost,
+        )
 
     @property
     def camera_fault(self) -> str | None:
@@ -121,17 +140,14 @@ class Live:
                 self.stop()
                 return None
             if frame is None and self._feed.fault:
-                self._reporter.report(self._follower.tracker.tracks)
+                self._reporter.report_all()
             return self._follow(frame) if frame else None
 
     def _follow(self, frame: Frame) -> LiveFrame:
-        if not self.realtime:
-            self._reporter.catch_up()  # a file can wait, and then gives the same text on every run
         result, still = self._follower.follow(frame.pixels, frame.clock)
         latency_ms = 1e3 * (time.monotonic() - frame.arrived)
         self._feed.resting = frame.clock - self._follower.changed_at > REST_AFTER_S
-        self._reporter.report(self._follower.tracker.take_ended())
-        self._reporter.offer(self._follower.tracker.tracks, frame.clock)
+        self._reporter.report_due(frame.clock)
         budget_ms = self._detector.budget_ms
         self._frames += 1
         self._still_frames += still
@@ -151,7 +167,6 @@ class Live:
             self._closed = True
             atexit.unregister(self.close)
             self._feed.close()
-            self._reporter.report(self._follower.tracker.tracks)
             self._reporter.close()
 
     def __enter__(self) -> Self:

@@ -1,85 +1,132 @@
-"""Reads each track once and reports it once, beside the frame loop."""
+"""Makes one sighting of each track, and hands it over beside the frame loop."""
 
 from __future__ import annotations
 
 import logging
-import os
 import queue
-import sys
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from functools import partial
 
-from ..images import Picture
+from ..meaning import Explainer
 from ..reading.crops import straighten
-from ..result import Line, as_quad
+from ..result import DOUBTFUL
 from ..sightings import Sighting
-from .tracking.track import Cutout, Track
-
-if TYPE_CHECKING:
-    from ..reading import Reader
+from .tracking.follower import Follower
+from .tracking.track import Match, Reported, Track
+from .tracking.tracker import CONFIRMING_HITS
+from .tracking.transcript import SURE
 
 log = logging.getLogger(__name__)
 
-CRISP = 0.5  # see Patch.crispness
-CRISP_WAIT_S = 0.3  # for a sharper view of a line that is whole and in focus
-LONGEST_WAIT_S = 3.0  # for any other, from its first frame
-BACKLOG = 32  # lines in view wait with their track past this, where they can still get sharper
+# Seconds for which a text must hold, and the line get no larger or sharper, by the text's least score.
+SETTLING_S = ((SURE, 0.5), (DOUBTFUL, 2.0), (0.0, 10.0))
+CHANGE_SETTLING_S = 0.3  # for a text that is not doubtful and has replaced another, which took two readings
+UNREAD_SETTLING_S = 1.0
 MOST_BACKLOG = 512
-NICENESS = 10
-
-
-def is_ripe(track: Track, clock: float) -> bool:
-    if track.best is None:
-        return False
-    crisp = track.best.whole and track.best.patch.crispness >= CRISP
-    return (crisp and clock - track.sharpened_at >= CRISP_WAIT_S) or clock - track.began_at >= LONGEST_WAIT_S
 
 
 class Reporter:
     def __init__(
-        self, source: str, reading: Reader | None, on_sighting: Callable[[Sighting], object] | None
+        self,
+        source: str,
+        follower: Follower,
+        explainer: Explainer,
+        on_sighting: Callable[[Sighting], object] | None,
+        *,
+        is_file: bool,
+        may_wait: bool,
     ) -> None:
-        self.lost = 0
-        self._source, self._reading, self._on_sighting = source, reading, on_sighting
-        self._jobs: queue.Queue[tuple[Track, Line, Cutout] | None] = queue.Queue()
+        self.count = self.lost = 0
+        self._source, self._follower, self._explainer = source, follower, explainer
+        self._on_sighting, self._is_file, self._may_wait = on_sighting, is_file, may_wait
+        self._jobs: queue.Queue[Callable[[], Sighting] | None] = queue.Queue(MOST_BACKLOG)
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="reporter", daemon=True)
         self._thread.start()
 
-    def offer(self, tracks: Iterable[Track], clock: float) -> None:
-        """Report those of the tracks in view that are not likely to get any sharper. Never waits."""
+    def report_due(self, clock: float) -> None:
+        """The tracks that have ended, and those in view whose text has settled."""
         self._raise_any_error()
-        for track in tracks:
-            if is_ripe(track, clock) and self._jobs.qsize() < BACKLOG:
-                self._submit(track)
+        tracker = self._follower.tracker
+        for track in tracker.take_ended():
+            self._report(track, has_ended=True)
+        for track in tracker.shown:
+            if track.reported and _is_overtaken(track) and self._has_settled(track, clock):
+                tracker.renew(track, clock)
+            elif not track.reported and self._has_settled(track, clock) and not self._jobs.full():
+                self._report(track)
 
-    def report(self, tracks: Iterable[Track]) -> None:
-        """Report these as they are, unless that has been done. Never waits."""
-        for track in tracks:
-            self._submit(track)
-
-    def catch_up(self) -> None:
-        self._jobs.join()
+    def report_all(self) -> None:
+        """Whether settled or not, for when no more frames may come."""
+        tracker = self._follower.tracker
+        for track in tracker.take_ended():
+            self._report(track, has_ended=True)
+        for track in tracker.tracks:
+            self._report(track)
 
     def close(self) -> None:
+        self._may_wait = True
+        self._follower.tracker.end_all()
+        self.report_all()
         self._jobs.put(None)
         self._thread.join()
         if self.lost:
-            log.warning("%d lines were neither read nor reported: they came too fast", self.lost)
+            log.warning("%d lines were not reported: they came too fast", self.lost)
         self._raise_any_error()
 
-    def _submit(self, track: Track) -> None:
-        if track.best is None or track.number is None or not track.confirmed:
+    def _has_settled(self, track: Track, clock: float) -> bool:
+        framing, transcript, result = track.framing, track.transcript, self._follower.result
+        if not self._follower.readings:
+            wait = UNREAD_SETTLING_S
+        elif not transcript.readings:
+            return False
+        elif track.previous_text is not None and transcript.score >= DOUBTFUL and not track.reported:
+            return track.match is Match.SAME and clock - transcript.changed_at >= CHANGE_SETTLING_S
+        else:
+            wait = next(seconds for least, seconds in SETTLING_S if transcript.score >= least)
+        if track.match is not Match.SAME or clock - max(transcript.changed_at, framing.improved_at) < wait:
+            return False
+        return track.previous_text is not None or framing.is_clear_of((result.width, result.height))
+
+    def _report(self, track: Track, has_ended: bool = False) -> None:
+        stack = track.framing.stack
+        if track.reported or not (track.number and stack.frames):
             return
-        best, track.best, track.reported = track.best, None, True
-        if self._jobs.qsize() >= MOST_BACKLOG:
-            self.lost += 1
-            if self.lost == 1:
-                log.warning("lines come faster than they can be read and reported: some are left out")
-        elif self._reading or self._on_sighting:
-            self._jobs.put((track, track.best_line(best), best))
+        if track.hits < CONFIRMING_HITS and track.previous_text is None:
+            return
+        if self._on_sighting:
+            if has_ended and self._follower.readings and not track.transcript.evidence:
+                job: Callable[[], Sighting] = partial(self._sighting_of, track)  # Its reading can wait.
+            else:
+                job = partial(replace, self._sighting_of(track))
+            try:
+                self._jobs.put(job, block=self._may_wait)
+            except queue.Full:
+                self.lost += 1
+                if self.lost == 1:
+                    log.warning("lines come faster than they can be reported: some are left out")
+        track.reported = Reported(track.text or "", track.transcript.score, stack.crispness)
+
+    def _sighting_of(self, track: Track) -> Sighting:
+        readings = self._follower.readings
+        if readings and not track.transcript.evidence:
+            readings.read_stack(track, track.seen_at)
+        line = track.line(track.framing.whole_quad)
+        if readings and (shown := track.explained) and shown.text == line.text:
+            line = replace(line, language=shown.language, romanized=shown.romanized, meaning=shown.meaning)
+        elif readings:
+            (line,) = self._explainer.explain([line])
+        return Sighting(
+            self._source,
+            track.first_seen,
+            line,
+            straighten(*track.upright()),
+            previous_text=line.previous_text,
+            row_texts=line.row_texts,
+            video_time=round(track.began_at, 3) if self._is_file else None,
+        )
 
     def _raise_any_error(self) -> None:
         error, self._error = self._error, None
@@ -87,22 +134,16 @@ class Reporter:
             raise error
 
     def _work(self) -> None:
-        if sys.platform == "linux":  # the one system on which niceness is a thread's own
-            os.nice(NICENESS)
         while job := self._jobs.get():
             try:
-                self._read_and_report(*job)
+                assert self._on_sighting
+                self._on_sighting(job())
+                self.count += 1
             except Exception as error:
                 self._error = self._error or error
-            finally:
-                self._jobs.task_done()
 
-    def _read_and_report(self, track: Track, line: Line, best: Cutout) -> None:
-        picture = Picture(best.pixels, best.pixels.shape[1], best.pixels.shape[0])
-        in_cutout = replace(line, quad=as_quad(line.quad - best.origin))
-        if self._reading:
-            (in_cutout,) = self._reading.read(picture, [in_cutout])
-            track.reading = in_cutout.text, in_cutout.text_score
-        if self._on_sighting:
-            line = replace(in_cutout, quad=as_quad(in_cutout.quad + best.origin))
-            self._on_sighting(Sighting(self._source, track.first_seen, line, straighten(picture, in_cutout)))
+
+def _is_overtaken(track: Track) -> bool:
+    """It now surely says something that its sighting did not."""
+    said, transcript = track.reported, track.transcript
+    return bool(said and transcript.score >= SURE and transcript.letters not in said.letters)

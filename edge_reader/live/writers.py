@@ -49,6 +49,8 @@ class Csv(Writer):
         "text_score",
         "vertical",
         *CORNERS,
+        "previous_text",
+        "row_texts",
     )
     _begun = False
 
@@ -63,6 +65,8 @@ class Csv(Writer):
             row.update(zip(CORNERS, chain(*row["quad"]), strict=True))
             row.update(source=spreadsheet_cell(self._source), frame=frame.number, time=round(frame.time, 3))
             row.update(text=spreadsheet_cell(line.text or ""), vertical=int(line.vertical))
+            row.update(previous_text=spreadsheet_cell(line.previous_text or ""))
+            row.update(row_texts=spreadsheet_cell(" ".join(line.row_texts)))
             writer.writerow(row)
         return out.getvalue()
 
@@ -77,12 +81,12 @@ class Table(Writer):
         self._printed: dict[int | None, tuple[str, str]] = {}
 
     def __call__(self, frame: LiveFrame) -> str:
-        """A track gets a second row when its script is outvoted, or its text has been read."""
+        """A track gets a further row when its script is outvoted, or its reading improves."""
         rows = [] if self._printed else [("time", "track", "script", "score", "centre", "")]
         news = [line for line in frame.result.lines if self._is_news(line)]
         for line in news:
             x, y = (round(sum(values) / 4) for values in zip(*line.quad, strict=True))
-            cells = str(line.track), line.script, f"{line.score:.2f}", f"{x},{y}", printable(line.text or "")
+            cells = str(line.track), line.script, f"{line.score:.2f}", f"{x},{y}", printable(_news_of(line))
             rows.append((clock_time(frame.time), *cells))
         return "".join(self.ROW.format(*row).rstrip() + "\n" for row in rows) if news else ""
 
@@ -92,6 +96,13 @@ class Table(Writer):
         if len(self._printed) > REMEMBERED_TRACKS:
             del self._printed[next(iter(self._printed))]
         return before != self._printed[line.track]
+
+
+def _news_of(line: Line) -> str:
+    if line.previous_text is None:
+        return line.text or ""
+    row = f", beside {' '.join(line.row_texts)}" if line.row_texts else ""
+    return f"{line.text or ''} (was {line.previous_text}{row})"
 
 
 def clock_time(seconds: float) -> str:

@@ -129,6 +129,11 @@ class Reader:
                 evidence[k] = self._ask(picture.pixels, shot, evidence[k], until)
         return evidence
 
+    def has_time_for(self, line: Line, until: float) -> bool:
+        """Whether a first view of the line would be done by then. `observe` reads one line however late."""
+        width = strips.width_of(strips.with_margins(along_length(line)))
+        return self._pace.affords(width + 2 * FIXED_COST, until)
+
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
         """The line with its text, and that text's script. One that was not read stays as it was."""
         line, opinion = evidence.line, evidence.opinion

@@ -45,12 +45,17 @@ def test_a_file_gives_an_object_a_frame_a_recording_and_a_journal(video, tmp_pat
     assert 3 <= len(lasting) <= len(list(read_entries(tmp_path / "seen.db"))) <= len(set.union(*tracks))
 
 
-def test_text_comes_without_reading_in_the_frame_loop(video, capsys):
+def test_frames_have_text_and_signs_unless_told_not_to_read(video, capsys):
     assert main(["live", video]) == 0
     output = capsys.readouterr()
     rows = [json.loads(row) for row in output.out.splitlines()]
     assert any(line.get("text") for line in rows[-1]["lines"])
-    assert not any("read" in row["timing_ms"] for row in rows)
+    for row in rows:
+        assert sorted(i for sign in row["signs"] for i in sign["lines"]) == list(range(len(row["lines"])))
+    assert main(["live", video, "--no-read"]) == 0
+    last = json.loads(capsys.readouterr().out.splitlines()[-1])
+    assert last["signs"]
+    assert all("track" in line and "text" not in line for line in last["lines"])
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])

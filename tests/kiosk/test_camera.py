@@ -1,12 +1,14 @@
 import socket
+import time
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from edge_reader import EdgeReaderError
 from edge_reader.journal import read_entries
 from edge_reader.journal.database import DiskError
-from edge_reader.kiosk.camera import PATIENCE_S, STALE_S, Camera, State
+from edge_reader.kiosk.camera import PATIENCE_S, STALE_S, LiveView, State
 from edge_reader.kiosk.settings_file import load_settings
 
 
@@ -28,7 +30,7 @@ def test_health_follows_the_camera(kiosk, live, until):
 
 def test_a_hung_loop_starves_the_watchdog_sooner_than_a_loose_cable(live, until):
     now = 0
-    with closing(Camera(live.open(0, None, None), lambda: now)) as camera:
+    with closing(LiveView(live.open(0, None, None), lambda: now)) as camera:
         camera.start(lambda frame: None)
         live.show()
         until(lambda: camera.state is State.LIVE)
@@ -131,3 +133,16 @@ def test_a_full_disk_is_unhealthy_while_detection_goes_on(serve, live, photo, si
         assert kiosk.ask("/v1/detect?keep=0", photo).status == 200
     until(lambda: live.show() or kiosk.ask("/healthz").status == 200)
     assert [entry.source for entry in read_entries(tmp_path / "seen.db")] == ["platform 2"]
+
+
+def test_stopping_waits_for_as_long_as_sightings_are_being_saved(live, monkeypatch):
+    def save_slowly(*_):
+        for count in range(1, 16):
+            live.counters = replace(live.counters, sightings=count)
+            time.sleep(0.1)
+
+    monkeypatch.setattr("edge_reader.kiosk.camera.STOP_S", 1)
+    monkeypatch.setattr(type(live), "__exit__", save_slowly)
+    with closing(LiveView(live.open(0, None, None))) as camera:
+        camera.start(lambda frame: None)
+    assert live.counters.sightings == 15

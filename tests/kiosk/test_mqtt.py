@@ -114,9 +114,10 @@ def test_a_server_publishes_sightings_health_and_its_farewell(broker, serve, liv
     broker.start()
     where = {"mqtt__host": "127.0.0.1", "mqtt__port": broker.port, "mqtt__topic": "hall"}
     kiosk = serve(camera__source=0, mqtt__outbox=tmp_path / "outbox", **where)
-    live.on_sighting(sighting(4))
+    live.on_sighting(replace(sighting(4), previous_text="출구", row_texts=("10:30",), video_time=0.0))
     message = json.loads(until(lambda: broker.said("sightings"))[0])
     assert (message["source"], message["script"], message["text"]) == ("platform 2", "hangul", "나가는 곳")
+    assert (message["previous_text"], message["row_texts"], message["video_time"]) == ("출구", ["10:30"], 0)
     assert "crop" not in message
     until(lambda: live.show() or any(json.loads(health)["healthy"] for health in broker.said("health")))
     kiosk.stop()

@@ -1,7 +1,6 @@
 """A drawn sign, a camera that films it, and a detector simple enough to be told when to err."""
 
 import time
-from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -27,12 +26,14 @@ def draw_sign(*rows, seed=0):
 class BrightText:
     """Finds bright text. `err(frame_count, lines)` may change what it finds."""
 
-    def __init__(self, err=lambda _, lines: lines, reading=None, budget_ms=None):
-        self.err, self.reader, self.budget_ms = err, reading, budget_ms
+    def __init__(self, err=lambda _, lines: lines, budget_ms=None):
+        self.err, self.budget_ms = err, budget_ms
+        self.reader = self.explainer = None
         self.priors, self.finder = [], self
 
     def detect(self, pixels, *, prior=(), **_):
         self.priors.append(prior)
+        pixels = getattr(pixels, "pixels", pixels)
         ink = cv2.morphologyEx(cv2.inRange(pixels[..., 1], 135, 255), cv2.MORPH_CLOSE, np.ones((3, 35)))
         boxes = map(cv2.boundingRect, cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
         lines = [
@@ -43,15 +44,6 @@ class BrightText:
         return Result(tuple(self.err(len(self.priors) - 1, lines)), *pixels.shape[1::-1], {"total": 0.0})
 
 
-class CountingReading:
-    def __init__(self):
-        self.calls = 0
-
-    def read(self, picture, lines):
-        self.calls += 1
-        return [replace(line, text=f"reading {self.calls}", text_score=0.9) for line in lines]
-
-
 @pytest.fixture
 def sign():
     return draw_sign
@@ -60,11 +52,6 @@ def sign():
 @pytest.fixture
 def bright_text():
     return BrightText
-
-
-@pytest.fixture
-def reading():
-    return CountingReading()
 
 
 @pytest.fixture

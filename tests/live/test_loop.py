@@ -27,27 +27,42 @@ def test_a_file_gives_every_frame_with_its_position(two_signs, bright_text):
     assert (live.counters.frames, live.counters.drops) == (24, 0)
 
 
-def test_each_track_is_read_once_and_reported_once(two_signs, bright_text, reading):
+def test_each_track_is_reported_once_with_its_place_in_the_video(two_signs, bright_text):
     sightings, began = [], time.time()
-    frames = list(Live(two_signs, bright_text(reading=reading), on_sighting=sightings.append))
-    assert reading.calls == 3
-    assert sorted(sighting.line.track for sighting in sightings) == [1, 2, 3]
-    texts = {sighting.line.track: sighting.line.text for sighting in sightings}
-    assert [line.text for line in frames[19].result.lines] == [texts[1], texts[2]]
+    list(Live(two_signs, bright_text(), on_sighting=sightings.append))
+    assert sorted((s.line.track, s.video_time) for s in sightings) == [(1, 0), (2, 0), (3, 0.667)]
     assert all(s.source == str(two_signs) and began <= s.time <= time.time() for s in sightings)
 
 
-def test_a_still_scene_is_reported_and_read_while_it_lasts(sign, film, save_video, bright_text, reading):
+def test_a_still_scene_is_reported_while_it_lasts(sign, film, save_video, bright_text, eventually):
     sightings = []
     video = save_video([film(sign("EXIT 4")) for _ in range(5)])
-    with Live(video, bright_text(reading=reading), loop=True, on_sighting=sightings.append) as live:
-        for frame in live:
-            if frame.number == 200:
-                assert (len(sightings), reading.calls, frame.still) == (1, 1, True)
-                assert frame.result.lines[0].text == "reading 1"
-                assert frame.time == pytest.approx(200 / 30)
-                break
+    with Live(video, bright_text(), loop=True, on_sighting=sightings.append) as live:
+        frame = next(
+            frame for frame in iter(live) if frame.number == 60 and not eventually(lambda: sightings)
+        )
+        assert (frame.still, frame.time) == (True, pytest.approx(2))
     assert len(sightings) == 1
+
+
+@pytest.mark.parametrize("realtime", [False, True])
+def test_a_slow_callback_holds_up_a_file_but_not_a_camera(
+    sign, film, save_video, bright_text, monkeypatch, caplog, realtime
+):
+    monkeypatch.setattr(reporter, "MOST_BACKLOG", 1)
+    scenes = [sign("EXIT 4", "GATE", "Seoul")] * 10 + [np.zeros_like(sign())] * 40
+    video, release = save_video([film(scene) for scene in scenes], fps=10), threading.Event()
+    monkeypatch.setattr("edge_reader.live.tracking.tracker.REMEMBERED_S", 0)
+    monkeypatch.setattr(reporter, "CONFIRMING_HITS", 1)
+    live = Live(
+        video, bright_text(), realtime=realtime, on_sighting=lambda _: release.wait(60 if realtime else 0.05)
+    )
+    for _ in live:
+        if live.counters.lost_sightings:
+            release.set()
+            live.stop()
+    assert live.counters.sightings + live.counters.lost_sightings == 3
+    assert bool(live.counters.lost_sightings) == ("came too fast" in caplog.text) == realtime
 
 
 def test_the_sharpest_crop_is_reported_after_the_focus_has_hunted(sign, film, save_video, bright_text):
@@ -71,31 +86,6 @@ def test_a_line_that_slides_into_view_is_reported_whole(sign, film, save_video, 
     assert np.ptp(sighting.line.quad, axis=0) == pytest.approx(
         np.ptp(bright_text().detect(scene).lines[0].quad, axis=0), abs=5
     )
-
-
-def test_a_reader_that_hangs_does_not_hold_up_frames(sign, film, save_video, bright_text, reading):
-    reached, release = threading.Event(), threading.Event()
-
-    class Slow:
-        def read(self, picture, line):
-            reached.set()
-            assert release.wait(60)
-            return reading.read(picture, line)
-
-    video, meanwhile = save_video([film(sign("EXIT 4"))] * 5), 0
-    for frame in Live(video, bright_text(reading=Slow()), realtime=True, loop=True):
-        if frame.result.lines[0].text:
-            break
-        meanwhile += reached.is_set()
-        if meanwhile == 5:
-            release.set()
-    assert meanwhile >= 5
-
-
-def test_a_backlog_past_the_limit_is_said_aloud(two_signs, bright_text, reading, monkeypatch, caplog):
-    monkeypatch.setattr(reporter, "MOST_BACKLOG", 0)
-    list(Live(two_signs, bright_text(reading=reading)))
-    assert "3 lines were neither read nor reported" in caplog.text
 
 
 def test_an_error_in_the_callback_reaches_the_caller(two_signs, bright_text):

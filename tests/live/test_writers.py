@@ -52,3 +52,12 @@ def test_the_status_shows_no_old_rate():
     assert status.describe(Counters(100, 3), None, 5) == "20.0 frames/s, latency 12 ms, 3 dropped"
     assert status.describe(Counters(100, 3), None, 60) == "waiting for frames"
     assert status.describe(Counters(100, 3), "unplugged", 5) == "no camera: unplugged"
+
+
+def test_every_format_tells_of_a_change():
+    changed = frame(replace(LINE, text="8", previous_text="=6", row_texts=("10:30", "Mokpo")))
+    assert Table("camera 0")(changed).endswith("8 (was =6, beside 10:30 Mokpo)\n")
+    (line,) = json.loads(JsonLines("camera 0")(changed))["lines"]
+    assert (line["previous_text"], line["row_texts"]) == ("=6", ["10:30", "Mokpo"])
+    (row,) = csv.DictReader(io.StringIO(Csv("camera 0")(changed), newline=""))
+    assert (row["previous_text"], row["row_texts"]) == ("'=6", "10:30 Mokpo")

@@ -1,74 +1,123 @@
-"""Finds one frame's lines with the help of the frames before it."""
+"""One frame's steps in order: motion, following, finding, reading, deciding and explaining."""
 
 from __future__ import annotations
 
+import math
 import time
 from dataclasses import replace
 
 import numpy as np
 
-from ...finding.pipeline import Finder
+from ...detector import READING_SHARE, Detector
+from ...finding.budget import SAFETY, Meter
+from ...images import Picture
+from ...meaning import make_signs
 from ...result import Result
+from .geometry import NO_MOTION
+from .layout import Layout, row_texts
 from .motion import View, camera_motion, has_changed
-from .tracker import INSPECTIONS, Tracker
+from .readings import Readings
+from .tracker import Tracker
 
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
-REFRESH_S = 5.0  # a still scene is detected this often, for a change too faint to tell from noise
+REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
+FOLLOWING_SHARE, UPDATING_SHARE = 0.2, 0.08  # of a budget, at most
 
 
 class Follower:
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, detector: Detector) -> None:
         self.tracker = Tracker()
+        self.readings = detector.reader and Readings(detector.reader, detector.explainer)
         self.changed_at = 0.0
-        self._finder = finder
+        self.result = Result((), 0, 0)
+        self._detector = detector
+        self._budget_s = (detector.budget_ms or math.inf) / 1e3
+        self._layout = Layout()
         self._view: View | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
         self._frames_unchanged = 0
-        self._cut_short = False
-        self._track_ms = 0.0
+        self._closing_s = 0.0
+        """What the steps after reading have lately taken."""
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
         """The frame's result, and whether the scene was so still that the detector did not run."""
-        began = time.perf_counter()
+        began, meter, tracker = time.perf_counter(), Meter(), self.tracker
         view = View.of(pixels)
-        if self._view is None or has_changed(self._view, view):
+        frame = Picture(pixels, *view.size)
+        still = self._follow_tracks(view, clock, meter, began + FOLLOWING_SHARE * self._budget_s)
+        until = began + SAFETY * self._budget_s - self._closing_s
+        stages, cut_short = {}, self.result.cut_short
+        if not still:
+            found = self._find(frame, began)
+            stages, cut_short = found.timing_ms, found.cut_short
+            meter.lap("find")
+            tracker.update(
+                found, view, clock, min(time.perf_counter() + UPDATING_SHARE * self._budget_s, until)
+            )
+            self._view, self._detected_at = view, clock
+            meter.lap("track")
+        has_read = False
+        if self.readings:
+            has_read = self.readings.read(tracker.tracks, frame, clock, until, still)
+            meter.lap("read")
+
+        closing = time.perf_counter()
+        if not still:
+            tracker.decide(view, clock, self.readings is not None)
+        tracker.expire(clock)
+        meter.lap("track")
+        if self._layout.update(tracker.shown, frame, clock, still) or has_read or not still:
+            self.result = self._describe(frame, cut_short)
+            # The dearest recent frame is planned for, since lines come and go without warning.
+            self._closing_s = min(
+                max(time.perf_counter() - closing, 0.97 * self._closing_s), self._budget_s / 4
+            )
+        meter.lap("group")
+        timing_ms = stages | meter.timing_ms()
+        timing_ms.pop("find", None)
+        return replace(self.result, timing_ms=timing_ms), still
+
+    def _follow_tracks(self, view: View, clock: float, meter: Meter, until: float) -> bool:
+        """Say if the scene is still, and nothing in it remains to be decided."""
+        before, tracker = self._view, self.tracker
+        motion: np.ndarray | None = NO_MOTION
+        if before is None or before.size != view.size:
+            tracker.end_all()
             self.changed_at, self._frames_unchanged = clock, 0
-            self._move_tracks(view)
+        elif has_changed(before, view):
+            motion = camera_motion(before, view) if tracker.tracks else NO_MOTION
+            self.changed_at, self._frames_unchanged = clock, 0
         else:
             self._frames_unchanged += 1
-        timing_ms = {"motion": milliseconds_since(began)}
-        still = self._is_settled() and clock - self._detected_at < REFRESH_S
-        if still:
-            self.tracker.sharpen(view, clock)
-        else:
-            timing_ms |= self._detect(view, clock, timing_ms["motion"])
-        result = Result(self.tracker.lines(), *view.size, {}, self._cut_short, self.tracker.boards())
-        return replace(result, timing_ms=timing_ms | {"total": milliseconds_since(began)}), still
-
-    def _move_tracks(self, view: View) -> None:
-        if self._view is None or not self.tracker.tracks:
-            return
-        if (motion := camera_motion(self._view, view)) is None:
-            self.tracker.cut()
-        else:
-            self.tracker.move(motion)
-
-    def _is_settled(self) -> bool:
-        """Every track has been inspected since the last change, and none is in doubt."""
+        meter.lap("motion")
         frames = self._frames_unchanged
-        rounds = max(len(self.tracker.tracks) / INSPECTIONS, 1)
-        return frames >= rounds and (self.tracker.settled or frames >= SETTLING_FRAMES + 2 * rounds)
+        still = frames > 0 and (tracker.settled or frames >= SETTLING_FRAMES)
+        still &= clock - self._detected_at < REFRESH_S
+        if not still:
+            tracker.follow(view, motion, clock, until)
+        elif tracker.inspect(view, clock, until):
+            still, self.changed_at, self._frames_unchanged = False, clock, 0
+        meter.lap("track")
+        return still
 
-    def _detect(self, view: View, clock: float, motion_ms: float) -> dict[str, float]:
-        spent_ms = motion_ms + self._track_ms  # Tracking comes after, and takes about what it last took.
-        result = self._finder.detect(view.levels[0], prior=self.tracker.lines(), spent_ms=spent_ms)
-        began = time.perf_counter()
-        self.tracker.update(result, view, clock)
-        self._view, self._detected_at, self._cut_short = view, clock, result.cut_short
-        self._track_ms = milliseconds_since(began)
-        return result.timing_ms | {"track": self._track_ms}
+    def _find(self, frame: Picture, began: float) -> Result:
+        prior = tuple(track.line() for track in self.tracker.shown)
+        spent_s = time.perf_counter() - began
+        if self._budget_s < math.inf:
+            spent_s += self._closing_s + (READING_SHARE if self.readings else UPDATING_SHARE) * self._budget_s
+        return self._detector.finder.detect(frame, prior=prior, spent_ms=1e3 * spent_s)
 
-
-def milliseconds_since(began: float) -> float:
-    return 1e3 * (time.perf_counter() - began)
+    def _describe(self, frame: Picture, cut_short: bool) -> Result:
+        tracks = self._layout.tracks
+        for track in tracks:
+            if track.previous_text is not None and not track.reported:
+                track.row_texts = row_texts(track, tracks)
+        lines = tuple(track.line() for track in tracks)
+        signs = make_signs(lines, self._layout.groups)
+        if self.readings:
+            lines = self._detector.explainer.explain(lines, signs)
+            for track, line in zip(tracks, lines, strict=True):
+                track.explained = line
+            cut_short |= self._budget_s < math.inf and any(line.text is None for line in lines)
+        return Result(lines, frame.width, frame.height, {}, cut_short, self.tracker.boards(tracks), signs)

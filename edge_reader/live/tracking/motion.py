@@ -17,7 +17,6 @@ LEAST_CORNERS = 4
 SLACK = 1.0  # thumbnail pixels by which a corner may disagree with the camera's motion
 LEAST_AGREEING = 0.3  # share of the corners
 SAME_SCENE = 0.6  # correlation of two aligned thumbnails
-NO_MOTION = np.eye(2, 3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,16 +50,17 @@ def has_changed(before: View, after: View) -> bool:
 
 
 def camera_motion(before: View, after: View) -> np.ndarray | None:
-    """The (2, 3) similarity that takes pixels of `before` to those of `after`, or None for a scene cut."""
+    """The (3, 3) similarity that takes pixels of `before` to those of `after`, or None for a scene cut."""
     if before.size != after.size:
         return None
     old, new = (cv2.cvtColor(view.thumbnail, cv2.COLOR_BGR2GRAY) for view in (before, after))
     motion = follow_corners(old, new)
     if motion is None:
-        # A sudden blur loses the corners too, but leaves the picture as a whole much as it was.
-        return NO_MOTION if correlation(old, new) > SAME_SCENE else None
+        motion = follow_whole(old, new)
+    if motion is None:
+        return None
     motion[:, 2] *= 2 ** (len(after.levels) - 1)
-    return motion
+    return np.vstack([motion, (0, 0, 1)])
 
 
 def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
@@ -85,11 +85,19 @@ def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
     return motion if motion is not None and agreeing.sum() >= needed else None
 
 
+def follow_whole(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
+    """A shift, for a scene with few corners, or one that has lost them in a sudden blur."""
+    if min(old.shape) < 2:
+        return None
+    (x, y), _ = cv2.phaseCorrelate(old.astype(np.float32), new.astype(np.float32))
+    shifted = np.array([(1, 0, x), (0, 1, y)])
+    likeness = [
+        correlation(picture, new)
+        for picture in (old, cv2.warpAffine(old, shifted, old.shape[::-1], borderMode=cv2.BORDER_REPLICATE))
+    ]
+    return None if max(likeness) <= SAME_SCENE else shifted if likeness[1] > likeness[0] else np.eye(2, 3)
+
+
 def correlation(a: np.ndarray, b: np.ndarray) -> float:
     """0 if either picture is flat, where OpenCV may answer 1."""
     return float(cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED)[0, 0]) if np.ptp(a) and np.ptp(b) else 0.0
-
-
-def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
-    """`points` is (..., 2)."""
-    return points @ motion[:, :2].T + motion[:, 2]

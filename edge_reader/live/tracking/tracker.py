@@ -1,77 +1,66 @@
-"""Turns each frame's detections into lines that keep their number and hold still."""
+"""Keeps the tracks: follows their pixels, gives them each frame's detections, and changes their states.
+
+A detection that does not simply continue a track begins a candidate. That is how a new line appears, and also
+how a line changes, grows, splits, joins or comes back: `identity.judge` then says which.
+"""
 
 from __future__ import annotations
 
+import copy
 import itertools
-from collections import deque
-from collections.abc import Sequence
+import math
+import time
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import cv2
 import numpy as np
 
-from ...result import Board, Line, Result
+from ...result import DOUBTFUL, Board, Line, Result
+from .geometry import NO_MOTION, overlaps, sides, thickness
+from .identity import BLURRED, Verdict, judge, letters_of, reads_better
 from .motion import View
-from .track import Track
+from .track import Match, Reported, State, Track
+from .transcript import SURE
 
-LEAST_IOU = 0.4  # of a track and the detection that continues it
-SAME_PLACE = 0.5  # share of the smaller quad: two tracks that overlap this much are never both shown
-BRIDGED_MISSES = 8  # frames for which a missed line is still shown, if its pixels are still there
-REMEMBERED_S = 2.0  # for which a hidden line keeps its number
-TENTATIVE_MISSES = 2
-INSPECTIONS = 6  # tracks whose pixels are looked at in one frame, in rotation, to bound the time
-
-
-def overlaps(these: Sequence[np.ndarray], those: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair of quads, the shared area over their union, and over the smaller one."""
-    a, b = (np.array(quads, np.float32).reshape(-1, 4, 2) for quads in (these, those))
-    near = ((a.min(1)[:, None] < b.max(1)) & (b.min(1) < a.max(1)[:, None])).all(2)
-    shared = np.zeros(near.shape)
-    for i, j in zip(*near.nonzero(), strict=True):
-        shared[i, j] = cv2.intersectConvexConvex(a[i], b[j])[0]
-    area_a, area_b = (np.array([max(cv2.contourArea(quad), 1e-6) for quad in quads]) for quads in (a, b))
-    smaller = np.minimum.outer(area_a, area_b)
-    shared = shared.clip(0, smaller)
-    return shared / (np.add.outer(area_a, area_b) - shared), shared / smaller
-
-
-def match(tracks: Sequence[Track], lines: Sequence[Line]) -> dict[int, Track]:
-    """Pair the best overlaps first, and confirmed tracks before others. Keys are indices into `lines`."""
-    iou = overlaps([track.quad for track in tracks], [np.array(line.quad) for line in lines])[0]
-    pairs = [(tracks[i].confirmed, iou[i, j], i, j) for i, j in np.argwhere(iou >= LEAST_IOU).tolist()]
-    matched: dict[int, Track] = {}
-    taken = set()
-    for *_, i, j in sorted(pairs, reverse=True):
-        if i not in taken and j not in matched:
-            matched[j] = tracks[i]
-            taken.add(i)
-    return matched
+SURE_SCORE = 0.9  # a line that the detector is this sure of is shown from its first frame
+CONFIRMING_HITS = 3  # any other, from this many
+LEAST_IOU = 0.5  # of a track and the detection that continues it
+SAME_PLACE = 0.4  # share of the smaller quad: two tracks that overlap this much are never both shown
+NEAR = 4.0  # line heights, within which a line that was lost may be found again
+BRIDGED_MISSES = 8  # detections for which a missed line without a sure text is still shown
+BRIDGED_DOUBTS = 2  # detections for which a line is still shown though its pixels are not right
+CANDIDATE_MISSES = 6
+REMEMBERED_S = 3.0  # for which a hidden line keeps its number
+MOST_FOLLOWED, LEAST_FOLLOWED = 24, 2  # tracks whose pixels are compared in one frame, in rotation
+SLIGHT = 0.3  # a misfit that is averaged into the stack, once the text is known to be the same
+MERGED = Reported("", 0, 0)
+"""Marks a track that needs no sighting, because its line goes on in another."""
 
 
 class Tracker:
-    """For each frame: `move` or `cut`, detect from `lines`, then `update`."""
+    """For each frame: `follow`, detect from `shown`, `update`, read, and `decide`."""
 
     def __init__(self) -> None:
-        self.tracks: deque[Track] = deque()
-        """The longest uninspected first."""
-        self._shown: list[Track] = []
+        self.tracks: list[Track] = []
         self._ended: list[Track] = []
         self._boards: list[tuple[Board, set[Track]]] = []
         self._numbers = itertools.count(1)
 
     @property
+    def shown(self) -> list[Track]:
+        return self._in(State.SHOWN)
+
+    @property
     def settled(self) -> bool:
-        """Another look at the same scene would decide nothing."""
-        return all(track.confirmed and not track.disturbed for track in self.tracks) and not any(
-            track.misses for track in self._shown
+        """Another detection of the same scene would decide nothing."""
+        return not self._in(State.CANDIDATE) and not any(
+            track.doubts or track.hits < CONFIRMING_HITS or (track.misses and not _reads_well(track))
+            for track in self.shown
         )
 
-    def lines(self) -> tuple[Line, ...]:
-        return tuple(track.line() for track in self._shown)
-
-    def boards(self) -> tuple[Board, ...]:
+    def boards(self, tracks: Sequence[Track]) -> tuple[Board, ...]:
         return tuple(
-            replace(board, lines=tuple(i for i, track in enumerate(self._shown) if track in members))
+            replace(board, lines=tuple(i for i, track in enumerate(tracks) if track in members))
             for board, members in self._boards
         )
 
@@ -79,84 +68,325 @@ class Tracker:
         ended, self._ended = self._ended, []
         return ended
 
-    def move(self, motion: np.ndarray) -> None:
-        for track in self.tracks:
-            track.move(motion)
+    def end_all(self) -> None:
+        for track in self.tracks[:]:
+            self._end(track)
+        self._boards = []
 
-    def cut(self) -> None:
-        self._ended += self.tracks
-        self.tracks, self._shown, self._boards = deque(), [], []
+    def follow(self, view: View, motion: np.ndarray | None, clock: float, until: float = math.inf) -> None:
+        """`motion` is the camera's, or None where the scene was cut."""
+        before = {track: track.framing.drift for track in self.tracks}
+        if motion is not None and motion is not NO_MOTION:
+            for track in self.tracks:
+                track.framing.drift = motion @ track.framing.drift
+        stayed = 0
+        for track in self._in_rotation(self.tracks, MOST_FOLLOWED, until):
+            del before[track]
+            stays = self._follow(track, view, clock)
+            stayed += (1 if stays else -1) * (track.match is Match.SAME)
+        for track, drift in before.items():
+            if stayed > 0:  # What was taken for the camera's motion is that of something passing.
+                track.framing.drift = drift
+            elif motion is None:
+                track.framing.match = Match.GONE
+        if motion is None:
+            for track in self.tracks[:]:
+                if track.match is Match.GONE:
+                    track.has_lost_its_place = True
+                    self._hide(track)
 
-    def update(self, result: Result, view: View, clock: float) -> None:
-        matched = match(list(self.tracks), result.lines)
+    def inspect(self, view: View, clock: float, until: float = math.inf) -> bool:
+        """In place of `follow` on a still frame. Say if a line has changed unseen in the thumbnail."""
+        shown, has_changed = self.shown, False
+        count = max(sum(not track.reported and _is_filling(track) for track in shown), LEAST_FOLLOWED)
+        for track in self._in_rotation(shown, min(count, MOST_FOLLOWED), until):
+            was = track.match
+            self._follow(track, view, clock)
+            track.hits += 1
+            has_changed |= track.match is not was
+        return has_changed
+
+    def update(self, result: Result, view: View, clock: float, until: float = math.inf) -> None:
+        lines = result.lines
         for track in self.tracks:
             track.misses += 1
-        found = [matched.get(i) or self._begin(line, clock) for i, line in enumerate(result.lines)]
-        for track, line in zip(found, result.lines, strict=True):
-            track.observe(line, view, clock)
-        for track in self._rewritten(view, clock):
-            self._end(track)
-            i = found.index(track)
-            found[i] = self._begin(result.lines[i], clock)
-            found[i].observe(result.lines[i], view, clock)
-        self._shown = self._choose_shown(found, view)
-        for track in self._shown:
-            track.number = track.number or next(self._numbers)
-        self._boards = [(board, {found[i] for i in board.lines}) for board in result.boards]
-        for track in [track for track in self.tracks if self._is_gone(track, clock)]:
-            self._end(track)
+        owners = self._claim(lines)
+        if self._find_again(lines, owners, view, clock, until):
+            owners = self._claim(lines)
+        for i, line in enumerate(lines):
+            if i not in owners:
+                owners[i] = Track(line, clock, view.size)
+                self.tracks.append(owners[i])
+            elif owners[i].match is not Match.SAME:
+                owners[i].start_again(line, clock, view.size)
+            owners[i].observe(line, clock)
+        empty = [track for track in owners.values() if not track.framing.stack.frames]
+        for track in self._in_rotation(empty, len(empty), until):
+            self._follow(track, view, clock)
+        self._boards = [(board, {owners[i] for i in board.lines}) for board in result.boards]
 
-    def sharpen(self, view: View, clock: float) -> None:
-        """In place of `update` on a still frame, where the focus may improve and no thumbnail show it."""
-        for track in [track for track in self._shown if not track.reported][:INSPECTIONS]:
-            track.sharpen(view, clock)
+    def decide(self, view: View, clock: float, reads: bool) -> None:
+        """After a detection and its readings."""
+        found = [track for track in self._in(State.CANDIDATE) if not track.misses]
+        contested: set[Track] = set()
+        for olds, news in self._contests(found):
+            if not olds:
+                if _is_convincing(news[0]):
+                    self._show(news[0])
+                continue
+            is_ready = not reads or all(new.transcript.read_at > -math.inf for new in news)
+            verdict = judge(olds, news, view.size, clock) if is_ready else Verdict.WAIT
+            if verdict is Verdict.SAME:
+                self._continue(olds, news, view, clock)
+            elif verdict is Verdict.CHANGED:
+                self._replace(olds, news)
+            else:
+                contested.update(olds)
+        for track in self._in(State.CANDIDATE):
+            if (
+                track.misses
+                and track.match is Match.SAME
+                and _reads_well(track)
+                and track.transcript.readings > 1
+            ):
+                self._believe_reader(track, view, clock)
+        for track in self.tracks[:]:
+            self._review(track, track in contested, clock)
+        self._part_overlapping()
 
-    def _begin(self, line: Line, clock: float) -> Track:
-        self.tracks.appendleft(Track(line, clock))
-        return self.tracks[0]
+    def renew(self, track: Track, clock: float) -> Track:
+        """End a track whose sighting has been overtaken by a surer reading, and go on under a new number."""
+        assert track.reported
+        heir, said = copy.copy(track), track.reported
+        is_as_sharp = track.framing.stack.crispness < math.sqrt(BLURRED) * said.crispness
+        has_changed = said.score >= SURE and is_as_sharp and said.letters not in track.transcript.letters
+        heir.previous_text = said.text if has_changed else None
+        heir.number, heir.reported = next(self._numbers), None
+        heir.first_seen, heir.began_at = time.time(), clock
+        self._end(track)
+        self.tracks.append(heir)
+        return heir
+
+    def _in(self, *states: State) -> list[Track]:
+        return [track for track in self.tracks if track.state in states]
+
+    def _in_rotation(self, tracks: Sequence[Track], most: int, until: float) -> Iterator[Track]:
+        for count, track in enumerate(sorted(tracks, key=lambda track: track.followed_at)[:most]):
+            if count >= LEAST_FOLLOWED and time.perf_counter() > until:
+                return
+            yield track
+
+    def _follow(self, track: Track, view: View, clock: float) -> bool:
+        stayed = track.framing.follow(view)
+        track.followed_at = clock
+        if track.match is Match.SAME:
+            track.absorb(view, clock)
+        return stayed
+
+    def _claim(self, lines: Sequence[Line]) -> dict[int, Track]:
+        """The track that each detection continues, by its index. A track with a number comes first."""
+        tracks = [t for t in self.tracks if t.match is Match.SAME or t.state is State.CANDIDATE]
+        iou = overlaps([track.quad for track in tracks], [np.array(line.quad) for line in lines])[0]
+        pairs = [(bool(tracks[i].number), iou[i, j], i, j) for i, j in np.argwhere(iou >= LEAST_IOU).tolist()]
+        owners: dict[int, Track] = {}
+        taken = set()
+        for *_, i, j in sorted(pairs, reverse=True):
+            framing = tracks[i].framing
+            if i in taken or j in owners:
+                continue
+            if framing.match is not Match.SAME or framing.frames_alike(framing.place(lines[j])[0]):
+                owners[j] = tracks[i]
+                taken.add(i)
+        return owners
+
+    def _find_again(
+        self, lines: Sequence[Line], owners: dict[int, Track], view: View, clock: float, until: float
+    ) -> bool:
+        """Try each lost track on the nearest detection of its size that has no track."""
+        lost = [track for track in self.tracks if track.match is Match.GONE and not track.has_lost_its_place]
+        free = {i: np.array(line.quad) for i, line in enumerate(lines) if lost and i not in owners}
+        count = len(free)
+        for track in self._in_rotation(lost, MOST_FOLLOWED, until):
+            quad = track.quad
+            near = [i for i in free if _is_near(quad, free[i])]
+            if near:
+                i = min(near, key=lambda i: math.dist(quad.mean(0), free[i].mean(0)))
+                if track.framing.find_at(view, free[i]):
+                    track.absorb(view, clock)
+                    del free[i]
+        return len(free) < count
+
+    def _contests(self, found: list[Track]) -> Iterator[tuple[list[Track], list[Track]]]:
+        """Groups of numbered tracks and of the candidates in their place, each in reading order."""
+        numbered = self._in(State.SHOWN, State.HIDDEN) if found else []
+        linked = overlaps([t.quad for t in found], [t.quad for t in numbered])[1] > SAME_PLACE
+        for j, old in enumerate(numbered):
+            if old.state is State.HIDDEN or old.match is Match.GONE:
+                same = [
+                    i
+                    for i, new in enumerate(found)
+                    if _says_the_same(old, new) and _is_near(old.quad, new.quad)
+                ]
+                if old.has_lost_its_place:
+                    linked[:, j] = False
+                if same and not (linked[:, j].any() or linked[same[0]].any()):
+                    linked[same[0], j] = True
+        waiting = np.ones(len(found), bool)
+        for first in range(len(found)):
+            if not waiting[first]:
+                continue
+            rows = np.arange(len(found)) == first
+            while (more := linked[:, linked[rows].any(0)].any(1) & ~rows).any():
+                rows |= more
+            waiting &= ~rows
+            olds = [numbered[j] for j in linked[rows].any(0).nonzero()[0]]
+            # A line that is in view has the better claim to its place than one that was lost there.
+            olds = [old for old in olds if old.state is State.SHOWN] or olds
+            yield _in_reading_order(olds), _in_reading_order([found[i] for i in rows.nonzero()[0]])
+
+    def _believe_reader(self, track: Track, view: View, clock: float) -> None:
+        """For a candidate that the detector finds only now and then, but that reads well."""
+        ((olds, news),) = self._contests([track])
+        if not olds:
+            self._show(track)
+        elif all(old.match is Match.SAME for old in olds) and reads_better(olds, news):
+            self._continue(olds, news, view, clock)
+
+    def _continue(self, olds: list[Track], news: list[Track], view: View, clock: float) -> None:
+        """The longest candidate goes on under the oldest number."""
+        old = min(olds, key=lambda track: track.number or 0)
+        new = max(news, key=lambda track: sides(track.quad)[0])
+        if len(olds) == len(news) == 1 and _looks_no_better(old, new):
+            old.framing.match = Match.SAME
+            old.absorb(view, clock)
+            old.observe(new.line(), clock)
+            self._end(new)
+            return
+        reported = [track.reported for track in olds if track.reported]
+        said = Reported.joined(reported) if reported else None
+        old.take_over(new)
+        old.state = State.SHOWN
+        for track in olds:
+            if track is not old:
+                track.reported = MERGED
+                self._end(track)
+        self._end(new)
+        for track in [old, *(each for each in news if each is not new)]:
+            is_news = track is not old and said and track.transcript.letters not in said.letters
+            track.reported = None if is_news else said
+            self._show(track)
+
+    def _replace(self, olds: list[Track], news: list[Track]) -> None:
+        shares = overlaps([new.quad for new in news], [old.quad for old in olds])[0]
+        was = letters_of(olds)
+        for new, row in zip(news, shares, strict=True):
+            old, letters = olds[int(row.argmax())], new.transcript.letters
+            if len(news) > 1 and letters and letters in was:  # This part of the row is as it was.
+                new.reported, new.previous_text = old.reported, None
+            else:
+                covered = [each.text for each, share in zip(olds, row, strict=True) if share and each.text]
+                new.previous_text = " ".join(covered) or None
+            self._show(new)
+        for old in olds:
+            self._end(old)
+
+    def _review(self, track: Track, is_contested: bool, clock: float) -> None:
+        if track.state is State.CANDIDATE:
+            if track.misses > (CANDIDATE_MISSES if track.match is Match.SAME else 1):
+                self._end(track)
+            return
+        if track.match is Match.SAME:
+            track.doubts = 0
+            is_there = not track.misses or is_contested or _reads_well(track)
+            is_there |= track.misses <= (BRIDGED_MISSES if track.hits >= CONFIRMING_HITS else 0)
+        else:
+            track.doubts += 1
+            is_there = is_contested and (track.match is Match.ALTERED or track.doubts <= BRIDGED_DOUBTS)
+            is_there |= track.match is Match.ALTERED and track.doubts <= BRIDGED_DOUBTS
+        if is_there and (track.state is State.SHOWN or track.match is Match.SAME):
+            track.state, track.has_lost_its_place = State.SHOWN, False
+            track.hits += track.misses > 0 and _reads_well(track)
+        else:
+            self._hide(track)
+        if track.state is State.SHOWN or is_contested:
+            track.seen_at = clock
+
+    def expire(self, clock: float) -> None:
+        for track in self._in(State.HIDDEN):
+            is_flicker = track.hits < CONFIRMING_HITS and track.misses > BRIDGED_DOUBTS
+            if is_flicker or clock - track.seen_at > REMEMBERED_S:
+                self._end(track)
+
+    def _part_overlapping(self) -> None:
+        """Of two tracks in one place, the one that is detected, or else reads better, stays."""
+        tracks = self._in(State.SHOWN, State.HIDDEN)
+        if not any(track.misses for track in tracks):
+            return
+        tracks.sort(key=lambda t: (t.state is State.HIDDEN, t.misses > 0, -t.transcript.worth))
+        quads = [track.quad for track in tracks]
+        for i, j in np.argwhere(np.triu(overlaps(quads, quads)[1] > SAME_PLACE, 1)).tolist():
+            winner, loser = tracks[i], tracks[j]
+            if winner.state is not State.SHOWN or not loser.misses:
+                continue
+            if loser.match is not Match.GONE:  # Its pixels are still there, so the two are one line.
+                winner.reported = winner.reported or loser.reported
+                loser.reported = MERGED
+                self._end(loser)
+            elif loser.state is State.SHOWN:
+                self._hide(loser)
+
+    def _show(self, track: Track) -> None:
+        track.state, track.number = State.SHOWN, track.number or next(self._numbers)
+
+    def _hide(self, track: Track) -> None:
+        if track.number:
+            track.state = State.HIDDEN
+        else:
+            self._end(track)
 
     def _end(self, track: Track) -> None:
-        self.tracks.remove(track)
-        self._ended.append(track)
-
-    def _is_gone(self, track: Track, clock: float) -> bool:
-        if not track.confirmed:
-            return track.misses > TENTATIVE_MISSES
-        return track.misses > BRIDGED_MISSES and clock - track.detected_at > REMEMBERED_S
-
-    def _rewritten(self, view: View, clock: float) -> list[Track]:
-        due = [track for track in self.tracks if not track.misses][:INSPECTIONS]
-        for track in due:
+        if track.state is not State.ENDED:
+            track.state = State.ENDED
             self.tracks.remove(track)
-            self.tracks.append(track)
-        return [track for track in due if not track.inspect(view, clock)]
+            if track.number:
+                self._ended.append(track)
 
-    def _convincing(self, found: list[Track]) -> list[Track]:
-        """A new line where an old one was may be a piece of it, however sure the detector is."""
-        new = [track for track in found if track.sure and not track.confirmed]
-        if new and (old := [track.quad for track in self._shown if track.confirmed and track in self.tracks]):
-            clashes = overlaps([track.quad for track in new], old)[1].max(1) > SAME_PLACE
-            new = [track for track, clash in zip(new, clashes, strict=True) if not clash]
-        return [track for track in found if track.confirmed or track in new]
 
-    def _choose_shown(self, found: list[Track], view: View) -> list[Track]:
-        """In the detector's reading order, with each missed line after the one that it followed before."""
-        missed = [track for track in self._shown if track.confirmed and 0 < track.misses <= BRIDGED_MISSES]
-        bridged = [track for track in missed[:INSPECTIONS] if track.is_still_there(view)]
-        shown = self._convincing(found)
-        if not bridged:
-            return shown
-        # A line that is found in pieces, or joined to the next, for a frame or two stays as it was.
-        clashes = overlaps([t.quad for t in bridged], [t.quad for t in shown])[1] > SAME_PLACE
-        rivals = {
-            track: [shown[j] for j in row.nonzero()[0]] for track, row in zip(bridged, clashes, strict=True)
-        }
-        place = 0
-        for track in self._shown:
-            if track in rivals and not any(rival in self._shown for rival in rivals[track]):
-                place -= sum(other in rivals[track] for other in shown[:place])
-                shown = [other for other in shown if other not in rivals[track]]
-                shown.insert(place, track)
-            if track in shown:
-                place = shown.index(track) + 1
-        return shown
+def _reads_well(track: Track) -> bool:
+    return track.transcript.score >= DOUBTFUL and len(track.transcript.letters) > 1
+
+
+def _is_filling(track: Track) -> bool:
+    return track.framing.stack.frames < 16
+
+
+def _is_convincing(track: Track) -> bool:
+    return track.score >= SURE_SCORE or track.hits >= CONFIRMING_HITS - _reads_well(track)
+
+
+def _is_near(quad: np.ndarray, other: np.ndarray) -> bool:
+    """And about as long."""
+    ours, theirs = max(sides(quad)), max(sides(other))
+    reach = NEAR * thickness(quad)
+    return abs(ours - theirs) < 0.25 * ours and math.dist(quad.mean(0), other.mean(0)) < max(reach, ours / 2)
+
+
+def _says_the_same(old: Track, new: Track) -> bool:
+    return bool(old.transcript.letters) and old.transcript.letters == new.transcript.letters
+
+
+def _looks_no_better(old: Track, new: Track) -> bool:
+    """Whether the old stack, with all its frames, is still the better picture of the line."""
+    fit = old.framing.fit
+    if not fit or old.match is not Match.ALTERED or old.transcript.letters != new.transcript.letters:
+        return False
+    is_blurred = fit.crispness * math.sqrt(BLURRED) < old.framing.stack.crispness
+    return (is_blurred or fit.misfit < SLIGHT) and old.framing.frames_alike(old.framing.place(new.line())[0])
+
+
+def _in_reading_order(tracks: list[Track]) -> list[Track]:
+    if len(tracks) < 2:
+        return tracks
+    line = max(tracks, key=lambda track: sides(track.quad)[0]).line()
+    direction = np.subtract(line.quad[3 if line.vertical else 1], line.quad[0])
+    return sorted(tracks, key=lambda track: float(track.quad.mean(0) @ direction))

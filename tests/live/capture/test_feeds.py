@@ -129,7 +129,7 @@ def test_a_still_camera_rests_and_a_change_wakes_it(sign, save_video, bright_tex
 def test_lines_in_view_are_reported_when_the_camera_is_lost(sign, bright_text, monkeypatch, eventually):
     camera, sightings = Scripted(sign("EXIT")), []
     monkeypatch.setattr(loop, "find_source", lambda *_, **__: camera.source)
-    monkeypatch.setattr("edge_reader.live.reporter.is_ripe", lambda *_: False)
+    monkeypatch.setattr("edge_reader.live.reporter.UNREAD_SETTLING_S", 1e9)
     live = Live("picamera", bright_text(), on_sighting=sightings.append)
 
     def run():

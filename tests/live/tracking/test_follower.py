@@ -1,4 +1,4 @@
-"""Tracking, from pixels to lines, at 30 frames a second on a made-up clock."""
+"""Tracking without a reader, from pixels to lines, at 30 frames a second on a made-up clock."""
 
 from dataclasses import replace
 
@@ -66,7 +66,7 @@ def test_fusion_starts_from_the_last_lines_moved_by_the_camera(pan, bright_text)
 
 def test_a_cut_drops_old_lines_at_once_even_where_new_ones_lie(sign, film, bright_text):
     detector = bright_text()
-    frames = [film(sign("EXIT 4", "GATE"), i) for i in range(5)] + [film(sign("EXIT 4", seed=1), 4)]
+    frames = [film(sign("EXIT 4", "GATE"), i) for i in range(5)] + [film(sign("Busan", seed=1), 4)]
     assert tracks(follow(detector, frames))[-2:] == [[1, 2], [3]]
     assert detector.priors[-1] == ()
 
@@ -133,7 +133,7 @@ def test_one_rewritten_digit_begins_a_new_track(sign, film, bright_text, sway):
     scenes = [sign("EXIT 4", "Seoul 10:45")] * 10 + [sign("EXIT 4", "Seoul 10:46")] * 5
     seen = tracks(follow(bright_text(), [film(scene, sway * i) for i, scene in enumerate(scenes)]))
     assert seen[:10] == [[1, 2]] * 10
-    assert seen[11:] == [[1, 3]] * 4
+    assert seen[13:] == [[1, 3]] * 2
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,8 @@ def test_rewritten_text_begins_a_new_track_wherever_it_lies(sign, film, bright_t
         scene[75:135, 100 + x : 380 + x] = sign(text)[75:135, 100:380]
         return film(scene)
 
-    seen = tracks(follow(bright_text(), [board(*before)] * 8 + [board(*after)] * 8))
-    assert (seen[7], seen[-1]) == ([1], [2])
+    seen = tracks(follow(bright_text(), [board(*before)] * 12 + [board(*after)] * 8))
+    assert (seen[11], seen[-1]) == ([1], [2])
 
 
 def test_blur_light_and_a_passer_by_do_not_begin_new_tracks(sign, film, bright_text):

@@ -2,7 +2,8 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader.live.tracking.motion import View, camera_motion, has_changed, moved
+from edge_reader.live.tracking.geometry import moved
+from edge_reader.live.tracking.motion import View, camera_motion, has_changed
 
 
 @pytest.mark.parametrize("seed", range(5))

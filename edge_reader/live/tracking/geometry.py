@@ -1,0 +1,52 @@
+"""Quads as (4, 2) arrays, and motions as (3, 3) affine matrices."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+import cv2
+import numpy as np
+
+NO_MOTION = np.eye(3)
+TURNS = np.array([np.roll(np.arange(4), -turn) for turn in range(4)])
+"""Row n is the order of a quad's corners that starts at its corner n."""
+
+
+def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
+    """`points` is (..., 2)."""
+    return points @ motion[:2, :2].T + motion[:2, 2]
+
+
+def shift(x: float, y: float, scale: float = 1) -> np.ndarray:
+    """The motion that scales and then shifts."""
+    return np.array([(scale, 0, x), (0, scale, y), (0, 0, 1)], np.float64)
+
+
+def sides(quad: np.ndarray) -> tuple[float, float]:
+    """The mean width and height."""
+    a, b, c, d = quad.tolist()
+    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+
+
+def thickness(quad: np.ndarray) -> float:
+    return max(min(sides(quad)), 1.0)
+
+
+def nearest_turn(quad: np.ndarray, like: np.ndarray) -> int:
+    """The corner from which the sides of `quad` run most nearly as those of `like` do."""
+    ours, theirs = (np.exp(1j * np.angle((each[TURNS[1]] - each) @ (1, 1j))) for each in (quad, like))
+    return int((ours[TURNS] @ theirs.conj()).real.argmax())
+
+
+def overlaps(these: Sequence[np.ndarray], those: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+    """For each pair of quads, the shared area over their union, and over the smaller one."""
+    a, b = (np.array(quads, np.float32).reshape(-1, 4, 2) for quads in (these, those))
+    near = ((a.min(1)[:, None] < b.max(1)) & (b.min(1) < a.max(1)[:, None])).all(2)
+    shared = np.zeros(near.shape)
+    for i, j in zip(*near.nonzero(), strict=True):
+        shared[i, j] = cv2.intersectConvexConvex(a[i], b[j])[0]
+    area_a, area_b = (np.array([max(cv2.contourArea(quad), 1e-6) for quad in quads]) for quads in (a, b))
+    smaller = np.minimum.outer(area_a, area_b)
+    shared = shared.clip(0, smaller)
+    return shared / (np.add.outer(area_a, area_b) - shared), shared / smaller

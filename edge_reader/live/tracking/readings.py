@@ -1,0 +1,120 @@
+"""Chooses the tracks to read in each frame, and reads them."""
+
+from __future__ import annotations
+
+import logging
+import math
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from ...images import Picture
+from ...meaning import Explainer, group_lines
+from ...reading import Reader
+from .geometry import nearest_turn
+from .track import Match, State, Track, Vote
+from .transcript import SURE, Transcript
+
+log = logging.getLogger(__name__)
+
+MOST_AGAIN = 8  # tracks that are read again in one frame
+NEWS = 0.4  # the share of a stack that must be new before it is read again
+SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not all err alike
+PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
+PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
+STARVED_S = 1.0  # after which one line is read though the budget has no room for it
+
+
+class Readings:
+    def __init__(self, reader: Reader, explainer: Explainer) -> None:
+        self._reader, self._conclude = reader, partial(explainer.conclude, reader)
+        self._read_at = -math.inf
+        self._has_failed = False
+
+    def read(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float, still: bool) -> bool:
+        """New lines first, and then those whose stacks have gained most. Say if any was read."""
+        tracks = [track for track in tracks if track.match is Match.SAME and track.state is not State.HIDDEN]
+        due = [track for track in tracks if _is_due(track, clock, still)]
+        unread = [track for track in due if not track.transcript.evidence]
+        again = [track for track in due if track.transcript.evidence]
+        again.sort(
+            key=lambda track: (track.state is State.SHOWN or track.misses > 0, track.transcript.read_at)
+        )
+        is_starved = clock - self._read_at > STARVED_S
+        has_read = False
+        if unread and (is_starved or any(self._reader.has_time_for(t.line(), until) for t in unread)):
+            has_read = self._read_first(unread, frame, clock, until)
+            if is_starved and not has_read:
+                has_read = self._read_first(unread[:1], frame, clock, math.inf)
+        for track in again[: 2 if still and all(t.reported for t in again) else MOST_AGAIN]:
+            if self._reader.has_time_for(track.line(), until):
+                self.read_stack(track, clock, until)
+            elif is_starved and not has_read:
+                self.read_stack(track, clock)
+            else:
+                continue
+            has_read = True
+        if has_read or not due:
+            self._read_at = clock
+        return has_read
+
+    def read_stack(self, track: Track, clock: float, until: float = math.inf) -> None:
+        picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])
+        track.framing.stack.news = 0
+        try:
+            (evidence,) = self._reader.observe(picture, [line], until=until)
+            turn = nearest_turn(np.array(line.quad), np.array(evidence.line.quad))
+            if turn and evidence.best.score > track.transcript.score:
+                track.framing.layout = Vote(
+                    ((track.framing.layout.winner[0] + turn) % 4, evidence.line.vertical)
+                )
+                track.transcript, turn = Transcript(), 0
+            track.transcript.read_at = clock
+            if evidence.sights and not turn:
+                track.transcript.add(evidence, self._conclude, clock)
+        except Exception:
+            self._note_failure(track, clock)
+
+    def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float) -> bool:
+        """From the frame and together, where the lines of a sign help each other to find the way up."""
+        lines = [track.line() for track in tracks]
+        try:
+            seen = self._reader.observe(frame, lines, group_lines(frame, lines), until)
+            for track, evidence in zip(tracks, seen, strict=True):
+                if evidence.sights and not track.transcript.evidence:
+                    track.framing.layout = Vote(
+                        (track.framing.place(evidence.line)[1], evidence.line.vertical)
+                    )
+                    track.framing.stack.news = float(track.framing.stack.frames > 1)
+                    track.transcript.add(evidence, self._conclude, clock)
+        except Exception:
+            if len(tracks) == 1:
+                self._note_failure(tracks[0], clock)
+            else:
+                for track in tracks:
+                    self._read_first([track], frame, clock, until)
+            return True
+        return any(evidence.sights for evidence in seen)
+
+    def _note_failure(self, track: Track, clock: float) -> None:
+        track.transcript.read_at = clock
+        log.log(
+            logging.DEBUG if self._has_failed else logging.ERROR, "a line could not be read", exc_info=True
+        )
+        self._has_failed = True
+
+
+def _is_due(track: Track, clock: float, still: bool) -> bool:
+    transcript, framing = track.transcript, track.framing
+    since = clock - transcript.read_at
+    if not transcript.evidence:
+        return since >= PAUSE_S
+    if framing.stack.news < NEWS:
+        return False
+    if track.state is State.CANDIDATE and track.misses % 2:
+        return False
+    is_known = transcript.readings >= (2 if transcript.score >= SURE else PATIENCE)
+    if not is_known or framing.improved_at > transcript.read_at:
+        return True
+    return since >= (STILL_PAUSE_S if still and track.reported else PAUSE_S)

@@ -1,0 +1,278 @@
+"""A line's frames, aligned and averaged: what follows the line, notices a change in it, and is read.
+
+A stack has a canvas, on which the line lies along x and is HEIGHT pixels high. Its `pose` takes the canvas
+to the frame. Frames are compared on a *plane*: one channel of the line and its rim, at half that size.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from .geometry import shift
+from .motion import View
+
+# In pixels of the canvas.
+HEIGHT, LONGEST = 32, 3200
+MARGIN = np.array([32, 12])
+RIM = np.array([20, 4])
+"""Of the margin is compared: enough to notice a further character, and too little to reach the next row."""
+
+# In pixels of the plane.
+SEARCH = 5
+"""How far a line may lie from where it is expected."""
+CHARACTER = 8
+"""The narrowest stretch whose change must be noticed."""
+NUDGE = 0.4
+"""After a longer step than this, the frame is cut and fitted again."""
+
+LOCATED = 0.55  # correlation, below which a frame does not show the line at all
+INTACT = 0.85  # correlation, above which nothing hides what was compared
+# Misfits are mean squared differences over a character, in variances of the line.
+LEAST_MISFIT, MOST_MISFIT = 0.02, 0.6
+ABOVE_USUAL = 2.5
+COVERED = 0.5  # of a character's difference, by which its rim differs too where something is in front of it
+DEPTH = 12  # frames' worth of weight, past which older ones fade
+SHARP_FRAMES = 6  # the power of its sharpness by which a frame is weighted
+LENS_BLUR = 0.8  # pixels of the frame: about what a lens, a sensor and compression take from sharp text
+STIFFNESS = 0.02  # keeps a fit from bending a line whose few strokes cannot tell it how
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    """How one frame compares with a stack."""
+
+    pose: np.ndarray
+    correlation: float
+    misfit: float
+    """Of the character that fits worst, once light, blur and perspective are allowed for."""
+    is_covered: bool
+    """Wherever the line differs, so does the board above and below it."""
+    is_complete: bool
+    """The frame shows all that the stack does."""
+    sharpness: float
+    """The energy of its edges. It grows with focus, and with size until the line is as high as the plane."""
+    crispness: float
+    """Sharpness for each unit of contrast."""
+
+
+class Template:
+    """A plane, and the ways in which it may differ and still be the same text."""
+
+    def __init__(self, plane: np.ndarray) -> None:
+        self.plane = plane = _smoothed(plane)
+        self.plane -= plane.mean()
+        self.variance = max(float(plane.var()), 1.0)
+
+    @cached_property
+    def basis(self) -> np.ndarray:
+        """(10, rows, columns): gain, brightness, blur each way, and the six terms of an affine motion."""
+        plane = self.plane
+        dx, dy, dxx, dyy = (
+            cv2.Sobel(plane, -1, *order, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE)
+            for order in ((1, 0), (0, 1), (2, 0), (0, 2))
+        )
+        y, x = (np.linspace(-1, 1, count, dtype=np.float32) for count in plane.shape)
+        y = y[:, None]
+        return np.array([plane, np.ones_like(plane), dxx, dyy, dx * x, dx * y, dx, dy * x, dy * y, dy])
+
+    def locate(self, around: np.ndarray, span: slice) -> tuple[float, tuple[int, int], slice] | None:
+        """In `span` with a margin: the correlation, the corner, and the part that matched.
+
+        That is all of it, or one end where something hides the rest.
+        """
+        length, smooth = span.stop - span.start, _smoothed(around)
+
+        def search(part: slice) -> tuple[float, tuple[int, int], slice]:
+            wanted = self.plane[:, span][:, part]
+            if cv2.meanStdDev(wanted)[1].item() ** 2 < self.variance / 4:
+                return 0, (0, 0), part  # OpenCV finds that a flat picture matches anything.
+            near = smooth[:, part.start : part.stop + 2 * SEARCH]
+            _, correlation, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(near, wanted, cv2.TM_CCOEFF_NORMED))
+            return correlation, (x, y), part
+
+        whole, end = search(slice(0, length)), max(length // 3, 4 * CHARACTER)
+        if whole[0] < INTACT and length > 1.5 * end:
+            best = max(search(slice(0, end)), search(slice(length - end, length)), key=lambda found: found[0])
+            if best[0] > max(INTACT, whole[0] + 0.15):
+                return max(whole[0], LOCATED), best[1], best[2]
+        return whole if whole[0] >= LOCATED else None
+
+    def explain(self, plane: np.ndarray, span: slice, part: slice) -> tuple[np.ndarray, np.ndarray]:
+        """By least squares over `part`: the motion from `plane` to this one, and all that is left over.
+
+        This is one Lucas-Kanade step. The residual is in standard deviations of the line.
+        """
+        basis = self.basis[:, :, span]
+        fitted = basis[:, :, part].reshape(len(basis), -1)
+        normal = (fitted @ fitted.T).astype(np.float64)
+        # One end says how the line has shifted, but not how it has stretched or turned.
+        bending = STIFFNESS if fitted.size == basis.size else 1e3
+        stiffness = np.full(len(basis), 1e-3)
+        stiffness[4:] += (normal[6, 6] + normal[9, 9]) * np.tile([bending, 4 * bending, STIFFNESS / 10], 2)
+        terms = np.linalg.solve(normal + np.diag(stiffness), fitted @ plane[:, part].ravel())
+        gain = max(terms[0], 0.05)
+        residual = plane - np.tensordot(terms.astype(np.float32), basis, 1)
+        return (terms[4:] / gain).reshape(2, 3).clip(-1, 1), residual / (gain * math.sqrt(self.variance))
+
+
+class Stack:
+    def __init__(self, quad: np.ndarray) -> None:
+        """`quad` is in the frame, with a long side first. The stack is empty until `add`."""
+        corners = quad @ np.array([1, 1j])
+        axis = np.exp(1j * np.angle(corners[1] - corners[0] + corners[2] - corners[3]))
+        along, across = (corners / axis).real, (corners / axis).imag
+        scale = max(np.ptp(across) / HEIGHT, np.ptp(along) / LONGEST, 1 / HEIGHT)
+        self.size = np.array([2 * max(round(np.ptp(along) / scale / 2), 1), HEIGHT]) + 2 * MARGIN
+        step = axis * scale
+        origin = complex(along.min(), across.min()) * axis - complex(*MARGIN) * step
+        self.pose = np.array(
+            [(step.real, -step.imag, origin.real), (step.imag, step.real, origin.imag), (0, 0, 1)]
+        )
+        self.pixels = np.zeros((0, 0, 3), np.float32)
+        self.frames = 0
+        self.sharpness = self.crispness = 0.0
+        self.news = 0.0
+        """The share of `pixels` that has come since the reader of the stack last set this to 0."""
+        self._usual: float | None = None
+        self._weight = 0.0
+        self._channel = 0
+        self._span = slice(0)
+        self._template: Template | None = None
+        self._plane_size = (self.size // 2 - MARGIN + RIM).tolist()
+
+    @property
+    def scale(self) -> float:
+        """Pixels of the frame for each one of the canvas, along the line."""
+        return math.hypot(self.pose[0, 0], self.pose[1, 0])
+
+    def fit(self, view: View, pose: np.ndarray) -> Fit | None:
+        """Find the line near `pose`. None if it is not there."""
+        shown = self._span_in(view, pose)
+        span = slice(max(shown.start, self._span.start), min(shown.stop, self._span.stop))
+        length, full_length = span.stop - span.start, self._span.stop - self._span.start
+        if length < max(min(2 * CHARACTER, full_length), 2):
+            return None
+        if self._template is None:
+            (left, top), (right, bottom) = MARGIN - RIM, self.size - MARGIN + RIM
+            inner = self.pixels[top:bottom, left:right, self._channel]
+            self._template = Template(cv2.resize(inner, self._plane_size, interpolation=cv2.INTER_AREA))
+        template, (columns, rows) = self._template, self._plane_size
+
+        around = self._cut_plane(view, pose, SEARCH)[:, span.start : span.stop + 2 * SEARCH]
+        if not (found := template.locate(around, span)):
+            return None
+        correlation, (x, y), part = found
+        plane = around[y : y + rows, x : x + length]
+        if (deviation := cv2.meanStdDev(plane)[1].item()) < 1:
+            return None
+        pose = pose @ shift(2 * (x - SEARCH), 2 * (y - SEARCH))
+        # From the canvas to the coordinates of the template's basis, which run from -1 to 1.
+        to_basis = np.diag([1 / columns, 1 / rows, 1]) @ shift(*(-self.size / 2))
+        for is_last in (False, True):
+            step, residual = template.explain(_smoothed(plane), span, part)
+            pose = pose @ (np.eye(3) - 2 * np.vstack([step @ to_basis, np.zeros(3)]))
+            if is_last or np.abs(step).sum(1).max() < NUDGE:
+                break
+            plane = self._cut_plane(view, pose)[:, span]
+
+        misfits = _over_characters(np.square(residual).mean(0))
+        rim = _over_characters(np.minimum(np.abs(residual[0]), np.abs(residual[-1])))
+        worst = misfits >= 0.5 * misfits.max()
+        is_covered = bool(np.median(rim[worst]) > COVERED * math.sqrt(min(misfits.max(), 1)))
+        is_complete = length >= full_length - 1
+        sharpness = _sharpness(plane)
+        return Fit(
+            pose,
+            correlation,
+            float(misfits.max()),
+            is_covered,
+            is_complete,
+            sharpness,
+            sharpness / deviation**2,
+        )
+
+    def agrees_with(self, fit: Fit) -> bool:
+        """Whether no character differs by much more than this line's noise and shake have lately made it."""
+        usual = MOST_MISFIT if self._usual is None else self._usual
+        return fit.misfit < min(LEAST_MISFIT + ABOVE_USUAL * usual, MOST_MISFIT)
+
+    def expect(self, fit: Fit) -> None:
+        """Learn from a frame that is known to show the same text."""
+        misfit = min(fit.misfit, MOST_MISFIT)
+        self._usual = misfit if self._usual is None else self._usual + 0.3 * (misfit - self._usual)
+
+    def begin(self, view: View) -> None:
+        self.pixels = self._cut_canvas(view)
+        # Some text has no contrast in brightness.
+        self._channel = int(
+            cv2.meanStdDev(self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0]])[1].argmax()
+        )
+        self._span = self._span_in(view, self.pose)
+        plane = self._cut_plane(view, self.pose)
+        self.sharpness = _sharpness(plane)
+        self.crispness = self.sharpness / max(float(plane.var()), 1.0)
+        self.frames, self.news, self._weight = 1, 1.0, 1.0
+
+    def add(self, view: View, fit: Fit) -> None:
+        """Average in the frame. A sharper one counts for more, so a line that comes near soon looks it."""
+        weight = min(max(fit.sharpness / self.sharpness, 0.3), 2) ** SHARP_FRAMES
+        share = weight / (self._weight + weight)
+        cv2.accumulateWeighted(self._cut_canvas(view), self.pixels, share)
+        before = self.sharpness
+        self.sharpness += share * (fit.sharpness - self.sharpness)
+        self.crispness += share * (fit.crispness - self.crispness)
+        self._weight = min((self._weight + weight) * (before / self.sharpness) ** SHARP_FRAMES, DEPTH)
+        self.news += share * (1 - self.news)
+        self.frames += 1
+        self._template = None
+
+    def picture(self, sharpening: float = 0) -> np.ndarray:
+        """As bytes. Sharpening raises noise, so it takes effect as the frames average that away."""
+        pixels, amount = self.pixels, sharpening * (1 - 1 / math.sqrt(self.frames))
+        soft = cv2.GaussianBlur(pixels, (0, 0), min(LENS_BLUR / self.scale, HEIGHT / 8)) if amount else pixels
+        return cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0, dtype=cv2.CV_8U)
+
+    def _span_in(self, view: View, pose: np.ndarray) -> slice:
+        """The plane's columns in which the frame shows the line from top to bottom, or nearly."""
+        x = 2 * np.arange(self._plane_size[0]) + 1 + (MARGIN - RIM)[0]
+        y = np.array([MARGIN[1] + RIM[1], MARGIN[1] + HEIGHT - RIM[1]])[:, None]
+        inside = np.ones(len(x), bool)
+        for (a, b, c), limit in zip(pose[:2].tolist(), view.size, strict=True):
+            inside &= (np.abs(a * x + (b * y + c - limit / 2)) <= limit / 2).all(0)
+        columns = inside.nonzero()[0]
+        return slice(int(columns[0]), int(columns[-1]) + 1) if len(columns) else slice(0, 0)
+
+    def _cut_canvas(self, view: View) -> np.ndarray:
+        return _cut(view, self.pose, self.size.tolist(), cubic=self.scale < 0.7).astype(np.float32)
+
+    def _cut_plane(self, view: View, pose: np.ndarray, margin: int = 0) -> np.ndarray:
+        size = [side + 2 * margin for side in self._plane_size]
+        colour = _cut(view, pose @ shift(*(MARGIN - RIM - 2 * margin), 2), size)
+        return colour[:, :, self._channel].astype(np.float32)
+
+
+def _cut(view: View, pose: np.ndarray, size: list[int], cubic: bool = False) -> np.ndarray:
+    """From a level that does not alias. Poses count from pixels' edges, and OpenCV from centres."""
+    scale = max(math.hypot(pose[0, 0], pose[1, 0]), 1)
+    level = min(math.floor(math.log2(scale) + 0.3), len(view.levels) - 1)
+    matrix = shift(-0.5, -0.5, 0.5**level) @ pose @ shift(0.5, 0.5)
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR)
+    return cv2.warpAffine(view.levels[level], matrix[:2], size, None, flags, cv2.BORDER_REPLICATE)
+
+
+def _smoothed(plane: np.ndarray) -> np.ndarray:
+    return cv2.GaussianBlur(plane, (3, 3), 0, borderType=cv2.BORDER_REPLICATE)
+
+
+def _over_characters(columns: np.ndarray) -> np.ndarray:
+    return cv2.blur(columns[None], (CHARACTER, 1))[0]
+
+
+def _sharpness(plane: np.ndarray) -> float:
+    """A product, because a sweep of the camera blurs in one direction only."""
+    return max(cv2.norm(plane[1:], plane[:-1]) * cv2.norm(plane[:, 1:], plane[:, :-1]) / plane.size, 1e-3)

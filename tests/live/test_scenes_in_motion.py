@@ -1,0 +1,228 @@
+"""The real detector, reader and `Live`, on short drawn videos at 10 frames a second."""
+
+import logging
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw, ImageFont
+
+from edge_reader import Detector
+from edge_reader.demo import PICTURE
+from edge_reader.journal import Journal, read_entries
+from edge_reader.live import Live
+from edge_reader.reading.evidence import plain
+
+SIZE = (480, 320)
+BLUE = (110, 45, 20)
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector(read=True)
+
+
+def board(*cells, height=32, colour=BLUE):
+    """White (x, y, text) cells, in the face that Pillow carries."""
+    picture, font = Image.new("RGB", SIZE, colour), ImageFont.load_default(height)
+    for x, y, text in cells:
+        ImageDraw.Draw(picture).text((x, y), text, (245, 245, 245), font, stroke_width=height / 64)
+    return np.array(picture)
+
+
+def moved(scene, x=0.0, y=0.0, scale=1.0, degrees=0.0):
+    motion = cv2.getRotationMatrix2D((SIZE[0] / 2, SIZE[1] / 2), degrees, scale) + np.array(
+        [[0, 0, x], [0, 0, y]]
+    )
+    return cv2.warpAffine(scene, motion, SIZE, borderMode=cv2.BORDER_REPLICATE)
+
+
+def noisy(scenes, noise=3):
+    rng = np.random.default_rng(0)
+    return [
+        (
+            cv2.GaussianBlur(scene, (0, 0), 0.6)
+            + noise * rng.standard_normal((*scene.shape[:2], 1), np.float32)
+        )
+        .clip(0, 255)
+        .astype(np.uint8)
+        for scene in scenes
+    ]
+
+
+@pytest.fixture
+def play(detector, save_video):
+    """Gives each frame's letters by track, and the sightings."""
+
+    def run(scenes, detector=detector, noise=3):
+        sightings = []
+        frames = Live(save_video(noisy(scenes, noise), fps=10), detector, on_sighting=sightings.append)
+        return [{line.track: plain(line.text or "") for line in f.result.lines} for f in frames], sightings
+
+    return run
+
+
+def told(sightings):
+    return sorted(plain(sighting.line.text) for sighting in sightings)
+
+
+def changes(sightings):
+    return [(plain(s.previous_text), plain(s.line.text)) for s in sightings if s.previous_text is not None]
+
+
+SIGN = board((100, 70, "Central Station"), (100, 130, "Airport Express"))
+NAMES = ["airportexpress", "centralstation"]
+
+
+@pytest.mark.parametrize(("height", "sway"), [(20, 0), (32, 4)])
+@pytest.mark.parametrize(
+    ("old", "new"), [("14:08", "14:09"), ("12 min", "2 min"), ("Gate 4", "Gate 42"), ("On time", "Departed")]
+)
+def test_a_change_in_place_is_shown_and_told(play, height, sway, old, new):
+    states = [board((100, 70, "Central Station"), (100, 150, text), height=height) for text in (old, new)]
+    frames, sightings = play(moved(states[n >= 7], sway * np.sin(n / 2)) for n in range(14))
+    assert list(frames[6].values()) == ["centralstation", plain(old)]
+    assert list(frames[-1].values()) == ["centralstation", plain(new)]
+    assert changes(sightings) == [(plain(old), plain(new))]
+    assert len(sightings) == len({sighting.line.track for sighting in sightings}) == 3
+
+
+def test_a_change_reaches_the_journal_with_its_row(detector, save_video, tmp_path):
+    def timetable(platform):
+        rows = [(50, ("09:45", "Busan", "14")), (150, ("10:30", "Mokpo", platform))]
+        return board(
+            *((x, y, text) for y, row in rows for x, text in zip((40, 210, 390), row, strict=True)), height=24
+        )
+
+    video = save_video(noisy([timetable("26")] * 8 + [timetable("28")] * 8), fps=10)
+    with Journal(tmp_path / "seen.db") as journal:
+        last = list(Live(video, detector, on_sighting=journal.add))[-1]
+    (entry,) = (entry for entry in read_entries(tmp_path / "seen.db") if entry.previous_text)
+    assert (entry.previous_text, entry.line.text, entry.video_time) == ("26", "28", 0.8)
+    assert list(map(plain, entry.row_texts)) == ["1030", "mokpo"]
+    assert [(line.text, line.row_texts) for line in last.result.lines if line.previous_text] == [
+        ("28", entry.row_texts)
+    ]
+
+
+def test_a_board_that_goes_blank_between_two_texts_still_tells_of_the_change(play):
+    states = [board((100, 70, "Central Station"), (100, 150, text)) for text in ("Boarding", "", "Departed")]
+    frames, sightings = play([states[0]] * 7 + [states[1]] * 6 + [states[2]] * 6)
+    assert list(frames[8].values()) == ["centralstation"]
+    assert changes(sightings) == [("boarding", "departed")]
+
+
+def test_a_blinking_colon_and_a_new_colour_are_no_change(play):
+    states = [board((100, 70, "14"), (140, 70, mark), (150, 70, "35")) for mark in (":", "")]
+    red = board((100, 70, "14"), (140, 70, ":"), (150, 70, "35"), colour=(20, 20, 150))
+    _, sightings = play([states[n // 4 % 2] for n in range(16)] + [red] * 5)
+    assert told(sightings) == ["1435"]
+
+
+def train_under_the_sign():
+    rng, train = np.random.default_rng(0), np.full((130, 1500, 3), 170, np.uint8)
+    for x in range(0, 1500, 70):
+        cv2.rectangle(train, (x + 8, 10), (x + int(rng.integers(35, 60)), 50), (25, 20, 20), -1)
+        cv2.rectangle(
+            train, (x + int(rng.integers(25)), 65), (x + 50, int(rng.integers(85, 120))), (30, 30, 30), -1
+        )
+    return [np.vstack([SIGN[:190], train[:, 45 * max(n - 3, 0) :][:, : SIZE[0]]]) for n in range(16)]
+
+
+def hidden_by(left, right, frames):
+    hidden = SIGN.copy()
+    hidden[:, left:right] = (60, 130, 150)
+    return [SIGN] * 7 + [hidden] * frames + [SIGN] * 4
+
+
+SCENES = {
+    "slides in": lambda: [moved(SIGN, x) for x in [*range(380, 0, -20), *[0] * 5]],
+    "waits half in view": lambda: [moved(SIGN, x) for x in [*[265] * 25, *range(265, 0, -40), *[0] * 4]],
+    "is walked up to": lambda: [
+        moved(SIGN, n % 3, n % 2, s) for n, s in enumerate(np.geomspace(0.25, 1.2, 30))
+    ],
+    "has a train pass under it": train_under_the_sign,
+    "is hidden for a moment": lambda: hidden_by(0, 480, 8),
+    "is half hidden for long": lambda: hidden_by(215, 400, 40),
+    "goes out of focus": lambda: [SIGN] * 7 + [cv2.GaussianBlur(SIGN, (0, 0), 3.5)] * 8 + [SIGN] * 4,
+    "is tilted": lambda: [moved(SIGN, n, degrees=20 + n) for n in range(10)],
+    "is lost in a jerk": lambda: [SIGN] * 7 + [moved(SIGN, 70, 95)] * 5,
+}
+
+
+@pytest.mark.parametrize("name", SCENES)
+def test_each_line_gives_one_whole_sighting_when_the_sign(play, name):
+    frames, sightings = play(SCENES[name]())
+    assert sorted(frames[-1].values()) == told(sightings) == NAMES
+    assert {sighting.line.track for sighting in sightings} == set(frames[-1])
+    assert not changes(sightings)
+
+
+def test_a_sign_that_slides_out_before_it_settles_is_told_whole(play):
+    frames, sightings = play(moved(SIGN, x) for x in [0, 0, *range(0, 460, 25)])
+    assert (frames[-1], told(sightings)) == ({}, NAMES)
+    assert all(np.max(sighting.line.quad) <= SIZE[0] for sighting in sightings)
+
+
+def test_a_track_reads_more_than_its_frames_do(play, detector):
+    words = ["Museum 3846", "Harbour 9057", "Library 6283", "Terminal 5938"]
+    scene = board(*((100, 50 + 60 * n, word) for n, word in enumerate(words)), height=16)
+    faint = cv2.convertScaleAbs(cv2.GaussianBlur(scene, (0, 0), 0.8), alpha=0.45, beta=60)
+    scenes = [moved(faint, 0.7 * np.sin(n), 0.7 * np.cos(2 * n)) for n in range(20)]
+    wanted = set(map(plain, words))
+    alone = [
+        len(wanted & {plain(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 14)
+    ]
+    together = len(wanted & set(play(scenes, noise=14)[0][-1].values()))
+    assert together >= max(np.mean(alone) + 1, 3)
+
+
+def test_frames_and_sightings_are_explained_as_stills_are(save_video):
+    detector, sightings = Detector(read=True, romanize=True), []
+    picture = cv2.imread(str(PICTURE))
+    picture[-80:, :240] = board((40, 20, "Way out"))[:80, :240]
+    last = list(Live(save_video([picture] * 6), detector, on_sighting=sightings.append))[-1].result
+    explained = detector.explainer.explain(last.lines, last.signs)
+    assert explained == last.lines
+    assert any(line.meaning for line in explained)
+    assert any(line.romanized for line in explained)
+    assert [sign.lines for sign in last.signs] == [sign.lines for sign in detector.detect(picture).signs]
+    assert {s.line.track: s.line.meaning for s in sightings} == {
+        line.track: line.meaning for line in explained
+    }
+
+
+def test_a_line_that_cannot_be_read_stops_neither_the_camera_nor_the_others(
+    play, detector, monkeypatch, caplog
+):
+    def observe(picture, lines, *rest, **named):
+        if any(np.ptp(line.quad, axis=0)[0] < 4 * np.ptp(line.quad, axis=0)[1] for line in lines):
+            raise MemoryError
+        return real(picture, lines, *rest, **named)
+
+    real = detector.reader.observe
+    monkeypatch.setattr(detector.reader, "observe", observe)
+    frames, sightings = play([board((100, 70, "Central Station"), (100, 150, "Exit"))] * 15)
+    assert list(frames[-1].values()) == ["centralstation", ""]
+    assert [sighting.line.text is None for sighting in sightings] == [False, True]
+    assert [record.levelno for record in caplog.records] == [logging.ERROR]
+
+
+def test_a_still_scene_is_seldom_read(play, detector, monkeypatch):
+    calls, real = [], detector.reader.observe
+    monkeypatch.setattr(detector.reader, "observe", lambda *a, **k: calls.append(a) or real(*a, **k))
+    play([SIGN] * 45)
+    assert len(calls) <= 5
+
+
+def test_lines_that_the_budget_left_unread_are_read_when_it_stops(play, detector, monkeypatch):
+    monkeypatch.setattr(detector.reader, "has_time_for", lambda *_: False)
+    monkeypatch.setattr("edge_reader.live.tracking.readings.STARVED_S", np.inf)
+    frames, sightings = play([SIGN] * 4)
+    assert (list(frames[-1].values()), told(sightings)) == (["", ""], NAMES)
+
+
+def test_a_budget_with_no_room_for_reading_still_reads_a_line_a_second(play, detector, monkeypatch):
+    monkeypatch.setattr(detector, "budget_ms", 1e-3)
+    frames, _ = play([SIGN] * 14)
+    assert [sum(map(bool, frames[n].values())) for n in (0, 9, 13)] == [1, 1, 2]
