@@ -69,8 +69,11 @@ def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = F
 def are_exact(labels: Sequence[Label]) -> bool:
     """Whether enough of a folder's labels narrow to show that they follow the text."""
     bands = bands_of(np.array([label.quad for label in labels]).reshape(-1, 4, 2))
-    narrowing = abs(bands["taper"]) * bands["length"] > NARROWS * bands["height"]
-    return bool(narrowing.sum() > NARROWING_SHARE * len(bands))
+    return bool(is_narrowing(bands).sum() > NARROWING_SHARE * len(bands))
+
+
+def is_narrowing(bands: np.ndarray) -> np.ndarray:
+    return abs(bands["taper"]) * bands["length"] > NARROWS * bands["height"]
 
 
 def offsets(points: np.ndarray, bands: np.ndarray) -> np.ndarray:

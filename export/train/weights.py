@@ -19,7 +19,7 @@ from edge_reader.finding.fit.terms import Candidates, Weights
 from edge_reader.finding.model import USUAL_TAPER_GAIN, Model
 from edge_reader.finding.network import Network
 from edge_reader.finding.paper.stages import take_on_trust
-from edge_reader.finding.tables import points_of
+from edge_reader.finding.tables import points_of, take
 from edge_reader.finding.verify.scorer import score
 from edge_reader.finding.verify.search import LATER_MARGIN, verify
 from edge_reader.finding.verify.strips import count_columns
@@ -29,9 +29,11 @@ from ..scoring import Tally, compare
 from .classifier import draw
 from .ranker import proposals_of
 from .recipe import Recipe
+from .truth import is_narrowing
 from .views import View
 
-LEAST_TAPERS, MOST_TAPER_GAIN = 100, 4  # Fewer lines than this cannot tell the gain.
+TAPER_GAINS = [tenths / 10 for tenths in range(41)]
+LEAST_TAPERS = 100  # Fewer lines than this cannot tell the gain.
 EFFORT = EFFORTS["balanced"]
 MOST_PICTURES = 700
 # What a weight is multiplied by, to see whether another value does better.
@@ -53,11 +55,16 @@ class Problem:
 
 
 def fit_taper_gain(held_out: Sequence[View], model: Model) -> float:
-    """Show the verifier the labels that follow their text exactly, and regress their narrowing on its own."""
+    """The gain with the least absolute error on lines that plainly narrow, and whose labels show it exactly.
+
+    Lines that do not narrow are left out. They are the many, and would ask for no gain at all.
+    """
     assert model.verifier
     pairs = []
-    for view in (view for view in held_out if view.truth.is_exact and len(view.truth.bands)):
-        labels = view.truth.bands
+    for view in (view for view in held_out if view.truth.is_exact):
+        labels = take(view.truth.bands, is_narrowing(view.truth.bands))
+        if not len(labels):
+            continue
         asked = Findings.unseen(labels, np.ones(len(labels)), len(model.scripts))
         seen = Verifier(model.verifier, 1, view.pyramid.planes).look(
             asked, count_columns(labels, LATER_MARGIN)
@@ -70,7 +77,8 @@ def fit_taper_gain(held_out: Sequence[View], model: Model) -> float:
     if len(pairs) < LEAST_TAPERS:
         return USUAL_TAPER_GAIN
     said, true = np.array(pairs).T
-    return round(float(np.clip(said @ true / (said @ said + 1e-9), 0, MOST_TAPER_GAIN)), 2)
+    errors = [np.abs(gain * said - true).sum() for gain in TAPER_GAINS]
+    return TAPER_GAINS[int(np.argmin(errors))]
 
 
 def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
