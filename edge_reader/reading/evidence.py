@@ -67,7 +67,7 @@ class Evidence:
         return replace(later, sights=self.sights + later.sights)
 
     def log_likelihood(self, text: str) -> float:
-        """How well any text explains the pixels: the mean over the views, in nats, with no character model."""
+        """How well any text explains the pixels: the mean over the views, with no character model."""
         classes = self.recogniser.classes_of(text)
         return sum(max(s.view.likelihood(classes), s.best - VETO) for s in self.sights) / len(self.sights)
 

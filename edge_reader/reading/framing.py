@@ -71,7 +71,7 @@ def turned(line: Line, turn: Kind) -> Line:
 
 
 def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
-    """The frame with its long sides `margin` ink heights from the ink. The detector's boxes are often loose."""
+    """The frame with its long sides `margin` ink heights from the ink. Found quads are often loose."""
     along = (np.arange(len(view.blank)) + 0.5) / len(view.blank)
     weights = 1.05 - np.exp(view.blank)
     weights /= weights.sum()

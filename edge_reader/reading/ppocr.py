@@ -26,7 +26,7 @@ FEWEST_LETTERS = 20
 
 class SecondReader:
     def __init__(self, source: str | PathLike[str]) -> None:
-        """`source` is `rapidocr`, or a folder with the .onnx file and, unless that carries one, a dictionary."""
+        """`source` is `rapidocr`, or a folder with an .onnx file and, unless it has one, a dictionary."""
         folder = (
             _rapidocr_models() if str(source) == "rapidocr" and not Path(source).exists() else Path(source)
         )

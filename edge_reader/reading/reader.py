@@ -158,7 +158,7 @@ class Reader:
     def _look(
         self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0
     ) -> dict[int, Sight]:
-        """In batches, of those shots for which there is time, and of one no wider than `least` in any case."""
+        """In batches, the shots for which there is time, and in any case one no wider than `least`."""
         sights: dict[int, Sight] = {}
         waiting = list(shots)[::-1]
         while waiting:

@@ -1,7 +1,7 @@
 """The recogniser: its folder, and one run of its networks over a batch of strips.
 
-`columns.onnx` describes each column of a strip. Only where a character may stand does `classes.onnx` compare that
-description with every character of the alphabet, which is what makes ten thousand of them affordable.
+`columns.onnx` describes each column of a strip. Only where a character may stand does `classes.onnx`
+compare that description with the whole alphabet, which makes ten thousand characters affordable.
 """
 
 from __future__ import annotations

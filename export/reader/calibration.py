@@ -75,7 +75,7 @@ def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial
 
 
 def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
-    """Make the right text as likely as can be among each line's candidates. Its prior is linear in the weights."""
+    """Make the right text as likely as can be among a line's candidates. Priors are linear."""
     recogniser, count = reader.recogniser, len(fields(Steering))
     units = [
         recogniser.grams.steered(Steering(*row), recogniser.alphabet.index(" ")) for row in np.eye(count)

@@ -1,4 +1,4 @@
-"""Makes lettering look like a strip cut from a photo. The numbers here are the odds and ranges of each look."""
+"""Makes lettering look like a strip cut from a photo. The numbers are each look's odds and range."""
 
 from __future__ import annotations
 

@@ -28,7 +28,7 @@ def group_of(character: str) -> int:
 
 
 def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> Grams:
-    """Absolute discounting, interpolated. An n-gram that tells little gives its share back to the shorter ones."""
+    """Absolute discounting, interpolated. An n-gram that tells little leaves its share to shorter ones."""
     index = {character: k for k, character in enumerate(alphabet)}
     symbols = np.array(
         [1 + index.get("0" if c.isdigit() else c.lower(), index[c]) for c in alphabet], np.uint16

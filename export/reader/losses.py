@@ -41,7 +41,7 @@ def losses(model: Recogniser, batch: Batch, index: Mapping[str, int]) -> dict[st
                 centres += at.clip(span.start, span.stop - 1.01).astype(int).tolist()
                 classes += [index[character] for character in example.text]
 
-    # Of the two columns round a character's centre, the one that the network chose must tell it from all others.
+    # Of the two columns round a character's centre, the network's choice must tell it from all others.
     columns = torch.tensor(centres)
     columns += present[columns + 1] > present[columns]
     scores = functional.linear(vectors[columns], table, model.table.bias)
@@ -100,7 +100,7 @@ def _ctc(
         0, torch.from_numpy(steps[..., None] * chances.shape[1] + own).flatten()
     )
     picked = picked.view(longest, len(lines), -1)
-    # torch's gradient is right only for rows that sum to one, so the rows are normalised and their sums put back.
+    # torch's gradient is right only for rows that sum to one, so the sums are taken out and put back.
     sums = picked.logsumexp(2, keepdim=True)
     lengths, counts = (
         torch.tensor([line[4] for line in lines]),

@@ -1,4 +1,4 @@
-"""The recogniser's network: convolutions that describe each column, and a table with a row for each character."""
+"""The recogniser's network: convolutions that describe each column, and a table of characters."""
 
 from __future__ import annotations
 
@@ -58,7 +58,7 @@ class Columns(nn.Module):
 
 
 class Table(nn.Module):
-    """A Hangul syllable's row is its own vector plus those of its letters, so rare ones learn from common ones."""
+    """A Hangul row is a vector of its own plus its letters', so rare syllables learn from common ones."""
 
     jamo: torch.Tensor
     syllables: torch.Tensor

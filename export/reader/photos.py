@@ -67,7 +67,7 @@ def load_photos(folders: Sequence[Path]) -> Photos:
 
 
 def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
-    """None for what is not a row of text. A label does not say whether a tall one is a column or is turned."""
+    """None for what is not a row of text. A tall label does not say if it is a column or is turned."""
     text, (length, height) = fold(label.text), size_of(label.quad)
     letters, (dx, dy) = sum(map(str.isalnum, text)), label.quad[1] - label.quad[0]
     if label.ignored or not letters or dx < abs(dy) or not 0.22 * letters < length / height < LONGEST:

@@ -113,7 +113,7 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
 def calibrate(
     folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int
 ) -> None:
-    """Write the manifest. Until its weights are fitted every text is doubtful, so each line gets every view."""
+    """Write the manifest. Until it has its weights, all texts are doubtful and so get every view."""
 
     def write(steering: Steering, weights: dict[str, float]) -> None:
         manifest = {

@@ -58,9 +58,10 @@ SYSTEM_LISTS = (
 
 NUMBERS = Numbers(
     (
-        *NUMBER_FORMS, "N", "N", "#", "-N", "-N#", "-N#%", "+N#", "-N.#", "N#°C", "-N°C", "-N#°C", "N#.#°", "$N#",
-        "$N.##", "€N#", "£N.#0", "¥N,##0", "₩N,000", "N#m", "N00m", "Nkm", "NF", "BN", "N#kg", "N×N", "No.N#",
-        "1##########", "0##-###-####", "0N-###-####", "N###", "N####", "N#.##", "N##.#", "H:S#-H:S#", "Nam-Npm",
+        *NUMBER_FORMS, "N", "N", "#", "-N", "-N#", "-N#%", "+N#", "-N.#", "N#°C", "-N°C", "-N#°C", "N#.#°",
+        "$N#", "$N.##", "€N#", "£N.#0", "¥N,##0", "₩N,000", "N#m", "N00m", "Nkm", "NF", "BN", "N#kg", "N×N",
+        "No.N#", "1##########", "0##-###-####", "0N-###-####", "N###", "N####", "N#.##", "N##.#", "H:S#-H:S#",
+        "Nam-Npm",
     )
 )  # fmt: skip
 COUNTERS = {
@@ -144,7 +145,7 @@ def language_of(text: str) -> str:
 
 
 def read_lists(folder: Path) -> Iterator[tuple[str, Words]]:
-    """NAME-LANGUAGE.txt has a word, and perhaps its count, on each row. A CSV has a column for each language."""
+    """NAME-LANGUAGE.txt has a word, and perhaps its count, on each row. A CSV has a column a language."""
     if not folder.is_dir():
         raise LabelError(f"{folder} is not a folder")
     for path in sorted([*folder.glob("*.txt"), *folder.glob("*.csv")]):
