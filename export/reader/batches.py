@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from random import Random
@@ -18,18 +18,24 @@ from .photos import Photos, show
 from .texts import LANGUAGES, Texts
 
 ROWS, WIDTH = 4, 2560
-SHARES = {
-    "row": 64,
-    "photo": 21,
-    "unstacked": 4,
-    "column": 4.5,
-    "other": 3,
-    "symbols": 1.2,
-    "background": 2.3,
-}
+SHARES = {"row": 61, "photo": 21, "unstacked": 5.5, "column": 5, "other": 4.5, "symbols": 1, "background": 2}
 OVERTURNED = {Kind.ROW: 0.045, Kind.COLUMN: 0.35}
 LONGEST_TEXT = {"en": 18}
 LONGEST_SQUARE_TEXT = 11
+
+
+IN_COLUMNS = {"en": 0.05, "ja": 0.35}
+
+
+@dataclass(frozen=True)
+class Mix:
+    sources: Mapping[str, float]
+    languages: Mapping[str, float]
+    has_random_words: bool = True
+
+
+TRAINING = Mix(SHARES, LANGUAGES)
+REAL_WORDS = Mix(SHARES, LANGUAGES, has_random_words=False)
 
 
 @dataclass(frozen=True)
@@ -42,12 +48,13 @@ class Batch:
 
 
 class Batches:
-    def __init__(self, texts: Texts, photos: Photos, alphabet: Collection[str]) -> None:
+    def __init__(self, texts: Texts, photos: Photos, alphabet: Collection[str], mix: Mix = TRAINING) -> None:
+        self._mix = mix
         self._texts, self._photos, self._alphabet = texts, photos, set(alphabet)
         known = [self._alphabet.issuperset(filter(str.isalnum, crop.text)) for crop in photos.crops]
         self._cumulative = list(accumulate(w * k for w, k in zip(photos.weights, known, strict=True)))
         # A few crops are soon learnt by heart, so they are shown less often.
-        self._shares = SHARES | {"photo": SHARES["photo"] * min(sum(known) / 2000, 1) ** 0.5}
+        self._shares = {**mix.sources, "photo": mix.sources.get("photo", 0) * min(sum(known) / 2000, 1) ** 0.5}
 
     def draw(self, rng: Random, rows: int = ROWS) -> Batch:
         pixels = np.full((rows, HEIGHT, WIDTH), MID_GREY, np.uint8)
@@ -92,8 +99,8 @@ class Batches:
             lettering = set_other_script(rng)
             return lettering and draw(rng, lettering, Kind.OTHER_SCRIPT, backgrounds)
 
-        language = pick(rng, LANGUAGES if source == "row" else LANGUAGES | {"en": 0.05, "ja": 0.35})
-        text = self._texts.line(rng, language)[: LONGEST_TEXT.get(language, LONGEST_SQUARE_TEXT)]
+        language = pick(rng, self._mix.languages if source == "row" else {**self._mix.languages, **IN_COLUMNS})
+        text = self._texts.line(rng, language, random=self._mix.has_random_words)[: LONGEST_TEXT.get(language, LONGEST_SQUARE_TEXT)]
         text = " ".join(text.split()) if source == "row" else text.replace(" ", "").upper()[:7]
         if not (any(map(str.isalnum, text)) and self._alphabet.issuperset(text + text.upper())):
             return None

@@ -73,7 +73,7 @@ def draw(rng: Random, lettering: Lettering, kind: Kind, backgrounds: Sequence[np
     strip = _paint(rng, ink, backgrounds, lettering.is_intricate)
     ink_height = float((edges[1] - edges[0]).mean())
     return Example(
-        photograph(rng, strip, (13.5 if lettering.is_intricate else 8) / ink_height),
+        photograph(rng, strip, (15 if lettering.is_intricate else 8) / ink_height),
         kind,
         lettering.text,
         centres,
@@ -215,7 +215,7 @@ def _paint(rng: Random, ink: np.ndarray, backgrounds: Sequence[np.ndarray], is_i
         board += cv2.GaussianBlur(_coarse(ink), (0, 0), rng.uniform(1, 3.5)) * rng.uniform(0.4, 1.3)
     lay(ink, colour)
 
-    if rng.random() < 0.035:  # A rolling shutter's bands, or the slats of a shutter.
+    if rng.random() < 0.05:  # A rolling shutter's bands, or the slats of a shutter.
         rows = np.arange(HEIGHT, dtype=np.float32)[:, None] / log_uniform(rng, 4, 36) + rng.random()
         board = (board + rng.uniform(0, 0.4)) * np.where(
             rows % 1 < rng.uniform(0.2, 0.5), np.float32(rng.uniform(0.15, 0.6)), 1

@@ -22,7 +22,7 @@ from .network import VECTOR, Columns, Recogniser
 
 LARGEST_WEIGHT = 63
 """Seven bits, since sums of larger products overflow on x86 processors that lack VNNI."""
-FILTER_LENGTH = 1.0
+FILTER_LENGTH = 2.0
 """That of a filter when training goes on. Behind a batch norm, it sets only how fast the filter turns."""
 
 

@@ -21,6 +21,9 @@ log = logging.getLogger(__name__)
 
 MUON_RATE, MUON_DECAY = 0.015, 0.02
 ADAM_RATE, TABLE_DECAY = 0.004, 0.01
+TABLE_BETAS = 0.9, 0.999
+"""A rare character comes once in hundreds of steps. With a shorter memory, Adam forgets that gradient and
+enlarges the many tiny ones against the character, until its row withers."""
 WARM_STEPS = 60
 FALLING = 0.65
 """The last share of the steps, over which the rates fall to nothing."""
@@ -37,7 +40,7 @@ def fit(
     inner = [p for name, p in model.columns.named_parameters() if p.ndim == 4 and "figures" not in name]
     others = [p for p in model.columns.parameters() if all(p is not q for q in inner)]
     muon = Muon(inner, MUON_RATE, MUON_DECAY, torch.bfloat16 if is_quick else torch.float32)
-    groups = [{"params": others, "weight_decay": 0}, {"params": model.table.parameters()}]
+    groups = [{"params": others, "weight_decay": 0}, {"params": model.table.parameters(), "betas": TABLE_BETAS}]
     adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=TABLE_DECAY, fused=True)  # type: ignore[arg-type]
     average = copy.deepcopy(model)
     parts: dict = {"model": model, "average": average, "muon": muon, "adam": adam}

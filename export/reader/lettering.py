@@ -36,7 +36,7 @@ OTHER_SCRIPTS = {
     "hi": ("कखगचजटडतथदधननपबभमयररलवशसहअआइए", "ाािीुूेैों्"),
     "he": ("אבגדההווזחטייכללממנסעפצקררששתתםן", ""),
 }
-OTHER_SHARES = (3, 2, 2, 2, 1.2, 0.6)
+OTHER_SHARES = (5, 3, 1.5, 1.3, 0.9, 0.6)
 LOOKS_LATIN = set("авекмнорстухαβεζηικμνορτυχάέήίόύ ")
 
 Placed = tuple[np.ndarray, int, int]
@@ -69,10 +69,10 @@ def _faces(language: str) -> tuple[list[Face], list[float]]:
             and (language in ("ko", "en") or not KOREAN_MAKERS.match(face.family))
             and glyph(face, SAMPLES[language][-1])
         ]
+    elif language == "segments":
+        faces = [face for face in find_faces("") if re.match("DSEG7 (Classic|Modern)", face.family)]
     else:
-        faces = list(
-            find_faces({"segments": "DSEG7 Classic,DSEG7 Modern"}.get(language, f":lang={language}"))
-        )
+        faces = list(find_faces(f":lang={language}"))
     families = [face.family for face in faces]
 
     def popularity(face: Face) -> float:
@@ -102,7 +102,7 @@ def check_fonts() -> None:
 
 @cache
 def _symbols() -> list[np.ndarray]:
-    faces = find_faces("DejaVu Sans,Noto Sans Symbols,Noto Sans Symbols2")
+    faces = [face for face in find_faces("") if re.fullmatch("DejaVu Sans|Noto Sans Symbols2?", face.family)]
     drawn = [found.ink for face in faces for symbol in SYMBOLS if (found := glyph(face, symbol))]
     return [*drawn, cv2.circle(np.zeros((EM, EM), np.uint8), (EM // 2, EM // 2), EM // 2 - 1, 255, -1)]
 
@@ -116,7 +116,7 @@ def _scaled(drawn: Glyph, wide: float, high: float) -> Glyph:
 def set_row(rng: Random, text: str, language: str) -> Lettering | None:
     """None if the fonts that were drawn lack a character."""
     is_number = not text.strip("0123456789.:- ")
-    face = (is_number and rng.random() < 0.12 and choose_face(rng, "segments")) or choose_face(rng, language)
+    face = (is_number and rng.random() < 0.25 and choose_face(rng, "segments")) or choose_face(rng, language)
     assert face
     latin = face if language == "en" or rng.random() < 0.5 else choose_face(rng, "en") or face
     if CAPITALS_ONLY.search(latin.family):
@@ -128,7 +128,7 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
         if is_spread
         else rng.choice((0, rng.uniform(-0.09, 0.04), rng.uniform(0, 0.18)))
     )
-    space = EM * rng.uniform(0.24, 0.55) + max(tracking, 0) * 0.6
+    space = EM * rng.uniform(0.2, 0.48) + max(tracking, 0) * 0.6
     is_kerned = language != "en" and rng.random() < 0.3  # Sign makers set characters by their ink.
     unrest = rng.uniform(0.03, 0.14) if rng.random() < 0.14 else 0
     change_at, changed = rng.randrange(len(text)) if rng.random() < 0.14 else -1, rng.uniform(0.6, 0.9)
@@ -221,7 +221,7 @@ def set_other_script(rng: Random) -> Lettering | None:
     letters, marks = OTHER_SCRIPTS[language]
 
     def word() -> str:
-        chosen = rng.choices(letters, k=rng.randint(3, 7))
+        chosen = rng.choices(letters, k=rng.randint(3, 9))
         return "".join(c + (rng.choice(marks) if marks and rng.random() < 0.4 else "") for c in chosen)
 
     text = " ".join(word() for _ in range(rng.choice((1, 1, 2))))

@@ -24,7 +24,7 @@ from ..synth.chance import pick
 from ..train.folder import check_destination
 from . import calibration, eight_bit
 from .alphabet import EVERYDAY, fold
-from .batches import Batches
+from .batches import REAL_WORDS, Batches
 from .fitting import fit
 from .language import count_grams, extended
 from .lettering import check_fonts
@@ -106,7 +106,7 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "went_on_from": recipe.start
             and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
         }
-        calibrate(draft, alphabet, provenance, photos, batches, recipe.drawn_trials)
+        calibrate(draft, alphabet, provenance, photos, Batches(texts, photos, alphabet, REAL_WORDS), recipe.drawn_trials)
         draft.replace(out.resolve())
 
 

@@ -23,7 +23,7 @@ from .alphabet import fold
 
 log = logging.getLogger(__name__)
 
-LANGUAGES = {"en": 0.36, "ko": 0.25, "ja": 0.19, "zh-Hans": 0.1, "zh-Hant": 0.1}
+LANGUAGES = {"en": 0.3, "ko": 0.24, "ja": 0.24, "zh-Hans": 0.1, "zh-Hant": 0.12}
 """The share of drawn lines in each. `en` stands for all that is written in Latin letters."""
 LETTERS = {
     "en": string.ascii_letters * 3 + string.digits * 3 + alphabet.LATIN,
@@ -32,7 +32,7 @@ LETTERS = {
     "zh-Hans": alphabet.SIMPLIFIED,
     "zh-Hant": alphabet.TRADITIONAL,
 }
-RANDOM_SHARE = {"en": 0.12, "ko": 0.3, "ja": 0.25, "zh-Hans": 0.5, "zh-Hant": 0.55}
+RANDOM_SHARE = {"en": 0.12, "ko": 0.22, "ja": 0.25, "zh-Hans": 0.45, "zh-Hant": 0.5}
 """Of words that are random characters, so that rare ones are learnt too."""
 TEMPER = 0.55
 """The power of a word's count. Signs hold more names, and fewer particles, than prose does."""
