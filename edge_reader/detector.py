@@ -20,7 +20,7 @@ from .images import Picture, PictureSource, load_picture
 from .meaning import Explainer, arrange, group_lines, make_signs
 from .options import Options
 from .reading import Reader
-from .reading.reader import given_line, whole_picture
+from .reading.given import given_line, whole_picture
 from .reading.recogniser import holds_recogniser
 from .result import Line, Result
 

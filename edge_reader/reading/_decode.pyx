@@ -17,7 +17,7 @@ cdef enum:
     _ORDER = 4
 
 ORDER = _ORDER
-cdef float UNKEPT = 2, NEGLIGIBLE = 15, BRANCH_REACH = 7.5, BEAM_REACH = 11
+cdef float UNKEPT = 2, NEGLIGIBLE = 11, BRANCH_REACH = 7, BEAM_REACH = 9
 # The character model keeps its chances in bytes, as this many nats each below zero.
 cdef float _NATS = 1 / 12.0
 NATS = _NATS
@@ -83,12 +83,13 @@ def likelihood(
     check_columns(blank, classes, chances)
     cdef Py_ssize_t length = text.shape[0], kept = classes.shape[1], column, i, k
     # The first i characters have been seen, and the last column was a blank, or was the last of them.
-    cdef float[:, ::1] states = np.full((2, length + 1), -INFINITY, np.float32)
-    cdef float* after = &states[0, 0]
-    cdef float* upon = &states[1, 0]
+    cdef bytearray states = bytearray(2 * (length + 1) * sizeof(float))
+    cdef float* after = <float*><char*>states
+    cdef float* upon = after + length + 1
     cdef float chance, before
-    after[0] = 0
     with nogil:
+        for i in range(1, 2 * (length + 1)):
+            after[i] = -INFINITY
         for column in range(blank.shape[0]):
             for i in range(min(length, column + 1), 0, -1):
                 chance = chances[column, kept - 1] - UNKEPT

@@ -47,7 +47,7 @@ class Sight:
 
     @classmethod
     def of(cls, view: View, recogniser: Recogniser) -> Sight:
-        texts = tuple(dict.fromkeys(text for text, _ in recogniser.search(view)))[:FROM_EACH_VIEW]
+        texts = recogniser.search(view, FROM_EACH_VIEW)
         return cls(view, texts, view.likelihood(recogniser.classes_of(texts[0])))
 
 
@@ -59,7 +59,7 @@ class Evidence:
     """As it was given, but turned the way that its text runs."""
     recogniser: Recogniser
     sights: tuple[Sight, ...] = ()
-    """None where there was no time to read the line."""
+    """Empty where there was no time to read the line."""
     opinion: Text | None = None
     """What a second recogniser read."""
 
@@ -85,7 +85,7 @@ class Evidence:
     @cached_property
     def kinds(self) -> np.ndarray:
         """The probability of each `Kind`."""
-        chances = np.exp(np.mean([sight.view.kinds for sight in self.sights], axis=0))
+        chances = np.exp(sum(sight.view.kinds for sight in self.sights) / len(self.sights))
         return chances / chances.sum()
 
     @cached_property
@@ -120,3 +120,11 @@ class Evidence:
         weights = self.recogniser.calibration
         odds = sum(weights.get(name, 0) * value for name, value in self.predictors.items())
         return Text(text, 0.5 + 0.5 * math.tanh(odds / 2))
+
+
+def weigh(own: Text, opinion: Text) -> Text:
+    """Two readers that agree are seldom both wrong. Where they differ, each casts doubt on the other."""
+    if plain(own.text) == plain(opinion.text):
+        return Text(own.text, 1 - (1 - own.score) * (1 - opinion.score / 2) ** 2)
+    surer, other = (opinion, own) if opinion.score > own.score**2 else (own, opinion)
+    return Text(surer.text, surer.score * (1 - other.score / 2))

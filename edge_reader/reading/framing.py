@@ -31,13 +31,13 @@ def along_length(line: Line) -> np.ndarray:
     return np.roll(np.array(line.quad, np.float32), -line.vertical, axis=0)
 
 
-def choose_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]]) -> list[Kind]:
-    """How each line's characters are turned in its strip.
+def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]]) -> np.ndarray:
+    """(lines, TURNS): the nats for each way in which a line's characters may be turned in its strip.
 
     Digits and many letters look much the same upside down, so the lines of a sign vote on the way up.
     """
     if not lines:
-        return []
+        return np.empty((0, TURNS))
     frames = np.array([along_length(line) for line in lines]) @ np.array([1, 1j])
     # For each turn, the direction in the picture of the characters' tops. y runs down.
     ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
@@ -54,7 +54,7 @@ def choose_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[S
         of_sign[members] = votes[members].sum() - votes[members]
     for others, weight in ((of_sign, LIKE_THE_SIGN), (votes.sum() - votes, LIKE_THE_PICTURE)):
         own += weight * (ups * (others / (np.abs(others) + 1)).conj()[:, None]).real
-    return [Kind(turn) for turn in own.argmax(axis=1).tolist()]
+    return own
 
 
 def turned(line: Line, turn: Kind) -> Line:

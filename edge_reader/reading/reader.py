@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import math
-import reprlib
 import time
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ..errors import SettingsError
 from ..images import Picture
 from ..options import Options
-from ..result import Line, as_quad
+from ..result import Line
 from ..scripts import Script, script_of_text
 from . import strips
-from .evidence import NOTHING, Evidence, Sight, Text, plain
-from .framing import Retake, Shot, along_length, choose_turns, turned
+from .evidence import DOUBTFUL, NOTHING, Evidence, Sight, Text, weigh
+from .framing import Retake, Shot, along_length, rate_turns, turned
+from .pace import FIXED_COST, Pace
 from .ppocr import SecondReader
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
@@ -30,34 +28,39 @@ OTHER_SCRIPT = 0.6
 """A line at least this likely to be in a script that we do not read has no text."""
 SECOND_OPINION = 0.9
 """A text less likely than this goes to the second reader, if there is one."""
-FIXED_COST = 48
-"""Pixels of width that take as long as starting a batch does, or a strip."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 SECOND_READER_COST = 25
 """Times our own, for a strip of the same width, until it has been timed."""
-FARTHEST = 1e6
-COLUMN_SHAPE = 1.6
 READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
-
-
 RETAKES = (Retake(0.95, margin=0.11), Retake(0.75, margin=0.17, stretch=1.25))
+RIVAL_REACH = 4.0
+"""Nats by which another turn may be rated lower, and still be tried."""
+TURNING_GAIN = 0.3
+"""The line is turned that way if its text is then this much likelier to be right."""
 
 
-class Pace:
-    """Seconds for each pixel of a strip's width, as this device has lately taken."""
+@dataclass(slots=True)
+class Job:
+    """One line, after its first view."""
 
-    def __init__(self, seconds: float) -> None:
-        self.seconds = seconds
+    line: Line
+    frame: np.ndarray
+    first: Sight
+    ratings: np.ndarray
+    """Of each way in which it may be turned."""
+    turn: Kind
+    evidence: Evidence
 
-    def affords(self, width: int, until: float) -> bool:
-        return time.perf_counter() + width * self.seconds <= until
+    def shot(self, retake: Retake, turn: Kind | None = None) -> Shot:
+        return Shot.again(self.frame, self.first.view, self.turn if turn is None else turn, retake)
 
-    def learn(self, width: int, started: float) -> None:
-        # One hiccup is not believed, or nothing more would be read and the pace never learnt again.
-        self.seconds += 0.3 * (
-            min((time.perf_counter() - started) / width, 1.5 * self.seconds) - self.seconds
-        )
+    @property
+    def rival_turn(self) -> Kind | None:
+        """The next likeliest turn, if the line reads badly and that turn is worth a view."""
+        rival = Kind(np.argsort(self.ratings)[-2])
+        is_close = self.ratings[rival] > self.ratings[self.turn] - RIVAL_REACH
+        return rival if is_close and self.evidence.best.score < DOUBTFUL else None
 
 
 class Reader:
@@ -108,26 +111,18 @@ class Reader:
 
         place = {k: n for n, k in enumerate(first)}
         members = ([place[k] for k in sign if k in place] for sign in signs)
-        turns = choose_turns([lines[k] for k in first], [sight.view for sight in first.values()], members)
-        evidence = [Evidence(line, self.recogniser) for line in lines]
-        for k, turn in zip(first, turns, strict=True):
-            is_legible = turn == Kind.ROW or first[k].view.kinds.argmax() == Kind.OTHER_SCRIPT
-            evidence[k] = Evidence(turned(lines[k], turn), self.recogniser, (first[k],) if is_legible else ())
+        ratings = rate_turns([lines[k] for k in first], [sight.view for sight in first.values()], members)
+        jobs = {k: self._start(lines[k], frames[k], first[k], ratings[n]) for k, n in place.items()}
 
         for retake in RETAKES:
-            shots = {
-                k: Shot.again(frames[k], first[k].view, turn, retake)
-                for k, turn in zip(first, turns, strict=True)
-                if evidence[k].best.score < retake.below
-            }
-            for k, sight in self._look(picture.pixels, shots, until).items():
-                evidence[k] = replace(evidence[k], sights=(*evidence[k].sights, sight))
-
-        for k, turn in zip(first, turns, strict=True):
-            if self._wants_opinion(evidence[k]):
-                shot = Shot.again(frames[k], first[k].view, turn, RETAKES[0])
-                evidence[k] = self._ask(picture.pixels, shot, evidence[k], until)
-        return evidence
+            self._retake(picture.pixels, jobs, retake, until)
+        self._try_rival_turns(picture.pixels, jobs, until)
+        for job in jobs.values():
+            if self._wants_opinion(job.evidence):
+                job.evidence = self._ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, until)
+        return [
+            jobs[k].evidence if k in jobs else Evidence(line, self.recogniser) for k, line in enumerate(lines)
+        ]
 
     def has_time_for(self, line: Line, until: float) -> bool:
         """Whether a first view of the line would be done by then. `observe` reads one line however late."""
@@ -155,6 +150,27 @@ class Reader:
     def _allowed(self, script: Script | None, line: Line) -> Script:
         return script if script and (self._scripts is None or script in self._scripts) else line.script
 
+    def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray) -> Job:
+        """The first view is evidence only if it showed the line upright."""
+        turn = Kind(ratings.argmax())
+        is_legible = turn == Kind.ROW or first.view.kinds.argmax() == Kind.OTHER_SCRIPT
+        evidence = Evidence(turned(line, turn), self.recogniser, (first,) if is_legible else ())
+        return Job(line, frame, first, ratings, turn, evidence)
+
+    def _retake(self, pixels: np.ndarray, jobs: dict[int, Job], retake: Retake, until: float) -> None:
+        shots = {k: job.shot(retake) for k, job in jobs.items() if job.evidence.best.score < retake.below}
+        for k, sight in self._look(pixels, shots, until).items():
+            jobs[k].evidence = replace(jobs[k].evidence, sights=(*jobs[k].evidence.sights, sight))
+
+    def _try_rival_turns(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
+        turns = {k: turn for k, job in jobs.items() if (turn := job.rival_turn) is not None}
+        shots = {k: jobs[k].shot(RETAKES[0], turn) for k, turn in turns.items()}
+        for k, sight in self._look(pixels, shots, until).items():
+            job = jobs[k]
+            rival = Evidence(turned(job.line, turns[k]), self.recogniser, (sight,))
+            if rival.best.score > job.evidence.best.score + TURNING_GAIN:
+                job.turn, job.evidence = turns[k], rival
+
     def _look(
         self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0
     ) -> dict[int, Sight]:
@@ -177,10 +193,10 @@ class Reader:
         return sights
 
     def _is_handed_over(self, evidence: Evidence) -> bool:
-        own = evidence.line.script
-        return (
-            own if own not in READ_SCRIPTS else script_of_text(evidence.best.text) or own
-        ) in self._handed_over
+        script = evidence.line.script
+        if script in READ_SCRIPTS:
+            script = script_of_text(evidence.best.text) or script
+        return script in self._handed_over
 
     def _wants_opinion(self, evidence: Evidence) -> bool:
         if not (self._second and evidence.sights):
@@ -198,30 +214,3 @@ class Reader:
         opinion = self._second.read(shot.crop(pixels, self._second.height))
         self._second_pace.learn(shot.width + FIXED_COST, started)
         return replace(evidence, opinion=opinion)
-
-
-def given_line(quad: ArrayLike) -> Line:
-    """A line that a caller has found. One that is much taller than wide is first taken for a column."""
-    try:
-        corners = np.array(quad, np.float64).reshape(4, 2)
-    except (TypeError, ValueError):
-        raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
-    if not (np.abs(corners) < FARTHEST).all():
-        raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
-    width, height = strips.size_of(corners)
-    if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
-        corners = corners[[0, 3, 2, 1]]  # Anticlockwise corners would give a mirror image.
-        width, height = height, width
-    return Line(as_quad(corners), Script.OTHER, 1.0, vertical=height > COLUMN_SHAPE * width)
-
-
-def whole_picture(picture: Picture) -> Line:
-    return given_line(strips.SQUARE * (picture.width, picture.height))
-
-
-def weigh(own: Text, opinion: Text) -> Text:
-    """Two readers that agree are seldom both wrong. Where they differ, each casts doubt on the other."""
-    if plain(own.text) == plain(opinion.text):
-        return Text(own.text, 1 - (1 - own.score) * (1 - opinion.score / 2) ** 2)
-    surer, other = (opinion, own) if opinion.score > own.score**2 else (own, opinion)
-    return Text(surer.text, surer.score * (1 - other.score / 2))

@@ -9,8 +9,9 @@ from __future__ import annotations
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -102,16 +103,15 @@ class Recogniser:
             self._classes.gives[-1] == len(self.alphabet) == len(self.grams.symbols)
         ):
             raise ModelError(f"the files of the recogniser in {folder} come from different models")
-        self._index = {character: k for k, character in enumerate(self.alphabet)}
+        index = {character: k for k, character in enumerate(self.alphabet)}
+        self.classes_of = lru_cache(256)(lambda text: np.array([index.get(c, -1) for c in text], np.int32))
+        """A text's classes. A character outside the alphabet is -1."""
 
-    def classes_of(self, text: str) -> np.ndarray:
-        """A character outside the alphabet is -1."""
-        return np.array([self._index.get(character, -1) for character in text], np.int32)
-
-    def search(self, view: View) -> Iterator[tuple[str, float]]:
-        """The view's best texts, the best first, each with its likelihood and prior together."""
-        for classes, total in self.language.search(view.blank, view.classes, view.chances):
-            yield " ".join("".join([self.alphabet[k] for k in classes]).split()), total
+    def search(self, view: View, most: int) -> tuple[str, ...]:
+        """The view's best texts, the best first."""
+        found = self.language.search(view.blank, view.classes, view.chances)[:most]
+        texts = ("".join([self.alphabet[k] for k in classes]) for classes, _ in found)
+        return tuple(dict.fromkeys(" ".join(text.split()) for text in texts))
 
     def look(self, strips: Sequence[np.ndarray]) -> list[View]:
         """`strips` are normalised."""

@@ -54,7 +54,10 @@ class Batches:
         known = [self._alphabet.issuperset(filter(str.isalnum, crop.text)) for crop in photos.crops]
         self._cumulative = list(accumulate(w * k for w, k in zip(photos.weights, known, strict=True)))
         # A few crops are soon learnt by heart, so they are shown less often.
-        self._shares = {**mix.sources, "photo": mix.sources.get("photo", 0) * min(sum(known) / 2000, 1) ** 0.5}
+        self._shares = {
+            **mix.sources,
+            "photo": mix.sources.get("photo", 0) * min(sum(known) / 2000, 1) ** 0.5,
+        }
 
     def draw(self, rng: Random, rows: int = ROWS) -> Batch:
         pixels = np.full((rows, HEIGHT, WIDTH), MID_GREY, np.uint8)
@@ -99,8 +102,12 @@ class Batches:
             lettering = set_other_script(rng)
             return lettering and draw(rng, lettering, Kind.OTHER_SCRIPT, backgrounds)
 
-        language = pick(rng, self._mix.languages if source == "row" else {**self._mix.languages, **IN_COLUMNS})
-        text = self._texts.line(rng, language, random=self._mix.has_random_words)[: LONGEST_TEXT.get(language, LONGEST_SQUARE_TEXT)]
+        language = pick(
+            rng, self._mix.languages if source == "row" else {**self._mix.languages, **IN_COLUMNS}
+        )
+        text = self._texts.line(rng, language, random=self._mix.has_random_words)[
+            : LONGEST_TEXT.get(language, LONGEST_SQUARE_TEXT)
+        ]
         text = " ".join(text.split()) if source == "row" else text.replace(" ", "").upper()[:7]
         if not (any(map(str.isalnum, text)) and self._alphabet.issuperset(text + text.upper())):
             return None

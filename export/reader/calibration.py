@@ -16,8 +16,9 @@ from sklearn.linear_model import LogisticRegression
 from edge_reader import Detector
 from edge_reader.images import Picture
 from edge_reader.reading import Evidence, Reader
+from edge_reader.reading.given import whole_picture
 from edge_reader.reading.language import Steering
-from edge_reader.reading.reader import RETAKES, whole_picture
+from edge_reader.reading.reader import RETAKES
 from edge_reader.reading.strips import Kind
 
 from ..evaluate.texts import plain, touch

@@ -40,7 +40,10 @@ def fit(
     inner = [p for name, p in model.columns.named_parameters() if p.ndim == 4 and "figures" not in name]
     others = [p for p in model.columns.parameters() if all(p is not q for q in inner)]
     muon = Muon(inner, MUON_RATE, MUON_DECAY, torch.bfloat16 if is_quick else torch.float32)
-    groups = [{"params": others, "weight_decay": 0}, {"params": model.table.parameters(), "betas": TABLE_BETAS}]
+    groups = [
+        {"params": others, "weight_decay": 0},
+        {"params": model.table.parameters(), "betas": TABLE_BETAS},
+    ]
     adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=TABLE_DECAY, fused=True)  # type: ignore[arg-type]
     average = copy.deepcopy(model)
     parts: dict = {"model": model, "average": average, "muon": muon, "adam": adam}

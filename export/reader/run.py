@@ -106,7 +106,14 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "went_on_from": recipe.start
             and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
         }
-        calibrate(draft, alphabet, provenance, photos, Batches(texts, photos, alphabet, REAL_WORDS), recipe.drawn_trials)
+        calibrate(
+            draft,
+            alphabet,
+            provenance,
+            photos,
+            Batches(texts, photos, alphabet, REAL_WORDS),
+            recipe.drawn_trials,
+        )
         draft.replace(out.resolve())
 
 

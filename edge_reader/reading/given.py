@@ -1,0 +1,38 @@
+"""Lines that a caller has found, and only wants read."""
+
+from __future__ import annotations
+
+import reprlib
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..errors import SettingsError
+from ..images import Picture
+from ..result import Line, as_quad
+from ..scripts import Script
+from . import strips
+
+FARTHEST = 1e6
+"""Pixels from the picture's corner."""
+COLUMN_SHAPE = 1.6
+
+
+def given_line(quad: ArrayLike) -> Line:
+    """A line that a caller has found. One that is much taller than wide is first taken for a column."""
+    try:
+        corners = np.array(quad, np.float64).reshape(4, 2)
+    except (TypeError, ValueError):
+        raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
+    if not (np.abs(corners) < FARTHEST).all():
+        raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
+    width, height = strips.size_of(corners)
+    if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
+        corners = corners[[0, 3, 2, 1]]  # Anticlockwise corners would give a mirror image.
+        width, height = height, width
+    return Line(as_quad(corners), Script.OTHER, 1.0, vertical=height > COLUMN_SHAPE * width)
+
+
+def whole_picture(picture: Picture) -> Line:
+    return given_line(strips.SQUARE * (picture.width, picture.height))
