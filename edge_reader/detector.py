@@ -20,7 +20,7 @@ from .images import Picture, PictureSource, load_picture
 from .meaning import Explainer, arrange, group_lines, make_signs
 from .options import Options
 from .reading import Reader
-from .reading.given import given_line, whole_picture
+from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
 from .result import Line, Result
 
@@ -87,7 +87,7 @@ class Detector:
         if self.reader is None:
             raise SettingsError("this detector does not read; make it with Detector(read=True)")
         picture = load_picture(source, full_size=True)
-        lines = (whole_picture(picture),) if quads is None else tuple(map(given_line, quads))
+        lines = (whole_picture(picture),) if quads is None else given_lines(quads)
         given = Result(lines, picture.width, picture.height)
         return self._after_finding(picture, given, Meter(), math.inf, reorder=False)
 

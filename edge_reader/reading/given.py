@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import reprlib
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
@@ -17,6 +18,12 @@ from . import strips
 FARTHEST = 1e6
 """Pixels from the picture's corner."""
 COLUMN_SHAPE = 1.6
+
+
+def given_lines(quads: Iterable[ArrayLike]) -> tuple[Line, ...]:
+    if not isinstance(quads, Iterable):
+        raise SettingsError(f"quads must be a list, not {reprlib.repr(quads)}")
+    return tuple(map(given_line, quads))
 
 
 def given_line(quad: ArrayLike) -> Line:

@@ -39,7 +39,7 @@ class Grams:
     groups: np.ndarray
     """uint8: each class's group. Spaces and punctuation are group 0, which also stands before a line."""
     changes: np.ndarray
-    """(groups, groups) float32: the log of how much likelier the second is after the first than anywhere."""
+    """(groups, groups) float32: nats, at most 0, for a character of the second after one of the first."""
 
     @classmethod
     def load(cls, path: Path) -> Grams:

@@ -26,7 +26,8 @@ def cold_start(picture: Path, options: Mapping[str, Any]) -> ColdStart:
     words = ["detect", "--format=jsonl"]
     for name, value in options.items():
         text = ",".join(value) if isinstance(value, list) else value
-        words.append(f"--{name.replace('_', '-')}" + ("" if value is True else f"={text}"))
+        flag = "no-" * (value is False) + name.replace("_", "-")
+        words.append(f"--{flag}" if isinstance(value, bool) else f"--{flag}={text}")
     seconds, peak_mb = _probe("command", *words, "--", str(picture))
     return ColdStart(seconds, peak_mb)
 

@@ -1,4 +1,4 @@
-"""The detector that we measure against: PP-OCR's, as the RapidOCR wheel ships it."""
+"""What we measure against: PP-OCRv6 small, as the RapidOCR wheel ships it, and tiny, in faster-paddle."""
 
 from __future__ import annotations
 
@@ -11,16 +11,18 @@ from .race import Found
 
 USUAL_SIDE = 640
 SIDES = (192, 256, 320, USUAL_SIDE)
+LEAST_SCORE = 0.5
+"""PP-OCR's own default: a text that scores less is dropped."""
 
 
 class Peer:
     """On one thread, and given every help: no enlarging of its own, and the boxes that score best."""
 
-    def __init__(self, side: int = USUAL_SIDE) -> None:
+    def __init__(self, side: int = USUAL_SIDE, *, read: bool = False) -> None:
         """`side` is the longer side, in pixels, at which it sees a picture."""
         from rapidocr import RapidOCR
 
-        self.side, self.name = side, f"PP-OCR {side} px"
+        self.side, self.name = side, "PP-OCRv6 small" if read else f"PP-OCR {side} px"
         settings = {
             "Det.limit_type": "min",
             "Det.limit_side_len": 32,
@@ -31,12 +33,47 @@ class Peer:
             "Global.log_level": "error",
         }
         ocr = RapidOCR(params=settings)
-        ocr(np.zeros((64, 64, 3), np.uint8), use_cls=False, use_rec=False)  # loads the detector alone
+        # Each network is loaded when it is first needed.
+        sample = cv2.putText(np.zeros((64, 256, 3), np.uint8), "OPEN", (20, 48), 0, 1.5, (255, 255, 255), 3)
+        ocr(sample, use_cls=False, use_rec=read)
         self._detect: Any = ocr.text_det
+        self._recognise: Any = ocr.text_rec if read else None
 
     def __call__(self, pixels: np.ndarray) -> Found:
         zoom = self.side / max(pixels.shape[:2])
         size = np.maximum(np.rint(zoom * np.array(pixels.shape[1::-1])), 1).astype(int).tolist()
         seen = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC if zoom >= 1 else cv2.INTER_AREA)
         boxes = self._detect(seen if seen.ndim == 3 else cv2.cvtColor(seen, cv2.COLOR_GRAY2BGR)).boxes
-        return Found([] if boxes is None else list(boxes / zoom))
+        quads = [] if boxes is None else list(boxes / zoom)
+        return Found(quads, texts=[self._read(pixels, quad) for quad in quads] if self._recognise else None)
+
+    def _read(self, pixels: np.ndarray, quad: np.ndarray) -> str:
+        """One line a call, which is its quickest way on one core: a batch is padded to its longest line."""
+        from rapidocr.ch_ppocr_rec import TextRecInput
+        from rapidocr.utils.process_img import get_rotate_crop_image
+
+        crop = get_rotate_crop_image(pixels, quad.astype(np.float32))
+        read = self._recognise(
+            TextRecInput(img=[crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)])
+        )
+        return str(read.txts[0]) if read.scores[0] >= LEAST_SCORE else ""
+
+
+class TinyPeer:
+    """The quickest PP-OCR that reads, in a native pipeline, on one thread."""
+
+    name = "PP-OCRv6 tiny"
+
+    def __init__(self) -> None:
+        from faster_paddle import OcrEngine
+
+        self._engine = OcrEngine(model_size="tiny", threads=1, det_max_side=USUAL_SIDE, det_min_side=0)
+
+    def __call__(self, pixels: np.ndarray) -> Found:
+        # It takes only files, and BMP costs least to make and to decode.
+        found = self._engine.ocr(cv2.imencode(".bmp", pixels)[1].tobytes())["bounds"].values()
+        boxes = [(*each["topLeftCoord"], *each["bottomRightCoord"]) for each in found]
+        quads = [np.array(box, np.float32)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2) for box in boxes]
+        return Found(
+            quads, texts=[each["text"] if each["confidence"] >= LEAST_SCORE else "" for each in found]
+        )

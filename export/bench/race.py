@@ -14,6 +14,7 @@ from tqdm import tqdm
 
 from edge_reader import Detector
 
+from ..evaluate.texts import TextTally, compare_texts
 from ..labels import Label
 from ..pictures import load_named
 from ..scoring import Tally, compare
@@ -23,6 +24,7 @@ class Found(NamedTuple):
     quads: Sequence[np.ndarray]
     scripts: Sequence[str] | None = None
     stage_ms: Mapping[str, float] = {}
+    texts: Sequence[str | None] | None = None
 
 
 Runner = Callable[[np.ndarray], Found]
@@ -44,14 +46,16 @@ class Standing:
     stage_ms: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
     tallies: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     """One a labelled folder."""
+    texts: dict[str, TextTally] = field(default_factory=lambda: defaultdict(TextTally))
 
 
 def finder_of(detector: Detector) -> Runner:
     def find(pixels: np.ndarray) -> Found:
         result = detector.detect(pixels)
         lines = result.lines
+        quads, scripts = [np.array(line.quad) for line in lines], [line.script for line in lines]
         return Found(
-            [np.array(line.quad) for line in lines], [line.script for line in lines], result.timing_ms
+            quads, scripts, result.timing_ms, [line.text for line in lines] if detector.reader else None
         )
 
     return find
@@ -75,4 +79,6 @@ def race(finders: Mapping[str, Runner], heats: Sequence[Heat]) -> dict[str, Stan
             if heat.labels is not None:
                 quads = [quad * enlargement for quad in found.quads]
                 standing.tallies[heat.folder] += compare(heat.labels, quads, found.scripts).tally
+                if found.texts is not None:
+                    standing.texts[heat.folder] += compare_texts(heat.labels, quads, found.texts)
     return standings

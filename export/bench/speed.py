@@ -22,7 +22,8 @@ STARTS = 3
 
 
 def measure(pictures: Sequence[Path], options: Mapping[str, Any]) -> dict[str, Any]:
-    ours, peer = finder_of(Detector(**options)), Peer()
+    options = {"read": True, **options}
+    ours, peer = finder_of(Detector(**options)), Peer(read=options["read"])
     heats = [Heat(picture) for picture in pictures] * -(-FEWEST_HEATS // len(pictures))
     own, theirs = race({"ours": ours, "peer": peer}, heats).values()
     largest = max(pictures, key=lambda path: path.stat().st_size)

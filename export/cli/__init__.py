@@ -18,7 +18,7 @@ COMMANDS = {
 }
 EXTRA_OF = dict.fromkeys(
     ("matplotlib", "onnx", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export"
-) | {"torch": "torch"}
+) | {"torch": "torch", "faster_paddle": "bench"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

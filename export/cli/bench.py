@@ -14,7 +14,7 @@ from edge_reader.cli.options import add_detector_options, detector_options
 from edge_reader.demo import PICTURE
 from edge_reader.errors import PictureError, SettingsError
 
-from ..bench import frontier, growth, live, speed
+from ..bench import frontier, growth, live, speed, text
 from ..labels import read_folder
 from ..pictures import spread
 
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="pictures or folders (default: the bundled picture)")
     mode = parser.add_mutually_exclusive_group().add_argument
+    mode("--text", action="store_true", help="from photo to text, beside PP-OCR, on labelled folders")
     mode("--frontier", action="store_true", help="F against time for each effort, on labelled folders")
     mode("--growth", action="store_true", help="time and memory at ten times the pixels and the blobs")
     mode("--live", action="store_true", help="latency, drops and memory on a drawn video, or on PATH")
@@ -39,7 +40,10 @@ def run(args: argparse.Namespace) -> int:
     _check_usage(args)
     cv2.setNumThreads(1)  # the peer's resizing too must stay on one thread
     options = detector_options(args)
-    if args.frontier:
+    if args.text:
+        record = text.measure({path: spread(read_folder(path), args.limit) for path in args.paths}, options)
+        _print(args, record, text.to_text(record))
+    elif args.frontier:
         folders = {path: spread(read_folder(path), args.limit) for path in args.paths}
         record = frontier.measure(folders, options)
         _print(args, record, frontier.to_text(record))
@@ -64,8 +68,10 @@ def _check_usage(args: argparse.Namespace) -> None:
     """Before the run, which may take many minutes."""
     if args.plot and not (args.frontier and args.plot.suffix.lower() in (".png", ".svg", ".pdf")):
         raise SettingsError("--plot goes with --frontier, and must name a .png, .svg or .pdf file")
-    if args.frontier and not args.paths:
-        raise SettingsError("--frontier needs at least one folder of labelled pictures")
+    if (args.frontier or args.text) and not args.paths:
+        raise SettingsError(
+            f"--{'text' if args.text else 'frontier'} needs at least one folder of labelled pictures"
+        )
     if args.frontier and args.effort:
         raise SettingsError("--frontier runs every effort, so it takes no --effort")
     if args.frames is not None and not (args.live and args.frames >= live.CHECKPOINTS):
@@ -83,5 +89,5 @@ def _pictures(path: str) -> list[Path]:
     return [Path(item.source) for item in inputs]
 
 
-def _print(args: argparse.Namespace, record: dict[str, Any], text: str) -> None:
-    print(json.dumps({"version": VERSION, **record}) if args.json else text, flush=True)
+def _print(args: argparse.Namespace, record: dict[str, Any], table: str) -> None:
+    print(json.dumps({"version": VERSION, **record}) if args.json else table, flush=True)

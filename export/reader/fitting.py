@@ -80,7 +80,7 @@ def fit(
                     mean.lerp_(now, weight)
         if done % SAVE_EVERY == 0 or done == steps:
             state = {name: part.state_dict() for name, part in parts.items()}
-            torch.save(state | {"done": done, "alphabet": model.alphabet}, checkpoint.with_suffix(".part"))
+            torch.save(state | {"done": done}, checkpoint.with_suffix(".part"))
             checkpoint.with_suffix(".part").replace(checkpoint)
             pace = (time.monotonic() - started) / totals["steps"]
             figures = ", ".join(f"{name} {totals[name] / totals['steps']:.3f}" for name in terms)

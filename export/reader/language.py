@@ -14,8 +14,8 @@ DISCOUNT = 0.85
 MOST_GRAMS = 650_000
 BITS = np.uint64(16)
 GROUPS = ("mark", "digit", "capital", "small", "HANGUL", "CJK", "HIRAGANA", "KATAKANA")
-MOST_SURPRISE = 6.0
-"""Nats for a change of group that the lines never make."""
+ORDINARY_SURPRISE, MOST_SURPRISE = 2.0, 6.0
+"""Nats. A change of group is free up to the first, so that only odd ones cost, such as Han to Hangul."""
 
 
 def group_of(character: str) -> int:
@@ -103,7 +103,6 @@ def _changes(groups: np.ndarray) -> np.ndarray:
     pairs = np.ones((len(GROUPS),) * 2)
     np.add.at(pairs, (groups[:-1], groups[1:]), 1)
     odds = np.log(pairs * pairs.sum() / pairs.sum(axis=0) / pairs.sum(axis=1, keepdims=True))
-    # Staying in a group costs nothing, or long runs of a rare script would be paid for their length.
-    changes = (odds - np.diag(odds)[:, None]).clip(-MOST_SURPRISE, 0).astype(np.float32)
+    changes = (odds + ORDINARY_SURPRISE).clip(-MOST_SURPRISE, 0).astype(np.float32)
     changes[0] = changes[:, 0] = 0  # Anything may stand beside a space or a mark.
     return changes

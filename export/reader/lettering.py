@@ -19,7 +19,8 @@ SAMPLES = {"en": "Rag1", "ko": "한글", "ja": "あア駅", "zh-Hans": "车门�
 REGIONS = {"en": "JP", "ko": "KR", "ja": "JP", "zh-Hans": "SC", "zh-Hant": "TC"}
 NOT_FOR_TEXT = re.compile(
     r"Symbols|D050000L|Keyboard|Math|DSEG|Initials|Sousyo|Mono CJK|UnJamo|unifur"
-    r"|Yetgul|YetHangul|Code|-ex|Sharp|Roadgeek.*(Arrows|Icons)|HK|MBE|Hei Mono|Kai Mono|SC\d|SmallCaps|Garamond SC|oraeorae|OCR B"
+    r"|Yetgul|YetHangul|Code|-ex|Sharp|Roadgeek.*(Arrows|Icons)|HK|MBE|Hei Mono|Kai Mono"
+    r"|SC\d|SmallCaps|Garamond SC|oraeorae|OCR B"
 )
 KOREAN_MAKERS = re.compile(r"Un[A-Z]|Baekmuk|Nanum|Lexi")  # Their kana and Han are afterthoughts.
 CAPITALS_ONLY = re.compile(r"Bebas|Beteckna")

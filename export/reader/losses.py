@@ -17,6 +17,8 @@ from .network import Recogniser
 WEIGHTS = {"centres": 1.0, "ctc": 0.7, "present": 1.0, "kind": 0.6, "edges": 3.0}
 RIVALS = 4
 """The likeliest classes at each character of a photo join the batch's, so that CTC has to tell them apart."""
+MARKS = " .,-'():&!/·"
+"""These are among every batch's classes."""
 BLANK, BLANK_OR_MARK, ANY = range(3)
 """The first classes of CTC. Transcripts of photos often leave out spaces and punctuation, so there these
 count as blank. In a column, the network need only say where the characters are."""
@@ -51,7 +53,7 @@ def losses(model: Recogniser, batch: Batch, index: Mapping[str, int]) -> dict[st
         rivals = functional.linear(vectors[seen][:200], table, model.table.bias).topk(RIVALS).indices
     return {
         "centres": functional.cross_entropy(scores.float(), torch.tensor(classes)),
-        "ctc": _ctc(model, table, vectors, present, batch, index, rivals.flatten().tolist()),
+        "ctc": ctc(model, table, vectors, present, batch, index, rivals.flatten().tolist()),
         "present": functional.softplus(present[torch.from_numpy(is_empty)]).mean(),
         "kind": functional.cross_entropy(figures[:, KINDS], torch.from_numpy(kinds), ignore_index=-1),
         "edges": functional.smooth_l1_loss(
@@ -60,7 +62,7 @@ def losses(model: Recogniser, batch: Batch, index: Mapping[str, int]) -> dict[st
     }
 
 
-def _ctc(
+def ctc(
     model: Recogniser,
     table: torch.Tensor,
     vectors: torch.Tensor,
@@ -76,7 +78,7 @@ def _ctc(
             is_photo = example.centres is None and example.kind == Kind.ROW
             text = [index[c] for c in example.text if c.isalnum() or not is_photo]
             lines.append((example.kind, is_photo, text, start, example.strip.shape[1] // STRIDE))
-    marks = [index[mark] for mark in " .,-'():&!/·"]
+    marks = [index[mark] for mark in MARKS]
     classes = list(dict.fromkeys([*marks, *(c for _, _, text, _, _ in lines for c in text), *rivals]))
     place = {c: 3 + k for k, c in enumerate(classes)}
     chosen = torch.tensor(classes)

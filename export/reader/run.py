@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import logging
-import pickle
 import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -77,7 +76,7 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "".join(sorted(unknown)),
         )
     batches = Batches(texts, photos, alphabet)
-    _check_checkpoint(checkpoint, alphabet)
+    _claim_checkpoint(checkpoint, recipe, alphabet)
 
     torch.manual_seed(recipe.seed)
     torch.set_num_threads(recipe.jobs)
@@ -145,16 +144,18 @@ def calibrate(
     write(steering, calibration.fit_calibration(reader, trials))
 
 
-def _check_checkpoint(checkpoint: Path, alphabet: str) -> None:
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        fits = not checkpoint.exists() or torch.load(checkpoint)["alphabet"] == alphabet
-    except (RuntimeError, EOFError, LookupError, TypeError, pickle.UnpicklingError):
-        fits = False
-    if not fits:
+def _claim_checkpoint(checkpoint: Path, recipe: Recipe, alphabet: str) -> None:
+    """A run resumes only from its own checkpoint. Its steps and its cores may change on the way."""
+    identity = json.dumps(
+        [recipe.folders, recipe.words, recipe.start, recipe.rate, recipe.seed, alphabet], default=str
+    )
+    note = Path(f"{checkpoint}.json")
+    if checkpoint.exists() and not (note.is_file() and note.read_bytes() == identity.encode()):
         raise SettingsError(
             f"{checkpoint} is not a checkpoint of this run; remove it, or name another with --checkpoint"
         )
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    note.write_bytes(identity.encode())
 
 
 @torch.no_grad()

@@ -45,7 +45,7 @@ def test_the_ratio_is_of_cpu_times_measured_side_by_side(monkeypatch):
 
     monkeypatch.setattr(race, "time", SimpleNamespace(process_time=lambda: now[0]))
     monkeypatch.setattr(speed, "finder_of", lambda _: taking(0.002))
-    monkeypatch.setattr(speed, "Peer", lambda: taking(0.010))
+    monkeypatch.setattr(speed, "Peer", lambda read: taking(0.010))
     monkeypatch.setattr(speed, "FEWEST_HEATS", 2)
     monkeypatch.setattr(speed, "STARTS", 1)
     record = speed.measure([PICTURE], {})
@@ -60,6 +60,15 @@ def test_the_frontier_has_every_effort_and_size_and_draws_them(capsys, tmp_path)
     assert finders["PP-OCR 640 px"]["times_faster"] == 1
     assert min(finders["PP-OCR 320 px"]["mean_f"], finders["balanced"]["mean_f"]) > 0.5
     assert all(caption in (tmp_path / "plot.svg").read_text() for caption in (*EFFORTS, "192 px"))
+
+
+@needs_peer
+@pytest.mark.skipif(not find_spec("faster_paddle"), reason="needs faster-paddle, from the bench extra")
+def test_the_text_race_shows_that_only_we_read_the_demos_hangul(capsys):
+    ours, *peers = bench(capsys, "--text", PICTURE.parent)["readers"]
+    assert [each["name"] for each in peers] == ["PP-OCRv6 small", "PP-OCRv6 tiny"]
+    assert [each["hangul"] for each in (ours, *peers)] == [1, 0, 0]
+    assert all(each["folders"][str(PICTURE.parent)]["exact"] >= 0.5 for each in (ours, *peers))
 
 
 def test_growth_compares_each_case_with_the_usual_one(capsys, monkeypatch):

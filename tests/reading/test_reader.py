@@ -1,0 +1,187 @@
+import json
+import shutil
+import unicodedata
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from edge_reader import Detector, ModelError, SettingsError
+from edge_reader.demo import PICTURE
+from edge_reader.finding.model import BUNDLED as DETECTORS
+from edge_reader.images import load_picture
+from edge_reader.options import Options
+from edge_reader.reading import DOUBTFUL, Reader, pace
+from edge_reader.reading.recogniser import BUNDLED, FILES
+from edge_reader.result import as_quad
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector(read=True)
+
+
+@pytest.mark.parametrize(
+    ("text", "script"),
+    [
+        ("Baggage Claim 12", "latin"),
+        ("Café Mozart", "latin"),
+        ("-17.5", "digit"),
+        ("예약 02-555-0199", "hangul"),
+        ("SRT 승강장", "hangul"),
+        ("地铁二号线", "han"),
+        ("國際機場", "han"),
+        ("新宿へようこそ", "kana"),
+    ],
+)
+def test_any_mix_of_scripts_is_read_and_names_the_line(reader, sign, text, script):
+    picture, line = sign(text, "latin", ink="gold", board="navy")
+    (read,) = reader.read(picture, [line])
+    assert (read.text, read.script, read.quad) == (text, script, line.quad)
+    assert unicodedata.is_normalized("NFC", read.text)
+    assert read.text_score > DOUBTFUL
+
+
+@pytest.mark.parametrize("degrees", [0, 35, 90, 180, 270])
+@pytest.mark.parametrize("start", range(4))
+@pytest.mark.parametrize(("text", "vertical"), [("Departures", False), ("地下鉄入口", True)])
+def test_the_way_up_is_found_whichever_corner_the_detector_began_at(
+    reader, sign, text, vertical, degrees, start
+):
+    picture, line = sign(text, degrees=degrees, vertical=vertical)
+    found = replace(
+        line, quad=as_quad(np.roll(line.quad, start, axis=0)), vertical=vertical != bool(start % 2)
+    )
+    (read,) = reader.read(picture, [found])
+    assert (read.text, read.vertical, read.quad) == (text, vertical, line.quad)
+
+
+def test_a_number_that_reads_both_ways_follows_its_sign(reader, sign):
+    (words, first), (number, second) = sign("Passenger Lounge", degrees=180), sign("9066", degrees=180)
+    picture = load_picture(np.vstack([words.pixels, number.pixels]))
+    quads = np.roll([first.quad, np.add(second.quad, (0, words.height))], 2, axis=1)
+    lines = [replace(first, quad=as_quad(quad)) for quad in quads]
+    assert [line.text for line in reader.read(picture, lines, [[0, 1]])] == ["Passenger Lounge", "9066"]
+    assert reader.read(picture, lines[1:])[0].text == "9906"
+
+
+def test_a_picture_upside_down_gives_the_same_lines_in_the_same_order(detector):
+    upright = cv2.imread(str(PICTURE))
+    texts = [
+        [line.text for line in detector.detect(image).lines]
+        for image in (upright, upright[::-1, ::-1].copy())
+    ]
+    assert (
+        texts[0]
+        == texts[1]
+        == [row.split(",")[-1] for row in PICTURE.with_suffix(".txt").read_text("utf-8").splitlines()]
+    )
+
+
+def test_a_loose_quad_is_tightened_to_the_ink(reader, sign):
+    picture, line = sign("Regional trains")
+    loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))
+    assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Regional trains"
+
+
+def test_a_script_that_we_do_not_read_has_no_text(reader, sign):
+    picture, line = sign("Железнодорожный")
+    (read,) = reader.read(picture, [line])
+    assert (read.script, read.text, read.text_score) == ("other", "", 0)
+    assert reader.read(picture, [replace(line, script="cyrillic")])[0].script == "cyrillic"
+    assert Reader(Options(scripts=["latin"])).read(picture, [line])[0].script == "latin"
+
+
+@pytest.mark.parametrize("grain", [0, 3, 12])
+def test_noise_is_not_given_as_text(detector, grain):
+    rng = np.random.default_rng(grain)
+    pixels = cv2.resize(
+        rng.integers(0, 256, (48 // grain, 240 // grain) if grain else (1, 1), np.uint8), (240, 48)
+    )
+    (line,) = detector.read(pixels).lines
+    assert (line.text, line.text_score) == ("", 0)
+
+
+def test_blur_lowers_the_score_and_frames_add_up(reader, sign):
+    picture, line = sign("Gate 4725")
+    sharp = reader.observe(picture, [line])[0]
+    blurred = reader.observe(load_picture(cv2.GaussianBlur(picture.pixels, (0, 0), 8)), [line])[0]
+    assert blurred.best.score < DOUBTFUL < sharp.best.score
+    assert sharp.log_likelihood("Gate 4725") > sharp.log_likelihood("Gate 4726") + 3
+    assert (blurred + sharp + sharp + sharp).best.text == "Gate 4725"
+
+
+def test_given_quads_are_read_in_their_order_and_a_crop_as_a_whole(detector):
+    lines = detector.detect(PICTURE).lines
+    quads = [line.quad for line in lines[::-1]]
+    assert [line.text for line in detector.read(PICTURE, quads).lines] == [line.text for line in lines[::-1]]
+    assert detector.read(PICTURE, [np.array(quads[0])[[0, 3, 2, 1]]]).lines[0].text == "05:30-23:45"
+    assert detector.read(cv2.imread(str(PICTURE))[440:484, 258:540]).lines[0].text == "05:30-23:45"
+    assert detector.read(PICTURE, []).lines == ()
+
+
+@pytest.mark.parametrize("quad", [[(5, 5)] * 4, [(0, 0), (9e5, 0), (9e5, 1), (0, 1)], np.full((4, 2), -5e4)])
+def test_a_quad_with_nothing_in_it_has_no_text(detector, quad):
+    assert detector.read(PICTURE, [quad]).lines[0].text == ""
+
+
+@pytest.mark.parametrize(
+    "quads", [[[1, 2, 3]], ["text"], [np.full((4, 2), np.nan)], [np.full((4, 2), 1e37)], 7]
+)
+def test_what_is_not_a_quad_is_refused(detector, quads):
+    with pytest.raises(SettingsError, match="quad"):
+        detector.read(PICTURE, quads)
+
+
+def test_a_detector_that_does_not_read_says_so():
+    with pytest.raises(SettingsError, match="read=True"):
+        Detector().read(PICTURE)
+
+
+def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
+    """On a made-up clock, which moves only while the recogniser runs."""
+    detector, now = Detector(read=True, budget_ms=1e5), [0.0]
+    look = detector.reader.recogniser.look
+
+    def slow_look(strips):
+        now[0] += 0.2 * sum(strip.shape[1] for strip in strips)
+        return look(strips)
+
+    monkeypatch.setattr(pace.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(detector.reader.recogniser, "look", slow_look)
+    monkeypatch.setattr(detector.reader._pace, "seconds", 0.2)
+    result = detector.detect(PICTURE)
+    assert result.cut_short
+    assert [line.text is not None for line in result.lines] == [True, False, True, False]
+    assert now[0] <= 100
+
+
+def test_a_model_folder_may_hold_a_detector_or_a_recogniser(tmp_path):
+    own = shutil.copytree(BUNDLED, tmp_path / "own")
+    manifest = json.loads((own / "reader.json").read_bytes())
+    (own / "reader.json").write_text(json.dumps(manifest | {"calibration": {"constant": 0}}))
+    assert {line.text_score for line in Detector(read=True, model=own).detect(PICTURE).lines} == {0.5}
+    assert Detector(read=True, model=DETECTORS / "default").detect(PICTURE).lines[3].text == "05:30-23:45"
+
+
+@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize("damage", ["missing", "empty", "halved"])
+def test_a_damaged_recogniser_is_named(tmp_path, name, damage):
+    part = shutil.copytree(BUNDLED, tmp_path / "own") / name
+    content = part.read_bytes()
+    part.unlink() if damage == "missing" else part.write_bytes(
+        content[: len(content) // 2 * (damage == "halved")]
+    )
+    with pytest.raises(ModelError, match=f"{name} is missing or damaged"):
+        Reader(Options(model=part.parent))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"), [({"format": 2}, "format 2"), ({"alphabet": " ab"}, "different models")]
+)
+def test_a_recogniser_that_does_not_fit_is_refused(tmp_path, change, words):
+    part = shutil.copytree(BUNDLED, tmp_path / "own") / "reader.json"
+    part.write_text(json.dumps(json.loads(part.read_bytes()) | change))
+    with pytest.raises(ModelError, match=words):
+        Reader(Options(model=part.parent))
