@@ -26,7 +26,7 @@ def dispatch(program: str, package: str, commands: Mapping[str, str], argv: Sequ
         for name, summary in commands.items():
             subparser = subparsers.add_parser(name, help=summary, description=summary)
             if words[:1] == [name]:
-                command = import_module(f"{package}.{name}")
+                command = import_module(f"{package}.{name.replace('-', '_')}")
                 command.add_arguments(subparser)
         args = parser.parse_args(words)
         status: int = command.run(args)

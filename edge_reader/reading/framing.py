@@ -18,8 +18,8 @@ AS_FOUND = 1.0
 UPRIGHT = 1.0
 """Most signs are photographed the right way up."""
 LIKE_THE_SIGN, LIKE_THE_PICTURE = 3.0, 1.5
-FULL_VOICE = 24
-"""Columns. A shorter strip says less about the way up, and a longer one at most twice as much."""
+FULL_VOICE, LOUDEST = 20, 4
+"""Columns. A shorter strip says less about the way up, and a longer one up to LOUDEST times as much."""
 LEVEL = 0.005
 """How strongly the edges of a line's ink are drawn towards the frame's own slope."""
 THINNEST = 0.3
@@ -41,7 +41,7 @@ def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Seq
     frames = np.array([along_length(line) for line in lines]) @ np.array([1, 1j])
     # For each turn, the direction in the picture of the characters' tops. y runs down.
     ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
-    voices = np.array([min(len(view.blank) / FULL_VOICE, 2) for view in views])[:, None]
+    voices = np.array([min(len(view.blank) / FULL_VOICE, LOUDEST) for view in views])[:, None]
     kinds = np.array([view.kinds[:TURNS] for view in views])
     own = voices * kinds - UPRIGHT * ups.imag
     own[np.arange(len(lines)), [int(line.vertical) for line in lines]] += AS_FOUND

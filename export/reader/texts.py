@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import csv
 import logging
 import re
 import string
@@ -14,6 +13,7 @@ from pathlib import Path
 from random import Random
 
 from edge_reader.errors import LabelError
+from edge_reader.meaning.lists import read_list
 
 from ..synth.chance import pick
 from ..synth.scripts import HANJA, JIEBA, NUMBER_FORMS
@@ -145,28 +145,28 @@ def language_of(text: str) -> str:
 
 
 def read_lists(folder: Path) -> Iterator[tuple[str, Words]]:
-    """NAME-LANGUAGE.txt has a word, and perhaps its count, on each row. A CSV has a column a language."""
+    """NAME-LANGUAGE.txt has a word, and perhaps its count, on each row. A CSV is as a glossary is."""
     if not folder.is_dir():
         raise LabelError(f"{folder} is not a folder")
-    for path in sorted([*folder.glob("*.txt"), *folder.glob("*.csv")]):
+    for path in sorted(folder.glob("[!.]*.csv")):
+        entries = read_list(path)
+        for language in LANGUAGES:
+            if names := [(entry[language], 1) for entry in entries if language in entry]:
+                yield language, Words.of(path.name, names)
+    for path in sorted(folder.glob("[!.]*.txt")):
+        named = [
+            language for language in LANGUAGES if f"-{path.stem}".lower().endswith(f"-{language}".lower())
+        ]
+        if not named:
+            raise LabelError(
+                f"{path} names no language, as shops-ko.txt does; they are {', '.join(LANGUAGES)}"
+            )
         try:
             rows = path.read_text(encoding="utf-8-sig").splitlines()
         except UnicodeDecodeError:
             raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
-        if path.suffix == ".csv":
-            table = list(csv.DictReader(rows))
-            named = [language for language in LANGUAGES if table and language in table[0]]
-            counts = {language: [(row[language] or "", 1) for row in table] for language in named}
-        else:
-            matches = filter(None, (re.fullmatch(r"(.+?)(?:\s+(\d+))?", row.strip()) for row in rows))
-            named = [language for language in LANGUAGES if f"-{path.stem}".endswith(f"-{language}")]
-            counts = {language: [(match[1], int(match[2] or 1)) for match in matches] for language in named}
-        if not named:
-            raise LabelError(
-                f"{path} names no language. End a .txt file's name with one, as in shops-ko.txt, or head "
-                f"a CSV's columns with them, between commas: {', '.join(LANGUAGES)}"
-            )
-        yield from ((language, Words.of(path.name, counted)) for language, counted in counts.items())
+        matches = filter(None, (re.fullmatch(r"(.+?)(?:\s+(\d{1,15}))?", row.strip()) for row in rows))
+        yield named[0], Words.of(path.name, ((match[1], max(int(match[2] or 1), 1)) for match in matches))
 
 
 def system_lists() -> Iterator[tuple[str, Words]]:
