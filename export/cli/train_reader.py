@@ -10,7 +10,7 @@ from pathlib import Path
 from edge_reader.errors import SettingsError
 from edge_reader.reading.recogniser import BUNDLED
 
-FROM_NOTHING, GOING_ON = (15_000, 1.0), (1000, 0.15)
+FROM_NOTHING, GOING_ON = (15_400, 1.0), (1000, 0.15)
 """The steps, and the share of the full learning rate."""
 
 
