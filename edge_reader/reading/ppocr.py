@@ -37,9 +37,9 @@ class SecondReader:
         options.log_severity_level = 4
         try:
             self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            source = self._session.get_inputs()[0]
-            height, width = (side if isinstance(side, int) and side > 0 else 0 for side in source.shape[2:])
-            self._input, self.height, self._width = source.name, height or HEIGHT, width
+            taken = self._session.get_inputs()[0]
+            height, width = (side if isinstance(side, int) and side > 0 else 0 for side in taken.shape[2:])
+            self._input, self.height, self._width = taken.name, height or HEIGHT, width
             _, classes = self._run(np.zeros((self.height, self.height, 3), np.uint8)).shape
         except Exception as error:  # ONNX Runtime's own errors have no narrower base
             raise ReaderError(f"{model} is not a recogniser in PP-OCR's ONNX form: {error}") from None
@@ -68,7 +68,7 @@ class SecondReader:
 
     def covers(self, text: str, script: str) -> bool:
         """Whether it can read all of a line that seems to say `text`, and was found as `script`."""
-        scripts = {script_of_character(character) for character in text} - {None}
+        scripts: set[str] = set(filter(None, map(script_of_character, text)))
         return (scripts or {script}) <= self.scripts
 
     def read(self, crop: np.ndarray) -> Text:

@@ -152,7 +152,7 @@ class Reader:
 
     def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray) -> Job:
         """The first view is evidence only if it showed the line upright."""
-        turn = Kind(ratings.argmax())
+        turn = Kind(int(ratings.argmax()))
         is_legible = turn == Kind.ROW or first.view.kinds.argmax() == Kind.OTHER_SCRIPT
         evidence = Evidence(turned(line, turn), self.recogniser, (first,) if is_legible else ())
         return Job(line, frame, first, ratings, turn, evidence)
@@ -178,7 +178,8 @@ class Reader:
         sights: dict[int, Sight] = {}
         waiting = list(shots)[::-1]
         while waiting:
-            batch, width = [], FIXED_COST
+            batch: list[int] = []
+            width = FIXED_COST
             while waiting and width < BATCH_WIDTH:
                 k = waiting.pop()
                 more = shots[k].width + FIXED_COST

@@ -99,7 +99,7 @@ class Recogniser:
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
         described = (*self._columns.takes[1:2], *self._columns.gives[1:])
-        if described != (HEIGHT, VECTOR.start + self._classes.takes[-1]) or not (
+        if described != (HEIGHT, VECTOR.start + int(self._classes.takes[-1])) or not (
             self._classes.gives[-1] == len(self.alphabet) == len(self.grams.symbols)
         ):
             raise ModelError(f"the files of the recogniser in {folder} come from different models")

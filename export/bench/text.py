@@ -21,13 +21,11 @@ def measure(folders: Mapping[str, Sequence[Sample]], options: Mapping[str, Any])
     heats = [Heat(each.picture, name, each.labels) for name, samples in folders.items() for each in samples]
     if not any(plain(label.text) for heat in heats for label in heat.labels or ()):
         raise LabelError("these folders have no label with a text, so there is no reading to measure")
-    ours = {
-        "edge-reader": finder_of(
-            Detector(**{**options, "read": True, "reader": None, "reader_scripts": None})
-        )
-    }
-    if options.get("reader"):
-        ours["with the second opinion"] = finder_of(Detector(**{**options, "read": True}))
+    reading: dict[str, Any] = {**options, "read": True}
+    alone = {name: value for name, value in reading.items() if name not in ("reader", "reader_scripts")}
+    ours = {"edge-reader": finder_of(Detector(**alone))}
+    if alone != reading:
+        ours["with the second opinion"] = finder_of(Detector(**reading))
     small, tiny = Peer(read=True), TinyPeer()
     standings = race({**ours, small.name: small, tiny.name: tiny}, heats)
     readers = [

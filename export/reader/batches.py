@@ -51,7 +51,7 @@ class Batches:
     def __init__(self, texts: Texts, photos: Photos, alphabet: Collection[str], mix: Mix = TRAINING) -> None:
         self._mix = mix
         self._texts, self._photos, self._alphabet = texts, photos, set(alphabet)
-        known = [self._alphabet.issuperset(filter(str.isalnum, crop.text)) for crop in photos.crops]
+        known = [all(c in self._alphabet for c in crop.text if c.isalnum()) for crop in photos.crops]
         self._cumulative = list(accumulate(w * k for w, k in zip(photos.weights, known, strict=True)))
         # A few crops are soon learnt by heart, so they are shown less often.
         self._shares = {
@@ -100,7 +100,7 @@ class Batches:
             return draw(rng, set_symbols(rng), Kind.NOT_TEXT, backgrounds)
         if source == "other":
             lettering = set_other_script(rng)
-            return lettering and draw(rng, lettering, Kind.OTHER_SCRIPT, backgrounds)
+            return draw(rng, lettering, Kind.OTHER_SCRIPT, backgrounds) if lettering else None
 
         language = pick(
             rng, self._mix.languages if source == "row" else {**self._mix.languages, **IN_COLUMNS}
@@ -113,7 +113,7 @@ class Batches:
             return None
         if source == "row":
             lettering = set_row(rng, text, language)
-            return lettering and draw(rng, lettering, Kind.ROW, backgrounds)
+            return draw(rng, lettering, Kind.ROW, backgrounds) if lettering else None
         if (lettering := set_column(rng, text, language)) is None:
             return None
         column = draw(rng, lettering, Kind.COLUMN, backgrounds)

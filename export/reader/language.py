@@ -38,8 +38,8 @@ def count_grams(lines: Sequence[str], alphabet: str, most: int = MOST_GRAMS) -> 
     stream = np.where(classes < 0, 0, symbols[classes]).astype(np.uint64)
 
     keys = np.unique(symbols).astype(np.uint64)
-    counts = np.bincount(stream.astype(int), minlength=len(alphabet) + 1)[keys] + 1.0
-    levels = [(keys, counts / counts.sum(), np.ones(len(keys)))]
+    seen = np.bincount(stream.astype(int), minlength=len(alphabet) + 1)[keys] + 1.0
+    levels = [(keys, seen / seen.sum(), np.ones(len(keys)))]
     running, is_whole = stream, stream > 0
     for length in range(2, ORDER + 1):
         running, is_whole = (

@@ -62,8 +62,11 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
     start = recogniser.Recogniser(recipe.start) if recipe.start else None
     lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
     photos = load_photos(recipe.folders)
+    given = fold(recipe.characters)
     known = start.alphabet if start else EVERYDAY
-    further = "".join(c for c in dict.fromkeys(fold(recipe.characters)) if c not in known and not c.isspace())
+    further = "".join(
+        c for c in dict.fromkeys(given + given.upper() + given.lower()) if c not in known and not c.isspace()
+    )
     texts = Texts([*lists, *transcript_lists(crop.text for crop in photos.crops)], further)
     alphabet = "".join(dict.fromkeys(known + further + ("" if start else texts.common_characters())))
     if len(alphabet) > MOST_CHARACTERS:

@@ -31,7 +31,8 @@ def test_no_camera_is_healthy(capsys):
 
 
 @pytest.mark.parametrize(
-    ("words", "subject"), [(["picamera"], "camera"), (["--reader", "gone"], "reader"), (["--model", "gone"], "model")]
+    ("words", "subject"),
+    [(["picamera"], "camera"), (["--reader", "gone"], "reader"), (["--model", "gone"], "model")],
 )
 def test_what_was_asked_for_and_is_missing_fails(capsys, words, subject):
     status, found = examine(capsys, "--effort", "fast", *words)
