@@ -93,7 +93,6 @@ class Live:
         self._reporter = Reporter(
             self.name,
             self._follower,
-            self._detector.explainer,
             on_sighting,
             is_file=found.is_file,
             may_wait=not self.realtime,

@@ -7,14 +7,13 @@ import queue
 import threading
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from ..meaning import Explainer
 from ..reading.crops import straighten
 from ..result import DOUBTFUL
 from ..sightings import Sighting
+from .tracking.anchor import Match
 from .tracking.follower import Follower
-from .tracking.track import Match, Reported, Track
+from .tracking.track import Reported, Track
 from .tracking.tracker import CONFIRMING_HITS
 from .tracking.transcript import SURE
 
@@ -32,16 +31,15 @@ class Reporter:
         self,
         source: str,
         follower: Follower,
-        explainer: Explainer,
         on_sighting: Callable[[Sighting], object] | None,
         *,
         is_file: bool,
         may_wait: bool,
     ) -> None:
         self.count = self.lost = 0
-        self._source, self._follower, self._explainer = source, follower, explainer
+        self._source, self._follower = source, follower
         self._on_sighting, self._is_file, self._may_wait = on_sighting, is_file, may_wait
-        self._jobs: queue.Queue[Callable[[], Sighting] | None] = queue.Queue(MOST_BACKLOG)
+        self._jobs: queue.Queue[Sighting | Track | None] = queue.Queue(MOST_BACKLOG)
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="reporter", daemon=True)
         self._thread.start()
@@ -77,7 +75,7 @@ class Reporter:
         self._raise_any_error()
 
     def _has_settled(self, track: Track, clock: float) -> bool:
-        framing, transcript, result = track.framing, track.transcript, self._follower.result
+        anchor, transcript = track.anchor, track.transcript
         if not self._follower.readings:
             wait = UNREAD_SETTLING_S
         elif not transcript.readings:
@@ -86,21 +84,19 @@ class Reporter:
             return track.match is Match.SAME and clock - transcript.changed_at >= CHANGE_SETTLING_S
         else:
             wait = next(seconds for least, seconds in SETTLING_S if transcript.score >= least)
-        if track.match is not Match.SAME or clock - max(transcript.changed_at, framing.improved_at) < wait:
+        if track.match is not Match.SAME or clock - max(transcript.changed_at, anchor.improved_at) < wait:
             return False
-        return track.previous_text is not None or framing.is_clear_of((result.width, result.height))
+        return track.previous_text is not None or anchor.is_clear()
 
     def _report(self, track: Track, has_ended: bool = False) -> None:
-        stack = track.framing.stack
+        stack = track.anchor.stack
         if track.reported or not (track.number and stack.frames):
             return
         if track.hits < CONFIRMING_HITS and track.previous_text is None:
             return
         if self._on_sighting:
-            if has_ended and self._follower.readings and not track.transcript.evidence:
-                job: Callable[[], Sighting] = partial(self._sighting_of, track)  # Its reading can wait.
-            else:
-                job = partial(replace, self._sighting_of(track))
+            # A track that has ended changes no more, so the other thread may read it if the budget has not.
+            job = track if has_ended else self._sighting_of(track)
             try:
                 self._jobs.put(job, block=self._may_wait)
             except queue.Full:
@@ -113,11 +109,11 @@ class Reporter:
         readings = self._follower.readings
         if readings and not track.transcript.evidence:
             readings.read_stack(track, track.seen_at)
-        line = track.line(track.framing.whole_quad)
+        line = track.line(track.anchor.whole_quad)
         if readings and (shown := track.explained) and shown.text == line.text:
             line = replace(line, language=shown.language, romanized=shown.romanized, meaning=shown.meaning)
         elif readings:
-            (line,) = self._explainer.explain([line])
+            (line,) = readings.explain([line])
         return Sighting(
             self._source,
             track.first_seen,
@@ -137,7 +133,7 @@ class Reporter:
         while job := self._jobs.get():
             try:
                 assert self._on_sighting
-                self._on_sighting(job())
+                self._on_sighting(job if isinstance(job, Sighting) else self._sighting_of(job))
                 self.count += 1
             except Exception as error:
                 self._error = self._error or error

@@ -112,6 +112,12 @@ def test_a_board_that_goes_blank_between_two_texts_still_tells_of_the_change(pla
     assert changes(sightings) == [("boarding", "departed")]
 
 
+def test_a_line_that_came_in_from_the_edge_can_still_change(play):
+    old, new = (board((100, 70, "Central Station"), (100, 150, text)) for text in ("14:08", "14:09"))
+    _, sightings = play([moved(old, x) for x in (-80, -60, -40, -20, *[0] * 6)] + [new] * 5)
+    assert changes(sightings) == [("1408", "1409")]
+
+
 def test_a_blinking_colon_and_a_new_colour_are_no_change(play):
     states = [board((100, 70, "14"), (140, 70, mark), (150, 70, "35")) for mark in (":", "")]
     red = board((100, 70, "14"), (140, 70, ":"), (150, 70, "35"), colour=(20, 20, 150))
@@ -144,6 +150,10 @@ SCENES = {
     "has a train pass under it": train_under_the_sign,
     "is hidden for a moment": lambda: hidden_by(0, 480, 8),
     "is half hidden for long": lambda: hidden_by(215, 400, 40),
+    "has a pole put before it": lambda: hidden_by(196, 212, 8),
+    "leaves by the top and comes back": lambda: [
+        moved(SIGN, 0, y) for y in [*[0] * 7, -40, -70, *[-90] * 8, -50, 0, 0]
+    ],
     "goes out of focus": lambda: [SIGN] * 7 + [cv2.GaussianBlur(SIGN, (0, 0), 3.5)] * 8 + [SIGN] * 4,
     "is tilted": lambda: [moved(SIGN, n, degrees=20 + n) for n in range(10)],
     "is lost in a jerk": lambda: [SIGN] * 7 + [moved(SIGN, 70, 95)] * 5,

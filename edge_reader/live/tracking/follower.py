@@ -116,7 +116,7 @@ class Follower:
         lines = tuple(track.line() for track in tracks)
         signs = make_signs(lines, self._layout.groups)
         if self.readings:
-            lines = self._detector.explainer.explain(lines, signs)
+            lines = self.readings.explain(lines, signs)
             for track, line in zip(tracks, lines, strict=True):
                 track.explained = line
             cut_short |= self._budget_s < math.inf and any(line.text is None for line in lines)

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from enum import Enum, auto
 
 import numpy as np
 
 from ...result import DOUBTFUL
+from .anchor import SLACK, Match
 from .geometry import sides, thickness
-from .track import SLACK, Match, Track
+from .stack import Fit
+from .track import Track
 from .transcript import SURE
 
 BETTER = 1.15  # times the worth, with which another framing of unchanged pixels wins at once
@@ -21,6 +25,7 @@ HELD_S = 0.25  # for which a text must have stood before it can be said to chang
 BLURRED = 1.5  # times the crispness, past which focus may explain a difference
 REWRITTEN = 0.1  # the least misfit that is a change, where there is no text to ask
 CLOSER_LOOK = 4  # frames of new text that are stacked before a doubtful reading counts as a change
+SLIGHT = 0.3  # a misfit that is averaged into the stack, once the text is known to be the same
 TOUCHING = np.array([0.2, 0.05])  # line heights from the frame's edge
 
 
@@ -31,9 +36,9 @@ class Verdict(Enum):
     CHANGED = auto()
 
 
-def judge(olds: Sequence[Track], news: Sequence[Track], size: tuple[int, int], clock: float) -> Verdict:
+def judge(olds: Sequence[Track], news: Sequence[Track], clock: float) -> Verdict:
     """Both are in reading order. Where there is a reader, it has seen the candidates."""
-    if _is_entering(olds, news, size):
+    if any(old.anchor.has_come_in for old in olds) and _growth(olds, news) > -SLACK:
         return Verdict.SAME
     if all(old.match is Match.SAME for old in olds):
         return Verdict.SAME if _frames_it_better(olds, news) else Verdict.WAIT
@@ -42,51 +47,70 @@ def judge(olds: Sequence[Track], news: Sequence[Track], size: tuple[int, int], c
         return Verdict.SAME
     if not all(_is_steady(new, clock) for new in news):
         return Verdict.WAIT
+    if _is_cut_off(olds, news) or all(fit and fit.is_covered for fit in _fits(olds)):
+        if _is_part(was, now):
+            return Verdict.SAME  # Something has stopped hiding a part of it.
+        if _is_part(now, was) or _score(news) < SURE:
+            return Verdict.WAIT
+    return _judge_new_look(olds, news)
 
-    was_sure, now_sure = (min(track.transcript.score for track in side) >= DOUBTFUL for side in (olds, news))
+
+def _judge_new_look(olds: Sequence[Track], news: Sequence[Track]) -> Verdict:
+    """The pixels are not as they were, they hold still, and nothing is in front of the line."""
+    was, now = letters_of(olds), letters_of(news)
     is_one_line = len(olds) == len(news) == 1
     differs = was != now and (not is_one_line or olds[0].transcript.contradicts(news[0].transcript))
-    fits = [old.framing.fit for old in olds if old.match is not Match.SAME]
-    is_cut_off = any(old.framing.began_whole for old in olds) and not all(
-        new.framing.is_clear_of(size, TOUCHING) for new in news
-    )
-    is_covered = is_cut_off or all(fit and fit.is_covered for fit in fits)
-    if is_covered and was and was in now:
-        return Verdict.SAME  # Something has stopped hiding a part of it.
-    if is_covered and (now in was or not now_sure):
-        return Verdict.WAIT
-    is_beyond_doubt = min(track.transcript.score for track in (*olds, *news)) >= SURE
-    if (
-        not is_beyond_doubt
-        and all(_is_unsettled(old) for old in olds)
-        and _crispness(news) > _crispness(olds) / BLURRED
-    ):
-        return Verdict.SAME
-    if differs and was_sure and now_sure:
+    lower, higher = sorted((_score(olds), _score(news)))
+    was_steady = not all(map(_is_unsettled, olds))
+    if differs and lower >= (DOUBTFUL if was_steady else SURE):
         return Verdict.CHANGED
 
+    # The readings leave it open, so the pixels decide, unless the focus explains them.
     focus = _crispness(news) / _crispness(olds)
     if focus < 1 / BLURRED:
         return Verdict.WAIT
-    if focus > BLURRED:
+    if focus > BLURRED or not was_steady or _is_noise(olds):
         return Verdict.SAME
-    if not (was_sure or now_sure):
-        is_rewritten = any(not fit or fit.misfit > REWRITTEN * max(focus, 1 / focus) ** 4 for fit in fits)
-        has_text = bool(was or now)
-        return (
-            Verdict.CHANGED
-            if is_rewritten and (differs or not has_text) and not _is_noise(olds)
-            else Verdict.SAME
-        )
-    if not now_sure and min(new.framing.stack.frames for new in news) < CLOSER_LOOK:
+    if higher < DOUBTFUL:
+        least = REWRITTEN * max(focus, 1 / focus) ** 4
+        is_rewritten = any(not fit or fit.misfit > least for fit in _fits(olds))
+        return Verdict.CHANGED if is_rewritten and (differs or not (was or now)) else Verdict.SAME
+    if _score(news) < DOUBTFUL and min(new.anchor.stack.frames for new in news) < CLOSER_LOOK:
         return Verdict.WAIT
-    return Verdict.CHANGED if was and (differs or not now) else Verdict.SAME
+    return Verdict.CHANGED if differs or not now else Verdict.SAME
+
+
+def _score(tracks: Sequence[Track]) -> float:
+    return min(track.transcript.score for track in tracks)
+
+
+def _fits(olds: Sequence[Track]) -> list[Fit | None]:
+    return [old.anchor.fit for old in olds if old.match is not Match.SAME]
+
+
+def _is_part(part: str, whole: str) -> bool:
+    """One letter may be wrong: the one that is half hidden."""
+    shared = sum(block.size for block in SequenceMatcher(None, part, whole, False).get_matching_blocks())
+    return 0 < len(part) < len(whole) and shared >= max(len(part) - 1, 1)
+
+
+def _is_cut_off(olds: Sequence[Track], news: Sequence[Track]) -> bool:
+    return any(old.anchor.is_whole for old in olds) and not all(new.anchor.is_clear(TOUCHING) for new in news)
 
 
 def _is_unsettled(old: Track) -> bool:
     """Its reading or its picture was still improving, so another reading is no sign of another text."""
-    framing = old.framing
-    return not old.reported and framing.same_at - max(old.transcript.changed_at, framing.improved_at) < HELD_S
+    anchor = old.anchor
+    return not old.reported and anchor.same_at - max(old.transcript.changed_at, anchor.improved_at) < HELD_S
+
+
+def looks_no_better(old: Track, new: Track) -> bool:
+    """Whether the old stack, with all its frames, is still the better picture of the line."""
+    fit = old.anchor.fit
+    if not fit or old.match is not Match.ALTERED or old.transcript.letters != new.transcript.letters:
+        return False
+    is_blurred = fit.crispness * math.sqrt(BLURRED) < old.anchor.stack.crispness
+    return (is_blurred or fit.misfit < SLIGHT) and old.anchor.frames_alike(old.anchor.place(new.line())[0])
 
 
 def _is_noise(olds: Sequence[Track]) -> bool:
@@ -98,7 +122,7 @@ def letters_of(tracks: Sequence[Track]) -> str:
     return "".join(track.transcript.letters for track in tracks)
 
 
-def length_of(tracks: Sequence[Track]) -> float:
+def _length_of(tracks: Sequence[Track]) -> float:
     """From the start of the first to the end of the last."""
     corners = np.concatenate([track.quad for track in tracks])
     axis = max((track.quad for track in tracks), key=lambda quad: sides(quad)[0])
@@ -107,17 +131,16 @@ def length_of(tracks: Sequence[Track]) -> float:
 
 def _growth(olds: Sequence[Track], news: Sequence[Track]) -> float:
     """In line heights."""
-    return (length_of(news) - length_of(olds)) / thickness(olds[0].quad)
-
-
-def _is_entering(olds: Sequence[Track], news: Sequence[Track], size: tuple[int, int]) -> bool:
-    """The line was cut by the frame's edge, and has since come further in."""
-    return any(old.framing.has_come_in(size) for old in olds) and _growth(olds, news) > -SLACK
+    return (_length_of(news) - _length_of(olds)) / thickness(olds[0].quad)
 
 
 def reads_better(olds: Sequence[Track], news: Sequence[Track]) -> bool:
     was, now = (sum(track.transcript.worth for track in side) for side in (olds, news))
-    return now > BETTER * was and min(new.transcript.readings for new in news) > 1
+    return (
+        now > BETTER * was
+        and min(new.transcript.readings for new in news) > 1
+        and not _is_cut_off(olds, news)
+    )
 
 
 def _frames_it_better(olds: Sequence[Track], news: Sequence[Track]) -> bool:
@@ -134,10 +157,10 @@ def _frames_it_better(olds: Sequence[Track], news: Sequence[Track]) -> bool:
 
 
 def _is_steady(new: Track, clock: float) -> bool:
-    framing = new.framing
-    holds = framing.stack.frames > 1 and clock - framing.began_at > 0.99 * STEADY_S
+    anchor = new.anchor
+    holds = anchor.stack.frames > 1 and clock - anchor.began_at > 0.99 * STEADY_S
     return (holds and new.transcript.readings != 1) or clock - new.began_at >= RESTLESS_S
 
 
 def _crispness(tracks: Sequence[Track]) -> float:
-    return max(*(track.framing.stack.crispness for track in tracks), 1e-6)
+    return max(*(track.anchor.stack.crispness for track in tracks), 1e-6)

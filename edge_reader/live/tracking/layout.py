@@ -28,7 +28,7 @@ class Layout:
 
     def update(self, shown: Sequence[Track], frame: Picture, clock: float, still: bool) -> bool:
         """Say if the tracks were grouped afresh."""
-        turns = {track: track.framing.layout.winner for track in shown}
+        turns = {track: track.anchor.layout.winner for track in shown}
         if turns == self._turns and (still or clock - self._grouped_at < REGROUP_S):
             return False
         lines = tuple(track.line() for track in shown)

@@ -12,9 +12,12 @@ import numpy as np
 from ...images import Picture
 from ...meaning import Explainer, group_lines
 from ...reading import Reader
+from ...result import Line, Sign
+from .anchor import Match
 from .geometry import nearest_turn
-from .track import Match, State, Track, Vote
+from .track import State, Track
 from .transcript import SURE, Transcript
+from .vote import Vote
 
 log = logging.getLogger(__name__)
 
@@ -29,6 +32,7 @@ STARVED_S = 1.0  # after which one line is read though the budget has no room fo
 class Readings:
     def __init__(self, reader: Reader, explainer: Explainer) -> None:
         self._reader, self._conclude = reader, partial(explainer.conclude, reader)
+        self._explainer = explainer
         self._read_at = -math.inf
         self._has_failed = False
 
@@ -61,13 +65,13 @@ class Readings:
 
     def read_stack(self, track: Track, clock: float, until: float = math.inf) -> None:
         picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])
-        track.framing.stack.news = 0
+        track.anchor.stack.news = 0
         try:
             (evidence,) = self._reader.observe(picture, [line], until=until)
             turn = nearest_turn(np.array(line.quad), np.array(evidence.line.quad))
             if turn and evidence.best.score > track.transcript.score:
-                track.framing.layout = Vote(
-                    ((track.framing.layout.winner[0] + turn) % 4, evidence.line.vertical)
+                track.anchor.layout = Vote(
+                    ((track.anchor.layout.winner[0] + turn) % 4, evidence.line.vertical)
                 )
                 track.transcript, turn = Transcript(), 0
             track.transcript.read_at = clock
@@ -76,6 +80,13 @@ class Readings:
         except Exception:
             self._note_failure(track, clock)
 
+    def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
+        try:
+            return self._explainer.explain(lines, signs)
+        except Exception:
+            self._log_failure()
+            return tuple(lines) if len(lines) == 1 else tuple(self.explain([line])[0] for line in lines)
+
     def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float) -> bool:
         """From the frame and together, where the lines of a sign help each other to find the way up."""
         lines = [track.line() for track in tracks]
@@ -83,10 +94,8 @@ class Readings:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), until)
             for track, evidence in zip(tracks, seen, strict=True):
                 if evidence.sights and not track.transcript.evidence:
-                    track.framing.layout = Vote(
-                        (track.framing.place(evidence.line)[1], evidence.line.vertical)
-                    )
-                    track.framing.stack.news = float(track.framing.stack.frames > 1)
+                    track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
+                    track.anchor.stack.news = float(track.anchor.stack.frames > 1)
                     track.transcript.add(evidence, self._conclude, clock)
         except Exception:
             if len(tracks) == 1:
@@ -99,6 +108,9 @@ class Readings:
 
     def _note_failure(self, track: Track, clock: float) -> None:
         track.transcript.read_at = clock
+        self._log_failure()
+
+    def _log_failure(self) -> None:
         log.log(
             logging.DEBUG if self._has_failed else logging.ERROR, "a line could not be read", exc_info=True
         )
@@ -106,15 +118,15 @@ class Readings:
 
 
 def _is_due(track: Track, clock: float, still: bool) -> bool:
-    transcript, framing = track.transcript, track.framing
+    transcript, anchor = track.transcript, track.anchor
     since = clock - transcript.read_at
     if not transcript.evidence:
         return since >= PAUSE_S
-    if framing.stack.news < NEWS:
+    if anchor.stack.news < NEWS:
         return False
     if track.state is State.CANDIDATE and track.misses % 2:
         return False
     is_known = transcript.readings >= (2 if transcript.score >= SURE else PATIENCE)
-    if not is_known or framing.improved_at > transcript.read_at:
+    if not is_known or anchor.improved_at > transcript.read_at:
         return True
     return since >= (STILL_PAUSE_S if still and track.reported else PAUSE_S)

@@ -16,23 +16,21 @@ from dataclasses import replace
 import numpy as np
 
 from ...result import DOUBTFUL, Board, Line, Result
-from .geometry import NO_MOTION, overlaps, sides, thickness
-from .identity import BLURRED, Verdict, judge, letters_of, reads_better
+from .anchor import Match
+from .geometry import NO_MOTION, overlaps, sides
+from .identity import BLURRED, Verdict, judge, letters_of, looks_no_better, reads_better
+from .matching import SAME_PLACE, claim, contests, is_near
 from .motion import View
-from .track import Match, Reported, State, Track
+from .track import Reported, State, Track
 from .transcript import SURE
 
 SURE_SCORE = 0.9  # a line that the detector is this sure of is shown from its first frame
 CONFIRMING_HITS = 3  # any other, from this many
-LEAST_IOU = 0.5  # of a track and the detection that continues it
-SAME_PLACE = 0.4  # share of the smaller quad: two tracks that overlap this much are never both shown
-NEAR = 4.0  # line heights, within which a line that was lost may be found again
 BRIDGED_MISSES = 8  # detections for which a missed line without a sure text is still shown
 BRIDGED_DOUBTS = 2  # detections for which a line is still shown though its pixels are not right
 CANDIDATE_MISSES = 6
 REMEMBERED_S = 3.0  # for which a hidden line keeps its number
 MOST_FOLLOWED, LEAST_FOLLOWED = 24, 2  # tracks whose pixels are compared in one frame, in rotation
-SLIGHT = 0.3  # a misfit that is averaged into the stack, once the text is known to be the same
 MERGED = Reported("", 0, 0)
 """Marks a track that needs no sighting, because its line goes on in another."""
 
@@ -75,10 +73,10 @@ class Tracker:
 
     def follow(self, view: View, motion: np.ndarray | None, clock: float, until: float = math.inf) -> None:
         """`motion` is the camera's, or None where the scene was cut."""
-        before = {track: track.framing.drift for track in self.tracks}
+        before = {track: track.anchor.drift for track in self.tracks}
         if motion is not None and motion is not NO_MOTION:
             for track in self.tracks:
-                track.framing.drift = motion @ track.framing.drift
+                track.anchor.drift = motion @ track.anchor.drift
         stayed = 0
         for track in self._in_rotation(self.tracks, MOST_FOLLOWED, until):
             del before[track]
@@ -86,9 +84,9 @@ class Tracker:
             stayed += (1 if stays else -1) * (track.match is Match.SAME)
         for track, drift in before.items():
             if stayed > 0:  # What was taken for the camera's motion is that of something passing.
-                track.framing.drift = drift
+                track.anchor.drift = drift
             elif motion is None:
-                track.framing.match = Match.GONE
+                track.anchor.match = Match.GONE
         if motion is None:
             for track in self.tracks[:]:
                 if track.match is Match.GONE:
@@ -110,9 +108,9 @@ class Tracker:
         lines = result.lines
         for track in self.tracks:
             track.misses += 1
-        owners = self._claim(lines)
+        owners = claim(self.tracks, lines)
         if self._find_again(lines, owners, view, clock, until):
-            owners = self._claim(lines)
+            owners = claim(self.tracks, lines)
         for i, line in enumerate(lines):
             if i not in owners:
                 owners[i] = Track(line, clock, view.size)
@@ -120,7 +118,7 @@ class Tracker:
             elif owners[i].match is not Match.SAME:
                 owners[i].start_again(line, clock, view.size)
             owners[i].observe(line, clock)
-        empty = [track for track in owners.values() if not track.framing.stack.frames]
+        empty = [track for track in owners.values() if not track.anchor.stack.frames]
         for track in self._in_rotation(empty, len(empty), until):
             self._follow(track, view, clock)
         self._boards = [(board, {owners[i] for i in board.lines}) for board in result.boards]
@@ -129,13 +127,13 @@ class Tracker:
         """After a detection and its readings."""
         found = [track for track in self._in(State.CANDIDATE) if not track.misses]
         contested: set[Track] = set()
-        for olds, news in self._contests(found):
+        for olds, news in contests(self._in(State.SHOWN, State.HIDDEN), found):
             if not olds:
                 if _is_convincing(news[0]):
                     self._show(news[0])
                 continue
             is_ready = not reads or all(new.transcript.read_at > -math.inf for new in news)
-            verdict = judge(olds, news, view.size, clock) if is_ready else Verdict.WAIT
+            verdict = judge(olds, news, clock) if is_ready else Verdict.WAIT
             if verdict is Verdict.SAME:
                 self._continue(olds, news, view, clock)
             elif verdict is Verdict.CHANGED:
@@ -158,7 +156,7 @@ class Tracker:
         """End a track whose sighting has been overtaken by a surer reading, and go on under a new number."""
         assert track.reported
         heir, said = copy.copy(track), track.reported
-        is_as_sharp = track.framing.stack.crispness < math.sqrt(BLURRED) * said.crispness
+        is_as_sharp = track.anchor.stack.crispness < math.sqrt(BLURRED) * said.crispness
         has_changed = said.score >= SURE and is_as_sharp and said.letters not in track.transcript.letters
         heir.previous_text = said.text if has_changed else None
         heir.number, heir.reported = next(self._numbers), None
@@ -177,27 +175,11 @@ class Tracker:
             yield track
 
     def _follow(self, track: Track, view: View, clock: float) -> bool:
-        stayed = track.framing.follow(view)
+        stayed = track.anchor.follow(view)
         track.followed_at = clock
         if track.match is Match.SAME:
             track.absorb(view, clock)
         return stayed
-
-    def _claim(self, lines: Sequence[Line]) -> dict[int, Track]:
-        """The track that each detection continues, by its index. A track with a number comes first."""
-        tracks = [t for t in self.tracks if t.match is Match.SAME or t.state is State.CANDIDATE]
-        iou = overlaps([track.quad for track in tracks], [np.array(line.quad) for line in lines])[0]
-        pairs = [(bool(tracks[i].number), iou[i, j], i, j) for i, j in np.argwhere(iou >= LEAST_IOU).tolist()]
-        owners: dict[int, Track] = {}
-        taken = set()
-        for *_, i, j in sorted(pairs, reverse=True):
-            framing = tracks[i].framing
-            if i in taken or j in owners:
-                continue
-            if framing.match is not Match.SAME or framing.frames_alike(framing.place(lines[j])[0]):
-                owners[j] = tracks[i]
-                taken.add(i)
-        return owners
 
     def _find_again(
         self, lines: Sequence[Line], owners: dict[int, Track], view: View, clock: float, until: float
@@ -208,45 +190,17 @@ class Tracker:
         count = len(free)
         for track in self._in_rotation(lost, MOST_FOLLOWED, until):
             quad = track.quad
-            near = [i for i in free if _is_near(quad, free[i])]
+            near = [i for i in free if is_near(quad, free[i])]
             if near:
                 i = min(near, key=lambda i: math.dist(quad.mean(0), free[i].mean(0)))
-                if track.framing.find_at(view, free[i]):
+                if track.anchor.find_at(view, free[i]):
                     track.absorb(view, clock)
                     del free[i]
         return len(free) < count
 
-    def _contests(self, found: list[Track]) -> Iterator[tuple[list[Track], list[Track]]]:
-        """Groups of numbered tracks and of the candidates in their place, each in reading order."""
-        numbered = self._in(State.SHOWN, State.HIDDEN) if found else []
-        linked = overlaps([t.quad for t in found], [t.quad for t in numbered])[1] > SAME_PLACE
-        for j, old in enumerate(numbered):
-            if old.state is State.HIDDEN or old.match is Match.GONE:
-                same = [
-                    i
-                    for i, new in enumerate(found)
-                    if _says_the_same(old, new) and _is_near(old.quad, new.quad)
-                ]
-                if old.has_lost_its_place:
-                    linked[:, j] = False
-                if same and not (linked[:, j].any() or linked[same[0]].any()):
-                    linked[same[0], j] = True
-        waiting = np.ones(len(found), bool)
-        for first in range(len(found)):
-            if not waiting[first]:
-                continue
-            rows = np.arange(len(found)) == first
-            while (more := linked[:, linked[rows].any(0)].any(1) & ~rows).any():
-                rows |= more
-            waiting &= ~rows
-            olds = [numbered[j] for j in linked[rows].any(0).nonzero()[0]]
-            # A line that is in view has the better claim to its place than one that was lost there.
-            olds = [old for old in olds if old.state is State.SHOWN] or olds
-            yield _in_reading_order(olds), _in_reading_order([found[i] for i in rows.nonzero()[0]])
-
     def _believe_reader(self, track: Track, view: View, clock: float) -> None:
         """For a candidate that the detector finds only now and then, but that reads well."""
-        ((olds, news),) = self._contests([track])
+        ((olds, news),) = contests(self._in(State.SHOWN, State.HIDDEN), [track])
         if not olds:
             self._show(track)
         elif all(old.match is Match.SAME for old in olds) and reads_better(olds, news):
@@ -256,8 +210,8 @@ class Tracker:
         """The longest candidate goes on under the oldest number."""
         old = min(olds, key=lambda track: track.number or 0)
         new = max(news, key=lambda track: sides(track.quad)[0])
-        if len(olds) == len(news) == 1 and _looks_no_better(old, new):
-            old.framing.match = Match.SAME
+        if len(olds) == len(news) == 1 and looks_no_better(old, new):
+            old.anchor.match = Match.SAME
             old.absorb(view, clock)
             old.observe(new.line(), clock)
             self._end(new)
@@ -357,36 +311,8 @@ def _reads_well(track: Track) -> bool:
 
 
 def _is_filling(track: Track) -> bool:
-    return track.framing.stack.frames < 16
+    return track.anchor.stack.frames < 16
 
 
 def _is_convincing(track: Track) -> bool:
     return track.score >= SURE_SCORE or track.hits >= CONFIRMING_HITS - _reads_well(track)
-
-
-def _is_near(quad: np.ndarray, other: np.ndarray) -> bool:
-    """And about as long."""
-    ours, theirs = max(sides(quad)), max(sides(other))
-    reach = NEAR * thickness(quad)
-    return abs(ours - theirs) < 0.25 * ours and math.dist(quad.mean(0), other.mean(0)) < max(reach, ours / 2)
-
-
-def _says_the_same(old: Track, new: Track) -> bool:
-    return bool(old.transcript.letters) and old.transcript.letters == new.transcript.letters
-
-
-def _looks_no_better(old: Track, new: Track) -> bool:
-    """Whether the old stack, with all its frames, is still the better picture of the line."""
-    fit = old.framing.fit
-    if not fit or old.match is not Match.ALTERED or old.transcript.letters != new.transcript.letters:
-        return False
-    is_blurred = fit.crispness * math.sqrt(BLURRED) < old.framing.stack.crispness
-    return (is_blurred or fit.misfit < SLIGHT) and old.framing.frames_alike(old.framing.place(new.line())[0])
-
-
-def _in_reading_order(tracks: list[Track]) -> list[Track]:
-    if len(tracks) < 2:
-        return tracks
-    line = max(tracks, key=lambda track: sides(track.quad)[0]).line()
-    direction = np.subtract(line.quad[3 if line.vertical else 1], line.quad[0])
-    return sorted(tracks, key=lambda track: float(track.quad.mean(0) @ direction))

@@ -1,0 +1,167 @@
+"""Holds a track to the picture: the one place where its position is kept."""
+
+from __future__ import annotations
+
+from enum import Enum, auto
+
+import numpy as np
+
+from ...images import Picture
+from ...result import Line
+from .geometry import NO_MOTION, TURNS, moved, nearest_turn, shift, sides
+from .motion import View
+from .stack import HEIGHT, MARGIN, Fit, Stack
+from .vote import Vote
+
+STEADY_GAIN = 0.15  # the share of the way to a new detection that an outline goes
+CERTAIN_MATCH = 0.9  # correlation, at which no other place is tried
+GROWTH, SHARPER = 1.03, 1.15  # a smaller gain in size or in sharpness is no reason to wait for more
+FULL_STACK, TOP_UP_S = 4, 0.25  # frames, after which a line that reads surely is added to only this often
+
+# In line heights.
+SLACK = 0.45
+"""A detection with an end further than this from the outline's frames the line in another way."""
+CLEARANCE = np.array([1.2, 0.1])
+"""From the frame's edge, at the ends and the sides. A space and half a letter may lie unseen at an end."""
+
+
+class Match(Enum):
+    """How the pixels last compared with the track's stack."""
+
+    SAME = auto()
+    ALTERED = auto()
+    """The line is there, but some of it looks different."""
+    GONE = auto()
+
+
+class Anchor:
+    """Where a line is and how it looks. Pixels move the stack's pose, and detections the outline on it."""
+
+    def __init__(self, line: Line, clock: float, size: tuple[int, int]) -> None:
+        quad = np.array(line.quad)
+        width, height = sides(quad)
+        first = int(line.vertical or height > 2 * width)
+        self.stack = Stack(quad[TURNS[first]])
+        self.outline = moved(quad[TURNS[first]], np.linalg.inv(self.stack.pose))
+        """On the stack's canvas."""
+        self.drift = NO_MOTION
+        """The camera's motion since the pixels last showed the line."""
+        self.match = Match.SAME
+        self.fit: Fit | None = None
+        self.layout = Vote((-first % 4, line.vertical))
+        """The corner of the outline that is the text's top-left, and whether the line is a column."""
+        self.characters: np.ndarray | None = None
+        self.detections = 0
+        self.began_at = self.same_at = self.added_at = self.improved_at = clock
+        self._size = size
+        self._first_overhang = self._overhang()
+        self.is_whole = self._first_overhang < 0
+        """It has been detected clear of the frame's edge, so the outline holds all of the line."""
+        self.whole_quad = self.quad
+        """Where the line last was with all of it in the frame, or with as much as has been seen."""
+        self._best_scale, self._best_sharpness = self.stack.scale, 0.0
+
+    @property
+    def pose(self) -> np.ndarray:
+        return self.drift @ self.stack.pose
+
+    @property
+    def quad(self) -> np.ndarray:
+        return moved(self.outline, self.pose)
+
+    def is_clear(self, clearance: np.ndarray = CLEARANCE) -> bool:
+        return self._overhang(clearance) < 0
+
+    @property
+    def has_come_in(self) -> bool:
+        """Whether the frame's edge may have cut the line, and now leaves more room for it."""
+        return not self.is_whole and self._overhang() < self._first_overhang - HEIGHT / 4
+
+    def _overhang(self, clearance: np.ndarray = CLEARANCE) -> float:
+        """How far the line and its clearance stick out of the frame, in pixels of the canvas."""
+        outwards = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * clearance * HEIGHT
+        corners = moved(self.outline + outwards, self.pose)
+        return float(max(-corners.min(), (corners - self._size).max())) / self.stack.scale
+
+    def follow(self, view: View) -> bool:
+        """Look where the line was, and then where the camera's motion would take it. Say if it stayed."""
+        stack = self.stack
+        if not stack.frames:
+            stack.pose, self.drift = self.pose, NO_MOTION
+            return False
+        way = np.abs(self.quad - moved(self.outline, stack.pose)).max() / stack.scale
+        stayed = stack.fit(view, stack.pose) if way > HEIGHT / 8 or self.drift is NO_MOTION else None
+        if self.drift is NO_MOTION or (stayed and stayed.correlation > CERTAIN_MATCH):
+            fit = stayed
+        else:
+            fits = filter(None, (stayed, stack.fit(view, self.pose)))
+            fit = max(fits, key=lambda each: each.correlation, default=None)
+        self._settle_on(fit)
+        return fit is not None and fit is stayed
+
+    def find_at(self, view: View, quad: np.ndarray) -> bool:
+        """Try a detection's place, for a line that moves by itself."""
+        fit = self.stack.fit(view, shift(*(quad.mean(0) - self.quad.mean(0))) @ self.pose)
+        if found := bool(fit and fit.correlation > CERTAIN_MATCH and self.stack.agrees_with(fit)):
+            self._settle_on(fit)
+        return found
+
+    def _settle_on(self, fit: Fit | None) -> None:
+        self.fit = fit
+        self.match = Match.GONE if not fit else Match.SAME if self.stack.agrees_with(fit) else Match.ALTERED
+        if fit:
+            self.stack.pose, self.drift = fit.pose, NO_MOTION
+
+    def absorb(self, view: View, clock: float, is_known: bool) -> None:
+        """Add a frame that shows the same text."""
+        stack, fit, self.same_at = self.stack, self.fit, clock
+        if not stack.frames:
+            stack.begin(view)
+            self._best_sharpness = stack.sharpness
+        elif fit:
+            stack.expect(fit)
+            rests = is_known and stack.frames >= FULL_STACK and clock - self.added_at < TOP_UP_S
+            if fit.is_complete and not (rests and fit.sharpness < SHARPER * stack.sharpness):
+                stack.add(view, fit)
+                self.added_at = clock
+        if stack.scale > GROWTH * self._best_scale or stack.sharpness > SHARPER * self._best_sharpness:
+            self._best_scale = max(self._best_scale, stack.scale)
+            self._best_sharpness, self.improved_at = max(self._best_sharpness, stack.sharpness), clock
+        if not self.is_whole or self.is_clear(np.zeros(2)):
+            self.whole_quad = self.quad
+
+    def place(self, line: Line) -> tuple[np.ndarray, int]:
+        """A detection on the canvas, in the outline's corner order, and the corner that was its first."""
+        quad = moved(np.array(line.quad), np.linalg.inv(self.pose))
+        turn = nearest_turn(quad, self.outline)
+        return quad[TURNS[turn]], -turn % 4
+
+    def frames_alike(self, quad: np.ndarray) -> bool:
+        """Whether a quad on the canvas holds the same characters as the outline, with room around them."""
+        ends = np.abs((quad - self.outline)[[0, 1], 0] + (quad - self.outline)[[3, 2], 0]) / 2
+        beyond = np.maximum(-quad.min(0), quad.max(0) - self.stack.size) + MARGIN / 4
+        return bool(ends.max() < SLACK * HEIGHT and beyond.max() < 0)
+
+    def observe(self, line: Line, was_followed: bool, votes: bool) -> None:
+        quad, turn = self.place(line)
+        self.detections += 1
+        self.is_whole = self.is_whole or self.is_clear()
+        if was_followed:
+            self.outline = self.outline + max(STEADY_GAIN, 1 / self.detections) * (quad - self.outline)
+        else:
+            self.drift = shift(*(np.mean(line.quad, axis=0) - self.quad.mean(0)) / 2) @ self.drift
+        if votes:
+            self.layout.add((turn, line.vertical), line.score)
+        if line.characters is not None:
+            self.characters = moved(np.reshape(line.characters, (-1, 4, 2)), np.linalg.inv(self.pose))
+
+    def upright(self, sharpening: float) -> tuple[Picture, np.ndarray]:
+        """The stack with its text upright, and the line's corners on it from the text's top-left."""
+        turn = self.layout.winner[0]
+        pixels, outline = self.stack.picture(sharpening), self.outline
+        for _ in range(turn):
+            pixels, outline = (
+                np.rot90(pixels),
+                np.column_stack([outline[:, 1], pixels.shape[1] - outline[:, 0]]),
+            )
+        return Picture(np.ascontiguousarray(pixels), *pixels.shape[1::-1]), outline[TURNS[turn]]
