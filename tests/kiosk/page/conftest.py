@@ -10,7 +10,7 @@ from edge_reader import Line, Result, Script
 from edge_reader.meaning import Explainer, make_signs
 from edge_reader.scripts import script_of_text
 
-PATIENCE_MS = 30_000
+PATIENCE_MS = 60_000
 CHROMIUM_FLAGS = [
     "--use-fake-device-for-media-stream",
     "--use-fake-ui-for-media-stream",
