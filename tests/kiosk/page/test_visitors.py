@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import threading
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -22,6 +22,13 @@ expect = pytest.importorskip("playwright.sync_api").expect
 
 TOKEN = "a-token-for-the-tests"
 DOCS = Path(__file__).parents[3] / "docs/kiosk.md"
+# A screenshot would break the page's security policy in Firefox, by adding a style.
+AS_PNG = """async (image) => {
+    await image.decode();
+    const canvas = Object.assign(document.createElement("canvas"), { width: 300, height: 300 });
+    canvas.getContext("2d").drawImage(image, 0, 0, 300, 300);
+    return canvas.toDataURL().split(",")[1];
+}"""
 DROP = """(jpeg) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([Uint8Array.from(atob(jpeg), (c) => c.charCodeAt(0))], "mine.jpg"));
@@ -103,11 +110,8 @@ def test_the_code_on_the_screen_lets_a_phone_in_as_a_guest(page, serve):
     expect(page.locator("nav")).to_be_hidden()
     page.goto(f"{kiosk.url}?token={TOKEN}")
     page.click("#phone")
-    code = page.locator("#invitation img")
-    code.evaluate("image => image.decode()")
-    link = cv2.QRCodeDetectorAruco().detectAndDecode(
-        cv2.imdecode(np.frombuffer(code.screenshot(caret="initial"), np.uint8), 1)
-    )[0]
+    png = b64decode(page.locator("#invitation img").evaluate(AS_PNG))
+    link = cv2.QRCodeDetectorAruco().detectAndDecode(cv2.imdecode(np.frombuffer(png, np.uint8), 1))[0]
     assert link.startswith("https://kiosk.test/?token=") and TOKEN not in link
     page.context.clear_cookies()
     page.goto(link.replace("https://kiosk.test/", kiosk.url))
