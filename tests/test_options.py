@@ -23,7 +23,13 @@ def from_flags(*words):
 
 def test_python_flags_and_the_settings_file_say_the_same(tmp_path):
     wanted = Options(
-        "fast", 30, model=tmp_path / "m", scripts=["hangul", "latin"], characters=True, read=False
+        "fast",
+        30,
+        model=tmp_path / "m",
+        scripts=["hangul", "latin"],
+        characters=True,
+        read=False,
+        romanize=False,
     )
     words = [
         "--effort",
@@ -34,11 +40,12 @@ def test_python_flags_and_the_settings_file_say_the_same(tmp_path):
         "Hangul, latin",
         "--characters",
         "--no-read",
+        "--no-romanize",
     ]
     assert Options(**from_flags(*words, "--model", str(tmp_path / "m"))) == wanted
     (tmp_path / "settings.toml").write_text(
         '[detector]\neffort = "fast"\nbudget_ms = 30\nmodel = "m"\nscripts = ["hangul", "latin"]\n'
-        "characters = true\nread = false"
+        "characters = true\nread = false\nromanize = false"
     )
     assert load_settings(tmp_path / "settings.toml").detector == wanted
 
