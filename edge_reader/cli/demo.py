@@ -28,7 +28,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     picture = load_picture(PICTURE)
-    result = Detector(**{"glossary": NAMES} | reading_options(args)).detect(picture)
+    options = reading_options(args)
+    options.setdefault("glossary", NAMES)
+    result = Detector(**options).detect(picture)
     FORMATS[args.format].write([Report(PICTURE.name, result)], standard_output(args.format))
     sys.stdout.flush()
     path = args.overlay / OVERLAY
