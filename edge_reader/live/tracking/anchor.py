@@ -8,7 +8,7 @@ import numpy as np
 
 from ...images import Picture
 from ...result import Line
-from .geometry import NO_MOTION, TURNS, moved, nearest_turn, shift, sides
+from .geometry import NO_MOTION, TURNS, inverse, moved, nearest_turn, shift, sides
 from .motion import View
 from .stack import HEIGHT, MARGIN, Fit, Stack
 from .vote import Vote
@@ -42,7 +42,7 @@ class Anchor:
         width, height = sides(quad)
         first = int(line.vertical or height > 2 * width)
         self.stack = Stack(quad[TURNS[first]])
-        self.outline = moved(quad[TURNS[first]], np.linalg.inv(self.stack.pose))
+        self.outline = moved(quad[TURNS[first]], inverse(self.stack.pose))
         """On the stack's canvas."""
         self.drift = NO_MOTION
         """The camera's motion since the pixels last showed the line."""
@@ -132,7 +132,7 @@ class Anchor:
 
     def place(self, line: Line) -> tuple[np.ndarray, int]:
         """A detection on the canvas, in the outline's corner order, and the corner that was its first."""
-        quad = moved(np.array(line.quad), np.linalg.inv(self.pose))
+        quad = moved(np.array(line.quad), inverse(self.pose))
         turn = nearest_turn(quad, self.outline)
         return quad[TURNS[turn]], -turn % 4
 
@@ -153,7 +153,7 @@ class Anchor:
         if votes:
             self.layout.add((turn, line.vertical), line.score)
         if line.characters is not None:
-            self.characters = moved(np.reshape(line.characters, (-1, 4, 2)), np.linalg.inv(self.pose))
+            self.characters = moved(np.reshape(line.characters, (-1, 4, 2)), inverse(self.pose))
 
     def upright(self, sharpening: float) -> tuple[Picture, np.ndarray]:
         """The stack with its text upright, and the line's corners on it from the text's top-left."""

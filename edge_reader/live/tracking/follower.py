@@ -13,6 +13,7 @@ from ...finding.budget import SAFETY, Meter
 from ...images import Picture
 from ...meaning import make_signs
 from ...result import Result
+from .allowance import Allowance
 from .geometry import NO_MOTION
 from .layout import Layout, row_texts
 from .motion import View, camera_motion, has_changed
@@ -21,24 +22,25 @@ from .tracker import Tracker
 
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
 REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
-FOLLOWING_SHARE, UPDATING_SHARE = 0.2, 0.08  # of a budget, at most
+FOLLOWING_SHARE, UPDATING_SHARE, CLOSING_SHARE = 0.2, 0.06, 0.15  # of a budget, at most
+REREADING_SHARE = 0.2  # of a budget is kept from finding while every line has been read once
 
 
 class Follower:
     def __init__(self, detector: Detector) -> None:
         self.tracker = Tracker()
-        self.readings = detector.reader and Readings(detector.reader, detector.explainer)
         self.changed_at = 0.0
         self.result = Result((), 0, 0)
         self._detector = detector
         self._budget_s = (detector.budget_ms or math.inf) / 1e3
+        self.readings = detector.reader and Readings(detector.reader, detector.explainer, self._budget_s)
         self._layout = Layout()
         self._view: View | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
         self._frames_unchanged = 0
-        self._closing_s = 0.0
-        """What the steps after reading have lately taken."""
+        self._deciding, self._describing = (Allowance(CLOSING_SHARE * self._budget_s) for _ in range(2))
+        self._grouping = Allowance(READING_SHARE * self._budget_s)
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
         """The frame's result, and whether the scene was so still that the detector did not run."""
@@ -46,33 +48,36 @@ class Follower:
         view = View.of(pixels)
         frame = Picture(pixels, *view.size)
         still = self._follow_tracks(view, clock, meter, began + FOLLOWING_SHARE * self._budget_s)
-        until = began + SAFETY * self._budget_s - self._closing_s
+        deadline = began + SAFETY * self._budget_s - self._describing.seconds
         stages, cut_short = {}, self.result.cut_short
         if not still:
             found = self._find(frame, began)
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
-            tracker.update(
-                found, view, clock, min(time.perf_counter() + UPDATING_SHARE * self._budget_s, until)
-            )
+            tracker.update(found, view, clock, time.perf_counter() + UPDATING_SHARE * self._budget_s)
             self._view, self._detected_at = view, clock
             meter.lap("track")
-        has_read = False
-        if self.readings:
-            has_read = self.readings.read(tracker.tracks, frame, clock, until, still)
-            meter.lap("read")
 
-        closing = time.perf_counter()
+        # Grouping that is known to be due takes its time from reading. Otherwise it may wait for a frame.
+        must_group = self._layout.is_stale(tracker.shown, clock, still)
+        has_news = must_group or not still
+        if self.readings:
+            until = deadline - self._deciding.seconds - must_group * self._grouping.seconds
+            has_news |= self.readings.read(tracker.tracks, frame, clock, until, still)
+            meter.lap("read")
         if not still:
-            tracker.decide(view, clock, self.readings is not None)
+            with self._deciding.timing():
+                tracker.decide(view, clock, self.readings is not None)
         tracker.expire(clock)
         meter.lap("track")
-        if self._layout.update(tracker.shown, frame, clock, still) or has_read or not still:
-            self.result = self._describe(frame, cut_short)
-            # The dearest recent frame is planned for, since lines come and go without warning.
-            self._closing_s = min(
-                max(time.perf_counter() - closing, 0.97 * self._closing_s), self._budget_s / 4
-            )
+
+        if has_news:
+            shown, has_time = tracker.shown, time.perf_counter() + self._grouping.seconds < deadline
+            if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
+                with self._grouping.timing():
+                    self._layout.regroup(shown, frame, clock)
+            with self._describing.timing():
+                self.result = self._describe(frame, cut_short)
         meter.lap("group")
         timing_ms = stages | meter.timing_ms()
         timing_ms.pop("find", None)
@@ -102,19 +107,21 @@ class Follower:
         return still
 
     def _find(self, frame: Picture, began: float) -> Result:
-        prior = tuple(track.line() for track in self.tracker.shown)
+        prior = self.tracker.expected()
         spent_s = time.perf_counter() - began
         if self._budget_s < math.inf:
-            spent_s += self._closing_s + (READING_SHARE if self.readings else UPDATING_SHARE) * self._budget_s
+            reading = self.readings and (READING_SHARE if self.readings.is_behind else REREADING_SHARE)
+            spent_s += (UPDATING_SHARE + (reading or 0)) * self._budget_s
+            spent_s += self._deciding.seconds + self._describing.seconds
         return self._detector.finder.detect(frame, prior=prior, spent_ms=1e3 * spent_s)
 
     def _describe(self, frame: Picture, cut_short: bool) -> Result:
-        tracks = self._layout.tracks
+        tracks, groups = self._layout.arrange(self.tracker.shown)
         for track in tracks:
             if track.previous_text is not None and not track.reported:
                 track.row_texts = row_texts(track, tracks)
         lines = tuple(track.line() for track in tracks)
-        signs = make_signs(lines, self._layout.groups)
+        signs = make_signs(lines, groups)
         if self.readings:
             lines = self.readings.explain(lines, signs)
             for track, line in zip(tracks, lines, strict=True):

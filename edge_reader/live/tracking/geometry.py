@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Sequence
 
@@ -23,6 +24,11 @@ def shift(x: float, y: float, scale: float = 1) -> np.ndarray:
     return np.array([(scale, 0, x), (0, scale, y), (0, 0, 1)], np.float64)
 
 
+def inverse(motion: np.ndarray) -> np.ndarray:
+    """Its first two rows, which is all that `moved` needs."""
+    return cv2.invertAffineTransform(motion[:2])
+
+
 def sides(quad: np.ndarray) -> tuple[float, float]:
     """The mean width and height."""
     a, b, c, d = quad.tolist()
@@ -35,8 +41,13 @@ def thickness(quad: np.ndarray) -> float:
 
 def nearest_turn(quad: np.ndarray, like: np.ndarray) -> int:
     """The corner from which the sides of `quad` run most nearly as those of `like` do."""
-    ours, theirs = (np.exp(1j * np.angle((each[TURNS[1]] - each) @ (1, 1j))) for each in (quad, like))
-    return int((ours[TURNS] @ theirs.conj()).real.argmax())
+    return round(2 * (_heading(like) - _heading(quad)) / math.pi) % 4
+
+
+def _heading(quad: np.ndarray) -> float:
+    """The angle of the first side, as all four sides tell it. Long ones tell it best."""
+    a, b, c, d = (complex(x, y) for x, y in quad.tolist())
+    return cmath.phase((b - a + c - d) - 1j * (d - a + c - b))
 
 
 def overlaps(these: Sequence[np.ndarray], those: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:

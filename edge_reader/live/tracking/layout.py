@@ -15,40 +15,56 @@ from .track import Track
 REGROUP_S = 1.0
 SAME_ROW = 0.5  # line heights between the middles of two lines of one row
 LIKE_HEIGHT = 2.5  # times
+LIKE_SLOPE = math.radians(12)
 
 
 class Layout:
     """Grouping is kept between frames, since it changes only as lines come, go and turn."""
 
     def __init__(self) -> None:
-        self.tracks: list[Track] = []
-        self.groups: list[tuple[int, ...]] = []
+        self._signs: list[list[Track]] = []
         self._turns: dict[Track, tuple[int, bool]] = {}
         self._grouped_at = -math.inf
 
-    def update(self, shown: Sequence[Track], frame: Picture, clock: float, still: bool) -> bool:
-        """Say if the tracks were grouped afresh."""
-        turns = {track: track.anchor.layout.winner for track in shown}
-        if turns == self._turns and (still or clock - self._grouped_at < REGROUP_S):
-            return False
+    def is_stale(self, shown: Sequence[Track], clock: float, still: bool) -> bool:
+        is_old = not still and len(shown) > 1 and clock - self._grouped_at >= REGROUP_S
+        return is_old or self._turns != {track: track.anchor.layout.winner for track in shown}
+
+    def regroup(self, shown: Sequence[Track], frame: Picture, clock: float) -> None:
         lines = tuple(track.line() for track in shown)
         result = arrange(Result(lines, frame.width, frame.height), group_lines(frame, lines))
         by_number = {track.number: track for track in shown}
-        self.tracks = [by_number[line.track] for line in result.lines]
-        self.groups, self._grouped_at = [sign.lines for sign in result.signs], clock
-        self._turns = turns
-        return True
+        self._signs = [[by_number[result.lines[i].track] for i in sign.lines] for sign in result.signs]
+        self._turns, self._grouped_at = {track: track.anchor.layout.winner for track in shown}, clock
+
+    def arrange(self, shown: Sequence[Track]) -> tuple[list[Track], list[range]]:
+        """The tracks in order, and the indices of each sign. One that is not grouped yet is a sign itself."""
+        present = set(shown)
+        signs = [[track for track in sign if track in present] for sign in self._signs]
+        tracks: list[Track] = []
+        groups = []
+        for sign in filter(None, signs + [[track] for track in shown if track not in self._turns]):
+            groups.append(range(len(tracks), len(tracks) + len(sign)))
+            tracks += sign
+        return tracks, groups
 
 
 def row_texts(track: Track, shown: Sequence[Track]) -> tuple[str, ...]:
-    """The texts to the left and the right of a line, however far: a board's columns stand well apart."""
-    others = [other for other in shown if other is not track and other.text]
-    if not others:
-        return ()
-    a, b, c, d = np.array(track.line().quad) @ (1, 1j)
-    axis = np.exp(1j * np.angle(b - a + c - d))
-    corners = (np.array([other.quad for other in others]) @ (1, 1j) - (a + b + c + d) / 4) / axis
-    height, heights, middles = abs(d - a + c - b) / 2, np.ptp(corners.imag, axis=1), corners.mean(1)
-    beside = np.abs(middles.imag) < SAME_ROW * np.maximum(heights, height)
-    beside &= (heights < LIKE_HEIGHT * height) & (height < LIKE_HEIGHT * heights)
-    return tuple(others[i].text or "" for i in np.argsort(middles.real) if beside[i])
+    """The texts to the left and the right of a line, however far: a board's columns stand well apart.
+
+    A short line shows its slope poorly. So the row starts at the slope of the lines that run like it, and
+    is then drawn through the middles of its own members as they are found, from the nearest outwards.
+    """
+    tracks = [track, *(other for other in shown if other is not track and other.text)]
+    a, b, c, d = (np.array([each.corners for each in tracks]) @ (1, 1j)).T
+    middles, lengths, heights = (a + b + c + d) / 4, (b - a + c - d) / 2, abs(d - a + c - b) / 2
+    is_alike = abs(np.angle(lengths * lengths[0].conjugate())) < LIKE_SLOPE
+    axis = np.exp(1j * np.angle(lengths[is_alike].sum()))
+    is_alike &= (heights <= LIKE_HEIGHT * heights[0]) & (heights[0] <= LIKE_HEIGHT * heights)
+    row = [0]
+    for i in sorted(is_alike[1:].nonzero()[0] + 1, key=lambda i: abs(middles[i] - middles[0])):
+        nearest = min(row, key=lambda j: abs(middles[i] - middles[j]))
+        if abs(((middles[i] - middles[nearest]) / axis).imag) < SAME_ROW * max(heights[i], heights[nearest]):
+            row = sorted([*row, i], key=lambda j: (middles[j] / axis).real)
+            axis = np.exp(1j * np.angle(middles[row[-1]] - middles[row[0]] + lengths[row].sum()))
+    return tuple(tracks[i].text or "" for i in row if i)

@@ -13,6 +13,7 @@ from ...images import Picture
 from ...meaning import Explainer, group_lines
 from ...reading import Reader
 from ...result import Line, Sign
+from .allowance import Allowance
 from .anchor import Match
 from .geometry import nearest_turn
 from .track import State, Track
@@ -21,18 +22,22 @@ from .vote import Vote
 
 log = logging.getLogger(__name__)
 
-MOST_AGAIN = 8  # tracks that are read again in one frame
+MOST_AT_ONCE = 8  # tracks that are read again in one frame, or under a budget for the first time
 NEWS = 0.4  # the share of a stack that must be new before it is read again
 SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not all err alike
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
+CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
 STARVED_S = 1.0  # after which one line is read though the budget has no room for it
 
 
 class Readings:
-    def __init__(self, reader: Reader, explainer: Explainer) -> None:
+    def __init__(self, reader: Reader, explainer: Explainer, budget_s: float) -> None:
         self._reader, self._conclude = reader, partial(explainer.conclude, reader)
         self._explainer = explainer
+        self._concluding = Allowance(CONCLUDING_SHARE * budget_s)
+        self.is_behind = True
+        """Lines are waiting for their first reading."""
         self._read_at = -math.inf
         self._has_failed = False
 
@@ -46,12 +51,12 @@ class Readings:
             key=lambda track: (track.state is State.SHOWN or track.misses > 0, track.transcript.read_at)
         )
         is_starved = clock - self._read_at > STARVED_S
-        has_read = False
+        has_read, until = False, until - self._concluding.seconds
         if unread and (is_starved or any(self._reader.has_time_for(t.line(), until) for t in unread)):
             has_read = self._read_first(unread, frame, clock, until)
             if is_starved and not has_read:
                 has_read = self._read_first(unread[:1], frame, clock, math.inf)
-        for track in again[: 2 if still and all(t.reported for t in again) else MOST_AGAIN]:
+        for track in again[: 2 if still and all(t.reported for t in again) else MOST_AT_ONCE]:
             if self._reader.has_time_for(track.line(), until):
                 self.read_stack(track, clock, until)
             elif is_starved and not has_read:
@@ -59,6 +64,7 @@ class Readings:
             else:
                 continue
             has_read = True
+        self.is_behind = any(not track.transcript.evidence for track in unread)
         if has_read or not due:
             self._read_at = clock
         return has_read
@@ -76,7 +82,8 @@ class Readings:
                 track.transcript, turn = Transcript(), 0
             track.transcript.read_at = clock
             if evidence.sights and not turn:
-                track.transcript.add(evidence, self._conclude, clock)
+                with self._concluding.timing():
+                    track.transcript.add(evidence, self._conclude, clock)
         except Exception:
             self._note_failure(track, clock)
 
@@ -89,6 +96,8 @@ class Readings:
 
     def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float) -> bool:
         """From the frame and together, where the lines of a sign help each other to find the way up."""
+        if until < math.inf:  # Framing them all would take the time in which a few could be read.
+            tracks = sorted(tracks, key=lambda track: (track.misses, track.began_at))[:MOST_AT_ONCE]
         lines = [track.line() for track in tracks]
         try:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), until)

@@ -13,7 +13,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
-from .geometry import shift
+from .geometry import moved, shift
 from .motion import View
 
 # In pixels of the canvas.
@@ -116,7 +116,7 @@ class Template:
         stiffness[4:] += (normal[6, 6] + normal[9, 9]) * np.tile([bending, 4 * bending, STIFFNESS / 10], 2)
         terms = np.linalg.solve(normal + np.diag(stiffness), fitted @ plane[:, part].ravel())
         gain = max(terms[0], 0.05)
-        residual = plane - np.tensordot(terms.astype(np.float32), basis, 1)
+        residual = plane - (terms.astype(np.float32) @ basis.reshape(len(basis), -1)).reshape(plane.shape)
         return (terms[4:] / gain).reshape(2, 3).clip(-1, 1), residual / (gain * math.sqrt(self.variance))
 
 
@@ -144,6 +144,7 @@ class Stack:
         self._span = slice(0)
         self._template: Template | None = None
         self._plane_size = (self.size // 2 - MARGIN + RIM).tolist()
+        self._corners = self.size * np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float64)
 
     @property
     def scale(self) -> float:
@@ -239,6 +240,9 @@ class Stack:
 
     def _span_in(self, view: View, pose: np.ndarray) -> slice:
         """The plane's columns in which the frame shows the line from top to bottom, or nearly."""
+        corners = moved(self._corners, pose)
+        if corners.min() >= 0 and (corners <= view.size).all():
+            return slice(0, self._plane_size[0])
         x = 2 * np.arange(self._plane_size[0]) + 1 + (MARGIN - RIM)[0]
         y = np.array([MARGIN[1] + RIM[1], MARGIN[1] + HEIGHT - RIM[1]])[:, None]
         inside = np.ones(len(x), bool)

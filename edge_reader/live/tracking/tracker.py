@@ -36,12 +36,13 @@ MERGED = Reported("", 0, 0)
 
 
 class Tracker:
-    """For each frame: `follow`, detect from `shown`, `update`, read, and `decide`."""
+    """For each frame: `follow`, detect from `expected`, `update`, read, and `decide`."""
 
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._ended: list[Track] = []
         self._boards: list[tuple[Board, set[Track]]] = []
+        self._was_cut_short = False
         self._numbers = itertools.count(1)
 
     @property
@@ -55,6 +56,11 @@ class Tracker:
             track.doubts or track.hits < CONFIRMING_HITS or (track.misses and not _reads_well(track))
             for track in self.shown
         )
+
+    def expected(self) -> tuple[Line, ...]:
+        """For the detector to try first. Should its time run out, those in most doubt have been tried."""
+        tracks = [t for t in self.tracks if t.state is State.SHOWN or (t.number and t.match is Match.ALTERED)]
+        return tuple(t.line() for t in sorted(tracks, key=lambda t: (t.match is Match.SAME, -t.misses)))
 
     def boards(self, tracks: Sequence[Track]) -> tuple[Board, ...]:
         return tuple(
@@ -108,6 +114,7 @@ class Tracker:
         lines = result.lines
         for track in self.tracks:
             track.misses += 1
+        self._was_cut_short = result.cut_short
         owners = claim(self.tracks, lines)
         if self._find_again(lines, owners, view, clock, until):
             owners = claim(self.tracks, lines)
@@ -149,7 +156,7 @@ class Tracker:
             ):
                 self._believe_reader(track, view, clock)
         for track in self.tracks[:]:
-            self._review(track, track in contested, clock)
+            self._review(track, track in contested, clock, reads)
         self._part_overlapping()
 
     def renew(self, track: Track, clock: float) -> Track:
@@ -244,7 +251,7 @@ class Tracker:
         for old in olds:
             self._end(old)
 
-    def _review(self, track: Track, is_contested: bool, clock: float) -> None:
+    def _review(self, track: Track, is_contested: bool, clock: float, reads: bool) -> None:
         if track.state is State.CANDIDATE:
             if track.misses > (CANDIDATE_MISSES if track.match is Match.SAME else 1):
                 self._end(track)
@@ -253,6 +260,8 @@ class Tracker:
             track.doubts = 0
             is_there = not track.misses or is_contested or _reads_well(track)
             is_there |= track.misses <= (BRIDGED_MISSES if track.hits >= CONFIRMING_HITS else 0)
+            # A detector that was short of time says little by missing a line, so its reading is awaited.
+            is_there |= reads and self._was_cut_short and track.transcript.read_at == -math.inf
         else:
             track.doubts += 1
             is_there = is_contested and (track.match is Match.ALTERED or track.doubts <= BRIDGED_DOUBTS)

@@ -37,7 +37,9 @@ class Transcript:
     def add(self, fresh: Evidence, conclude: Conclude, clock: float) -> None:
         held = self.evidence
         if held and not (fresh.best.score > max(held.best.score, SURE) and contradict(held, fresh)):
-            both = held + fresh
+            # Each text is weighed by every view, so the older views put forward only their best.
+            older = tuple(replace(sight, texts=sight.texts[:1]) for sight in held.sights)
+            both = replace(held, sights=older) + fresh
             fresh = replace(both, sights=both.sights[-VIEWS:], opinion=both.opinion or held.opinion)
         line = conclude(fresh)
         letters = plain(line.text or "")
