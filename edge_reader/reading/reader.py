@@ -124,10 +124,10 @@ class Reader:
             jobs[k].evidence if k in jobs else Evidence(line, self.recogniser) for k, line in enumerate(lines)
         ]
 
-    def has_time_for(self, line: Line, until: float) -> bool:
-        """Whether a first view of the line would be done by then. `observe` reads one line however late."""
+    def seconds_for(self, line: Line) -> float:
+        """What one view of the line is expected to take."""
         width = strips.width_of(strips.with_margins(along_length(line)))
-        return self._pace.affords(width + 2 * FIXED_COST, until)
+        return self._pace.seconds * (width + 2 * FIXED_COST)
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
         """The line with its text, and that text's script. One that was not read stays as it was."""

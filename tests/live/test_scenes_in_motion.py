@@ -11,6 +11,7 @@ from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.journal import Journal, read_entries
 from edge_reader.live import Live
+from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.reading.evidence import plain
 
 SIZE = (480, 320)
@@ -222,11 +223,12 @@ def test_a_still_scene_is_seldom_read(play, detector, monkeypatch):
     calls, real = [], detector.reader.observe
     monkeypatch.setattr(detector.reader, "observe", lambda *a, **k: calls.append(a) or real(*a, **k))
     play([SIGN] * 45)
-    assert len(calls) <= 5
+    assert len(calls) <= len(NAMES) * PATIENCE
 
 
 def test_lines_that_the_budget_left_unread_are_read_when_it_stops(play, detector, monkeypatch):
-    monkeypatch.setattr(detector.reader, "has_time_for", lambda *_: False)
+    monkeypatch.setattr(detector.reader, "seconds_for", lambda _: 1e9)
+    monkeypatch.setattr(detector, "budget_ms", 1e6)
     monkeypatch.setattr("edge_reader.live.tracking.readings.STARVED_S", np.inf)
     frames, sightings = play([SIGN] * 4)
     assert (list(frames[-1].values()), told(sightings)) == (["", ""], NAMES)

@@ -48,22 +48,22 @@ class Follower:
         view = View.of(pixels)
         frame = Picture(pixels, *view.size)
         still = self._follow_tracks(view, clock, meter, began + FOLLOWING_SHARE * self._budget_s)
-        deadline = began + SAFETY * self._budget_s - self._describing.seconds
+        # Grouping that is due now is planned for. If it falls due later, it may have to wait for a frame.
+        must_group = self._layout.is_stale(tracker.shown, clock, still)
+        closing_s = self._deciding.seconds + self._describing.seconds + must_group * self._grouping.seconds
+        deadline = began + SAFETY * self._budget_s
         stages, cut_short = {}, self.result.cut_short
         if not still:
-            found = self._find(frame, began)
+            found = self._find(frame, time.perf_counter() - began + closing_s)
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
             tracker.update(found, view, clock, time.perf_counter() + UPDATING_SHARE * self._budget_s)
             self._view, self._detected_at = view, clock
             meter.lap("track")
 
-        # Grouping that is known to be due takes its time from reading. Otherwise it may wait for a frame.
-        must_group = self._layout.is_stale(tracker.shown, clock, still)
         has_news = must_group or not still
         if self.readings:
-            until = deadline - self._deciding.seconds - must_group * self._grouping.seconds
-            has_news |= self.readings.read(tracker.tracks, frame, clock, until, still)
+            has_news |= self.readings.read(tracker.tracks, frame, clock, deadline - closing_s, still)
             meter.lap("read")
         if not still:
             with self._deciding.timing():
@@ -72,7 +72,8 @@ class Follower:
         meter.lap("track")
 
         if has_news:
-            shown, has_time = tracker.shown, time.perf_counter() + self._grouping.seconds < deadline
+            shown = tracker.shown
+            has_time = time.perf_counter() + self._grouping.seconds + self._describing.seconds < deadline
             if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
                 with self._grouping.timing():
                     self._layout.regroup(shown, frame, clock)
@@ -106,21 +107,21 @@ class Follower:
         meter.lap("track")
         return still
 
-    def _find(self, frame: Picture, began: float) -> Result:
+    def _find(self, frame: Picture, spent_s: float) -> Result:
         prior = self.tracker.expected()
-        spent_s = time.perf_counter() - began
         if self._budget_s < math.inf:
             reading = self.readings and (READING_SHARE if self.readings.is_behind else REREADING_SHARE)
             spent_s += (UPDATING_SHARE + (reading or 0)) * self._budget_s
-            spent_s += self._deciding.seconds + self._describing.seconds
         return self._detector.finder.detect(frame, prior=prior, spent_ms=1e3 * spent_s)
 
     def _describe(self, frame: Picture, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)
-        for track in tracks:
+        plain_lines = [track.line() for track in tracks]
+        for i, track in enumerate(tracks):
             if track.previous_text is not None and not track.reported:
-                track.row_texts = row_texts(track, tracks)
-        lines = tuple(track.line() for track in tracks)
+                track.row_texts = row_texts(plain_lines[i], plain_lines)
+                plain_lines[i] = replace(plain_lines[i], row_texts=track.row_texts)
+        lines = tuple(plain_lines)
         signs = make_signs(lines, groups)
         if self.readings:
             lines = self.readings.explain(lines, signs)

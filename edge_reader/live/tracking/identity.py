@@ -10,7 +10,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ...result import DOUBTFUL
-from .anchor import SLACK, Match
+from .anchor import SLACK, Anchor, Match
 from .geometry import sides, thickness
 from .stack import Fit
 from .track import Track
@@ -52,6 +52,13 @@ def judge(olds: Sequence[Track], news: Sequence[Track], clock: float) -> Verdict
             return Verdict.SAME  # Something has stopped hiding a part of it.
         if _is_part(now, was) or _score(news) < SURE:
             return Verdict.WAIT
+    # The detector may have found more, less or another stretch of a line that only looks a little different.
+    if _is_part(was, now) or _is_part(now, was):
+        if not _was_rewritten(olds, news, SLIGHT):
+            is_as_sharp = _crispness(news) > 0.9 * _crispness(olds)
+            return Verdict.SAME if len(now) > len(was) or is_as_sharp else Verdict.WAIT
+    elif was and not _is_framed_alike(olds, news) and not _was_rewritten(olds, news, REWRITTEN):
+        return Verdict.SAME if _frames_it_better(olds, news) else Verdict.WAIT
     return _judge_new_look(olds, news)
 
 
@@ -78,6 +85,27 @@ def _judge_new_look(olds: Sequence[Track], news: Sequence[Track]) -> Verdict:
     if _score(news) < DOUBTFUL and min(new.anchor.stack.frames for new in news) < CLOSER_LOOK:
         return Verdict.WAIT
     return Verdict.CHANGED if differs or not now else Verdict.SAME
+
+
+def _was_rewritten(olds: Sequence[Track], news: Sequence[Track], least_misfit: float) -> bool:
+    """Whether the pixels have changed by more than the focus explains, or have gone for another text."""
+    was, now = letters_of(olds), letters_of(news)
+    is_another_text = SequenceMatcher(None, was, now, False).find_longest_match().size < min(
+        len(was), len(now), 4
+    )
+
+    def has_changed(anchor: Anchor) -> bool:
+        if not anchor.fit:
+            return is_another_text or min(new.began_at for new in news) - anchor.same_at < HELD_S
+        focus = anchor.fit.crispness / anchor.stack.crispness
+        return anchor.fit.misfit > least_misfit * max(focus, 1 / focus) ** 4
+
+    return any(has_changed(old.anchor) for old in olds)
+
+
+def _is_framed_alike(olds: Sequence[Track], news: Sequence[Track]) -> bool:
+    anchor = olds[0].anchor
+    return len(olds) == len(news) == 1 and anchor.frames_alike(anchor.place(news[0].line())[0])
 
 
 def _score(tracks: Sequence[Track]) -> float:
@@ -110,7 +138,7 @@ def looks_no_better(old: Track, new: Track) -> bool:
     if not fit or old.match is not Match.ALTERED or old.transcript.letters != new.transcript.letters:
         return False
     is_blurred = fit.crispness * math.sqrt(BLURRED) < old.anchor.stack.crispness
-    return (is_blurred or fit.misfit < SLIGHT) and old.anchor.frames_alike(old.anchor.place(new.line())[0])
+    return (is_blurred or fit.misfit < SLIGHT) and _is_framed_alike([old], [new])
 
 
 def _is_noise(olds: Sequence[Track]) -> bool:

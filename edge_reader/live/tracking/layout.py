@@ -9,7 +9,7 @@ import numpy as np
 
 from ...images import Picture
 from ...meaning import arrange, group_lines
-from ...result import Result
+from ...result import Line, Result
 from .track import Track
 
 REGROUP_S = 1.0
@@ -49,22 +49,24 @@ class Layout:
         return tracks, groups
 
 
-def row_texts(track: Track, shown: Sequence[Track]) -> tuple[str, ...]:
+def row_texts(line: Line, lines: Sequence[Line]) -> tuple[str, ...]:
     """The texts to the left and the right of a line, however far: a board's columns stand well apart.
 
     A short line shows its slope poorly. So the row starts at the slope of the lines that run like it, and
     is then drawn through the middles of its own members as they are found, from the nearest outwards.
     """
-    tracks = [track, *(other for other in shown if other is not track and other.text)]
-    a, b, c, d = (np.array([each.corners for each in tracks]) @ (1, 1j)).T
+    lines = [line, *(other for other in lines if other is not line and other.text)]
+    a, b, c, d = (np.array([each.quad for each in lines]) @ (1, 1j)).T
     middles, lengths, heights = (a + b + c + d) / 4, (b - a + c - d) / 2, abs(d - a + c - b) / 2
     is_alike = abs(np.angle(lengths * lengths[0].conjugate())) < LIKE_SLOPE
     axis = np.exp(1j * np.angle(lengths[is_alike].sum()))
     is_alike &= (heights <= LIKE_HEIGHT * heights[0]) & (heights[0] <= LIKE_HEIGHT * heights)
+    offsets = (middles - middles[0]) / axis
+    is_alike &= abs(offsets.imag) < LIKE_HEIGHT * heights[0] + abs(offsets.real) * LIKE_SLOPE / 2
     row = [0]
     for i in sorted(is_alike[1:].nonzero()[0] + 1, key=lambda i: abs(middles[i] - middles[0])):
         nearest = min(row, key=lambda j: abs(middles[i] - middles[j]))
         if abs(((middles[i] - middles[nearest]) / axis).imag) < SAME_ROW * max(heights[i], heights[nearest]):
             row = sorted([*row, i], key=lambda j: (middles[j] / axis).real)
             axis = np.exp(1j * np.angle(middles[row[-1]] - middles[row[0]] + lengths[row].sum()))
-    return tuple(tracks[i].text or "" for i in row if i)
+    return tuple(lines[i].text or "" for i in row if i)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import time
 from collections.abc import Sequence
 from functools import partial
 
@@ -28,7 +29,8 @@ SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not al
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
 CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
-STARVED_S = 1.0  # after which one line is read though the budget has no room for it
+STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
+ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
 
 
 class Readings:
@@ -50,24 +52,26 @@ class Readings:
         again.sort(
             key=lambda track: (track.state is State.SHOWN or track.misses > 0, track.transcript.read_at)
         )
-        is_starved = clock - self._read_at > STARVED_S
         has_read, until = False, until - self._concluding.seconds
-        if unread and (is_starved or any(self._reader.has_time_for(t.line(), until) for t in unread)):
-            has_read = self._read_first(unread, frame, clock, until)
-            if is_starved and not has_read:
-                has_read = self._read_first(unread[:1], frame, clock, math.inf)
-        for track in again[: 2 if still and all(t.reported for t in again) else MOST_AT_ONCE]:
-            if self._reader.has_time_for(track.line(), until):
-                self.read_stack(track, clock, until)
-            elif is_starved and not has_read:
-                self.read_stack(track, clock)
-            else:
-                continue
-            has_read = True
-        self.is_behind = any(not track.transcript.evidence for track in unread)
-        if has_read or not due:
+        if unread and until < math.inf:  # Framing them all would take the time in which a few could be read.
+            unread.sort(key=lambda track: (track.misses > 0, track.began_at))
+            batch = [track for track in unread[:MOST_AT_ONCE] if self._has_time_for(track, until)]
+            if not batch and clock - self._read_at > STARVED_S:
+                batch = unread[:1]
+                until = time.perf_counter() + ONE_VIEW * self._reader.seconds_for(batch[0].line())
+        else:
+            batch = unread
+        if batch and (has_read := self._read_first(batch, frame, clock, until)):
             self._read_at = clock
+        self.is_behind = any(not track.transcript.evidence for track in unread)
+        for track in again[: 2 if still and all(t.reported for t in again) else MOST_AT_ONCE]:
+            if self._has_time_for(track, until):
+                self.read_stack(track, clock, until)
+                has_read = True
         return has_read
+
+    def _has_time_for(self, track: Track, until: float) -> bool:
+        return until == math.inf or time.perf_counter() + self._reader.seconds_for(track.line()) <= until
 
     def read_stack(self, track: Track, clock: float, until: float = math.inf) -> None:
         picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])
@@ -96,8 +100,6 @@ class Readings:
 
     def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float) -> bool:
         """From the frame and together, where the lines of a sign help each other to find the way up."""
-        if until < math.inf:  # Framing them all would take the time in which a few could be read.
-            tracks = sorted(tracks, key=lambda track: (track.misses, track.began_at))[:MOST_AT_ONCE]
         lines = [track.line() for track in tracks]
         try:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), until)
@@ -133,7 +135,7 @@ def _is_due(track: Track, clock: float, still: bool) -> bool:
         return since >= PAUSE_S
     if anchor.stack.news < NEWS:
         return False
-    if track.state is State.CANDIDATE and track.misses % 2:
+    if track.state is State.CANDIDATE and track.misses % 2:  # Most of these come to nothing.
         return False
     is_known = transcript.readings >= (2 if transcript.score >= SURE else PATIENCE)
     if not is_known or anchor.improved_at > transcript.read_at:

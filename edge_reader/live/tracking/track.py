@@ -78,11 +78,6 @@ class Track:
         return self.anchor.quad
 
     @property
-    def corners(self) -> np.ndarray:
-        """The quad from the text's own top-left."""
-        return self.quad[TURNS[self.anchor.layout.winner[0]]]
-
-    @property
     def match(self) -> Match:
         return self.anchor.match
 
