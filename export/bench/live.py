@@ -31,7 +31,7 @@ SECONDS = 10.0  # of each timed run
 SETTLING_S = REST_AFTER_S + 1  # before each timed run
 LONG_RUN = 100_000  # frames
 SMALL = (320, 240)
-SMALL_STILL_FRAMES = 440  # after each sway of the long run
+SMALL_STILL_FRAMES = 1940  # after each sway of the long run
 CHECKPOINTS = 10
 
 

@@ -1,5 +1,6 @@
 """The real detector, reader and `Live`, on short drawn videos at 10 frames a second."""
 
+import gc
 import logging
 
 import cv2
@@ -12,6 +13,7 @@ from edge_reader.demo import PICTURE
 from edge_reader.journal import Journal, read_entries
 from edge_reader.live import Live
 from edge_reader.live.tracking.readings import PATIENCE
+from edge_reader.live.tracking.track import Track
 from edge_reader.reading.evidence import plain
 
 SIZE = (480, 320)
@@ -219,6 +221,30 @@ def test_a_line_that_cannot_be_read_stops_neither_the_camera_nor_the_others(
     assert [record.levelno for record in caplog.records] == [logging.ERROR]
 
 
+def test_tracks_that_have_ended_are_let_go(detector, save_video):
+    video = save_video(noisy([SIGN] * 4 + [255 - SIGN[::-1]] * 4), fps=1)
+    gc.collect()
+    with Live(video, detector, loop=True, on_sighting=lambda _: None) as live:
+        for frame in live:
+            if frame.number == 50:
+                assert frame.result.lines[0].track > 10
+                assert sum(isinstance(each, Track) for each in gc.get_objects()) <= 8
+                break
+
+
+def test_a_change_too_faint_for_the_thumbnail_is_noticed(play, monkeypatch):
+    monkeypatch.setattr("edge_reader.live.tracking.follower.has_changed", lambda *_: False)
+    _, sightings = play([board((100, 70, "14:08"))] * 12 + [board((100, 70, "14:09"))] * 8)
+    assert changes(sightings) == [("1408", "1409")]
+
+
+def test_a_change_that_the_pixels_let_pass_is_found_by_reading(play, monkeypatch):
+    monkeypatch.setattr("edge_reader.live.tracking.stack.Stack.agrees_with", lambda *_: True)
+    old, new = board((100, 70, "14:08")), board((100, 70, "14:09"))
+    _, sightings = play(moved(old if n < 10 else new, n % 2) for n in range(90))
+    assert changes(sightings) == [("1408", "1409")]
+
+
 def test_a_still_scene_is_seldom_read(play, detector, monkeypatch):
     calls, real = [], detector.reader.observe
     monkeypatch.setattr(detector.reader, "observe", lambda *a, **k: calls.append(a) or real(*a, **k))
@@ -236,5 +262,5 @@ def test_lines_that_the_budget_left_unread_are_read_when_it_stops(play, detector
 
 def test_a_budget_with_no_room_for_reading_still_reads_a_line_a_second(play, detector, monkeypatch):
     monkeypatch.setattr(detector, "budget_ms", 1e-3)
-    frames, _ = play([SIGN] * 14)
-    assert [sum(map(bool, frames[n].values())) for n in (0, 9, 13)] == [1, 1, 2]
+    frames, _ = play([SIGN] * 25)
+    assert [sum(map(bool, frames[n].values())) for n in (9, 13, 24)] == [0, 1, 2]

@@ -12,7 +12,7 @@ import numpy as np
 
 from ...images import Picture
 from ...meaning import Explainer, group_lines
-from ...reading import Reader
+from ...reading import Evidence, Reader
 from ...result import Line, Sign
 from .allowance import Allowance
 from .anchor import Match
@@ -29,14 +29,15 @@ SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not al
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
 CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
+SEARCHING_SHARE = 0.5  # of a budget is always enough to ask the glossaries about a doubtful text
 STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
 ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
 
 
 class Readings:
     def __init__(self, reader: Reader, explainer: Explainer, budget_s: float) -> None:
-        self._reader, self._conclude = reader, partial(explainer.conclude, reader)
-        self._explainer = explainer
+        self._reader, self._explainer = reader, explainer
+        self._searching = Allowance(SEARCHING_SHARE * budget_s)
         self._concluding = Allowance(CONCLUDING_SHARE * budget_s)
         self.is_behind = True
         """Lines are waiting for their first reading."""
@@ -56,7 +57,7 @@ class Readings:
         if unread and until < math.inf:  # Framing them all would take the time in which a few could be read.
             unread.sort(key=lambda track: (track.misses > 0, track.began_at))
             batch = [track for track in unread[:MOST_AT_ONCE] if self._has_time_for(track, until)]
-            if not batch and clock - self._read_at > STARVED_S:
+            if not batch and clock - max(self._read_at, unread[0].began_at) > STARVED_S:
                 batch = unread[:1]
                 until = time.perf_counter() + ONE_VIEW * self._reader.seconds_for(batch[0].line())
         else:
@@ -87,7 +88,7 @@ class Readings:
             track.transcript.read_at = clock
             if evidence.sights and not turn:
                 with self._concluding.timing():
-                    track.transcript.add(evidence, self._conclude, clock)
+                    track.transcript.add(evidence, partial(self._conclude, until=until), clock)
         except Exception:
             self._note_failure(track, clock)
 
@@ -107,7 +108,7 @@ class Readings:
                 if evidence.sights and not track.transcript.evidence:
                     track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
                     track.anchor.stack.news = float(track.anchor.stack.frames > 1)
-                    track.transcript.add(evidence, self._conclude, clock)
+                    track.transcript.add(evidence, partial(self._conclude, until=until), clock)
         except Exception:
             if len(tracks) == 1:
                 self._note_failure(tracks[0], clock)
@@ -116,6 +117,12 @@ class Readings:
                     self._read_first([track], frame, clock, until)
             return True
         return any(evidence.sights for evidence in seen)
+
+    def _conclude(self, evidence: Evidence, until: float) -> Line:
+        if time.perf_counter() + self._searching.seconds > until:
+            return self._reader.conclude(evidence)
+        with self._searching.timing():
+            return self._explainer.conclude(self._reader, evidence)
 
     def _note_failure(self, track: Track, clock: float) -> None:
         track.transcript.read_at = clock

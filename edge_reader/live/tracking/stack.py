@@ -256,7 +256,8 @@ class Stack:
 
     def _cut_plane(self, view: View, pose: np.ndarray, margin: int = 0) -> np.ndarray:
         size = [side + 2 * margin for side in self._plane_size]
-        colour = _cut(view, pose @ shift(*(MARGIN - RIM - 2 * margin), 2), size)
+        left, top = MARGIN - RIM - 2 * margin
+        colour = _cut(view, pose @ shift(left, top, 2), size)
         return colour[:, :, self._channel].astype(np.float32)
 
 

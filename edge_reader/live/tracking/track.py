@@ -13,6 +13,7 @@ import numpy as np
 from ...images import Picture
 from ...reading.evidence import plain
 from ...result import Line, as_quad
+from ...scripts import Script
 from .anchor import Anchor, Match
 from .geometry import TURNS, moved
 from .motion import View
@@ -83,7 +84,7 @@ class Track:
 
     @property
     def text(self) -> str | None:
-        return self.transcript.line and self.transcript.line.text
+        return self.transcript.line.text if self.transcript.line else None
 
     def line(self, quad: np.ndarray | None = None) -> Line:
         """As the votes and the readings stand, at its present place or at `quad`."""
@@ -92,11 +93,11 @@ class Track:
         boxes = None if quad is not None else anchor.characters
         return Line(
             as_quad((self.quad if quad is None else quad)[TURNS[turn]]),
-            read.script if read and (read.text or read.script == "other") else self._script.winner,
+            read.script if read and (read.text or read.script == Script.OTHER) else self._script.winner,
             round(self.score, 3),
             vertical=vertical,
-            text=read and read.text,
-            text_score=read and read.text_score,
+            text=self.text,
+            text_score=read.text_score if read else None,
             track=self.number,
             characters=None if boxes is None else tuple(map(as_quad, moved(boxes, anchor.pose))),
             previous_text=self.previous_text,

@@ -21,6 +21,7 @@ from .geometry import NO_MOTION, overlaps, sides
 from .identity import BLURRED, Verdict, judge, letters_of, looks_no_better, reads_better
 from .matching import SAME_PLACE, claim, contests, is_near
 from .motion import View
+from .stack import DEPTH
 from .track import Reported, State, Track
 from .transcript import SURE
 
@@ -30,6 +31,7 @@ BRIDGED_MISSES = 8  # detections for which a missed line without a sure text is 
 BRIDGED_DOUBTS = 2  # detections for which a line is still shown though its pixels are not right
 CANDIDATE_MISSES = 6
 REMEMBERED_S = 3.0  # for which a hidden line keeps its number
+INSPECTION_S = 0.3  # between two comparisons of a line's pixels in a still scene
 MOST_FOLLOWED, LEAST_FOLLOWED = 24, 2  # tracks whose pixels are compared in one frame, in rotation
 MERGED = Reported("", 0, 0)
 """Marks a track that needs no sighting, because its line goes on in another."""
@@ -101,9 +103,10 @@ class Tracker:
 
     def inspect(self, view: View, clock: float, until: float = math.inf) -> bool:
         """In place of `follow` on a still frame. Say if a line has changed unseen in the thumbnail."""
-        shown, has_changed = self.shown, False
-        count = max(sum(not track.reported and _is_filling(track) for track in shown), LEAST_FOLLOWED)
-        for track in self._in_rotation(shown, min(count, MOST_FOLLOWED), until):
+        filling = [track for track in self.shown if _is_filling(track)]
+        others = [t for t in self.shown if not _is_filling(t) and clock - t.followed_at >= INSPECTION_S]
+        due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, math.inf)), False
+        for track in self._in_rotation(due, MOST_FOLLOWED, until):
             was = track.match
             self._follow(track, view, clock)
             track.hits += 1
@@ -166,7 +169,7 @@ class Tracker:
         is_as_sharp = track.anchor.stack.crispness < math.sqrt(BLURRED) * said.crispness
         has_changed = said.score >= SURE and is_as_sharp and said.letters not in track.transcript.letters
         heir.previous_text = said.text if has_changed else None
-        heir.number, heir.reported = next(self._numbers), None
+        heir.number, heir.reported, heir.row_texts = next(self._numbers), None, ()
         heir.first_seen, heir.began_at = time.time(), clock
         self._end(track)
         self.tracks.append(heir)
@@ -320,7 +323,7 @@ def _reads_well(track: Track) -> bool:
 
 
 def _is_filling(track: Track) -> bool:
-    return track.anchor.stack.frames < 16
+    return not track.reported and track.match is Match.SAME and track.anchor.stack.frames < DEPTH
 
 
 def _is_convincing(track: Track) -> bool:
