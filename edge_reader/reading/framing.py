@@ -18,7 +18,9 @@ AS_FOUND = 1.0
 UPRIGHT = 1.0
 """Most signs are photographed the right way up."""
 LIKE_THE_SIGN, LIKE_THE_PICTURE = 3.0, 1.5
-FULL_VOICE, LOUDEST = 20, 4
+RARITY = np.array([0, 1.8, 1.8, 2.2])
+"""The network holds its training's odds against the rarer turns. This takes most of that off."""
+FULL_VOICE, LOUDEST = 10, 8
 """Columns. A shorter strip says less about the way up, and a longer one up to LOUDEST times as much."""
 LEVEL = 0.005
 """How strongly the edges of a line's ink are drawn towards the frame's own slope."""
@@ -43,7 +45,7 @@ def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Seq
     ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
     voices = np.array([min(len(view.blank) / FULL_VOICE, LOUDEST) for view in views])[:, None]
     kinds = np.array([view.kinds[:TURNS] for view in views])
-    own = voices * kinds - UPRIGHT * ups.imag
+    own = voices * (kinds + RARITY) - UPRIGHT * ups.imag
     own[np.arange(len(lines)), [int(line.vertical) for line in lines]] += AS_FOUND
 
     shares = np.exp(own - own.max(axis=1, keepdims=True))

@@ -15,15 +15,15 @@ from ..options import Options
 from ..result import Line
 from ..scripts import Script, script_of_text
 from . import strips
-from .evidence import DOUBTFUL, NOTHING, Evidence, Sight, Text, weigh
+from .evidence import DOUBTFUL, NOTHING, Evidence, Sight, Text, plain, weigh
 from .framing import Retake, Shot, along_length, rate_turns, turned
 from .pace import FIXED_COST, Pace
 from .ppocr import SecondReader
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
-RUBBISH = 0.04
-"""A text less likely than this to be right is not given."""
+RUBBISH, RUBBISH_EACH = 0.04, 0.6
+"""A text is not given if it is less likely than this to be right, both as a whole and for each character."""
 OTHER_SCRIPT = 0.6
 """A line at least this likely to be in a script that we do not read has no text."""
 SECOND_OPINION = 0.9
@@ -34,7 +34,7 @@ SECOND_READER_COST = 25
 """Times our own, for a strip of the same width, until it has been timed."""
 READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
 RETAKES = (Retake(0.95, margin=0.11), Retake(0.75, margin=0.17, stretch=1.25))
-RIVAL_REACH = 4.0
+RIVAL_REACH = 6.0
 """Nats by which another turn may be rated lower, and still be tried."""
 TURNING_GAIN = 0.3
 """The line is turned that way if its text is then this much likelier to be right."""
@@ -143,7 +143,7 @@ class Reader:
         else:
             best = best or evidence.best  # A caller with a glossary may know better.
             text = weigh(best, opinion) if opinion else best
-        text = text if text.score >= RUBBISH else NOTHING
+        text = text if text.score >= min(RUBBISH, RUBBISH_EACH ** len(plain(text.text))) else NOTHING
         script = self._allowed(script_of_text(text.text), line)
         return replace(line, script=script, text=text.text, text_score=round(text.score, 3))
 

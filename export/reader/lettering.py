@@ -12,6 +12,7 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from ..synth.chance import log_uniform
 from ..synth.fonts import BOLD, EM, LIGHT, Face, FontError, Glyph, find_faces, glyph
 
 SAMPLES = {"en": "Rag1", "ko": "한글", "ja": "あア駅", "zh-Hans": "车门饭", "zh-Hant": "臺灣醫"}
@@ -129,7 +130,7 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
         if is_spread
         else rng.choice((0, rng.uniform(-0.09, 0.04), rng.uniform(0, 0.18)))
     )
-    space = EM * rng.uniform(0.2, 0.48) + max(tracking, 0) * 0.6
+    space = EM * log_uniform(rng, 0.19, 0.5) + max(tracking, 0) * 0.6
     is_kerned = language != "en" and rng.random() < 0.3  # Sign makers set characters by their ink.
     unrest = rng.uniform(0.03, 0.14) if rng.random() < 0.14 else 0
     change_at, changed = rng.randrange(len(text)) if rng.random() < 0.14 else -1, rng.uniform(0.6, 0.9)

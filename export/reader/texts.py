@@ -45,9 +45,11 @@ ACCENTED_WORD = r"^(?=.*[^\x00-\x7f])(\w{2,10})$"
 SYSTEM_LISTS = (
     # Language, file, encoding, Debian's package, the pattern of a word, and the list's weight.
     ("en", DICT / "american-english", "utf-8", "wamerican", r"^([A-Za-z]{2,12})$", 0.4),
-    ("en", DICT / "french", "utf-8", "wfrench", ACCENTED_WORD, 0.06),
-    ("en", DICT / "spanish", "utf-8", "wspanish", ACCENTED_WORD, 0.06),
-    ("en", DICT / "ngerman", "utf-8", "wngerman", ACCENTED_WORD, 0.04),
+    ("en", DICT / "french", "utf-8", "wfrench", ACCENTED_WORD, 0.05),
+    # Most accented French words have an é, and these accents would be too rare beside it.
+    ("en", DICT / "french", "utf-8", "wfrench", r"^(?=.*[àèêëîïôùûç])(\w{2,8})$", 0.12),
+    ("en", DICT / "spanish", "utf-8", "wspanish", ACCENTED_WORD, 0.07),
+    ("en", DICT / "ngerman", "utf-8", "wngerman", ACCENTED_WORD, 0.05),
     ("ko", HANJA, "utf-8", "libhangul-data", r"^([가-힣]{2,4}):", 0.7),
     ("zh-Hans", JIEBA, "utf-8", "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) \d{3,} ", 1),
     ("ja", IPADIC / "Noun.csv", "euc-jp", "mecab-ipadic", r"^(\w{1,8}),\d+,\d+,[0-5]?\d{3},", 0.6),
