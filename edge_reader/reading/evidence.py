@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ..result import Line
+from ..scripts import Script
 from .recogniser import Recogniser, View
 from .strips import Kind
 
-DOUBTFUL = 0.5
-"""A `text_score` below this is shown as doubtful."""
+READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
+FOREIGN, FOREIGN_AS_FOUND = 0.6, 0.4
+"""A line this likely to be in a script that we do not read is taken to be. Less will do if the detector of a
+user's own model has named such a script."""
 FROM_EACH_VIEW = 4
 """Texts that a view puts forward."""
 VETO = 14.0
@@ -64,7 +68,7 @@ class Evidence:
     """What a second recogniser read."""
 
     def __add__(self, later: Evidence) -> Evidence:
-        return replace(later, sights=self.sights + later.sights)
+        return replace(later, sights=self.sights + later.sights, opinion=later.opinion or self.opinion)
 
     def log_likelihood(self, text: str) -> float:
         """How well any text explains the pixels: the mean over the views, with no character model."""
@@ -87,6 +91,11 @@ class Evidence:
         """The probability of each `Kind`."""
         chances = np.exp(sum(sight.view.kinds for sight in self.sights) / len(self.sights))
         return chances / chances.sum()
+
+    @property
+    def is_foreign(self) -> bool:
+        least = FOREIGN if self.line.script in READ_SCRIPTS else FOREIGN_AS_FOUND
+        return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= least)
 
     @cached_property
     def predictors(self) -> dict[str, float]:
@@ -117,14 +126,8 @@ class Evidence:
         """Our own recogniser's reading, however doubtful."""
         if not (self.sights and plain(text := self.candidates[0][0])):
             return NOTHING
-        weights = self.recogniser.calibration
+        return Text(text, self.score_by(self.recogniser.calibration))
+
+    def score_by(self, weights: Mapping[str, float]) -> float:
         odds = sum(weights.get(name, 0) * value for name, value in self.predictors.items())
-        return Text(text, 0.5 + 0.5 * math.tanh(odds / 2))
-
-
-def weigh(own: Text, opinion: Text) -> Text:
-    """Two readers that agree are seldom both wrong. Where they differ, each casts doubt on the other."""
-    if plain(own.text) == plain(opinion.text):
-        return Text(own.text, 1 - (1 - own.score) * (1 - opinion.score / 2) ** 2)
-    surer, other = (opinion, own) if opinion.score > own.score**2 else (own, opinion)
-    return Text(surer.text, surer.score * (1 - other.score / 2))
+        return 0.5 + 0.5 * math.tanh(odds / 2)

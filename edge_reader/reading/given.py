@@ -5,7 +5,6 @@ from __future__ import annotations
 import reprlib
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -34,11 +33,16 @@ def given_line(quad: ArrayLike) -> Line:
         raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
     if not (np.abs(corners) < FARTHEST).all():
         raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
+    corners = clockwise(corners)
     width, height = strips.size_of(corners)
-    if cv2.contourArea(corners.astype(np.float32), oriented=True) < 0:
-        corners = corners[[0, 3, 2, 1]]  # Anticlockwise corners would give a mirror image.
-        width, height = height, width
     return Line(as_quad(corners), Script.OTHER, 1.0, vertical=height > COLUMN_SHAPE * width)
+
+
+def clockwise(corners: np.ndarray) -> np.ndarray:
+    """The same first corner, and the others in turn. Another order would mirror or twist a strip."""
+    offsets = corners - corners.mean(axis=0)
+    angles = np.arctan2(offsets[:, 1], offsets[:, 0])
+    return corners[np.argsort((angles - angles[0]) % (2 * np.pi), kind="stable")]
 
 
 def whole_picture(picture: Picture) -> Line:

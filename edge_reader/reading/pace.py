@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
 
 FIXED_COST = 48
 """Pixels of a strip's width that take as long as starting a strip does, or a batch."""
-BELIEF = 0.3
+BELIEF, HOPE = 0.3, 0.99
 MOST_SURPRISE = 1.5
 """One hiccup is not believed, or nothing more would be read and the pace never learnt again."""
 
@@ -16,6 +17,18 @@ class Pace:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = seconds
+
+    @classmethod
+    def of(cls, work: Callable[[], object], width: int) -> Pace:
+        """Time some work on strips of this width."""
+        work()  # The first run is much slower than later ones.
+        started = time.perf_counter()
+        work()
+        return cls((time.perf_counter() - started) / width)
+
+    def forget(self) -> None:
+        """Hope a little after work was turned down, since a pace that stops all work is never corrected."""
+        self.seconds *= HOPE
 
     def affords(self, width: int, until: float) -> bool:
         return time.perf_counter() + width * self.seconds <= until

@@ -79,7 +79,7 @@ class SecondReader:
         text = " ".join("".join(self._characters[index] for index in path[steps]).split())
         letters = [step for step in steps if self._characters[path[step]].isalnum()]
         score = float(chances[letters, path[letters]].prod())
-        return Text(unicodedata.normalize("NFC", text), score) if letters else NOTHING
+        return Text(unicodedata.normalize("NFKC", text), score) if letters else NOTHING
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
         """(steps, classes) probabilities. The model takes BGR from -1 to 1, padded with 0 on the right."""

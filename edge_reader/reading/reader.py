@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import time
+from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -12,27 +13,24 @@ import numpy as np
 from ..errors import SettingsError
 from ..images import Picture
 from ..options import Options
-from ..result import Line
+from ..result import DOUBTFUL, Line
 from ..scripts import Script, script_of_text
 from . import strips
-from .evidence import DOUBTFUL, NOTHING, Evidence, Sight, Text, plain, weigh
-from .framing import Retake, Shot, along_length, rate_turns, turned
+from .evidence import NOTHING, READ_SCRIPTS, Evidence, Sight, Text, plain
+from .framing import TURNS, Retake, Shot, along_length, rate_turns, turned
+from .opinion import SecondOpinion
 from .pace import FIXED_COST, Pace
-from .ppocr import SecondReader
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
 RUBBISH, RUBBISH_EACH = 0.04, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character."""
-OTHER_SCRIPT = 0.6
-"""A line at least this likely to be in a script that we do not read has no text."""
-SECOND_OPINION = 0.9
-"""A text less likely than this goes to the second reader, if there is one."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
-SECOND_READER_COST = 25
-"""Times our own, for a strip of the same width, until it has been timed."""
-READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
+BESIDES_THE_NETWORK = 2
+"""A view takes this many times as long as the network does, until views have been timed."""
+CONCLUDING = 24
+"""Pixels of a strip's width that take as long as choosing a line's text and explaining it."""
 RETAKES = (Retake(0.95, margin=0.11), Retake(0.75, margin=0.17, stretch=1.25))
 RIVAL_REACH = 6.0
 """Nats by which another turn may be rated lower, and still be tried."""
@@ -72,17 +70,10 @@ class Reader:
             raise SettingsError("--reader-scripts says what --reader is for, but no --reader was given")
         folder = options.model if options.model and holds_recogniser(options.model) else BUNDLED
         self.recogniser = Recogniser(folder)
-        self._second = None if options.reader is None else SecondReader(options.reader)
-        self._handed_over = (
-            self._second.choose(options.reader_scripts, READ_SCRIPTS) if self._second else set()
-        )
+        self._second = SecondOpinion(options.reader, options.reader_scripts) if options.reader else None
         self._scripts = options.scripts
         sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (strips.HEIGHT, 32))
-        for _ in range(2):  # The first run is much slower than later ones.
-            started = time.perf_counter()
-            self.recogniser.look([sample])
-        self._pace = Pace(2 * (time.perf_counter() - started) / sample.shape[1])
-        self._second_pace = Pace(SECOND_READER_COST * self._pace.seconds)
+        self._pace = Pace.of(lambda: self.recogniser.look([sample]), sample.shape[1] // BESIDES_THE_NETWORK)
 
     def read(
         self,
@@ -107,19 +98,25 @@ class Reader:
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
         frames = [strips.with_margins(along_length(line) * scale) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
-        first = self._look(picture.pixels, {k: Shot(frames[k]) for k in order}, until, LEAST_WIDTH)
+        first = self._look_first(picture.pixels, {k: Shot(frames[k]) for k in order}, until)
+        until -= len(first) * CONCLUDING * self._pace.seconds
 
         place = {k: n for n, k in enumerate(first)}
         members = ([place[k] for k in sign if k in place] for sign in signs)
         ratings = rate_turns([lines[k] for k in first], [sight.view for sight in first.values()], members)
         jobs = {k: self._start(lines[k], frames[k], first[k], ratings[n]) for k, n in place.items()}
 
-        for retake in RETAKES:
+        # A turned line has no text until it is cut again, so it goes before those that are merely unsure.
+        unseen = {k: job for k, job in jobs.items() if not job.evidence.sights}
+        is_all_unread = len(unseen) == len(jobs)
+        self._retake(picture.pixels, unseen, RETAKES[0], until, LEAST_WIDTH * is_all_unread)
+        self._retake(picture.pixels, {k: jobs[k] for k in jobs if k not in unseen}, RETAKES[0], until)
+        for retake in RETAKES[1:]:
             self._retake(picture.pixels, jobs, retake, until)
         self._try_rival_turns(picture.pixels, jobs, until)
         for job in jobs.values():
-            if self._wants_opinion(job.evidence):
-                job.evidence = self._ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, until)
+            if self._second and self._second.is_wanted(job.evidence):
+                job.evidence = self._second.ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, until)
         return [
             jobs[k].evidence if k in jobs else Evidence(line, self.recogniser) for k, line in enumerate(lines)
         ]
@@ -131,24 +128,19 @@ class Reader:
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
         """The line with its text, and that text's script. One that was not read stays as it was."""
-        line, opinion = evidence.line, evidence.opinion
+        line = evidence.line
         if not evidence.sights:
             return line
-        if opinion and self._is_handed_over(evidence):
-            text = opinion
-        elif line.script not in READ_SCRIPTS and evidence.kinds[Kind.OTHER_SCRIPT] >= 1 - OTHER_SCRIPT:
-            return replace(line, text="", text_score=0.0)  # A user's own model has named its script.
-        elif evidence.kinds[Kind.OTHER_SCRIPT] >= OTHER_SCRIPT:
-            return replace(line, script=self._allowed(Script.OTHER, line), text="", text_score=0.0)
-        else:
-            best = best or evidence.best  # A caller with a glossary may know better.
-            text = weigh(best, opinion) if opinion else best
+        # A caller with a glossary may know better than the evidence alone.
+        text = NOTHING if evidence.is_foreign else best or evidence.best
+        if self._second and evidence.opinion:
+            text = self._second.settle(evidence, text, evidence.opinion)
         text = text if text.score >= min(RUBBISH, RUBBISH_EACH ** len(plain(text.text))) else NOTHING
-        script = self._allowed(script_of_text(text.text), line)
+        is_nameless = evidence.is_foreign and line.script in READ_SCRIPTS
+        script = script_of_text(text.text) or (Script.OTHER if is_nameless else line.script)
+        if self._scripts is not None and script not in self._scripts:
+            script = line.script
         return replace(line, script=script, text=text.text, text_score=round(text.score, 3))
-
-    def _allowed(self, script: Script | None, line: Line) -> Script:
-        return script if script and (self._scripts is None or script in self._scripts) else line.script
 
     def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray) -> Job:
         """The first view is evidence only if it showed the line upright."""
@@ -157,12 +149,18 @@ class Reader:
         evidence = Evidence(turned(line, turn), self.recogniser, (first,) if is_legible else ())
         return Job(line, frame, first, ratings, turn, evidence)
 
-    def _retake(self, pixels: np.ndarray, jobs: dict[int, Job], retake: Retake, until: float) -> None:
+    def _retake(
+        self, pixels: np.ndarray, jobs: dict[int, Job], retake: Retake, until: float, least: int = 0
+    ) -> None:
+        if not (least or self._pace.affords(2 * FIXED_COST, until)):
+            return
         shots = {k: job.shot(retake) for k, job in jobs.items() if job.evidence.best.score < retake.below}
-        for k, sight in self._look(pixels, shots, until).items():
+        for k, sight in self._look(pixels, shots, until, least).items():
             jobs[k].evidence = replace(jobs[k].evidence, sights=(*jobs[k].evidence.sights, sight))
 
     def _try_rival_turns(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
+        if not self._pace.affords(2 * FIXED_COST, until):
+            return
         turns = {k: turn for k, job in jobs.items() if (turn := job.rival_turn) is not None}
         shots = {k: jobs[k].shot(RETAKES[0], turn) for k, turn in turns.items()}
         for k, sight in self._look(pixels, shots, until).items():
@@ -171,17 +169,37 @@ class Reader:
             if rival.best.score > job.evidence.best.score + TURNING_GAIN:
                 job.turn, job.evidence = turns[k], rival
 
+    def _look_first(self, pixels: np.ndarray, shots: dict[int, Shot], until: float) -> dict[int, Sight]:
+        """A line that proves to be turned needs another view, so time is kept for that as the batches go."""
+        sights: dict[int, Sight] = {}
+        waiting = deque(shots)
+        while waiting:
+            # Half of the time at most, in case all of them are turned.
+            halfway = (time.perf_counter() + until) / 2
+            batch = [waiting.popleft()]
+            width = shots[batch[0]].width + FIXED_COST
+            while waiting and self._pace.affords(
+                width := width + shots[waiting[0]].width + FIXED_COST, halfway
+            ):
+                batch.append(waiting.popleft())
+            seen = self._look(pixels, {k: shots[k] for k in batch}, until, 0 if sights else LEAST_WIDTH)
+            for k, sight in seen.items():
+                is_turned = sight.view.kinds[:TURNS].argmax() != Kind.ROW
+                until -= self._pace.seconds * (CONCLUDING + is_turned * (shots[k].width + 2 * FIXED_COST))
+            sights |= seen
+        return sights
+
     def _look(
         self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0
     ) -> dict[int, Sight]:
         """In batches, the shots for which there is time, and in any case one no wider than `least`."""
         sights: dict[int, Sight] = {}
-        waiting = list(shots)[::-1]
+        waiting = deque(shots)
         while waiting:
             batch: list[int] = []
             width = FIXED_COST
             while waiting and width < BATCH_WIDTH:
-                k = waiting.pop()
+                k = waiting.popleft()
                 more = shots[k].width + FIXED_COST
                 if self._pace.affords(width + more, until) or (more <= least and not (batch or sights)):
                     batch.append(k)
@@ -192,26 +210,3 @@ class Reader:
                 sights |= {k: Sight.of(view, self.recogniser) for k, view in zip(batch, views, strict=True)}
                 self._pace.learn(width, started)
         return sights
-
-    def _is_handed_over(self, evidence: Evidence) -> bool:
-        script = evidence.line.script
-        if script in READ_SCRIPTS:
-            script = script_of_text(evidence.best.text) or script
-        return script in self._handed_over
-
-    def _wants_opinion(self, evidence: Evidence) -> bool:
-        if not (self._second and evidence.sights):
-            return False
-        is_unsure = evidence.best.score < SECOND_OPINION and evidence.kinds[Kind.OTHER_SCRIPT] < OTHER_SCRIPT
-        return self._is_handed_over(evidence) or (
-            is_unsure and self._second.covers(evidence.best.text, evidence.line.script)
-        )
-
-    def _ask(self, pixels: np.ndarray, shot: Shot, evidence: Evidence, until: float) -> Evidence:
-        assert self._second
-        if not self._second_pace.affords(shot.width + FIXED_COST, until):
-            return replace(evidence, sights=()) if self._is_handed_over(evidence) else evidence
-        started = time.perf_counter()
-        opinion = self._second.read(shot.crop(pixels, self._second.height))
-        self._second_pace.learn(shot.width + FIXED_COST, started)
-        return replace(evidence, opinion=opinion)

@@ -126,8 +126,7 @@ def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]
             for evidence, retake in zip(evidences, (*RETAKES, None), strict=False):
                 if plain(text := evidence.candidates[0][0]):
                     rows.append((evidence.predictors, trial.is_right(text), trial.weight))
-                    odds = sum(weights.get(name, 0) * value for name, value in evidence.predictors.items())
-                    if retake and 1 / (1 + np.exp(-odds)) >= retake.below:
+                    if retake and evidence.score_by(weights) >= retake.below:
                         break
         if len({right for _, right, _ in rows}) < 2:
             log.warning("too few texts were read rightly, or wrongly, to calibrate their scores")

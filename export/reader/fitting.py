@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import logging
+import pickle
 import time
 from collections import Counter
 from pathlib import Path
@@ -11,6 +12,8 @@ from random import Random
 
 import torch
 from tqdm import trange
+
+from edge_reader.errors import ModelError
 
 from ..train.verifier_net import Muon
 from .batches import Batches
@@ -49,7 +52,10 @@ def fit(
     parts: dict = {"model": model, "average": average, "muon": muon, "adam": adam}
     done = 0
     if checkpoint.exists():
-        saved = torch.load(checkpoint)
+        try:
+            saved = torch.load(checkpoint)
+        except (RuntimeError, EOFError, pickle.UnpicklingError):
+            raise ModelError(f"{checkpoint} is damaged; remove it to start again") from None
         for name, part in parts.items():
             part.load_state_dict(saved[name])
         done = saved["done"]

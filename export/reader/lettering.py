@@ -97,9 +97,12 @@ def choose_face(rng: Random, language: str) -> Face | None:
     return rng.choices(faces, cum_weights=cumulative)[0] if faces else None
 
 
-def check_fonts() -> None:
+def check_fonts(further: str) -> None:
     if missing := [language for language in SAMPLES if not _faces(language)[0]]:
         raise FontError(f"no installed font writes {', '.join(missing)}: apt install fonts-noto-cjk")
+    faces = [face for language in SAMPLES for face in _faces(language)[0]]
+    if undrawn := [c for c in further if not any(glyph(face, c) for face in faces)]:
+        raise FontError(f"no installed font has {' '.join(undrawn)}")
 
 
 @cache

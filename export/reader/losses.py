@@ -78,8 +78,9 @@ def ctc(
             is_photo = example.centres is None and example.kind == Kind.ROW
             text = [index[c] for c in example.text if c.isalnum() or not is_photo]
             lines.append((example.kind, is_photo, text, start, example.strip.shape[1] // STRIDE))
+    _, _, texts, starts, widths = zip(*lines, strict=True)
     marks = [index[mark] for mark in MARKS]
-    classes = list(dict.fromkeys([*marks, *(c for _, _, text, _, _ in lines for c in text), *rivals]))
+    classes = list(dict.fromkeys([*marks, *(c for text in texts for c in text), *rivals]))
     place = {c: 3 + k for k, c in enumerate(classes)}
     chosen = torch.tensor(classes)
     here, blank = functional.logsigmoid(present)[:, None], functional.logsigmoid(-present)[:, None]
@@ -91,23 +92,20 @@ def ctc(
     chances = torch.cat([blank, either, here, letters], 1)
 
     # Each line gets a small table of its own: its blank, and then its characters.
-    longest, most = max(line[4] for line in lines), max(len(line[2]) for line in lines)
+    longest, most = max(widths), max(map(len, texts))
     own, targets = np.zeros((len(lines), most + 1), int), np.zeros((len(lines), most), int)
     for row, (kind, is_photo, text, _, _) in enumerate(lines):
         wanted = [place[c] if kind == Kind.ROW else ANY for c in text]
         distinct = [BLANK_OR_MARK if is_photo else BLANK, *dict.fromkeys(wanted)]
         own[row, : len(distinct)], targets[row, : len(text)] = distinct, [distinct.index(c) for c in wanted]
-    steps = np.minimum(np.arange(longest)[:, None] + [line[3] for line in lines], len(chances) - 1)
+    steps = np.minimum(np.arange(longest)[:, None] + starts, len(chances) - 1)
     picked = chances.flatten().gather(
         0, torch.from_numpy(steps[..., None] * chances.shape[1] + own).flatten()
     )
     picked = picked.view(longest, len(lines), -1)
     # torch's gradient is right only for rows that sum to one, so the sums are taken out and put back.
     sums = picked.logsumexp(2, keepdim=True)
-    lengths, counts = (
-        torch.tensor([line[4] for line in lines]),
-        torch.tensor([len(line[2]) for line in lines]),
-    )
+    lengths, counts = torch.tensor(widths), torch.tensor([len(text) for text in texts])
     loss = functional.ctc_loss(
         picked - sums, torch.from_numpy(targets), lengths, counts, reduction="none", zero_infinity=True
     )

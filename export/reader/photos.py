@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +13,9 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
+from edge_reader.errors import LabelError
+from edge_reader.images.sizes import shrink, working_size
+from edge_reader.reading.given import clockwise
 from edge_reader.reading.strips import SQUARE, Kind, cut, normalise, size_of, with_margins, within
 
 from ..labels import Label, read_folder
@@ -20,8 +24,13 @@ from ..synth.chance import log_uniform
 from .alphabet import fold
 from .drawing import Example, photograph
 
+log = logging.getLogger(__name__)
+
 HELD_OUT = 12
 """One picture in so many is kept for calibration."""
+FEWEST_TO_SPARE = 1000
+"""Pictures. Fewer could not spare enough to calibrate on, so all of them are learnt from."""
+BACKGROUND_AREA = 640 * 480
 KEPT_HEIGHT = 56
 ROOM = 0.6
 """Line heights that are kept on every side of a label."""
@@ -43,34 +52,48 @@ class Photos:
     """A folder counts by the square root of its size."""
     held_out: list[tuple[Path, list[Label]]] = field(default_factory=list)
     backgrounds: list[np.ndarray] = field(default_factory=list)
-    """The pictures with no text, in grey."""
+    """The pictures with no text: one channel of each."""
 
 
 def load_photos(folders: Sequence[Path]) -> Photos:
-    photos = Photos()
-    for folder in folders:
+    photos, samples = Photos(), [read_folder(folder) for folder in folders]
+    are_enough = sum(map(len, samples)) >= FEWEST_TO_SPARE
+    for folder, own in zip(folders, samples, strict=True):
         crops = []
-        for sample in tqdm(read_folder(folder), desc=folder.name, disable=None):
-            if zlib.crc32(sample.picture.name.encode(errors="replace")) % HELD_OUT == 0:
+        for sample in tqdm(own, desc=folder.name, disable=None):
+            if are_enough and zlib.crc32(sample.picture.name.encode(errors="replace")) % HELD_OUT == 0:
                 photos.held_out.append((sample.picture, sample.labels))
                 continue
             picture = load_named(sample.picture, full_size=True)
             if not sample.labels:
-                photos.backgrounds.append(np.ascontiguousarray(np.atleast_3d(picture.pixels)[..., -1]))
+                small = shrink(picture.pixels, working_size(*picture.pixels.shape[1::-1], BACKGROUND_AREA))
+                photos.backgrounds.append(np.ascontiguousarray(np.atleast_3d(small)[..., -1]))
             # A very large photo is loaded at a reduced size.
             scale = picture.pixels.shape[1] / picture.width
-            labels = (replace(label, quad=label.quad * scale) for label in sample.labels)
+            labels = (replace(label, quad=_from_top_left(label.quad) * scale) for label in sample.labels)
             crops += [crop for label in labels if (crop := _crop(picture.pixels, label))]
+        log.info(
+            "%s: %d of %d labels are rows to learn from", folder, len(crops), sum(len(s.labels) for s in own)
+        )
         photos.crops += crops
         photos.weights += [len(crops) ** -0.5 for _ in crops]
+    if folders and not (photos.crops or photos.backgrounds):
+        raise LabelError("no label in these folders is a row with its text, so there is nothing to learn")
     return photos
+
+
+def _from_top_left(quad: np.ndarray) -> np.ndarray:
+    """People click a region's corners in any order, so the photo is taken to be upright."""
+    quad = clockwise(quad)
+    sides = np.roll(quad, -1, axis=0) - quad
+    return np.roll(quad, -int((sides[:, 0] / (np.hypot(*sides.T) + 1e-6)).argmax()), axis=0)
 
 
 def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
     """None for what is not a row of text. A tall label does not say if it is a column or is turned."""
     text, (length, height) = fold(label.text), size_of(label.quad)
-    letters, (dx, dy) = sum(map(str.isalnum, text)), label.quad[1] - label.quad[0]
-    if label.ignored or not letters or dx < abs(dy) or not 0.22 * letters < length / height < LONGEST:
+    letters = sum(map(str.isalnum, text))
+    if label.ignored or not letters or not 0.22 * letters < length / height < LONGEST:
         return None
     if letters > 1 and length < 0.8 * height:
         return None

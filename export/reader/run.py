@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import logging
 import tempfile
+import zlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -17,7 +18,9 @@ import torch
 from edge_reader.errors import SettingsError
 from edge_reader.options import Options
 from edge_reader.reading import Reader, recogniser
+from edge_reader.reading.evidence import READ_SCRIPTS
 from edge_reader.reading.language import Steering
+from edge_reader.scripts import Script, script_of_character
 
 from ..synth.chance import pick
 from ..train.folder import check_destination
@@ -57,16 +60,15 @@ class Recipe:
 
 def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
     check_destination(out)
-    check_fonts()
+    given = _further_characters(recipe.characters)
+    check_fonts(given)
     cv2.setNumThreads(1)
     start = recogniser.Recogniser(recipe.start) if recipe.start else None
     lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
     photos = load_photos(recipe.folders)
-    given = fold(recipe.characters)
     known = start.alphabet if start else EVERYDAY
-    further = "".join(
-        c for c in dict.fromkeys(given + given.upper() + given.lower()) if c not in known and not c.isspace()
-    )
+    earlier = _provenance(recipe.start) if recipe.start else {}
+    further = "".join(dict.fromkeys(earlier.get("further_characters", "") + given))
     texts = Texts([*lists, *transcript_lists(crop.text for crop in photos.crops)], further)
     alphabet = "".join(dict.fromkeys(known + further + ("" if start else texts.common_characters())))
     if len(alphabet) > MOST_CHARACTERS:
@@ -79,7 +81,7 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "".join(sorted(unknown)),
         )
     batches = Batches(texts, photos, alphabet)
-    _claim_checkpoint(checkpoint, recipe, alphabet)
+    _claim_checkpoint(checkpoint, recipe, alphabet, photos)
 
     torch.manual_seed(recipe.seed)
     torch.set_num_threads(recipe.jobs)
@@ -105,38 +107,55 @@ def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
             "words": texts.names,
             "steps": recipe.steps,
             "seed": recipe.seed,
-            "went_on_from": recipe.start
-            and json.loads((recipe.start / recogniser.MANIFEST).read_bytes()).get("trained_on"),
+            "further_characters": further,
+            "went_on_from": earlier or None,
         }
-        calibrate(
-            draft,
-            alphabet,
-            provenance,
-            photos,
-            Batches(texts, photos, alphabet, REAL_WORDS),
-            recipe.drawn_trials,
-        )
+        if (
+            start and not photos.held_out
+        ):  # Weights that were fitted on photos beat new ones from drawn lines.
+            write_manifest(draft, alphabet, provenance, start.steering, start.calibration)
+        else:
+            real_words = Batches(texts, photos, alphabet, REAL_WORDS)
+            calibrate(draft, alphabet, provenance, photos, real_words, recipe.drawn_trials)
         draft.replace(out.resolve())
+    checkpoint.unlink()
+    Path(f"{checkpoint}.json").unlink()
+
+
+def _further_characters(given: str) -> str:
+    text = fold(given)
+    characters = [c for c in dict.fromkeys(text + text.upper() + text.lower()) if not c.isspace()]
+    if foreign := [
+        c for c in characters if script_of_character(c) not in {None, *READ_SCRIPTS} - {Script.OTHER}
+    ]:
+        raise SettingsError(f"--characters takes Latin, Hangul, Han, kana and marks, not {' '.join(foreign)}")
+    return "".join(characters)
+
+
+def _provenance(folder: Path) -> dict:
+    return json.loads((folder / recogniser.MANIFEST).read_bytes()).get("trained_on") or {}
+
+
+def write_manifest(
+    folder: Path, alphabet: str, provenance: dict, steering: Steering, weights: dict[str, float]
+) -> None:
+    manifest = {
+        "format": recogniser.FORMAT,
+        "steering": asdict(steering),
+        "calibration": weights,
+        "trained_on": provenance,
+        "alphabet": alphabet,
+    }
+    (folder / recogniser.MANIFEST).write_text(
+        json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8"
+    )
 
 
 def calibrate(
     folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int
 ) -> None:
     """Write the manifest. Until it has its weights, all texts are doubtful and so get every view."""
-
-    def write(steering: Steering, weights: dict[str, float]) -> None:
-        manifest = {
-            "format": recogniser.FORMAT,
-            "steering": asdict(steering),
-            "calibration": weights,
-            "trained_on": provenance,
-            "alphabet": alphabet,
-        }
-        (folder / recogniser.MANIFEST).write_text(
-            json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8"
-        )
-
-    write(Steering(), {})
+    write_manifest(folder, alphabet, provenance, Steering(), {})
     reader = Reader(Options(model=folder))
     trials = [
         *calibration.photo_trials(reader, photos.held_out),
@@ -144,13 +163,14 @@ def calibrate(
     ]
     steering = calibration.fit_steering(reader, trials)
     reader.recogniser.language = reader.recogniser.grams.steered(steering, alphabet.index(" "))
-    write(steering, calibration.fit_calibration(reader, trials))
+    write_manifest(folder, alphabet, provenance, steering, calibration.fit_calibration(reader, trials))
 
 
-def _claim_checkpoint(checkpoint: Path, recipe: Recipe, alphabet: str) -> None:
+def _claim_checkpoint(checkpoint: Path, recipe: Recipe, alphabet: str, photos: Photos) -> None:
     """A run resumes only from its own checkpoint. Its steps and its cores may change on the way."""
+    labels = zlib.crc32("\n".join(crop.text for crop in photos.crops).encode())
     identity = json.dumps(
-        [recipe.folders, recipe.words, recipe.start, recipe.rate, recipe.seed, alphabet], default=str
+        [recipe.folders, recipe.words, recipe.start, recipe.rate, recipe.seed, alphabet, labels], default=str
     )
     note = Path(f"{checkpoint}.json")
     if checkpoint.exists() and not (note.is_file() and note.read_bytes() == identity.encode()):

@@ -75,24 +75,9 @@ COUNTERS = {
 }
 PARTICLES = ("の", "の", "を", "は", "に", "で", "と", "が", "へ", "です", "します", "ください", "する", "な")
 LATIN_FORMS = (
-    *(
-        "{}.",
-        "{}.",
-        "{},",
-        "{},",
-        "{}!",
-        "{}?",
-        "{}:",
-        "{}'s",
-        "{}'s",
-        "({})",
-        '"{}"',
-        "[{}]",
-        "{} &",
-        "{} &",
-    ),
-    *("{} -", "{} /", "{};", "#{}", "*{}", "@{}", "<{}>", "{} +", "{} =", "{} ·", "{}.com", "www.{}.co"),
-)
+    "{}.", "{}.", "{},", "{},", "{}!", "{}?", "{}:", "{}'s", "{}'s", "({})", '"{}"', "[{}]", "{} &", "{} &",
+    "{} -", "{} /", "{};", "#{}", "*{}", "@{}", "<{}>", "{} +", "{} =", "{} ·", "{}.com", "www.{}.co",
+)  # fmt: skip
 SQUARE_FORMS = (
     "({})",
     "({})",
@@ -200,9 +185,8 @@ class Texts:
         self.names = sorted({words.name for words in self._words})
         self._letters = dict(LETTERS)
         for language in LANGUAGES:
-            own = "".join(
-                c for c in further if language_of(c)[:2] in (language[:2], "zh" * (language == "ja"))
-            )
+            kin = ("ja", "zh-Hans") if language == "ja" else (language.replace("Hant", "Hans"),)
+            own = "".join(c for c in further if language_of(c) in kin)
             self._letters[language] += own * max(len(LETTERS[language]) // (5 * len(own) or 1), 1)
 
     def common_characters(self) -> str:

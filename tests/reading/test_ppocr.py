@@ -7,8 +7,9 @@ import pytest
 from edge_reader.errors import ReaderError, SettingsError
 from edge_reader.options import Options
 from edge_reader.reading import Reader
-from edge_reader.reading import reader as reader_module
-from edge_reader.reading.evidence import Text, weigh
+from edge_reader.reading import opinion as opinion_module
+from edge_reader.reading.evidence import Text
+from edge_reader.reading.opinion import weigh
 from edge_reader.reading.ppocr import SecondReader
 
 
@@ -58,9 +59,26 @@ def test_only_unsure_lines_that_its_dictionary_covers_get_a_second_opinion(model
         return reader.observe(picture, [line])[0].opinion
 
     assert opinion("Tickets") is None
-    monkeypatch.setattr(reader_module, "SECOND_OPINION", 2)
+    monkeypatch.setattr(opinion_module, "UNSURE", 2)
     assert opinion("Tickets").text == "Tickets"
     assert opinion("KTX 서울역") is None
+
+
+def test_a_mixed_line_is_not_handed_to_a_reader_that_lacks_a_part_of_it(recogniser, sign):
+    picture, line = sign("Seoul Station 서울역")
+    assert recogniser.read(picture, [line])[0].text == "Seoul Station 서울역"
+
+
+@pytest.mark.parametrize(
+    ("letters", "script", "text"),
+    [("абвгдежзиклмнопрстуф", "cyrillic", "да"), ("abcdefghijklmnopqrst", "other", "")],
+)
+def test_a_script_that_we_lack_goes_to_a_reader_that_has_it(tmp_path, sign, letters, script, text):
+    write_model(tmp_path, [5, 0, 1], classes=22)
+    (tmp_path / "keys.txt").write_text("\n".join(letters), "utf-8")
+    picture, line = sign("Железнодорожный")
+    (read,) = Reader(Options(reader=tmp_path)).read(picture, [line])
+    assert (read.script, read.text) == (script, text)
 
 
 def test_agreement_raises_a_score_and_disagreement_lowers_it():

@@ -12,9 +12,9 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
 from edge_reader.options import Options
-from edge_reader.reading import DOUBTFUL, Reader, pace
+from edge_reader.reading import Reader, pace
 from edge_reader.reading.recogniser import BUNDLED, FILES
-from edge_reader.result import as_quad
+from edge_reader.result import DOUBTFUL, as_quad
 
 
 @pytest.fixture(scope="module")
@@ -116,7 +116,8 @@ def test_given_quads_are_read_in_their_order_and_a_crop_as_a_whole(detector):
     lines = detector.detect(PICTURE).lines
     quads = [line.quad for line in lines[::-1]]
     assert [line.text for line in detector.read(PICTURE, quads).lines] == [line.text for line in lines[::-1]]
-    assert detector.read(PICTURE, [np.array(quads[0])[[0, 3, 2, 1]]]).lines[0].text == "05:30-23:45"
+    for order in ([0, 3, 2, 1], [0, 1, 3, 2]):
+        assert detector.read(PICTURE, [np.array(quads[0])[order]]).lines[0].text == "05:30-23:45"
     assert detector.read(cv2.imread(str(PICTURE))[440:484, 258:540]).lines[0].text == "05:30-23:45"
     assert detector.read(PICTURE, []).lines == ()
 
@@ -139,22 +140,41 @@ def test_a_detector_that_does_not_read_says_so():
         Detector().read(PICTURE)
 
 
-def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
-    """On a made-up clock, which moves only while the recogniser runs."""
-    detector, now = Detector(read=True, budget_ms=1e5), [0.0]
-    look = detector.reader.recogniser.look
+def slowed(reader, monkeypatch):
+    """A made-up clock, which moves only while the recogniser runs, by 0.2 s for each pixel."""
+    now, look = [0.0], reader.recogniser.look
 
     def slow_look(strips):
-        now[0] += 0.2 * sum(strip.shape[1] for strip in strips)
+        now[0] += 0.2 * (sum(strip.shape[1] + pace.FIXED_COST for strip in strips) + pace.FIXED_COST)
         return look(strips)
 
     monkeypatch.setattr(pace.time, "perf_counter", lambda: now[0])
-    monkeypatch.setattr(detector.reader.recogniser, "look", slow_look)
-    monkeypatch.setattr(detector.reader._pace, "seconds", 0.2)
+    monkeypatch.setattr(reader.recogniser, "look", slow_look)
+    monkeypatch.setattr(reader._pace, "seconds", 0.2)
+    return now
+
+
+def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
+    detector = Detector(read=True, budget_ms=1.4e5)
+    now = slowed(detector.reader, monkeypatch)
     result = detector.detect(PICTURE)
     assert result.cut_short
     assert [line.text is not None for line in result.lines] == [True, False, True, False]
-    assert now[0] <= 100
+    assert now[0] <= 140
+
+
+@pytest.mark.parametrize("until", [0, 150, 400])
+def test_small_rows_do_not_take_the_time_that_a_large_turned_line_needs(reader, sign, monkeypatch, until):
+    (large, first), (small, second) = sign("Departures", degrees=180), sign("Gate 12")
+    picture = load_picture(np.vstack([large.pixels, cv2.resize(small.pixels, None, fx=1, fy=0.7)]))
+    lines = [
+        replace(second, quad=as_quad(np.multiply(second.quad, (1, 0.7)) + np.array([0, large.height])))
+    ] * 30
+    slowed(reader, monkeypatch)
+    read = reader.read(
+        picture, [*lines, replace(first, quad=as_quad(np.roll(first.quad, 2, axis=0)))], until=until
+    )
+    assert (read[-1].text, read[-2].text) == ("Departures", None)
 
 
 def test_a_model_folder_may_hold_a_detector_or_a_recogniser(tmp_path):

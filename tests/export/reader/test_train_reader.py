@@ -1,7 +1,6 @@
 # ruff: noqa: E402
 import json
 import shutil
-from dataclasses import replace
 from itertools import groupby, product
 from random import Random
 
@@ -13,13 +12,16 @@ torch = pytest.importorskip("torch")
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.errors import LabelError, SettingsError
+from edge_reader.options import Options
+from edge_reader.reading import Reader
 from edge_reader.reading.recogniser import BUNDLED, Recogniser
 from edge_reader.reading.strips import Kind
 from edge_reader_export.cli import main
-from edge_reader_export.reader import batches, fitting, lettering, losses, network, run, texts
+from edge_reader_export.labels import read_folder
+from edge_reader_export.reader import batches, calibration, fitting, lettering, losses, network, run, texts
 from edge_reader_export.reader.alphabet import EVERYDAY
 from edge_reader_export.reader.drawing import Example
-from edge_reader_export.reader.photos import Photos
+from edge_reader_export.reader.photos import Photos, load_photos
 from edge_reader_export.synth import fonts
 
 QUICK = {"language_lines": 300, "drawn_trials": 60, "sample_rows": 2}
@@ -121,8 +123,47 @@ def test_going_on_from_the_bundled_one_keeps_its_reading_and_adds_characters(tmp
     assert manifest["trained_on"]["crops"] == 4
     read = [Detector(read=True, model=model).detect(PICTURE).lines for model in (None, tmp_path / "mine")]
     assert [line.text for line in read[0]] == [line.text for line in read[1]]
+    assert manifest["calibration"] == Recogniser().calibration
+    assert not list(tmp_path.glob("checkpoint*"))
+    (tmp_path / "checkpoint").write_text("of another run")
     with pytest.raises(SettingsError, match="not a checkpoint of this run"):
-        run.train_reader(replace(recipe, rate=0.1), tmp_path / "other", tmp_path / "checkpoint")
+        run.train_reader(recipe, tmp_path / "other", tmp_path / "checkpoint")
+
+
+def test_from_nothing_to_a_folder_that_loads(tmp_path, monkeypatch):
+    monkeypatch.setattr(run, "EVERYDAY", EVERYDAY[:300])
+    monkeypatch.setattr(texts.Texts, "common_characters", lambda self: "")
+    run.train_reader(run.Recipe([], None, None, "", 2, 1, **QUICK), tmp_path / "new", tmp_path / "checkpoint")
+    lines = Detector(read=True, model=tmp_path / "new").detect(PICTURE).lines
+    assert len(lines) == 4
+    assert all(line.text_score < 0.5 for line in lines)
+
+
+def test_fitted_scores_are_right_about_as_often_as_they_say(tmp_path):
+    folder, held = (
+        shutil.copytree(BUNDLED, tmp_path / "reader"),
+        Photos(held_out=[(PICTURE, read_folder(PICTURE.parent)[0].labels)]),
+    )
+    alphabet = Recogniser().alphabet
+    drawn = batches.Batches(texts.Texts([]), held, alphabet)
+    run.calibrate(folder, alphabet, {}, held, drawn, 300)
+    trials = [
+        each for each in calibration.drawn_trials(Reader(Options(model=folder)), drawn, 300) if each.wanted
+    ]
+    scores, right = np.array(
+        [(each.evidence.best.score, each.is_right(each.evidence.best.text)) for each in trials]
+    ).T
+    assert scores.mean() == pytest.approx(right.mean(), abs=0.08)
+    assert right[scores > 0.8].mean() > 0.8 > 0.3 > right[scores < 0.2].mean()
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 3, 0, 1), (0, 1, 3, 2)])
+def test_a_labels_corners_may_come_in_any_order(tmp_path, order):
+    corners = np.array([(260, 443), (538, 443), (537, 481), (260, 480)])
+    shutil.copy(PICTURE, tmp_path / "a.jpg")
+    (tmp_path / "a.txt").write_text(",".join(map(str, corners[list(order)].ravel())) + ",Digit,05:30")
+    (crop,) = load_photos([tmp_path]).crops
+    assert (crop.quad - crop.quad[0]).tolist() == (corners - corners[0]).tolist()
 
 
 def test_word_lists_as_people_save_them(tmp_path):
@@ -136,7 +177,15 @@ def test_word_lists_as_people_save_them(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "words", [["--steps", "0"], ["--rate", "nan"], ["--from", "gone"], ["--words", "gone"]]
+    "words",
+    [
+        ["--steps", "0"],
+        ["--rate", "nan"],
+        ["--from", "gone"],
+        ["--words", "gone"],
+        ["--characters", "ж"],
+        ["--characters", "\U00030001"],
+    ],
 )
 def test_wrong_usage_is_refused_before_training(tmp_path, words):
     assert main(["train-reader", "--out", str(tmp_path / "out"), *words]) in (1, 2)
