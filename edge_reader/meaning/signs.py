@@ -210,7 +210,7 @@ def _colours(picture: Picture, points: np.ndarray) -> np.ndarray:
     ys = (points.imag * (height / picture.height)).astype(np.intp).clip(1, height - 1)
     pixels = np.atleast_3d(picture.pixels)
     total = np.sum([pixels[y, x] for y in (ys - 1, ys) for x in (xs - 1, xs)], axis=0, dtype=np.int16)
-    return np.moveaxis(total // 4, -1, 0).copy()
+    return np.moveaxis(np.asarray(total) // 4, -1, 0).copy()
 
 
 def _components(count: int, first: list[int], second: list[int]) -> list[list[int]]:

@@ -1,5 +1,5 @@
 import json
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import jsonschema
 import numpy as np
@@ -38,7 +38,8 @@ def test_the_schema_refuses_a_wrong_line(change, schema, result):
 
 
 def test_no_field_of_a_result_is_lost(result):
-    record = to_record(result)
+    changed = replace(result.lines[0], previous_text="입구", row_texts=("2",))
+    record = to_record(replace(result, lines=(changed, *result.lines[1:])))
     for kind, objects in ((Result, [record]), (Line, record["lines"]), (Board, record["boards"])):
         assert {field.name for field in fields(kind)} <= set().union(*objects)
     assert record["cut_short"] is True
