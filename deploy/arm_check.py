@@ -49,13 +49,14 @@ def install(target: Target) -> Path:
     return home / "installed"
 
 
-def python(target: Target, folder: Path, *arguments: object) -> str:
+def python(target: Target, folder: Path, *arguments: object, shown: bool = False) -> str:
+    """Return what the target's Python prints, or with `shown` let it through as it comes."""
     # The host's OpenBLAS and Python settings mean nothing on another processor.
     environment = {
         name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "PYTHON"))
     }
     environment |= {"PYTHONPATH": str(folder / "site"), "OPENBLAS_NUM_THREADS": "1"}
-    return run(target.interpreter(), *arguments, cwd=folder, env=environment)
+    return run(target.interpreter(), *arguments, cwd=folder, env=environment, capture_output=not shown)
 
 
 def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> float:
@@ -87,7 +88,7 @@ def check(release: str) -> None:
     say(f"ok: both read {' / '.join(line['text'] for line in found['lines'])}")
     python(arm, folders[arm], "-c", "import edge_reader.kiosk.server")
     say(f"Running the tests of finding, reading, pictures and video on {arm}")
-    say(python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *TESTS))
+    python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *TESTS, shown=True)
 
 
 if __name__ == "__main__":

@@ -35,15 +35,15 @@ CPU revision\t: 3
 """
 
 
-def run(*command: object, **options: Any) -> str:
+def run(*command: object, capture_output: bool = True, **options: Any) -> str:
     """Run a tool and return its output. If it fails, stop and show all that it said."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, **options)
+    done = subprocess.run(words, capture_output=capture_output, text=True, **options)
     if done.returncode:
         raise SystemExit(
-            f"{shlex.join(words)}\n{done.stdout}{done.stderr}failed with status {done.returncode}"
+            f"{shlex.join(words)}\n{done.stdout or ''}{done.stderr or ''}failed with status {done.returncode}"
         )
-    return str(done.stdout)
+    return str(done.stdout or "")
 
 
 def say(message: str) -> None:
