@@ -17,7 +17,7 @@ from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
 from .camera_options import add_camera_options, camera_setup
 from .options import add_detector_options, reading_options
-from .output import discard_output, standard_output
+from .output import check_output, discard_output, standard_output
 from .signals import StopSignals, interrupt
 from .status_line import StatusLine
 
@@ -86,5 +86,4 @@ def check_record(args: argparse.Namespace) -> None:
     check_recording_path(args.record)
     if os.path.realpath(args.record) in map(os.path.realpath, filter(None, (args.source, args.journal))):
         raise SettingsError(f"--record {args.record} is also the source or the journal")
-    if args.record.exists() and not args.overwrite:
-        raise SettingsError(f"{args.record} exists; --overwrite replaces it")
+    check_output(args.record, args.overwrite, "--record")

@@ -26,9 +26,9 @@ def discard_output() -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def check_output(path: Path, overwrite: bool) -> None:
+def check_output(path: Path, overwrite: bool, flag: str = "--output") -> None:
     if path.exists() and not path.is_file():
-        raise SettingsError(f"--output must name an ordinary file, and {path} is not one")
+        raise SettingsError(f"{flag} must name an ordinary file, and {path} is not one")
     if path.exists() and not overwrite:
         raise SettingsError(f"{path} exists; --overwrite replaces it")
 

@@ -11,6 +11,7 @@ import cv2
 
 from edge_reader.cli.batch.inputs import find_inputs
 from edge_reader.cli.options import add_detector_options, detector_options
+from edge_reader.cli.output import check_output
 from edge_reader.demo import PICTURE
 from edge_reader.errors import PictureError, SettingsError
 
@@ -31,6 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode("--live", action="store_true", help="latency, drops and memory on a drawn video, or on PATH")
     add("--frames", type=int, metavar="N", help=f"the length of --live's long run (default: {live.LONG_RUN})")
     add("--plot", type=Path, metavar="FILE", help="draw the frontier into this .png, .svg or .pdf")
+    add("--overwrite", action="store_true", help="let --plot replace a file that exists")
     add("--limit", type=int, metavar="N", help="use only N pictures of each folder")
     add("--json", action="store_true", help="print one JSON object, not tables")
     add_detector_options(parser)
@@ -68,6 +70,8 @@ def _check_usage(args: argparse.Namespace) -> None:
     """Before the run, which may take many minutes."""
     if args.plot and not (args.frontier and args.plot.suffix.lower() in (".png", ".svg", ".pdf")):
         raise SettingsError("--plot goes with --frontier, and must name a .png, .svg or .pdf file")
+    if args.plot:
+        check_output(args.plot, args.overwrite, "--plot")
     if (args.frontier or args.text) and not args.paths:
         raise SettingsError(
             f"--{'text' if args.text else 'frontier'} needs at least one folder of labelled pictures"

@@ -12,6 +12,7 @@ from tqdm import tqdm
 from edge_reader import Detector
 from edge_reader.cli.dispatch import FAILED
 from edge_reader.cli.options import add_detector_options, reading_options
+from edge_reader.cli.output import check_output
 from edge_reader.errors import SettingsError
 from edge_reader.formats.atomic import write_picture
 
@@ -29,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("folders", nargs="+", type=Path, metavar="FOLDER", help="pictures with their labels")
     add("--sheet", type=Path, metavar="FILE", help="draw the worst misses into this .jpg or .png")
+    add("--overwrite", action="store_true", help="let --sheet replace a file that exists")
     add("--min-f", type=float, metavar="F", help="exit with status 1 if the mean F is lower")
     add("--limit", type=int, metavar="N", help="use only N pictures of each folder")
     add(
@@ -50,6 +52,8 @@ def run(args: argparse.Namespace) -> int:
     inputs = (sample.picture.resolve() for samples in folders.values() for sample in samples)
     if args.sheet and args.sheet.resolve() in inputs:
         raise SettingsError(f"--sheet would overwrite {args.sheet}, which is one of the labelled pictures")
+    if args.sheet:
+        check_output(args.sheet, args.overwrite, "--sheet")
     picked = {name: spread(samples, args.limit) for name, samples in folders.items()}
     boxed = [sample for samples in picked.values() for sample in samples] if args.character_boxes else []
     boxes = [read_characters(args.character_boxes, sample.picture) for sample in boxed]

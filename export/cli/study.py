@@ -11,6 +11,7 @@ from pathlib import Path
 import cv2
 
 from edge_reader import Detector
+from edge_reader.cli.output import check_output
 from edge_reader.errors import LabelError
 from edge_reader.formats.atomic import atomic_writer
 
@@ -26,6 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--train", type=Path, nargs="+", required=True, metavar="FOLDER", help="labelled pictures to fit")
     add("--test", type=Path, nargs="+", required=True, metavar="FOLDER", help="labelled pictures to score")
     add("--gate", type=Path, metavar="FILE.onnx", help="export the best pair and measure it as a frame gate")
+    add("--overwrite", action="store_true", help="let --gate replace a file that exists")
 
 
 def read_folders(folders: Sequence[Path]) -> list[Sample]:
@@ -44,6 +46,8 @@ def print_gate(frames: Frames) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    if args.gate:
+        check_output(args.gate, args.overwrite, "--gate")
     cv2.setNumThreads(1)
     train, test = read_folders(args.train), read_folders(args.test)
     has_sign = any(not label.ignored for sample in test for label in sample.labels)

@@ -54,12 +54,12 @@ def test_a_floor_cannot_be_met_by_a_folder_without_text(folders):
 
 def test_the_sheet_outlines_a_miss_and_is_written_even_without_one(folders, tmp_path):
     for folder, has_miss in ((folders[1], True), (folders[2], False)):
-        assert main(["evaluate", folder, "--sheet", str(tmp_path / "sheet.png")]) == 0
+        assert main(["evaluate", folder, "--sheet", str(tmp_path / "sheet.png"), "--overwrite"]) == 0
         assert (cv2.imread(str(tmp_path / "sheet.png")) == RED).all(axis=2).any() == has_miss
 
 
 def test_the_sheet_never_takes_the_place_of_a_labelled_picture(folders):
-    assert main(["evaluate", folders[1], "--sheet", f"{folders[1]}/blank.png"]) == 2
+    assert main(["evaluate", folders[1], "--sheet", f"{folders[1]}/blank.png", "--overwrite"]) == 2
 
 
 def test_a_broken_picture_is_named(folders, tmp_path, capsys):
