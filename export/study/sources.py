@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from time import process_time
@@ -20,10 +21,10 @@ from edge_reader.finding.blobs.ink import Ink
 from edge_reader.finding.methods import SOURCES, Method
 from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.scaling import Pyramid
-from edge_reader.images import load_picture
 from edge_reader.options import Options
 
 from ..labels import Sample, read_folder
+from ..pictures import load_named
 from ..scoring import Tally, match
 from .spoil import SPOILERS
 
@@ -42,12 +43,12 @@ def measure(
     seconds = defaultdict(list)
     for index, samples in enumerate(sets):
         for sample in tqdm(samples, spoiler, unit="picture", leave=False, disable=None):
-            pixels = SPOILERS[spoiler](
-                np.atleast_3d(load_picture(sample.picture, full_size=True).pixels), rng
-            )
+            picture = load_named(sample.picture, full_size=True)
+            # A very large photo is loaded at a reduced size, and its labels are in the full one.
+            spoilt = replace(picture, pixels=SPOILERS[spoiler](np.atleast_3d(picture.pixels), rng))
             for name, finder in finders.items():
                 start = process_time()
-                lines = finder.detect(pixels).lines
+                lines = finder.detect(spoilt).lines
                 seconds[name].append(process_time() - start)
                 tallies[name][index] += match(sample.labels, lines)
     return {name: (fmean(t.f for t in tallies[name]), 1e3 * fmean(seconds[name])) for name in finders}

@@ -7,7 +7,9 @@ import pytest
 from edge_reader.demo import PICTURE
 from edge_reader.finding.methods import SOURCES, Method
 from edge_reader.finding.pipeline import Finder
-from edge_reader_export.study.sources import main, with_boards
+from edge_reader.images import loading
+from edge_reader_export.labels import read_folder
+from edge_reader_export.study.sources import main, measure, with_boards
 from edge_reader_export.study.spoil import blur, glare, shadow
 
 
@@ -33,6 +35,13 @@ def test_every_source_gets_a_row(tmp_path, capsys):
     assert header == ["source", "clean", "blur", "glare", "shadow", "ms"]
     assert [row[0] for row in rows] == [*SOURCES, "thorough", "thorough+signboard"]
     assert all(float(row[1]) > 0.5 for row in rows)
+
+
+def test_a_photo_that_is_loaded_at_half_size_still_meets_its_labels(monkeypatch):
+    for limit in ("FULL_SIZE_PIXELS", "DETECTION_AREA"):
+        monkeypatch.setattr(loading, limit, 480 * 360)
+    f, _ = measure({"default": Finder()}, [read_folder(PICTURE.parent)], "clean")["default"]
+    assert f > 0.5
 
 
 def test_a_missing_folder_is_named(tmp_path):
