@@ -98,5 +98,7 @@ def _announce(server: Server) -> None:
             say(f"other devices need the link in {path}")
         except OutputError as error:
             say(f"{error}; set server.token to be the owner from another device")
+    if access.invites and not where.screen_port:
+        say("this device's own browser needs the token too, unless it has a server.screen_port")
     if access.exposed and where.tls_cert is None:
         say("without --tls-cert, pictures and the token cross the network in the clear")

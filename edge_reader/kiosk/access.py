@@ -74,14 +74,23 @@ class Access:
     def is_own_screen(self, request: Request) -> bool:
         """A proxy on this device also comes from loopback, and need leave no trace in a request.
 
-        A server with names may well have one, so its screen is known by a port of its own.
+        So a server that other devices can reach knows its screen only by a port of its own. One that is for
+        this device alone must serve programs that have no token, and can only look for a proxy's traces.
         """
-        if self._settings.names and request.scope["server"][1] != self._settings.screen_port:
+        if self.invites and request.scope["server"][1] != self._settings.screen_port:
             return False
         near = request.client is not None and is_loopback(request.client.host)
+        return near and is_loopback(_host_of(request)) and not self._shows_a_proxy(request)
+
+    def _shows_a_proxy(self, request: Request) -> bool:
         # No browser speaks HTTP/1.0, but nginx does, when it is told no more than where to pass requests.
-        proxied = request.scope.get("http_version") == "1.0" or any(map(request.headers.get, PROXY_HEADERS))
-        return near and is_loopback(_host_of(request)) and not proxied
+        if request.scope.get("http_version") == "1.0" or any(map(request.headers.get, PROXY_HEADERS)):
+            return True
+        # The page's own requests name the address at which the browser opened it. A link may be anywhere.
+        referer = request.headers.get("referer")
+        if not referer or request.scope["path"] == "/" or request.headers.get("origin") in self.origins:
+            return False
+        return not is_loopback(_host_in(referer))
 
     def is_https(self, request: Request) -> bool:
         """Whether the browser speaks HTTPS, to this server or to a proxy in front of it."""
@@ -99,10 +108,7 @@ class Access:
         role = self.role_of_token(
             bearer if scheme.lower() == "bearer" else request.cookies.get(self.cookie, "")
         )
-        # Whoever shows the guest's token is a guest, wherever the request seems to come from.
-        if role is Role.STRANGER and self.trusts_own_screen and self.is_own_screen(request):
-            return Role.OWNER
-        return role
+        return Role.OWNER if self.trusts_own_screen and self.is_own_screen(request) else role
 
     def require(self, request: Request, needed: Role) -> Role:
         role = self.role_of(request)
@@ -120,8 +126,12 @@ def _as_browsers_send(origin: str) -> str:
 
 
 def _host_of(request: Request) -> str:
+    return _host_in("//" + request.headers.get("host", ""))
+
+
+def _host_in(url: str) -> str:
     try:
-        parts = urlsplit("//" + request.headers.get("host", ""))
+        parts = urlsplit(url)
     except ValueError:
         return ""
     return "" if "@" in parts.netloc else parts.hostname or ""

@@ -21,9 +21,9 @@ DEVICE, PHONE = "192.0.2.1", "192.0.2.7"
 OWNERS_ROUTES = ["/healthz", "/metrics", "/v1/live", "/v1/qr.svg"]
 
 
-def request(client=PHONE, host=DEVICE, **headers):
+def request(client=PHONE, host=DEVICE, port=8080, **headers):
     pairs = [(name.replace("_", "-").encode(), value.encode()) for name, value in headers.items()]
-    scope = {"type": "http", "path": "/v1/info", "client": (client, 5000), "server": (DEVICE, 8080)}
+    scope = {"type": "http", "path": "/v1/info", "client": (client, 5000), "server": (DEVICE, port)}
     return Request(scope | {"headers": [(b"host", f"{host}:8080".encode()), *pairs]})
 
 
@@ -44,7 +44,8 @@ def test_another_device_needs_a_token_even_if_none_was_set(exposed):
 
 
 def test_only_the_devices_own_screen_goes_without():
-    exposed = Access(ServerSettings(host="0.0.0.0"), 8080)
+    exposed = Access(ServerSettings(host="0.0.0.0", port=8443, screen_port=8080), 8443)
+    assert exposed.role_of(request("127.0.0.1", "localhost", port=8443)) is Role.STRANGER
     assert exposed.role_of(request("127.0.0.1", "localhost")) is Role.OWNER
     assert exposed.role_of(request("::ffff:127.0.0.1", "[::1]")) is Role.OWNER
     assert exposed.role_of(request(PHONE, "localhost")) is Role.STRANGER
@@ -127,13 +128,21 @@ def test_a_proxy_that_rewrites_host_to_loopback_makes_nobody_the_owner(serve, cl
     assert client_of(free_port).ask("/healthz").status == 200
 
 
-def test_a_server_without_names_still_knows_a_guest_and_a_bare_proxy():
+def test_guests_stay_guests_behind_a_proxy_that_leaves_no_trace_also_without_names():
     access = Access(ServerSettings(host="0.0.0.0"), 8080)
     guest = f"Bearer {access.link(Role.GUEST).rpartition('=')[2]}"
     assert access.role_of(request("127.0.0.1", "localhost", authorization=guest)) is Role.GUEST
+    assert access.role_of(request("127.0.0.1", "localhost")) is Role.STRANGER
+
+
+def test_a_server_for_this_device_alone_lets_in_no_page_that_was_opened_through_a_proxy(serve):
+    kiosk = serve()
+    assert kiosk.ask("/v1/info", Referer=kiosk.url).status == 200
+    assert kiosk.ask("/", Referer="https://kiosk.test/").status == 200
+    assert kiosk.ask("/v1/info", Referer="https://kiosk.test/").status == 401
     from_nginx = request("127.0.0.1", "localhost")
     from_nginx.scope["http_version"] = "1.0"
-    assert access.role_of(from_nginx) is Role.STRANGER
+    assert kiosk.server.access.role_of(from_nginx) is Role.STRANGER
 
 
 @pytest.mark.parametrize(
