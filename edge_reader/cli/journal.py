@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import argparse
 import re
-import shlex
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
@@ -17,7 +16,7 @@ from typing import Any, TextIO, cast
 from ..errors import SettingsError
 from ..formats.atomic import atomic_writer
 from ..journal import read_entries, read_signs
-from ..journal.corrections import Span, delete_spans, import_corrections
+from ..journal.corrections import Span, delete_spans, import_corrections, stamped
 from ..journal.exports import WRITERS
 from ..journal.listings import LISTINGS
 from ..journal.report import write_html
@@ -29,7 +28,7 @@ FILE_FORMATS = (*WRITERS, "html")
 BY_DEFAULT = {"geojson": "sign", "html": "sign"}
 ONLY_BY = {"geojson": ("sign", "line", "photo"), "html": ("sign",), "training": ("line",)}
 CONDITIONS = ("text", "source", "scripts", "since", "before", "after", "last", "corrected")
-MOST_SPANS_SHOWN = 50
+MOST_IDS_SHOWN = 50
 
 
 def moment(text: str) -> datetime:
@@ -79,7 +78,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("-o", "--output", type=Path, metavar="PATH", help="write to this file (training: this folder)")
     add("--overwrite", action="store_true", default=None, help="let --output replace what exists")
-    add = parser.add_argument_group("changes").add_mutually_exclusive_group().add_argument
+    changes = parser.add_argument_group("changes")
+    add = changes.add_mutually_exclusive_group().add_argument
     add(
         "--import",
         dest="edited",
@@ -88,17 +88,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="take the corrections in an exported CSV file",
     )
     add("--delete", type=spans, metavar="IDS", help="delete these lines for good, as in 4,9-12")
+    changes.add_argument(
+        "--delete-removed", action="store_true", help="with --import, delete the lines whose rows you removed"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
     journal = args.file.expanduser()
     conditions = {name: value for name in CONDITIONS if (value := getattr(args, name)) is not None}
+    if args.delete_removed and not args.edited:
+        raise SettingsError("--delete-removed goes with --import")
     if not (args.edited or args.delete):
         export(journal, args, conditions)
     elif conditions or args.by or args.format or args.output or args.overwrite:
         raise SettingsError("--import and --delete take no other option")
     elif args.edited:
-        take_corrections(journal, args.edited)
+        take_corrections(journal, args.edited, args.delete_removed)
     else:
         say(f"lines deleted: {delete_spans(journal, args.delete)}")
     return 0
@@ -121,6 +126,11 @@ def export(journal: Path, args: argparse.Namespace, conditions: dict[str, Any]) 
         check_output(args.output, args.overwrite)
     listing = LISTINGS[by]
     records = iter(listing.records(journal, **conditions))
+    if (name, by) == ("csv", "line"):
+        newest = (
+            None if conditions else max((entry.id for entry in read_entries(journal, last=1)), default=None)
+        )
+        records = stamped(records, newest)
     # Read one record first, so that a wrong journal fails before anything is written.
     first = list(islice(records, 1))
     with opened(args.output, name) as out:
@@ -152,22 +162,21 @@ def opened(output: Path | None, format_name: str) -> Iterator[TextIO]:
         yield cast(TextIO, out)
 
 
-def take_corrections(journal: Path, edited: Path) -> None:
-    done = import_corrections(journal, edited)
+def take_corrections(journal: Path, edited: Path, delete_removed: bool) -> None:
+    done = import_corrections(journal, edited, delete_removed=delete_removed)
     gone = f", no longer in the journal: {done.gone}" if done.gone else ""
     say(f"lines corrected: {done.corrected}, deleted: {done.deleted}{gone}")
     if done.reformatted:
-        lines = ", ".join(map(str, done.reformatted[:MOST_SPANS_SHOWN]))
+        lines = ", ".join(map(str, done.reformatted[:MOST_IDS_SHOWN]))
         say(
             f"texts left alone because a spreadsheet seems to have taken them for numbers or dates: "
-            f"{len(done.reformatted)} (ids {lines}); if you meant the change, start the text with an apostrophe"
+            f"{len(done.reformatted)} (ids {lines}); "
+            "if you meant the change, start the text with an apostrophe"
         )
-    if done.absent:
-        advice = "put an x in the delete column of those that should go"
-        if len(done.absent) <= MOST_SPANS_SHOWN:
-            advice = f"to delete them: edge-reader journal {shlex.quote(str(journal))} --delete {spelt(done.absent)}"
-        say(f"lines kept that are not in the file: {sum(b - a + 1 for a, b in done.absent)}; {advice}")
-
-
-def spelt(ids: Iterable[Span]) -> str:
-    return ",".join(str(first) if first == last else f"{first}-{last}" for first, last in ids)
+    if done.removed:
+        say(
+            f"lines kept whose rows were removed from the file: {done.removed}; "
+            "to delete them for good, run this again with --delete-removed"
+        )
+    elif done.is_partial:
+        say("the lines that are not in the file were kept; an x in the delete column deletes a line")

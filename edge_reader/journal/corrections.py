@@ -6,12 +6,13 @@ import csv
 import re
 import sqlite3
 import unicodedata
+import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 from ..errors import JournalError
 from ..scripts import SCRIPTS, script_of_label, script_of_text
@@ -26,6 +27,7 @@ YES, NO = {"x", "1", "y", "yes", "true", "delete"}, {"", "0", "n", "no", "false"
 FORMULA_ERROR = re.compile(r"#(NAME\?|VALUE!|REF!|N/A|DIV/0!|NUM!|ERROR!)|Err:\d+")
 NUMERIC = re.compile(r"[\d\s.,:/%$€£¥₩()+-]*\d[\d\s.,:/%$€£¥₩()+-]*([ap]m|e[+-]?\d+)?", re.IGNORECASE)
 MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|[월月]", re.IGNORECASE)
+STAMP = re.compile(r"(?P<script>\S+) #(?P<text>[\da-f]{8})(?: all to (?P<newest>\d{1,18}))?")
 
 Span = tuple[int, int]
 """A first and a last id."""
@@ -39,30 +41,60 @@ class Imported:
     """Rows whose lines are no longer in the journal."""
     reformatted: list[int] = field(default_factory=list)
     """Lines whose text was left alone, because the change looks like a spreadsheet's and not a person's."""
-    absent: list[Span] = field(default_factory=list)
-    """Lines that the journal has and the file has not. They were left alone."""
+    removed: int = 0
+    """Lines whose rows were removed from an export of the whole journal, and that were left alone."""
+    is_partial: bool = False
+    """The journal has lines that the file has not, and nothing says whether the file ever had them."""
 
 
-def import_corrections(journal: Path, file: Path) -> Imported:
-    """Apply the columns `text`, `script` and `delete`. All of the file is applied, or none of it."""
-    outcome, views, doomed = Imported(), set(), []
+def stamped(records: Iterable[dict[str, Any]], newest: int | None) -> Iterator[dict[str, Any]]:
+    """Add the column `exported`, by which an import knows what a person has changed since.
+
+    `newest` is the last id, if these are all of the journal's lines.
+    """
+    extent = f" all to {newest}" if newest else ""
+    for record in records:
+        yield record | {"exported": f"{record['script']} #{_checksum(record.get('text') or '')}{extent}"}
+
+
+def import_corrections(journal: Path, file: Path, *, delete_removed: bool = False) -> Imported:
+    """Apply the columns `text`, `script` and `delete`. All of the file is applied, or none of it.
+
+    A removed row deletes its line only on request, since the file may be one person's share of an export.
+    """
+    outcome, views, doomed, extents = Imported(), set(), [], set()
     with transaction(journal, create=False) as database:
         database.execute("CREATE TEMP TABLE listed (id INTEGER PRIMARY KEY)")
         for number, row in _rows(file):
             try:
                 if (line := _line_of(database, row)) is None:
                     outcome.gone += 1
-                elif _is_marked(row.get("delete", "")):
+                    continue
+                stamp = STAMP.fullmatch(row.get("exported", "").strip())
+                if stamp and stamp["newest"]:
+                    extents.add(int(stamp["newest"]))
+                if _is_marked(row.get("delete", "")):
                     doomed.append(line["id"])
-                elif _correct(database, line, row, outcome):
+                elif _correct(database, line, row, stamp, outcome):
                     views.add(line["view"])
             except ValueError as error:
                 raise JournalError(f"{file}, row {number}: {error}; nothing was imported") from None
+        absent = "FROM lines WHERE id NOT IN listed"
+        if not extents:
+            outcome.is_partial = bool(database.execute(f"SELECT EXISTS (SELECT 1 {absent})").fetchone()[0])
+            if delete_removed:
+                raise JournalError(
+                    f"{file} is the export of a search or has lost its column `exported`, so the rows that "
+                    "were removed are not known; put an x in the delete column instead. Nothing was imported"
+                )
+        elif delete_removed:
+            doomed += (line for (line,) in database.execute(f"SELECT id {absent} AND id <= {min(extents)}"))
+        else:
+            (outcome.removed,) = database.execute(
+                f"SELECT count(*) {absent} AND id <= {min(extents)}"
+            ).fetchone()
         outcome.deleted = len(doomed)
         refile(database, sorted(views.union(delete_lines(database, doomed))))
-        outcome.absent = _spans(
-            line for (line,) in database.execute("SELECT id FROM lines WHERE id NOT IN listed ORDER BY id")
-        )
     return outcome
 
 
@@ -139,14 +171,20 @@ def _is_marked(cell: str) -> bool:
     return cell.strip().lower() in YES
 
 
-def _correct(database: sqlite3.Connection, line: sqlite3.Row, row: dict[str, str], outcome: Imported) -> bool:
+def _correct(
+    database: sqlite3.Connection,
+    line: sqlite3.Row,
+    row: dict[str, str],
+    stamp: re.Match[str] | None,
+    outcome: Imported,
+) -> bool:
     """Say whether anything changed."""
     text, script = line["corrected_text"], line["corrected_script"]
     read, typed = _plain(line["text"] or ""), _plain(row["text"])
     shown = read if text is None else text
-    # A row that was exported before a correction, and has not been edited, does not undo the correction.
-    is_older = not (row.get("original_text") or row.get("original_script"))
-    if typed != shown and not (is_older and typed == read):
+    # A cell that is as it was exported undoes no correction that has been made since.
+    old_script, old_text = stamp.group("script", "text") if stamp else (line["script"], _checksum(read))
+    if typed != shown and _checksum(typed) != old_text:
         if FORMULA_ERROR.fullmatch(typed):
             raise ValueError(f"the text is {typed}; start it with an apostrophe, so that it is not a formula")
         if "\ufffd" in typed or (
@@ -158,8 +196,8 @@ def _correct(database: sqlite3.Connection, line: sqlite3.Row, row: dict[str, str
         else:
             text = None if typed == read else typed
             script = script_of_text(text) if text else None
-    named, before = row.get("script", "").strip().lower(), line["corrected_script"] or line["script"]
-    if named and named != before and not (is_older and named == line["script"]):
+    named = row.get("script", "").strip().lower()
+    if named and named != old_script:
         script = named if named == line["script"] else script_of_label(named)
         if script is None:
             raise ValueError(f"unknown script {named!r}; the scripts are {', '.join(SCRIPTS)}")
@@ -179,8 +217,12 @@ def _plain(cell: str) -> str:
     return text[1:].lstrip() if re.match(r"'\s*[\d=+\-@＝＋－＠(.$€£¥₩]", text) else text
 
 
+def _checksum(text: str) -> str:
+    return f"{zlib.crc32(_plain(text).encode()):08x}"
+
+
 def _is_reformatted(old: str, new: str) -> bool:
-    """Whether a spreadsheet makes `new` of `old`: 7 of 007, 14:08:00 of 14:08, 30-May of 5-30, TRUE of true."""
+    """Whether a spreadsheet makes `new` of `old`: 7 of 007, 14:08:00 of 14:08, or 30-May of 5-30."""
     if old.upper() in ("TRUE", "FALSE"):
         return new.upper() == old.upper()
     if not (NUMERIC.fullmatch(MONTH.sub("", old)) and re.search(r"\d", new)):
@@ -196,13 +238,3 @@ def _is_reformatted(old: str, new: str) -> bool:
         old_value, new_value = (float(re.sub(r"[,%$€£¥₩()]", "", text)) for text in (old, new))
         return old_value == (-new_value if old.startswith("(") else new_value)
     return False
-
-
-def _spans(ids: Iterable[int]) -> list[Span]:
-    spans: list[Span] = []
-    for number in ids:
-        if spans and spans[-1][1] == number - 1:
-            spans[-1] = spans[-1][0], number
-        else:
-            spans.append((number, number))
-    return spans

@@ -127,6 +127,7 @@ LISTINGS = {
             *("id", "time", "source", "script", "text", "score", "text_score", "vertical", "track"),
             *("latitude", "longitude", *CORNERS, "page", "line", *SIGN_COLUMNS, "sign_id", "photo_id"),
             *("previous_text", "row_texts", "video_time", "original_text", "original_script", "delete"),
+            "exported",
         ),
         "{:>7}  {:19}  {:6}  {:>5}  {}",
         ("id", "time", "script", "score", "source: text"),

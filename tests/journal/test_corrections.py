@@ -22,15 +22,15 @@ def journal(path, capsys):
 def sheet(journal, tmp_path):
     """Exports the journal, and gives its rows and a function that saves and imports them."""
 
-    def export():
-        rows = list(csv.DictReader(io.StringIO(journal("--format", "csv").out, newline="")))
+    def export(*search):
+        rows = list(csv.DictReader(io.StringIO(journal("--format", "csv", *search).out, newline="")))
 
-        def take(saved=lambda text: text.encode(), status=0, **dialect):
+        def take(saved=lambda text: text.encode(), status=0, options=(), **dialect):
             writer = csv.DictWriter(text := io.StringIO(), rows[0], **dialect)
             writer.writeheader()
             writer.writerows(rows)
             (tmp_path / "edited.csv").write_bytes(saved(text.getvalue()))
-            return journal("--import", tmp_path / "edited.csv", status=status).err
+            return journal("--import", tmp_path / "edited.csv", *options, status=status).err
 
         return rows, take
 
@@ -145,13 +145,55 @@ def test_lines_are_deleted_only_on_request_and_do_not_come_back(path, save, phot
     rows, take = sheet()
     rows[0]["delete"] = "X"
     del rows[2:4]
-    assert take().endswith("--delete 3-4\n")
+    assert "removed from the file: 2;" in take()
     assert texts(path) == list("bcde") and b"secret" not in path.read_bytes()
     assert "deleted: 2" in journal("--delete", "3-4,99").err
     save(shot)
     assert texts(path) == list("be")
     assert [(each.signs, each.lines) for each in read_photos(path)] == [(2, 2)]
     assert "no longer in the journal: 1" in take()
+
+
+def test_removed_rows_are_deleted_on_request_but_no_line_that_came_after_the_export(path, save, photo, sheet):
+    save(photo("a/b/c/d"))
+    rows, take = sheet()
+    save(photo("later"))
+    del rows[3], rows[0]
+    assert "removed from the file: 2;" in take() and len(texts(path)) == 5
+    assert "deleted: 2" in take(options=["--delete-removed"])
+    assert texts(path) == ["b", "c", "later"]
+
+
+@pytest.mark.parametrize("search", [("--search", "b"), ("--last", 1), ("--after", 1)])
+def test_what_a_search_left_out_never_counts_as_removed(path, save, photo, sheet, search):
+    save(photo("a/b"))
+    _, take = sheet(*search)
+    assert "--delete" not in take()
+    assert "export of a search" in take(status=1, options=["--delete-removed"])
+    assert texts(path) == ["a", "b"]
+
+
+@pytest.mark.parametrize(("text", "script"), [("Bd", "latin"), ("明洞", "han")])
+def test_a_corrected_line_is_changed_only_by_a_cell_that_was_edited(path, save, photo, sheet, text, script):
+    save(photo("Bd"))
+    rows, take = sheet()
+    rows[0]["text"] = "명동"
+    take()
+    (rows, take), (_, take_unedited) = sheet(), sheet()
+    rows[0]["text"] = text
+    for step in (take, take, take_unedited):
+        step()
+        assert [(entry.line.text, entry.line.script) for entry in read_entries(path)] == [(text, script)]
+
+
+def test_a_file_with_only_the_needed_columns_undoes_no_correction(path, save, photo, sheet):
+    save(photo("Exlt/Bamk"))
+    (mine, take_mine), (yours, take_yours) = sheet(), sheet()
+    mine[0]["text"], yours[1]["text"] = "Exit", "Bank"
+    yours[:] = [{name: row[name] for name in ("id", "time", "source", "text")} for row in yours]
+    take_mine()
+    take_yours()
+    assert texts(path) == ["Exit", "Bank"]
 
 
 def test_a_correction_joins_two_signs_or_parts_one(path, save, photo, sheet):
