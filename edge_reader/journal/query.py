@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import math
 import sqlite3
 from collections import deque
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from datetime import UTC, datetime
-from itertools import groupby
+from functools import partial
+from itertools import groupby, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
@@ -23,10 +25,13 @@ from .rows import storable
 
 # A writer waits while a query runs, so no query covers more ids than this, or stays open for a slow caller.
 PAGE_IDS = 500
+PAGE_SIGNS = 100
 MOST_SOURCES = 8
 LARGEST_ID = 2**63 - 1
 
 Moment = float | datetime | None
+Found = tuple[int, Callable[..., SignEntry]]
+"""A sign's best view, and what makes the sign from that view's `entries`."""
 
 COLUMNS = """
     sightings.id, sightings.time, sightings.source, script, score, vertical, text, text_score, track, quad,
@@ -158,16 +163,14 @@ def read_signs(
 ) -> Iterator[SignEntry]:
     """The signs of which any line meets the conditions of `read_entries`, in the order first seen."""
     with reading(Path(path), signs=True) as database:
-        groups = groupby(
-            _lines_by_sign(database, _Conditions(database, **conditions), after), itemgetter("sign")
-        )
-        signs: Iterable[SignEntry] = filter(None, (_sign(rows) for _, rows in groups))
-        for sign in signs if last is None else deque(signs, min(last, LARGEST_ID)):
-            yield (
-                replace(sign, entries=tuple(_with_crop(database, entry) for entry in sign.entries))
-                if crops
-                else sign
-            )
+        signs_after = partial(_signs, database, _Conditions(database, **conditions))
+        signs = signs_after(after) if last is None else iter(_newest(database, signs_after, after, last))
+        while page := list(islice(signs, PAGE_SIGNS)):
+            lines = _lines_in(database, [view for view, _ in page])
+            for view, sign in page:
+                # A view has no lines if they were deleted a moment ago.
+                if entries := [_with_crop(database, each) if crops else each for each in lines.get(view, ())]:
+                    yield sign(entries=tuple(entries))
 
 
 def _check_scripts(database: sqlite3.Connection, scripts: Collection[str]) -> None:
@@ -214,47 +217,65 @@ def _paged(
         yield from page(columns, start)
 
 
-def _lines_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[sqlite3.Row]:
+def _views_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[tuple]:
     """In pages of views, since one sign may have been seen any number of times."""
     query = f"""
-        WITH page_of_views AS (
-            SELECT * FROM (SELECT * FROM views WHERE sign = :sign AND id > :view ORDER BY id LIMIT {PAGE_IDS})
-            UNION ALL
-            SELECT * FROM (SELECT * FROM views WHERE sign > :sign ORDER BY sign, id LIMIT {PAGE_IDS})
-            ORDER BY sign, id LIMIT {PAGE_IDS})
-        SELECT {COLUMNS}, NULL AS crop, ({wanted.of_line}) AS matches
-        FROM page_of_views AS views CROSS JOIN lines ON view = views.id
-        CROSS JOIN sightings ON sightings.id = lines.id LEFT JOIN photos ON photos.id = photo
-        ORDER BY sign, view, lines.id"""
+        SELECT sign, views.id, sightings.time, lines.utc_offset, sightings.source, max({wanted.of_line}),
+            sum({LINE_TERMS["corrected"]}), total(length(text) * text_score)
+        FROM views INDEXED BY views_by_sign CROSS JOIN lines ON view = views.id
+        CROSS JOIN sightings ON sightings.id = lines.id"""
+    page = f"GROUP BY sign, views.id ORDER BY sign, views.id LIMIT {PAGE_IDS}"
     start = {"sign": min(after, LARGEST_ID), "view": LARGEST_ID}
-    while rows := database.execute(query, wanted.values | start).fetchall():
+    cursor = database.cursor()
+    cursor.row_factory = None
+
+    def rows_where(condition: str) -> list[tuple]:
+        return cursor.execute(f"{query} WHERE {condition} {page}", wanted.values | start).fetchall()
+
+    while rows := rows_where("sign = :sign AND views.id > :view") or rows_where("sign > :sign"):
         yield from rows
-        start = {name: rows[-1][name] for name in start}
+        start["sign"], start["view"] = rows[-1][:2]
 
 
-def _sign(lines: Iterable[sqlite3.Row]) -> SignEntry | None:
-    """None if no line matches."""
-    views = (list(rows) for _, rows in groupby(lines, itemgetter("view")))
-    best = next(views)
-    first = last = best[0]
-    count, sources, matches = 1, {first["source"]: None}, any(row["matches"] for row in best)
-    best_worth = _worth(best)
-    for view in views:
-        count, matches = count + 1, matches or any(row["matches"] for row in view)
-        first, last = min(first, view[0], key=itemgetter("time")), max(last, view[0], key=itemgetter("time"))
-        if len(sources) < MOST_SOURCES:
-            sources[view[0]["source"]] = None
-        if (worth := _worth(view)) > best_worth:
-            best, best_worth = view, worth
-    if not matches:
-        return None
-    first_seen, last_seen = (local_time(row["time"], row["utc_offset"]) for row in (first, last))
-    return SignEntry(first["sign"], tuple(map(_entry, best)), count, first_seen, last_seen, tuple(sources))
+def _signs(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[Found]:
+    for sign, views in groupby(_views_by_sign(database, wanted, after), itemgetter(0)):
+        count, is_wanted, best, most, sources = 0, False, 0, (-1, 0.0), dict[str, None]()
+        first, last = (math.inf, None), (-math.inf, None)
+        for _, view, time, utc_offset, source, matches, corrected, sure_text in views:
+            count, is_wanted = count + 1, is_wanted or matches
+            if time < first[0]:
+                first = time, utc_offset
+            if time > last[0]:
+                last = time, utc_offset
+            if len(sources) < MOST_SOURCES:
+                sources[source] = None
+            if (corrected, sure_text) > most:
+                best, most = view, (corrected, sure_text)
+        if is_wanted:
+            seen = {"first_seen": local_time(*first), "last_seen": local_time(*last)}
+            yield best, partial(SignEntry, sign, sightings=count, **seen, sources=tuple(sources))
 
 
-def _worth(view: list[sqlite3.Row]) -> tuple[int, float]:
-    corrected = sum(row["corrected_text"] is not None or row["corrected_script"] is not None for row in view)
-    return corrected, sum(len(row["text"] or "") * (row["text_score"] or 0) for row in view)
+def _newest(
+    database: sqlite3.Connection, signs_after: Callable[[int], Iterator[Found]], after: int, last: int
+) -> deque[Found]:
+    """Look ever further back, so that a few signs do not cost a pass over all."""
+    newest, reach = database.execute("SELECT coalesce(max(id), 0) FROM signs").fetchone()[0], last
+    while True:
+        found = deque(signs_after(max(after, newest - reach)), min(last, LARGEST_ID))
+        if len(found) == last or newest - reach <= after:
+            return found
+        reach *= 10
+
+
+def _lines_in(database: sqlite3.Connection, views: list[int]) -> dict[int, list[Entry]]:
+    query = f"""
+        SELECT {COLUMNS}, NULL AS crop
+        FROM views CROSS JOIN lines ON view = views.id CROSS JOIN sightings ON sightings.id = lines.id
+        LEFT JOIN photos ON photos.id = photo
+        WHERE views.id IN (SELECT value FROM json_each(?)) ORDER BY views.id, lines.id"""
+    rows = database.execute(query, (json.dumps(views),)).fetchall()
+    return {view: list(map(_entry, lines)) for view, lines in groupby(rows, itemgetter("view"))}
 
 
 def _with_crop(database: sqlite3.Connection, entry: Entry) -> Entry:

@@ -63,8 +63,26 @@ def add_view(
     )
 
 
+def add_camera_views(database: sqlite3.Connection, tracks: Sequence[tuple[str, Sequence[Words]]]) -> range:
+    """`add_view` for many tracks at once, each as its camera and its words. Gives the views' ids."""
+    known = "SELECT sign FROM views WHERE place = ? AND wording = ? LIMIT 1"
+    first = database.execute("SELECT coalesce(max(id), 0) + 1 FROM views").fetchone()[0]
+    cells = {camera: place_of(None, camera=camera).cell() for camera in {camera for camera, _ in tracks}}
+    signs: dict[tuple[str | None, str], int] = {}
+    rows = []
+    for view, (camera, words) in enumerate(tracks, first):
+        wording, scores = _columns(words).values()
+        key = cells[camera], wording
+        if not (words and key in signs):
+            found = words and database.execute(known, key).fetchone()
+            signs[key] = found[0] if found else insert(database, "signs", point="[]")
+        rows.append((view, signs[key], *key, scores))
+    database.executemany("INSERT INTO views (id, sign, place, wording, scores) VALUES (?, ?, ?, ?, ?)", rows)
+    return range(first, first + len(rows))
+
+
 def refile(database: sqlite3.Connection, views: Sequence[int]) -> None:
-    """After lines of these views were corrected or deleted. A view may join another sign, or leave its own."""
+    """After lines of these views were corrected or deleted. A view may leave its sign for another."""
     texts = """
         SELECT coalesce(corrected_text, text), iif(corrected_text IS NULL, text_score, 1)
         FROM lines JOIN sightings USING (id) WHERE view = ? ORDER BY id"""
@@ -120,7 +138,9 @@ def _signs_like(
     if not (words and place.kind):
         return
     wording, cells = _columns(words)["wording"], place.cells_near()
-    select = "SELECT sign, wording, scores, point FROM views JOIN signs ON signs.id = sign WHERE views.id != ? AND place = ?"
+    select = """
+        SELECT sign, wording, scores, point FROM views JOIN signs ON signs.id = sign
+        WHERE views.id != ? AND place = ?"""
 
     def near(rows: Sequence[sqlite3.Row]) -> Iterator[tuple[int, Place]]:
         points = {row["sign"]: json.loads(row["point"]) for row in rows}

@@ -41,10 +41,11 @@ BADGE_REACH = 1.5
 BLOCK = 256  # lines whose neighbours are sought at once
 
 
-def group_lines(picture: Picture, lines: Sequence[Line]) -> list[list[int]]:
+def group_lines(picture: Picture | None, lines: Sequence[Line]) -> list[list[int]]:
     """The indices of each sign's lines, in the order of `lines`. Every line is in exactly one group.
 
-    It needs no text, and gives the same groups whichever way up each quad is.
+    It needs no text, and gives the same groups whichever way up each quad is. With no picture, nearness
+    and angle alone decide.
     """
     if len(lines) < 2:
         return [[0]] if lines else []
@@ -61,10 +62,12 @@ def group_lines(picture: Picture, lines: Sequence[Line]) -> list[list[int]]:
     starts, ends = np.take_along_axis(starts, shortest, 1), np.take_along_axis(ends, shortest, 1)
     gaps = (ends - starts)[:, 0] / axes[first] / np.sqrt(heights[first] * heights[second])
     reaches = np.hypot(gaps.real / REACH_ALONG, gaps.imag / REACH_ACROSS)
-    patches = [
-        _patches(tips, quads[of], axes[of], heights[of]) for tips, of in ((starts, first), (ends, second))
-    ]
-    linked = (reaches <= 1) & (_are_clear(picture, starts, ends, patches).sum(1) >= LEAST_CLEAR)
+    linked = reaches <= 1
+    if picture is not None:
+        patches = [
+            _patches(tips, quads[of], axes[of], heights[of]) for tips, of in ((starts, first), (ends, second))
+        ]
+        linked &= _are_clear(picture, starts, ends, patches).sum(1) >= LEAST_CLEAR
 
     for index, line in enumerate(lines):
         is_badge = (

@@ -1,4 +1,5 @@
 import json
+import random
 import sqlite3
 import subprocess
 import sys
@@ -6,10 +7,13 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from edge_reader.errors import JournalError
-from edge_reader.journal import Journal, read_entries, read_photos, read_signs
+from edge_reader.journal import Journal, migration, read_entries, read_photos, read_signs
+from edge_reader.journal.corrections import delete_spans
+from edge_reader.meaning import group_lines
 
 DAY = 86_400
 
@@ -92,3 +96,35 @@ def test_a_kill_leaves_a_migration_or_an_import_done_or_not_begun(old_journal, t
     command = [sys.executable, Path(__file__).with_name("kill_changes.py"), old_journal, edited, "15"]
     for outcome in json.loads(subprocess.check_output(command, timeout=600)):
         assert outcome["changes"] and outcome["cut_off"] and outcome["finished"] and not outcome["neither"]
+
+
+def test_many_old_lines_become_the_signs_that_they_would_be_if_saved_today(
+    path, save, sighting, photo, monkeypatch
+):
+    monkeypatch.setattr(migration, "PAGE_ROWS", 7)
+    monkeypatch.setattr(migration, "PHOTOS_AT_ONCE", 3)
+    rng, seen = random.Random(0), []
+    for _ in range(8):
+        for _ in range(rng.randrange(12)):
+            seen.append(sighting(rng.choice(["a", "A.", "b", "", None]), source=rng.choice("xy"), track=1))
+        for _ in range(rng.randrange(6)):
+            shot = photo("/".join(rng.choices(["Exit", "Bank"], k=4)), north=rng.randrange(99))
+            corners = (rng.randrange(600) + 1j * rng.randrange(200) for _ in range(4))
+            lines = [
+                replace(each.line, quad=np.add(each.line.quad, (corner.real, corner.imag)))
+                for each, corner in zip(shot.sightings, corners, strict=True)
+            ]
+            placed = tuple(replace(shot.sightings[0], line=line) for line in lines)
+            seen.append(replace(shot, sightings=placed, signs=group_lines(None, lines)))
+    save(*seen)
+
+    def filing():
+        signs = [(sign.id, sign.sightings, sign.entries[0].id) for sign in read_signs(path)]
+        return signs, [(each.sign_id, each.photo_id, each.sign_number) for each in read_entries(path)]
+
+    today = filing()
+    for table in ("lines", "views", "signs", "photos", "clock"):
+        change(path, f"DROP TABLE {table}")
+    change(path, "PRAGMA user_version = 1")
+    assert delete_spans(path, []) == 0
+    assert filing() == today and 1 < len(today[0]) < len(today[1])

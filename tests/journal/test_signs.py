@@ -69,6 +69,7 @@ def test_a_camera_knows_a_sign_by_its_exact_text(path, save, sighting):
 
 def test_signs_agree_with_their_lines_whatever_the_pages(path, save, sighting, monkeypatch):
     monkeypatch.setattr(query, "PAGE_IDS", 3)
+    monkeypatch.setattr(query, "PAGE_SIGNS", 2)
     rng = random.Random(0)
     save(
         *(sighting(rng.choice("aaabcde"), time=rng.randrange(99), text_score=rng.random()) for _ in range(60))
@@ -86,6 +87,8 @@ def test_signs_agree_with_their_lines_whatever_the_pages(path, save, sighting, m
         )
     assert list(read_signs(path, after=1, last=9)) == signs[1:]
     assert list(read_signs(path, last=2)) == signs[-2:]
+    assert list(read_signs(path, last=1, text=signs[0].entries[0].line.text)) == signs[:1]
+    assert list(read_signs(path, last=0)) == []
 
 
 def test_a_photo_that_was_saved_unread_gets_its_text_from_a_later_run(path, save, photo):
