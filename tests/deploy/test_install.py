@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from edge_reader.kiosk.settings import Settings
 from edge_reader.kiosk.settings_file import load_settings
 
 SYSTEM = Path(__file__).parents[2] / "deploy/system"
@@ -137,7 +136,7 @@ def test_a_bundle_for_another_system_says_so(device, fields, cause):
 
 
 def test_the_first_settings_are_the_defaults_and_each_suggestion_is_valid(tmp_path):
-    assert load_settings(SYSTEM / "settings.toml") == Settings()
+    assert load_settings(SYSTEM / "settings.toml") == load_settings()
     rows = (SYSTEM / "settings.toml").read_text().splitlines()
     (tmp_path / "all.toml").write_text(
         "\n".join(row.removeprefix("# ") if " = " in row else row for row in rows)
