@@ -9,8 +9,8 @@ from pathlib import Path
 from ..reading import Evidence, Reader
 from ..result import Line, Sign
 from .decoding import ListDecoder
-from .glossary import HAN, Gloss, Glossary
-from .languages import guess_language, han_language_among, shown_by
+from .glossary import HAN, Gloss, Glossary, key_of
+from .languages import FALSE_FRIENDS, guess_language, han_language_among, listed_in, shown_by
 from .lists import READING
 from .romanization import hepburn, romanize
 
@@ -50,11 +50,23 @@ class Explainer:
         gloss, language, said = self.glossary.explain(text), shown_by(text), None
         if language is None and HAN.search(text):
             language = self._han_language or guess_language(text, gloss, nearby)
+        elif language == "zh" and self._has_japanese_word(text):
+            language = None
+        is_japanese = (language or nearby) == "ja"
+        if is_japanese and FALSE_FRIENDS.search(text) and key_of(text) not in self.glossary.own.entries:
+            gloss = None
         if self._romanizes and language:
             said = _say(text, language, gloss)
         # A doubtful text that happens to be listed is more likely some other name.
         meaning = gloss.meaning if gloss and not line.is_doubtful else None
         return replace(line, language=language, meaning=meaning, romanized=said)
+
+    def _has_japanese_word(self, text: str) -> bool:
+        """Whether a line with a Chinese character also holds kanji, as "改札口 检票口" does."""
+        words = filter(HAN.search, text.split())
+        return self._han_language != "zh" and any(
+            listed_in(self.glossary.explain(word)) == {"ja"} for word in words
+        )
 
 
 def _say(text: str, language: str, gloss: Gloss | None) -> str | None:
@@ -63,4 +75,6 @@ def _say(text: str, language: str, gloss: Gloss | None) -> str | None:
         return romanize(text, language)
     if language == "ja" and READING in gloss.words:
         return hepburn(gloss.words[READING])
-    return romanize(gloss.words.get(language, text), language)
+    spaced = gloss.words.get(language, text)
+    # A meaning drops repeats, but all of the line is to be said.
+    return romanize(spaced if key_of(spaced) == key_of(text) else text, language)

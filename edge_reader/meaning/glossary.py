@@ -12,13 +12,13 @@ from pathlib import Path
 
 from .lists import READING, Entry, read_list
 
-BUNDLED = Path(__file__).with_name("glossary.csv")
+WORDS, PLACES = Path(__file__).with_name("glossary.csv"), Path(__file__).with_name("places.csv")
 NUMBER, NAME = "{n}", "{name}"
-"""In an entry, these stand for any number, and for any other entry."""
+"""In an entry, these stand for any number, and for a place or any of an operator's entries."""
 
 HAN = re.compile(r"[\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U0003ffff々]")
 # A number may be signed, have a letter before it (exit A3), and be a time, a range or a list.
-_NUMBER = r"(?:(?<!\S)[-−])?(?:(?<![A-Za-z])[A-Z])?\d+(?:[-–~〜:.,/·・]\d+)*"
+_NUMBER = r"(?:(?<!\S)[-−])?(?:(?<![A-Za-z])[A-Z])?\d+(?:(?:[-–:./]| ?[,~〜·・] ?)\d+)*"
 # A cut may fall between any two East Asian letters, but never within a word of an alphabet.
 TOKEN = re.compile(rf"(?P<number>{_NUMBER})|(?:(?![\u1100-\u11ff\u2e80-\U0003ffff])[^\W\d_])+|[^\W_]")
 BETWEEN_DIGITS = re.compile(r"(?<=\d)\W+(?=\d)")
@@ -26,6 +26,9 @@ IGNORED = re.compile(r"""[\s.,:'’"/·・()\[\]]+|(?<=\S)[-–]|[-–](?!\d)"""
 BRACKETS = re.compile(r"[()\[\]]")
 MOST_TOKENS = 80  # in a line
 AROUND_SLOT = 8  # tokens on either side
+
+Span = tuple[int, int]
+"""A run of tokens: its first, and the one after its last."""
 
 
 def key_of(text: str) -> str:
@@ -78,7 +81,12 @@ class WordList:
 
 @cache
 def bundled() -> WordList:
-    return WordList(read_list(BUNDLED))
+    return WordList(read_list(WORDS) + read_list(PLACES))
+
+
+@cache
+def _place_keys() -> frozenset[str]:
+    return frozenset(WordList(read_list(PLACES)).entries)
 
 
 class Glossary:
@@ -98,6 +106,10 @@ class Glossary:
             return Gloss(common.words | own.words, own.written_in | common.written_in)
         return own
 
+    def _is_name(self, key: str) -> bool:
+        """Only a name fills a pattern: 機車行 sells motorcycles, and is not "Bound for Motorcycle"."""
+        return key in self.own.entries or key in _place_keys()
+
     def _explain(self, text: str) -> Gloss | None:
         """The fewest entries and numbers that make up the text, put together in each language."""
         text = unicodedata.normalize("NFKC", text)
@@ -105,45 +117,49 @@ class Glossary:
         if len(tokens) > MOST_TOKENS:
             return None
         pieces = self._pieces(text, tokens)
-        best: dict[int, list[tuple[int, int]]] = {0: []}
+        best: dict[int, list[Span]] = {0: []}
         for start, end in sorted(pieces):
             if start in best and (end not in best or len(best[start]) + 1 < len(best[end])):
                 best[end] = [*best[start], (start, end)]
         spans = best.get(len(tokens), [])
         return _joined(text, [(tokens[a].start(), tokens[b - 1].end(), pieces[a, b]) for a, b in spans])
 
-    def _pieces(self, text: str, tokens: list[re.Match[str]]) -> dict[tuple[int, int], Gloss | None]:
+    def _pieces(self, text: str, tokens: list[re.Match[str]]) -> dict[Span, Gloss | None]:
         """Every run of tokens that is an entry, or a bare number (None)."""
         starts, ends = [token.start() for token in tokens], [token.end() for token in tokens]
 
-        def fillings(slot: str, first: int, last: int) -> Iterator[tuple[tuple[int, int], Gloss]]:
+        def fillings(slot: str, first: int, last: int) -> Iterator[tuple[Span, str, Gloss]]:
             befores = range(max(first - AROUND_SLOT, 0), first + 1)
             for a, b in product(befores, range(last, min(last + AROUND_SLOT, len(tokens)) + 1)):
                 key = key_of(text[starts[a] : starts[first]] + slot + text[ends[last - 1] : ends[b - 1]])
                 if pattern := self.look_up(key):
-                    yield (a, b), pattern
+                    yield (a, b), key, pattern
 
-        pieces: dict[tuple[int, int], Gloss | None] = {}
+        pieces: dict[Span, Gloss | None] = {}
+        names: list[Span] = []
         for a in range(len(tokens)):
             for b in range(a + 1, len(tokens) + 1):
                 key = key_of(text[starts[a] : ends[b - 1]])
                 # One letter is a word on its own, but mostly part of some other word in a longer text.
                 if (len(key) > 1 or len(tokens) == 1) and (gloss := self.look_up(key)):
                     pieces[a, b] = gloss
-        names = list(pieces.items())
+                    if self._is_name(key):
+                        names.append((a, b))
         for a, token in enumerate(tokens):
             if token["number"]:
                 pieces.setdefault((a, a + 1), None)
-                for span, pattern in fillings(NUMBER, a, a + 1):
+                for span, key, pattern in fillings(NUMBER, a, a + 1):
                     words = {tag: form.replace(NUMBER, token[0]) for tag, form in pattern.words.items()}
                     pieces.setdefault(span, Gloss(words, pattern.written_in))
-        for (a, b), name in names:  # The list grows, so that "for Seoul Station" nests.
-            for span, pattern in fillings(NAME, a, b):
-                if name and span not in pieces:
+                    if self._is_name(key):
+                        names.append(span)
+        for a, b in names:  # The list grows, so that "To Seoul Station" nests.
+            for span, _, pattern in fillings(NAME, a, b):
+                if (name := pieces[a, b]) and span not in pieces:
                     shared = (tag for tag in pattern.words if tag in name.words)
                     words = {tag: pattern.words[tag].replace(NAME, name.words[tag]) for tag in shared}
                     pieces[span] = Gloss(words, pattern.written_in & name.written_in)
-                    names.append((span, pieces[span]))
+                    names.append(span)
         return pieces
 
 

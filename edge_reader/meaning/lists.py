@@ -27,9 +27,8 @@ TAG = re.compile(r"([a-z]{2}|fil|yue)(?:[-_ ]([a-z]{4}))?(?:[-_ ]([a-z]{2}))?")
 # These are the tags of Indonesian and Norwegian, but in a spreadsheet they head the row numbers.
 COUNTERS = ("id", "no")
 COUNTRIES = {"kr": "ko", "jp": "ja", "cn": "zh-Hans", "tw": "zh-Hant"}
-UNSEEN = re.compile(
-    r"[\x00\xad\u200b\u200e\u200f\ufeff]"
-)  # Left behind by exports, and by pasting from a page.
+# These are left behind by exports, and by pasting from a page.
+UNSEEN = re.compile(r"[\x00\xad\u200b\u200e\u200f\ufeff]")
 NO_NAME = re.compile(r"[\W\d_]*|#?n/a|null|#[a-z/0]+[!?]", re.IGNORECASE)
 
 

@@ -76,7 +76,7 @@ def hepburn(text: str) -> str:
         kana = re.sub("ん(?=[あいうえおやゆよ])", "n'", jaconv.kata2hira(word[0]))
         kana = re.sub("|".join(LOAN_SOUNDS), lambda sound: LOAN_SOUNDS[sound[0]], kana)
         said = jaconv.kana2alphabet(re.sub("っ+", "っ", kana).strip("っ")).replace("cch", "tch")
-        said = re.sub("o[ou]|(?<=[yjskhf])uu", lambda long: long[0][0].translate(MACRONS), said)
+        said = re.sub("o[ou]|(?<=[yjskghf])uu", lambda long: long[0][0].translate(MACRONS), said)
         return re.sub("([aiueo])[-ー]+", lambda long: long[1].translate(MACRONS), said)
 
     return re.sub(r"[ぁ-ゖァ-ヶ][ぁ-ゖァ-ヶー]*", spell, text)

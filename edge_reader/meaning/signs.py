@@ -31,12 +31,10 @@ MOST_STEP = 24  # between one sample of a path and the next
 MOST_DRIFT = 60  # over a whole path, as under glare
 SAME_COLOUR = 32
 PATCH = (np.linspace(-0.45, 0.45, 6) + 1j * np.linspace(-0.2, 0.2, 3)[:, None]).ravel()
-LEAST_SHARE = (
-    0.2  # of the patch inside each line has the path's colour, or the path runs over the wall behind
-)
-BADGE_LENGTH = (
-    1.6  # A number no longer than this may stand in a ring or on a disc, which no path gets through.
-)
+# This much of the patch inside each line has the path's colour, or the path runs over the wall behind.
+LEAST_SHARE = 0.2
+# A number no longer than this may stand in a ring or on a disc, which no path gets through.
+BADGE_LENGTH = 1.6
 BADGE_REACH = 1.5
 BLOCK = 256  # lines whose neighbours are sought at once
 

@@ -4,7 +4,7 @@ import pytest
 
 from edge_reader import Detector
 from edge_reader.errors import GlossaryError
-from edge_reader.meaning.glossary import BUNDLED, HAN, Glossary, bundled
+from edge_reader.meaning.glossary import HAN, PLACES, WORDS, Glossary, bundled
 from edge_reader.meaning.lists import READING, read_list
 
 LANGUAGES = {"en", "ko", "ja", "zh-Hans", "zh-Hant"}
@@ -38,6 +38,14 @@ def saved(tmp_path):
         ("영업시간 09:00-18:00", "en", "Opening hours 09:00-18:00"),
         ("Floor -1", "ko", "-1층"),
         ("화장실 · 엘리베이터", "en", "Toilets · Elevator"),
+        ("2번 출구 방면", "en", "To Exit 2"),
+        ("To Exit 2", "ko", "2번 출구 방면"),
+        ("공항행", "en", "Bound for Airport"),
+        ("1, 2번 출구", "en", "Exit 1, 2"),
+        ("3 ~ 5番線", "en", "Platform 3 ~ 5"),
+        ("소화기내과", "en", "Gastroenterology"),
+        ("Shuttle bus stop", "ko", "셔틀버스 정류장"),
+        ("First aid station", "ko", "응급처치"),
         ("推", "en", "Push"),
         ("轉乘", "zh-Hans", "换乘"),
     ],
@@ -48,14 +56,30 @@ def test_entries_and_numbers_make_a_meaning(text, tag, meaning):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "05:30", "출구 없음", "한빛역", "약 5분", "Barbank", "南大", "Exit closed for good", "출구" * 500],
+    [
+        "",
+        "05:30",
+        "출구 없음",
+        "한빛역",
+        "약 5분",
+        "Barbank",
+        "南大",
+        "환승 경로",
+        "Exit closed for good",
+        "출구" * 500,
+    ],
 )
 def test_a_text_with_anything_left_over_has_none(text):
     assert Glossary().explain(text) is None
 
 
+@pytest.mark.parametrize("text", ["機車行", "水果行", "Pull to open", "금연역"])
+def test_a_word_that_is_no_place_fills_no_pattern(text):
+    assert Glossary().explain(text) is None
+
+
 def test_the_bundled_list_is_whole_and_no_spelling_has_two_meanings():
-    entries = read_list(BUNDLED)
+    entries = read_list(WORDS) + read_list(PLACES)
     assert len(entries) >= 500
     for entry in entries:
         assert entry.keys() >= LANGUAGES, entry

@@ -15,6 +15,7 @@ SAID = {
            "2号线": "2 hào xiàn"},
     "ja": {"きっぷ": "kippu", "まっちゃ": "matcha", "しんおおさか": "shin'ōsaka", "コーヒー": "kōhī",
            "パーティー": "pātī", "ｷｯﾌﾟ": "kippu", "きゅうこう": "kyūkō", "きっぷうりば": "kippu uriba",
+           "じんぐう": "jingū",
            "東京駅": "tōkyō eki", "お手洗い": "otearai", "放出": None, "鯖の味噌煮": None},
 }  # fmt: skip
 
@@ -29,11 +30,15 @@ def test_an_unknown_language_is_an_error():
         romanize("a", "fr")
 
 
-def said(*signs, **options):
+def explained(*signs, **options):
     lines = [Line(QUAD, Script.HAN, 1, text=text, text_score=1) for sign in signs for text in sign]
     numbers = iter(range(len(lines)))
     signs = make_signs(lines, [[next(numbers) for _ in sign] for sign in signs])
-    return [line.romanized for line in Explainer(romanizes=True, **options).explain(lines, signs)]
+    return Explainer(romanizes=True, **options).explain(lines, signs)
+
+
+def said(*signs, **options):
+    return [line.romanized for line in explained(*signs, **options)]
 
 
 def test_kanji_never_get_pinyin():
@@ -44,6 +49,25 @@ def test_kanji_never_get_pinyin():
     assert said(["出口"], han_language="ja") == ["deguchi"]
 
 
+@pytest.mark.parametrize(
+    ("kanji", "chinese"), [("改札口", "检票口"), ("東口", "东口"), ("新橋", "新桥"), ("国会", "國會說明")]
+)
+def test_kanji_beside_their_chinese_translation_get_no_pinyin(kanji, chinese):
+    first, second = said([kanji, chinese])
+    assert first is None and second
+
+
+def test_a_line_that_is_not_all_in_one_language_is_not_said_as_one():
+    assert said(["改札口 检票口"]) == said(["出口 50m"]) == [None]
+
+
+def test_a_chinese_word_loses_its_meaning_where_it_means_something_else_in_japan():
+    assert explained(["酒店"])[0].meaning["en"] == "Hotel"
+    assert explained(["酒店", "ようこそ"])[0].meaning is None
+    assert explained(["横浜飯店"], han_language="ja")[0].meaning is None
+    assert explained(["洗手間", "お手洗い"])[0].meaning["en"] == "Toilets"
+
+
 def test_chinese_forms_or_the_setting_give_pinyin():
     assert said(["出口", "换乘"], ["入口", "のりかえ"]) == ["chū kǒu", "huàn chéng", "iriguchi", "norikae"]
     assert said(["出口", "のりかえ"], han_language="zh") == ["chū kǒu", "norikae"]
@@ -52,6 +76,7 @@ def test_chinese_forms_or_the_setting_give_pinyin():
 
 def test_a_listed_phrase_is_said_with_its_spaces():
     assert said(["갈아타는곳"]) == ["garataneun got"]
+    assert said(["출구 나가는 곳"]) == ["chulgu naganeun got"]
 
 
 def test_an_operators_list_gives_the_reading_of_kanji(tmp_path):
