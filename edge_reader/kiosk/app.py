@@ -81,7 +81,7 @@ class Site:
             Route("/v1/live", self.live),
             Route("/v1/qr.svg", self.qr_code),
         ]
-        # Another origin gets no cookies, so its page must send a token like any other program.
+        # Credentials are not allowed, so another origin's page must send a token like any other program.
         sharing = Middleware(
             CORSMiddleware,
             allow_origins=self.access.origins,

@@ -4,6 +4,7 @@ export const SILENCE_MS = 10_000; // A live stream speaks at least every two sec
 const IS_OWN_DEVICE = ["127.0.0.1", "localhost", "[::1]"].includes(location.hostname);
 const NOTICES = {
   401: IS_OWN_DEVICE ? "needsToken" : "locked",
+  403: "failed",
   413: "tooLarge",
   422: "badPicture",
   500: "failed",
@@ -20,9 +21,10 @@ export class Refusal extends Error {
 async function ask(path, options) {
   const reply = await fetch(path, options);
   if (reply.ok) return reply;
-  // A proxy answers in HTML. Its 413 means what ours does, and anything else that it cannot reach us.
+  // Neither a proxy nor a crash answers in JSON. Of those, 413 and 500 mean what ours do, and anything else
+  // that the server is out of reach.
   const { error } = await reply.json().catch(() => ({}));
-  const notice = error || reply.status === 413 ? NOTICES[reply.status] : undefined;
+  const notice = error || [413, 500].includes(reply.status) ? NOTICES[reply.status] : undefined;
   throw notice ? new Refusal(notice, error) : new Error(error ?? reply.statusText);
 }
 
@@ -52,10 +54,12 @@ export async function* liveEvents(signal) {
     for (let rest = "", read; !(read = await reader.read()).done; ) {
       clearTimeout(timer);
       timer = setTimeout(hangUp, SILENCE_MS);
-      const events = (rest + read.value).split("\n\n");
-      rest = events.pop();
-      const newest = events.at(-1)?.match(/^event: (\w+)\ndata: ([^\n]*)$/);
-      if (newest) yield [newest[1], JSON.parse(newest[2])];
+      const parts = (rest + read.value).split("\n\n");
+      rest = parts.pop();
+      const events = parts.map((part) => part.match(/^event: (\w+)\ndata: ([^\n]*)$/)).filter(Boolean);
+      // Only the newest result is worth drawing, and a status after it must not hide it.
+      const newest = events.findLastIndex(([, name]) => name === "result");
+      for (const [, name, data] of events.slice(Math.max(newest, 0))) yield [name, JSON.parse(data)];
     }
   } finally {
     clearTimeout(timer);

@@ -6,7 +6,7 @@ import { isPublic, pick, state, update } from "./state.js";
 
 const COPIED_MS = 2000;
 const OTHER_FORM = { "zh-Hans": "zh-Hant", "zh-Hant": "zh-Hans" };
-const VOICES = { ko: /^ko/i, ja: /^ja/i, zh: /^(cmn|zh(?![-_](HK|MO|yue)))/i, en: /^en/i };
+const VOICES = { ko: /^ko(?![a-z])/i, ja: /^ja(?![a-z])/i, zh: /^(cmn|zh(?![-_](HK|MO|yue)))/i, en: /^en/i };
 
 const languageOf = (line) => line.language ?? (line.script === "latin" ? "en" : "");
 export const isDoubtful = (line) => Boolean(line.text) && line.text_score < state.info.doubtful;

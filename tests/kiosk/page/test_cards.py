@@ -12,6 +12,7 @@ VOICES = """
     speechSynthesis.getVoices = () => [
         { lang: "ja-JP", localService: false },
         { lang: "zh-HK", localService: true },
+        { lang: "kok-IN", localService: true },
         { lang: "ko-KR", localService: true },
     ];
 """

@@ -10,6 +10,11 @@ expect = pytest.importorskip("playwright.sync_api").expect
 REFUSE_CAMERA = """(name) => {
     navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", name));
 }"""
+ANSWER = "([status, body]) => { window.fetch = async () => new Response(body, { status }); }"
+LIVE_EVENTS = """async () => {
+    const { liveEvents } = await import("/static/api.js");
+    return Array.fromAsync(liveEvents(new AbortController().signal));
+}"""
 
 
 def expect_notice(page, name):
@@ -40,7 +45,7 @@ def test_a_photo_that_was_not_sent_can_be_sent_again(page, visit, serve, free_po
 
 def test_a_stalled_server_gets_a_notice_within_ten_seconds(page, visit, detector):
     page.clock.install()
-    kiosk = visit()
+    visit()
     detector.may_finish.clear()
     page.set_input_files("#file", demo.PICTURE)
     expect_notice(page, "working")
@@ -58,7 +63,16 @@ def test_a_stalled_server_gets_a_notice_within_ten_seconds(page, visit, detector
     expect(page.locator("#notice")).to_have_attribute("data-name", "reconnecting", timeout=5000)
     detector.may_finish.set()
     expect(page.locator("#shapes g:visible")).to_have_count(5)
-    kiosk.stop()
+
+
+def test_a_reply_is_understood_however_it_arrives(page, visit):
+    visit()
+    page.evaluate(ANSWER, [500, "Internal Server Error"])
+    page.click("#demo")
+    expect_notice(page, "failed")
+    events = [("result", 1), ("result", 2), ("status", 3)]
+    page.evaluate(ANSWER, [200, "".join(f"event: {name}\ndata: {data}\n\n" for name, data in events)])
+    assert page.evaluate(LIVE_EVENTS) == [["result", 2], ["status", 3]]
 
 
 def test_a_missing_camera_is_not_a_forbidden_one(page, visit):

@@ -36,10 +36,9 @@ DROP = """(jpeg) => {
 }"""
 
 
-@pytest.mark.parametrize("pinch", [False, True])
-def test_a_public_screen_is_clean_for_the_next_visitor(pinch, page, browser, serve, live, monkeypatch):
-    if pinch and browser.browser_type.name != "chromium":
-        pytest.skip("only Chromium can be pinched from outside")
+def test_a_public_screen_is_clean_for_the_next_visitor(page, browser, serve, live, monkeypatch):
+    # Only Chromium can be pinched from outside. Firefox covers the screen that is cleared with no reload.
+    pinch = browser.browser_type.name == "chromium"
     monkeypatch.setattr("edge_reader.kiosk.camera.STALE_S", 600)
     page.clock.install()
     page.set_viewport_size({"width": 400, "height": 500})
@@ -135,6 +134,16 @@ def test_only_a_listed_origin_may_call_the_api(page, serve, tmp_path):
     listed, unlisted = serve(server__token=TOKEN, server__origins=[f"{origin}/"]), serve(server__token=TOKEN)
     asked = [(listed.url, TOKEN), (listed.url, "wrong"), (unlisted.url, TOKEN)]
     assert [page.evaluate(call, [url, token, jpeg]) for url, token in asked] == [200, 401, "refused"]
+
+
+def test_listing_one_origin_shares_nothing_with_another_and_no_cookie_with_any(serve):
+    kiosk = serve(server__origins=["https://Signs.test:443/"])
+    reply = kiosk.ask("/v1/info", Origin="https://signs.test")
+    assert (reply.status, reply.headers["Access-Control-Allow-Origin"]) == (200, "https://signs.test")
+    assert "Access-Control-Allow-Credentials" not in reply.headers
+    for origin in ("http://signs.test", "https://signs.test:8443", "https://signs.test.invalid", "null"):
+        reply = kiosk.ask("/v1/info", Origin=origin)
+        assert (reply.status, reply.headers["Access-Control-Allow-Origin"]) == (403, None)
 
 
 @pytest.fixture
