@@ -21,6 +21,7 @@ from .readings import Readings
 from .tracker import Tracker
 
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
+CONTEST_S = 1.5  # or for this long, while a line may have been rewritten
 REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
 FOLLOWING_SHARE, UPDATING_SHARE, CLOSING_SHARE = 0.2, 0.06, 0.15  # of a budget, at most
 REREADING_SHARE = 0.2  # of a budget is kept from finding while every line has been read once
@@ -99,10 +100,11 @@ class Follower:
         meter.lap("motion")
         frames = self._frames_unchanged
         still = frames > 0 and (tracker.settled or frames >= SETTLING_FRAMES)
+        still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
         if not still:
             tracker.follow(view, motion, clock, until)
-        elif tracker.inspect(view, clock, until):
+        elif tracker.inspect(view, clock, self.changed_at, until):
             still, self.changed_at, self._frames_unchanged = False, clock, 0
         meter.lap("track")
         return still

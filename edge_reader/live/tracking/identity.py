@@ -48,12 +48,12 @@ def judge(olds: Sequence[Track], news: Sequence[Track], clock: float) -> Verdict
     if not all(_is_steady(new, clock) for new in news):
         return Verdict.WAIT
     if _is_cut_off(olds, news) or all(fit and fit.is_covered for fit in _fits(olds)):
-        if _is_part(was, now):
+        if is_part(was, now):
             return Verdict.SAME  # Something has stopped hiding a part of it.
-        if _is_part(now, was) or _score(news) < SURE:
+        if is_part(now, was) or _score(news) < SURE:
             return Verdict.WAIT
     # The detector may have found more, less or another stretch of a line that only looks a little different.
-    if _is_part(was, now) or _is_part(now, was):
+    if is_part(was, now) or is_part(now, was):
         if not _was_rewritten(olds, news, SLIGHT):
             is_as_sharp = _crispness(news) > 0.9 * _crispness(olds)
             return Verdict.SAME if len(now) > len(was) or is_as_sharp else Verdict.WAIT
@@ -116,7 +116,7 @@ def _fits(olds: Sequence[Track]) -> list[Fit | None]:
     return [old.anchor.fit for old in olds if old.match is not Match.SAME]
 
 
-def _is_part(part: str, whole: str) -> bool:
+def is_part(part: str, whole: str) -> bool:
     """One letter may be wrong: the one that is half hidden."""
     shared = sum(block.size for block in SequenceMatcher(None, part, whole, False).get_matching_blocks())
     return 0 < len(part) < len(whole) and shared >= max(len(part) - 1, 1)

@@ -18,7 +18,7 @@ import numpy as np
 from ...result import DOUBTFUL, Board, Line, Result
 from .anchor import Match
 from .geometry import NO_MOTION, overlaps, sides
-from .identity import BLURRED, Verdict, judge, letters_of, looks_no_better, reads_better
+from .identity import BLURRED, Verdict, is_part, judge, letters_of, looks_no_better, reads_better
 from .matching import SAME_PLACE, claim, contests, is_near
 from .motion import View
 from .stack import DEPTH
@@ -58,6 +58,11 @@ class Tracker:
             track.doubts or track.hits < CONFIRMING_HITS or (track.misses and not _reads_well(track))
             for track in self.shown
         )
+
+    @property
+    def is_contested(self) -> bool:
+        """A line that looks different may be about to be replaced."""
+        return bool(self._in(State.CANDIDATE)) and any(track.doubts for track in self.tracks)
 
     def expected(self) -> tuple[Line, ...]:
         """For the detector to try first. Should its time run out, those in most doubt have been tried."""
@@ -101,10 +106,10 @@ class Tracker:
                     track.has_lost_its_place = True
                     self._hide(track)
 
-    def inspect(self, view: View, clock: float, until: float = math.inf) -> bool:
+    def inspect(self, view: View, clock: float, changed_at: float, until: float = math.inf) -> bool:
         """In place of `follow` on a still frame. Say if a line has changed unseen in the thumbnail."""
-        filling = [track for track in self.shown if _is_filling(track)]
-        others = [t for t in self.shown if not _is_filling(t) and clock - t.followed_at >= INSPECTION_S]
+        filling = [track for track in self.shown if _is_filling(track) or track.followed_at < changed_at]
+        others = [t for t in self.shown if t not in filling and clock - t.followed_at >= INSPECTION_S]
         due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, math.inf)), False
         for track in self._in_rotation(due, MOST_FOLLOWED, until):
             was = track.match
@@ -151,18 +156,14 @@ class Tracker:
             else:
                 contested.update(olds)
         for track in self._in(State.CANDIDATE):
-            if (
-                track.misses
-                and track.match is Match.SAME
-                and _reads_well(track)
-                and track.transcript.readings > 1
-            ):
+            is_read_twice = track.transcript.readings > 1
+            if track.misses and track.match is Match.SAME and is_read_twice and _reads_well(track):
                 self._believe_reader(track, view, clock)
         for track in self.tracks[:]:
             self._review(track, track in contested, clock, reads)
         self._part_overlapping()
 
-    def renew(self, track: Track, clock: float) -> Track:
+    def renew(self, track: Track, clock: float) -> None:
         """End a track whose sighting has been overtaken by a surer reading, and go on under a new number."""
         assert track.reported
         heir, said = copy.copy(track), track.reported
@@ -173,7 +174,6 @@ class Tracker:
         heir.first_seen, heir.began_at = time.time(), clock
         self._end(track)
         self.tracks.append(heir)
-        return heir
 
     def _in(self, *states: State) -> list[Track]:
         return [track for track in self.tracks if track.state in states]
@@ -294,7 +294,9 @@ class Tracker:
             winner, loser = tracks[i], tracks[j]
             if winner.state is not State.SHOWN or not loser.misses:
                 continue
-            if loser.match is not Match.GONE:  # Its pixels are still there, so the two are one line.
+            ours, theirs = winner.transcript.letters, loser.transcript.letters
+            says_no_more = not _reads_well(loser) or theirs in ours or is_part(theirs, ours)
+            if loser.match is not Match.GONE and says_no_more:  # The two are one line.
                 winner.reported = winner.reported or loser.reported
                 loser.reported = MERGED
                 self._end(loser)
