@@ -16,6 +16,7 @@ from .wording import words_of
 
 PAGE_ROWS = 500
 PHOTOS_AT_ONCE = 16
+CACHE_KIB = 8000  # Four times SQLite's own, since the indexes are written all over.
 APART_PX = 2**26  # No line reaches this far.
 
 Rows = list[sqlite3.Row]
@@ -23,6 +24,7 @@ Rows = list[sqlite3.Row]
 
 def file_old_lines(database: sqlite3.Connection) -> None:
     """Fill the new, empty tables from `sightings`."""
+    database.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
     age, before = 0.0, None
     for are_photos, pictures in groupby(_pictures(database), lambda rows: rows[0]["track"] is None):
         while batch := list(islice(pictures, PHOTOS_AT_ONCE if are_photos else PAGE_ROWS)):
@@ -73,9 +75,11 @@ def _rows(database: sqlite3.Connection) -> Iterator[sqlite3.Row]:
     last = 0
     while rows := database.execute(query, (last, PAGE_ROWS)).fetchall():
         # A reader is in no transaction. This spares it a commit for each row, and keeps no writer waiting.
-        database.execute("SAVEPOINT page")
+        if is_reader := not database.in_transaction:
+            database.execute("BEGIN")
         yield from rows
-        database.execute("RELEASE page")
+        if is_reader:
+            database.execute("COMMIT")
         last = rows[-1]["id"]
 
 
