@@ -65,7 +65,8 @@ def version_of(database: sqlite3.Connection, path: Path) -> int:
         raise JournalError(f"journal {path}: it is another program's database")
     if not 1 <= version <= schema.VERSION:
         raise JournalError(
-            f"journal {path}: it has schema version {version}, and this edge-reader knows up to {schema.VERSION}"
+            f"journal {path}: it has schema version {version}, "
+            f"and this edge-reader knows up to {schema.VERSION}"
         )
     return int(version)
 

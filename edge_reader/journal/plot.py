@@ -47,7 +47,8 @@ class Plot:
         for index, count in zip(firsts, counts, strict=True):
             sign, more = int(signs[index]), f" and {count - 1:,} more" if count > 1 else ""
             yield (
-                f'<a href="#sign-{sign}"><circle cx="{x[index]:.0f}" cy="{y[index]:.0f}" r="{RADIUS + (count > 1) * 2}" '
+                f'<a href="#sign-{sign}"><circle cx="{x[index]:.0f}" cy="{y[index]:.0f}" '
+                f'r="{RADIUS + (count > 1) * 2}" '
                 f'fill="{colours[int(kinds[index])]}"><title>Sign {sign}{more}</title></circle></a>'
             )
         yield _scale_bar(scale, height - 14)

@@ -252,8 +252,8 @@ def _signs(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Ite
             if (corrected, sure_text) > most:
                 best, most = view, (corrected, sure_text)
         if is_wanted:
-            seen = {"first_seen": local_time(*first), "last_seen": local_time(*last)}
-            yield best, partial(SignEntry, sign, sightings=count, **seen, sources=tuple(sources))
+            seen = partial(SignEntry, sign, first_seen=local_time(*first), last_seen=local_time(*last))
+            yield best, partial(seen, sightings=count, sources=tuple(sources))
 
 
 def _newest(
