@@ -17,6 +17,7 @@ Clock = Callable[[], float]
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
 PIXEL_SHARE = 0.23  # of the budget, for the stages that pay for every pixel, on the most crowded picture
+LOOK_PIXEL_SHARE = 0.5  # The same for a further look, of the time that is then left.
 # A larger size must fit this share of its allowance, on this many pictures running.
 HEADROOM, PATIENCE = 0.85, 8
 SMALLER_AFTER = 2  # pictures running that the size did not fit
@@ -38,6 +39,10 @@ class Cost:
 
     def of(self, units: float) -> float:
         return self.fixed + self.each * units
+
+
+def _least_besides_pixels(costs: Mapping[str, Cost]) -> float:
+    return sum(costs[stage].of(units) for stage, units in ({"scale": 0} | LEAST_WORK).items())
 
 
 class Meter:
@@ -64,6 +69,10 @@ class Meter:
         allowed = self.allow(stage, wanted)
         self.cut_short |= allowed < wanted
         return allowed
+
+    def has_time_for(self, pixels: int) -> bool:
+        """Whether a further look, at so many pixels, can go through all of the stages."""
+        return True
 
     def expired(self) -> bool:
         return False
@@ -93,6 +102,12 @@ class BoundedMeter(Meter):
         least = 0 if any(done == stage for done, _, _ in self.laps) else LEAST_WORK[stage]
         return min(max(int((SHARES[stage] * left - cost.fixed) / cost.each), least), wanted)
 
+    def has_time_for(self, pixels: int) -> bool:
+        needed = self._costs["blobs"].of(pixels) / LOOK_PIXEL_SHARE + _least_besides_pixels(self._costs)
+        has_time = self._clock() + self._slowness * needed <= self._deadline
+        self.cut_short |= not has_time
+        return has_time
+
     def expired(self) -> bool:
         late = self._clock() + self._slowness * self._costs["fit"].fixed > self._deadline
         self.cut_short |= late
@@ -121,7 +136,7 @@ class Governor:
     @property
     def least_ms(self) -> float:
         """What the cheapest setting takes on a crowded picture."""
-        least = self._costs["blobs"].of(SIZES[-1] * self._area) + self._least_besides_pixels()
+        least = self._costs["blobs"].of(SIZES[-1] * self._area) + _least_besides_pixels(self._costs)
         return 1e3 * self._slowness * least / SAFETY
 
     def start(self, spent_ms: float = 0) -> Meter:
@@ -148,12 +163,11 @@ class Governor:
             if self._missed >= PATIENCE:
                 self._warn(max(self.least_ms, total_ms))
 
-    def _least_besides_pixels(self) -> float:
-        return sum(self._costs[stage].of(units) for stage, units in ({"scale": 0} | LEAST_WORK).items())
-
     def _largest_size(self, headroom: float) -> int:
         seconds = self._seconds / self._slowness
-        allowance = headroom * min(PIXEL_SHARE * seconds, SAFETY * seconds - self._least_besides_pixels())
+        allowance = headroom * min(
+            PIXEL_SHARE * seconds, SAFETY * seconds - _least_besides_pixels(self._costs)
+        )
         fitting = (
             i for i, size in enumerate(SIZES) if self._costs["blobs"].of(size * self._area) <= allowance
         )

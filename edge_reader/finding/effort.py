@@ -37,9 +37,13 @@ class Effort:
     second_look: bool
     """Verify every line twice, and not only those that the first look moved."""
     refits: int
+    most_probes: int
+    """Spots in a large picture at which the verifier looks for far text."""
+    zoom_area: int
+    """Pixels of all the windows that get a closer look."""
 
     def tiled(self, tiles: float) -> Effort:
-        caps = ("most_blobs", "most_likely", "most_proposals", "most_columns")
+        caps = ("most_blobs", "most_likely", "most_proposals", "most_columns", "most_probes", "zoom_area")
         return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})
 
 
@@ -57,6 +61,8 @@ EFFORTS: dict[EffortName, Effort] = {
         rounds=2,
         second_look=False,
         refits=0,
+        most_probes=0,
+        zoom_area=0,
     ),
     "balanced": Effort(
         area=640 * 480,
@@ -71,6 +77,8 @@ EFFORTS: dict[EffortName, Effort] = {
         rounds=4,
         second_look=True,
         refits=1,
+        most_probes=64,
+        zoom_area=960 * 720,
     ),
     "thorough": Effort(
         area=960 * 720,
@@ -85,6 +93,8 @@ EFFORTS: dict[EffortName, Effort] = {
         rounds=6,
         second_look=True,
         refits=1,
+        most_probes=160,
+        zoom_area=1600 * 1200,
     ),
 }
 

@@ -1,4 +1,4 @@
-"""From a picture to its lines. `Finder._run` shows the stages in order."""
+"""From a picture to its lines. `Finder._look` shows the stages in order."""
 
 from __future__ import annotations
 
@@ -26,13 +26,15 @@ from .fit.order import agree_on_direction
 from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
 from .paper.stages import take_on_trust
-from .placement import Placement
+from .placement import Placement, Window
 from .propose.proposals import propose
 from .scaling import Pyramid, build_pyramid
-from .trace import Tables, Trace
+from .trace import Look, Trace
 from .verify.scorer import score
 from .verify.search import verify
 from .workers import Workers
+from .zoom.leads import find_leads
+from .zoom.windows import has_more_to_see, look_closer
 
 
 class Finder:
@@ -86,20 +88,43 @@ class Finder:
         """Detect, and keep what each stage passed on."""
         return Trace.of(*self._run_and_learn(load_picture(source), meter or self.start(), ()))
 
-    def _run_and_learn(self, picture: Picture, meter: Meter, prior: Sequence[Line]) -> tuple[Result, Tables]:
+    def _run_and_learn(
+        self, picture: Picture, meter: Meter, prior: Sequence[Line]
+    ) -> tuple[Result, list[Look]]:
         found = self._run(picture, meter, prior)
         if self._governor:
             self._governor.learn(meter)
         return found
 
-    def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, Tables]:
+    def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
+        """One look at the whole picture, and in a large one, closer looks wherever there may be far text."""
+        pyramid, effort = _scale(picture, self.effort, meter)
+        whole = self._look(Window.of(picture), pyramid, effort, meter, prior)
+        looks, lines = [whole], whole.lines
+
+        def search(window: Window, size: tuple[int, int]) -> tuple[Line, ...]:
+            pixels, window = window.cut(picture)
+            closer = build_pyramid(pixels, size)
+            meter.lap("zoom")
+            looks.append(self._look(window, closer, effort, meter, prior))
+            return looks[-1].lines
+
+        if self.model.verifier and has_more_to_see(picture, effort):
+            leads = find_leads(pyramid, whole, self.model, effort, meter, self._workers)
+            lines = look_closer(picture, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
+            meter.lap("zoom")
+        boards = whole.place.boards(whole.ink.boards, lines)
+        return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks
+
+    def _look(
+        self, window: Window, pyramid: Pyramid, effort: Effort, meter: Meter, prior: Sequence[Line]
+    ) -> Look:
         """Each stage makes one table from those before it, and asks the meter how much it can afford."""
         model, method = self.model, self.method
+        place = Placement(window, pyramid, model.scripts)
+        expected = place.bands_of(prior)
 
         # From pixels to blobs that may be text.
-        pyramid, effort = _scale(picture, self.effort, meter)
-        place = Placement(picture, pyramid, model.scripts)
-        expected = place.bands_of(prior)
         ink = method.find_ink(pyramid)
         blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self._workers)
         likely = classify(blobs, pyramid, model, effort, meter, self._workers)
@@ -124,10 +149,8 @@ class Finder:
 
         # Back to the user's pixels, in reading order.
         lines = place.lines(chosen, names, characters)
-        boards = place.boards(ink.boards, lines)
         meter.lap("fit", len(members.blob))
-        result = Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards)
-        return result, Tables(place, blobs, likely, proposals, shortlist, candidates, chosen, scripts)
+        return Look(place, expected, ink, blobs, likely, proposals, shortlist, candidates, lines)
 
 
 def _scale(picture: Picture, effort: Effort, meter: Meter) -> tuple[Pyramid, Effort]:

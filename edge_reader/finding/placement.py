@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -23,9 +24,64 @@ MOST_COORDINATE = 1e7  # pixels; no picture is as large
 LARGEST_IN_VIEW = 4  # times the longer side of the picture
 
 
+@dataclass(frozen=True, slots=True)
+class Window:
+    """An upright part of a picture, in the user's pixels."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @classmethod
+    def of(cls, picture: Picture) -> Window:
+        return cls(0, 0, picture.width, picture.height)
+
+    @property
+    def corners(self) -> np.ndarray:
+        """(2, 2): the top-left and the bottom-right one."""
+        return np.array([[self.left, self.top], [self.right, self.bottom]])
+
+    @property
+    def size(self) -> tuple[float, float]:
+        return self.right - self.left, self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return (self.right - self.left) * (self.bottom - self.top)
+
+    def __or__(self, other: Window) -> Window:
+        """The smallest window that holds both."""
+        left, top = min(self.left, other.left), min(self.top, other.top)
+        return Window(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
+
+    def meets(self, other: Window) -> bool:
+        is_beside = self.right <= other.left or other.right <= self.left
+        return not is_beside and self.top < other.bottom and other.top < self.bottom
+
+    def holds(self, points: np.ndarray) -> bool:
+        start, end = self.corners
+        return bool(((start <= points) & (points <= end)).all())
+
+    def around(self, points: np.ndarray, margin: float | np.ndarray) -> Window:
+        """The part of this window that holds the points with a margin."""
+        corners = np.clip([points.min(0) - margin, points.max(0) + margin], *self.corners)
+        return Window(*corners.ravel().tolist())
+
+    def cut(self, picture: Picture) -> tuple[np.ndarray, Window]:
+        """The decoded pixels that it touches, and the window that those fill exactly."""
+        scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
+        start, end = self.corners * scale
+        exact = np.array([np.floor(start), np.minimum(np.ceil(end), picture.pixels.shape[1::-1])], int)
+        (left, top), (right, bottom) = exact
+        return picture.pixels[top:bottom, left:right], Window(*(exact / scale).ravel().tolist())
+
+
 class Placement:
-    def __init__(self, picture: Picture, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
-        self._size = np.array([picture.width, picture.height])
+    """Where a pyramid lies in the user's picture."""
+
+    def __init__(self, window: Window, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
+        self._origin, self._size = window.corners[0], np.array(window.size)
         self._scale = self._size / pyramid.size
         self.scripts = scripts
 
@@ -39,8 +95,7 @@ class Placement:
             raise SettingsError("prior must hold Line objects, each with four (x, y) corners") from None
         if not (np.abs(quads) <= MOST_COORDINATE).all():
             raise SettingsError(f"prior has a coordinate that is not a number within ±{MOST_COORDINATE:,.0f}")
-        columns = np.array([bool(line.vertical) for line in lines])
-        quads[columns] = quads[columns][:, BAND_FROM_COLUMN]
+        quads = _along_bands(quads, lines) - self._origin
         centres, sides = quads.mean(1), np.ptp(quads, axis=1)
         in_view = (centres >= 0) & (centres <= self._size) & (sides <= LARGEST_IN_VIEW * self._size.max())
         return bands_of(quads[in_view.all(1)] / self._scale)
@@ -49,7 +104,7 @@ class Placement:
         self, chosen: Candidates, names: Sequence[Script], boxes: Sequence[np.ndarray] | None
     ) -> tuple[Line, ...]:
         """In reading order. `boxes` are each line's characters."""
-        quads, lines = quads_of(chosen.bands), []
+        quads, lines = self.quads(quads_of(chosen.bands)), []
         for i in reading_order(
             chosen.bands, chosen.vertical, np.array([name == Script.DIGIT for name in names])
         ):
@@ -57,8 +112,8 @@ class Placement:
             corners = COLUMN_FROM_BAND if vertical else slice(None)
             characters = None
             if boxes is not None:
-                characters = tuple(as_quad(box[corners] * self._scale) for box in boxes[i])
-            quad, score = as_quad(quads[i, corners] * self._scale), round(float(chosen.quality[i]), 3)
+                characters = tuple(as_quad(self.quads(box[corners])) for box in boxes[i])
+            quad, score = as_quad(quads[i, corners]), round(float(chosen.quality[i]), 3)
             lines.append(Line(quad, names[i], score, vertical, characters=characters))
         return tuple(lines)
 
@@ -66,7 +121,7 @@ class Placement:
         """The boards that carry text. A line belongs to the smallest one that holds most of it."""
         if not quads:
             return ()
-        outlines = sorted(((quad * self._scale).astype(np.float32) for quad in quads), key=cv2.contourArea)
+        outlines = sorted((self.quads(quad).astype(np.float32) for quad in quads), key=cv2.contourArea)
         carried: dict[int, list[int]] = {}
         for index, line in enumerate(lines):
             quad = np.array(line.quad, np.float32)
@@ -82,4 +137,16 @@ class Placement:
 
     def quads(self, quads: np.ndarray) -> np.ndarray:
         """From the pixels of the working picture to the user's."""
-        return quads * self._scale
+        return quads * self._scale + self._origin
+
+
+def in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
+    bands = bands_of(_along_bands(np.array([line.quad for line in lines]), lines))
+    vertical, is_number = np.array([(line.vertical, line.script == Script.DIGIT) for line in lines]).T
+    return tuple(lines[i] for i in reading_order(bands, vertical, is_number))
+
+
+def _along_bands(quads: np.ndarray, lines: Sequence[Line]) -> np.ndarray:
+    """The lines' quads, each starting at its band's first corner."""
+    is_column = np.array([bool(line.vertical) for line in lines])
+    return np.where(is_column[:, None, None], quads[:, BAND_FROM_COLUMN], quads)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..result import Result
+from ..result import Line, Result
 from .bands import NO_BANDS, quads_of
+from .blobs.ink import Ink
 from .blobs.table import Blobs
 from .classify.cascade import Likely
 from .fit.terms import Candidates
@@ -17,19 +19,21 @@ from .tables import join
 
 
 @dataclass(frozen=True, slots=True)
-class Tables:
-    """What the stages passed on, in the pixels of the working picture."""
+class Look:
+    """What the stages passed on for a picture or a window of it, in the pixels of their working picture."""
 
     place: Placement
+    expected: np.ndarray
+    """The bands of the prior."""
+    ink: Ink
     blobs: Blobs
     likely: Likely
     proposals: Proposals
     shortlist: list[np.ndarray]
     """The bands of each call of the verifier."""
     candidates: Candidates
-    chosen: Candidates
-    scripts: np.ndarray
-    """The index of each chosen line's script."""
+    lines: tuple[Line, ...]
+    """The chosen ones, in the user's pixels."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,18 +57,31 @@ class Trace:
     """In order: blobs, classified (the blobs that may be text), proposed, shortlisted, verified, chosen."""
 
     @classmethod
-    def of(cls, result: Result, tables: Tables) -> Trace:
-        def stage(quads: np.ndarray, scores: np.ndarray | None, scripts: np.ndarray | None = None) -> Stage:
-            names = None if scripts is None else tuple(tables.place.scripts[i] for i in scripts)
-            return Stage(tables.place.quads(quads), np.ones(len(quads)) if scores is None else scores, names)
-
-        likely, verified, chosen = tables.likely, tables.candidates, tables.chosen
-        stages = {
-            "blobs": stage(tables.blobs.quads, None),
-            "classified": stage(likely.blobs.quads, likely.text, likely.probabilities[:, :-1].argmax(1)),
-            "proposed": stage(quads_of(tables.proposals.bands), tables.proposals.ranks),
-            "shortlisted": stage(quads_of(join(NO_BANDS, *tables.shortlist)), None),
-            "verified": stage(quads_of(verified.bands), verified.quality, verified.scripts.argmax(1)),
-            "chosen": stage(quads_of(chosen.bands), chosen.quality, tables.scripts),
-        }
+    def of(cls, result: Result, looks: Sequence[Look]) -> Trace:
+        each = [_stages_of(look) for look in looks]
+        stages = {name: _together([stages[name] for stages in each]) for name in each[0]}
+        quads = np.array([line.quad for line in result.lines]).reshape(-1, 4, 2)
+        scores = np.array([line.score for line in result.lines])
+        stages["chosen"] = Stage(quads, scores, tuple(line.script for line in result.lines))
         return cls(result, stages)
+
+
+def _stages_of(look: Look) -> dict[str, Stage]:
+    def stage(quads: np.ndarray, scores: np.ndarray | None, scripts: np.ndarray | None = None) -> Stage:
+        names = None if scripts is None else tuple(look.place.scripts[i] for i in scripts)
+        return Stage(look.place.quads(quads), np.ones(len(quads)) if scores is None else scores, names)
+
+    likely, verified = look.likely, look.candidates
+    return {
+        "blobs": stage(look.blobs.quads, None),
+        "classified": stage(likely.blobs.quads, likely.text, likely.probabilities[:, :-1].argmax(1)),
+        "proposed": stage(quads_of(look.proposals.bands), look.proposals.ranks),
+        "shortlisted": stage(quads_of(join(NO_BANDS, *look.shortlist)), None),
+        "verified": stage(quads_of(verified.bands), verified.quality, verified.scripts.argmax(1)),
+    }
+
+
+def _together(parts: Sequence[Stage]) -> Stage:
+    quads, scores = np.concatenate([p.quads for p in parts]), np.concatenate([p.scores for p in parts])
+    scripts = tuple(script for part in parts for script in part.scripts or ())
+    return Stage(quads, scores, None if parts[0].scripts is None else scripts)

@@ -48,6 +48,15 @@ def test_easy_pictures_get_all_their_work_and_the_first_crowded_one_is_in_time()
     assert 7 < device.picture(CROWDED)[0] <= 10
 
 
+def test_a_further_look_gets_only_the_time_that_is_left():
+    device = Device(10)
+    meter = device.governor.start()
+    assert meter.has_time_for(AREA) and not meter.cut_short
+    device.now += 0.006
+    assert meter.has_time_for(AREA // 10) and not meter.cut_short
+    assert not meter.has_time_for(AREA) and meter.cut_short
+
+
 def test_it_follows_throttling_and_recovers():
     device = Device(10)
     device.slowness = 3

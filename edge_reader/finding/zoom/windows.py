@@ -1,0 +1,107 @@
+"""Puts windows around the leads, has each searched, and joins their lines to those of the whole picture."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from itertools import product
+
+import cv2
+import numpy as np
+
+from ...images import Picture
+from ...images.sizes import working_size
+from ...result import Line
+from ..budget import Meter
+from ..effort import Effort
+from ..placement import Window, in_reading_order
+from .leads import SMALL
+
+LEAST_GAIN = 2.2  # A picture with fewer pixels across for each working one is not looked at again.
+ZOOM = 4  # times the working size
+
+# In pixels of the working picture.
+MARGIN = np.array([52, 36])  # around a lead, for the rest of its sign
+NEAR_EDGE = 4  # A line that ends this near to a window's edge may go on outside.
+
+RIVAL = 0.3  # Two lines are rivals if they share this much of the smaller one's area.
+
+
+def has_more_to_see(picture: Picture, effort: Effort) -> bool:
+    height, width = picture.pixels.shape[:2]
+    return effort.zoom_area > 0 and width >= LEAST_GAIN * working_size(width, height, effort.area)[0]
+
+
+def look_closer(
+    picture: Picture,
+    lines: tuple[Line, ...],
+    leads: np.ndarray,
+    unit: float,
+    effort: Effort,
+    meter: Meter,
+    search: Callable[[Window, tuple[int, int]], Sequence[Line]],
+) -> tuple[Line, ...]:
+    """Return `lines` with those of the windows, in reading order.
+
+    `leads` are quads, the best first. They and the windows are in the user's pixels, of which a working pixel
+    has `unit` across. `search` gives the lines of a window, brought to a (width, height).
+    """
+    whole = Window.of(picture)
+    scale = min(ZOOM / unit, picture.pixels.shape[1] / picture.width)
+    room = effort.zoom_area / scale**2
+
+    def around(quads: Iterable[np.ndarray]) -> list[Window]:
+        return [whole.around(quad, unit * MARGIN) for quad in quads]
+
+    waiting, found = plan(around(leads), room), lines
+    while waiting:
+        window = waiting.pop(0)
+        width, height = (max(round(scale * side), 1) for side in window.size)
+        if not meter.has_time_for(width * height):
+            continue
+        room -= window.area
+        seen = search(window, (width, height))
+        is_cut = [_leaves(line, window, whole, unit * NEAR_EDGE) for line in seen]
+        whole_lines = [line for line, cut in zip(seen, is_cut, strict=True) if not cut]
+        found = merge(found, whole_lines, window, unit * SMALL)
+        # Half a line would read as a wrong text. It is left out, and is a lead for a window of its own.
+        parts = [line for line, cut in zip(seen, is_cut, strict=True) if cut]
+        unknown = [np.array(part.quad) for part in parts if not any(_are_rivals(part, f) for f in found)]
+        waiting = plan(around(unknown) + waiting, room)
+    return lines if found == lines else in_reading_order(found)
+
+
+def plan(wanted: Iterable[Window], room: float) -> list[Window]:
+    """Take windows in order while their area fits into `room`. Those that overlap become one."""
+    windows: list[Window] = []
+    for window in wanted:
+        others, place = windows, len(windows)
+        while met := [other for other in others if other.meets(window)]:
+            place = min(place, windows.index(met[0]))
+            others, window = [other for other in others if other is not met[0]], window | met[0]
+        if window.area and window.area + sum(other.area for other in others) <= room:
+            windows = [*others[:place], window, *others[place:]]
+    return windows
+
+
+def merge(known: Sequence[Line], closer: Sequence[Line], window: Window, small: float) -> tuple[Line, ...]:
+    """A line from the window replaces its rivals, unless one is higher than `small` or leaves the window."""
+    weak = [line for line in known if _thickness(line) < small and window.holds(np.array(line.quad))]
+    rivals = [(new, old) for new, old in product(closer, known) if _are_rivals(new, old)]
+    beaten = {new for new, old in rivals if old not in weak}
+    beaten |= {old for new, old in rivals if new not in beaten}
+    kept = [line for line in known if line not in weak or line not in beaten]
+    return (*kept, *(line for line in closer if line not in beaten))
+
+
+def _leaves(line: Line, window: Window, whole: Window, near: float) -> bool:
+    """Whether the line comes near an edge of the window that is not the picture's own."""
+    return not window.holds(whole.around(np.array(line.quad), near).corners)
+
+
+def _thickness(line: Line) -> float:
+    return min(cv2.minAreaRect(np.array(line.quad, np.float32))[1])
+
+
+def _are_rivals(first: Line, second: Line) -> bool:
+    a, b = np.array([first.quad, second.quad], np.float32)
+    return cv2.intersectConvexConvex(a, b)[0] > RIVAL * min(cv2.contourArea(a), cv2.contourArea(b))
