@@ -21,6 +21,8 @@ TESTS = (
     "tests/images/test_decoding.py",
     "tests/live/capture/test_recorder.py",
     "tests/live/capture/test_video.py",
+    # Whole frames of noise keep the networks busy for minutes under emulation.
+    "--deselect=tests/finding/paper/test_paper_sources.py::test_noise_passes_through_the_detector[shape2",
 )
 TOLERANCE_PX = 2.0
 
