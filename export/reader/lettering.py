@@ -10,36 +10,31 @@ from random import Random
 
 import cv2
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
 
 from ..synth.chance import log_uniform
-from ..synth.fonts import BOLD, EM, LIGHT, Face, FontError, Glyph, find_faces, glyph
+from ..synth.fonts import (
+    BOLD,
+    EM,
+    KOREAN_MAKERS,
+    LIGHT,
+    NOT_FOR_TEXT,
+    Face,
+    FontError,
+    Glyph,
+    find_faces,
+    glyph,
+    shaped,
+)
+from ..synth.typeset import TURNED_IN_COLUMNS, aside_in_column
+from ..synth.words import OTHER_SCRIPTS, OTHER_SHARES, OtherWords, looks_latin
 
 SAMPLES = {"en": "Rag1", "ko": "한글", "ja": "あア駅", "zh-Hans": "车门饭", "zh-Hant": "臺灣醫"}
 """A font writes a language if it has these."""
 REGIONS = {"en": "JP", "ko": "KR", "ja": "JP", "zh-Hans": "SC", "zh-Hant": "TC"}
-NOT_FOR_TEXT = re.compile(
-    r"Symbols|D050000L|Keyboard|Math|DSEG|Initials|Sousyo|Mono CJK|UnJamo|unifur"
-    r"|Yetgul|YetHangul|Code|-ex|Sharp|Roadgeek.*(Arrows|Icons)|HK|MBE|Hei Mono|Kai Mono"
-    r"|SC\d|SmallCaps|Garamond SC|oraeorae|OCR B"
-)
-KOREAN_MAKERS = re.compile(r"Un[A-Z]|Baekmuk|Nanum|Lexi")  # Their kana and Han are afterthoughts.
 CAPITALS_ONLY = re.compile(r"Bebas|Beteckna")
 PLAIN = re.compile(r"Sans|Gothic|Hei|Dotum|Gulim|Square|Roboto|M PLUS|Motoya|Headline|Graphic|DIN")
 SYMBOLS = "←↑→↓↖↗↘↙⇐⇒⇦⇨➔➜▲▶▼◀●■◆★☆☎☏✆✈♥♠♣✔✚☞☺♨♿☕✂✉❖✿❄⚠☀♪⚫⬅⬆⬇"
 FULL_WIDTH = str.maketrans("(),:!?·~", "（），：！？・〜")
-TURNED_IN_COLUMNS = "ー-~()[]「」『』【】《》<>"
-OTHER_SCRIPTS = {
-    # fontconfig's language, with letters as often as they are used, and marks that may follow them.
-    "ru": ("ааааббввгддеееежзииийккллммнннооооппррссттууфхцчшщыьэюяя", ""),
-    "el": ("ααάβγδεεέζηήθιιίκλμνξοοόπρσςττυύφχψωώ", ""),
-    "th": ("กขคงจชดตทนนบปพมยรรลวสหอาาเเแไโะ", "ัิีึืุู่้่้็์"),
-    "ar": ("ااابتثجحخدذررزسشصطعغفقكلللممننهووييةأ", ""),
-    "hi": ("कखगचजटडतथदधननपबभमयररलवशसहअआइए", "ाािीुूेैों्"),
-    "he": ("אבגדההווזחטייכללממנסעפצקררששתתםן", ""),
-}
-OTHER_SHARES = (5, 3, 1.5, 1.3, 0.9, 0.6)
-LOOKS_LATIN = set("авекмнорстухαβεζηικμνορτυχάέήίόύ ")
 
 Placed = tuple[np.ndarray, int, int]
 
@@ -192,11 +187,7 @@ def set_column(rng: Random, text: str, language: str) -> Lettering | None:
         ink = _scaled(drawn, 1, squash).ink
         ink = ink if character in TURNED_IN_COLUMNS else np.rot90(ink)
         cell = max(ink.shape[1], least_cell * squash)
-        aside = (
-            EM // 8
-            if character in "ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
-            else EM // 3 * (character in "、。")
-        )
+        aside = aside_in_column(character)
         placed.append((ink, round(pen + (cell - ink.shape[1]) / 2), -len(ink) // 2 - aside))
         centres.append(pen + cell / 2)
         pen += cell + gap
@@ -215,30 +206,15 @@ def set_symbols(rng: Random) -> Lettering:
     return _paste(placed, "", [])
 
 
-@cache
-def _shaping(face: Face) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(face.path, EM, face.index)
-
-
 def set_other_script(rng: Random) -> Lettering | None:
     """Made-up words in a script that is not read. They are shaped as a whole, as Arabic and Thai must be."""
     language = rng.choices(list(OTHER_SCRIPTS), OTHER_SHARES)[0]
-    letters, marks = OTHER_SCRIPTS[language]
-
-    def word() -> str:
-        chosen = rng.choices(letters, k=rng.randint(3, 9))
-        return "".join(c + (rng.choice(marks) if marks and rng.random() < 0.4 else "") for c in chosen)
-
-    text = " ".join(word() for _ in range(rng.choice((1, 1, 2))))
-    if (face := choose_face(rng, language)) is None or sum(c not in LOOKS_LATIN for c in text) < 1 + len(
-        text
-    ) // 8:
+    word = OtherWords(*OTHER_SCRIPTS[language])
+    text = " ".join(word(rng) for _ in range(rng.choice((1, 1, 2))))
+    if (face := choose_face(rng, language)) is None or looks_latin(text):
         return None
-    sheet = Image.new("L", (EM * (len(text) + 1), 2 * EM))
-    cased = rng.choice((str.upper, str.capitalize, str.title))(text)
-    ImageDraw.Draw(sheet).text((EM // 2, 1.4 * EM), cased, 255, _shaping(face), anchor="ls")
-    x, y, width, height = cv2.boundingRect(np.asarray(sheet))
-    return Lettering(np.array(sheet)[y : y + height, x : x + width]) if width else None
+    drawn = shaped(face, rng.choice((str.upper, str.capitalize, str.title))(text))
+    return Lettering(drawn.ink) if drawn else None
 
 
 def _paste(placed: list[Placed], text: str, centres: list[float]) -> Lettering:

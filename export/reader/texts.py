@@ -16,7 +16,7 @@ from edge_reader.errors import LabelError
 from edge_reader.meaning.lists import read_list
 
 from ..synth.chance import pick
-from ..synth.scripts import HANJA, JIEBA, NUMBER_FORMS
+from ..synth.scripts import COUNTERS, HANJA, JAPANESE_LISTS, JIEBA, NUMBER_FORMS, PARTICLES
 from ..synth.words import Numbers
 from . import alphabet
 from .alphabet import fold
@@ -39,7 +39,6 @@ TEMPER = 0.55
 COMMON_ENOUGH = 2e-5
 """A character beyond the everyday ones is learnt if it is this share of a language's text."""
 
-IPADIC = Path("/usr/share/mecab/dic/ipadic")
 DICT = Path("/usr/share/dict")
 ACCENTED_WORD = r"^(?=.*[^\x00-\x7f])(\w{2,10})$"
 SYSTEM_LISTS = (
@@ -52,10 +51,10 @@ SYSTEM_LISTS = (
     ("en", DICT / "ngerman", "utf-8", "wngerman", ACCENTED_WORD, 0.05),
     ("ko", HANJA, "utf-8", "libhangul-data", r"^([가-힣]{2,4}):", 0.7),
     ("zh-Hans", JIEBA, "utf-8", "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) \d{3,} ", 1),
-    ("ja", IPADIC / "Noun.csv", "euc-jp", "mecab-ipadic", r"^(\w{1,8}),\d+,\d+,[0-5]?\d{3},", 0.6),
-    ("ja", IPADIC / "Noun.verbal.csv", "euc-jp", "mecab-ipadic", r"^(\w{2,8}),", 0.25),
-    ("ja", IPADIC / "Noun.place.csv", "euc-jp", "mecab-ipadic", r"^(\w{2,4}),", 0.1),
-    ("ja", IPADIC / "Noun.org.csv", "euc-jp", "mecab-ipadic", r"^(\w{2,8}),", 0.15),
+    *(
+        ("ja", source.path, source.encoding, source.package, source.pattern, weight)
+        for source, weight in JAPANESE_LISTS.items()
+    ),
 )
 
 NUMBERS = Numbers(
@@ -66,14 +65,6 @@ NUMBERS = Numbers(
         "Nam-Npm",
     )
 )  # fmt: skip
-COUNTERS = {
-    "en": ("st", "nd", "th", "h", "g", "ml", "min", "A", "B"),
-    "ko": ("번", "층", "호", "원", "호선", "시", "분", "년", "월", "일", "동", "길", "가"),
-    "ja": ("円", "番", "階", "号", "時", "分", "年", "月", "日", "丁目", "番線", "名"),
-    "zh-Hans": ("元", "号", "层", "楼", "路", "年", "月", "日", "米", "折", "号线"),
-    "zh-Hant": ("元", "號", "樓", "巷", "段", "年", "月", "日", "折"),
-}
-PARTICLES = ("の", "の", "を", "は", "に", "で", "と", "が", "へ", "です", "します", "ください", "する", "な")
 LATIN_FORMS = (
     "{}.", "{}.", "{},", "{},", "{}!", "{}?", "{}:", "{}'s", "{}'s", "({})", '"{}"', "[{}]", "{} &", "{} &",
     "{} -", "{} /", "{};", "#{}", "*{}", "@{}", "<{}>", "{} +", "{} =", "{} ·", "{}.com", "www.{}.co",

@@ -89,12 +89,21 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     brush(face, np.tile(_lamp(rng, pitch), (rows, columns)), 0, 0, enlarged)
     if rng.random() < 0.5:
         face = cv2.addWeighted(face, 1, cv2.resize(cv2.blur(lamps, (2, 2)), size), rng.uniform(0.05, 0.3), 0)
+    if rng.random() < 0.25:
+        face = _banded(rng, face, pitch * dots)
     cv2.rectangle(face, (0, 0), size, paint.hsv(0, 0, rng.uniform(0.1, 0.7)), rng.randint(1, 2) * pitch)
     return Board(
         cv2.cvtColor(face, cv2.COLOR_BGR2BGRA),
         cv2.resize(lit, size, interpolation=cv2.INTER_NEAREST),
         [(left * pitch, top * pitch, right * pitch, bottom * pitch) for left, top, right, bottom in boxes],
     )
+
+
+def _banded(rng: Random, face: np.ndarray, em: float) -> np.ndarray:
+    """The lamps flicker, so a rolling shutter sees some rows of them dimmed. `em` is in pixels."""
+    phases = (np.arange(len(face)) / (em * log_uniform(rng, 0.25, 1.5)) + rng.random()) % 1
+    light = np.where(phases < rng.uniform(0.2, 0.5), rng.uniform(0.15, 0.6), 1)
+    return (face * light[:, None, None]).astype(np.uint8)
 
 
 def _lamp(rng: Random, pitch: int) -> np.ndarray:

@@ -18,7 +18,9 @@ NOISE_SIDE = 1024
 NOISE_SIGMA = 32
 
 
-def photograph(rng: Random, pixels: np.ndarray, quads: Sequence[np.ndarray]) -> np.ndarray:
+def photograph(
+    rng: Random, pixels: np.ndarray, quads: Sequence[np.ndarray], *, walking: bool = False
+) -> np.ndarray:
     """Glare and shadows aim at the lines in `quads`, and blur is in proportion to their height."""
     height, width = pixels.shape[:2]
     targets = list(quads) or [np.array([(0, 0), (width, 0), (width, height), (0, height)]) / 2]
@@ -29,7 +31,9 @@ def photograph(rng: Random, pixels: np.ndarray, quads: Sequence[np.ndarray]) -> 
         pixels = _shadow(rng, pixels, rng.choice(targets))
     if rng.random() < 0.16:
         _glare(rng, pixels, rng.choice(targets))
-    if (blur := rng.random()) < 0.13:
+    if walking:  # A small sensor is soft, and the shake is as long whatever the text's height.
+        pixels = cv2.GaussianBlur(_shaken(rng, pixels, rng.uniform(2, 5.5)), (0, 0), rng.uniform(0.4, 0.9))
+    elif (blur := rng.random()) < 0.13:
         pixels = _shaken(rng, pixels, min(15, max(3, text_height * rng.uniform(0.12, 0.38))))
     elif blur < 0.25:
         pixels = cv2.GaussianBlur(pixels, (0, 0), min(3, max(0.7, text_height * rng.uniform(0.03, 0.08))))

@@ -51,6 +51,13 @@ class Design:
     def moved(self, x: float, y: float) -> tuple[Mark, ...]:
         return tuple(replace(mark, x=mark.x + x, y=mark.y + y) for mark in self.marks)
 
+    def scaled(self, factor: float) -> Design:
+        marks = tuple(
+            replace(m, x=m.x * factor, y=m.y * factor, width=m.width * factor, height=m.height * factor)
+            for m in self.marks
+        )
+        return Design(marks, self.width * factor, self.height * factor, self.baseline * factor)
+
     def padded(self, left: float, top: float, right: float, bottom: float) -> Design:
         width, height = left + self.width + right, top + self.height + bottom
         return Design(self.moved(left, top), width, height, self.baseline + top)

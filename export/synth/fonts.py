@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import shutil
 import subprocess
 from bisect import bisect_right
@@ -19,6 +20,12 @@ EM = 64
 """Pixels to the em at which every glyph is drawn, once, to be scaled later."""
 LIGHT, BOLD = 55, 150
 """On fontconfig's scale of weights, where regular is 80."""
+NOT_FOR_TEXT = re.compile(
+    r"Symbols|D050000L|Keyboard|Math|DSEG|Initials|Sousyo|Mono CJK|UnJamo|unifur"
+    r"|Yetgul|YetHangul|Code|-ex|Sharp|Roadgeek.*(Arrows|Icons)|HK|MBE|Hei Mono|Kai Mono"
+    r"|SC\d|SmallCaps|Garamond SC|oraeorae|OCR B"
+)
+KOREAN_MAKERS = re.compile(r"Un[A-Z]|Baekmuk|Nanum|Lexi")  # Their kana and Han are afterthoughts.
 
 
 class FontError(EdgeReaderError):
@@ -48,6 +55,11 @@ class Face:
         return ImageFont.truetype(self.path, EM, self.index, layout_engine=ImageFont.Layout.BASIC)
 
     @cached_property
+    def shaping_font(self) -> ImageFont.FreeTypeFont:
+        """With Raqm, where Pillow has it."""
+        return ImageFont.truetype(self.path, EM, self.index)
+
+    @cached_property
     def _range_edges(self) -> np.ndarray:
         ranges = (part.split("-") for part in self.charset.split())
         return np.array([(int(ends[0], 16), int(ends[-1], 16) + 1) for ends in ranges]).ravel()
@@ -61,15 +73,24 @@ def glyph(face: Face, character: str) -> Glyph | None:
     """None if the font lacks the character or, as some do, maps it to a blank."""
     if not face.covers(character):
         return None
+    return _drawn(character, face.font)
+
+
+def shaped(face: Face, text: str) -> Glyph | None:
+    """A whole text as one glyph: joined, reordered and with its marks in place, as Arabic must be."""
+    return _drawn(text, face.shaping_font) if all(map(face.covers, text.replace(" ", ""))) else None
+
+
+def _drawn(text: str, font: ImageFont.FreeTypeFont) -> Glyph | None:
     pen_x, pen_y = EM // 2, EM * 3 // 2
-    sheet = Image.new("L", (2 * EM, 2 * EM))
-    ImageDraw.Draw(sheet).text((pen_x, pen_y), character, 255, face.font, anchor="ls")
+    advance = font.getlength(text)
+    sheet = Image.new("L", (round(advance) + 2 * EM, 5 * EM // 2))
+    ImageDraw.Draw(sheet).text((pen_x, pen_y), text, 255, font, anchor="ls")
     pixels = np.asarray(sheet)
     x, y, width, height = cv2.boundingRect(pixels)
     if width == 0:
         return None
-    ink = pixels[y : y + height, x : x + width].copy()
-    return Glyph(ink, x - pen_x, y - pen_y, face.font.getlength(character))
+    return Glyph(pixels[y : y + height, x : x + width].copy(), x - pen_x, y - pen_y, advance)
 
 
 @cache

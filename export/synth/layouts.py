@@ -16,6 +16,11 @@ SCRIPT_GAP = 0.6, 2.0
 """Character heights between lines of different scripts on one baseline."""
 FIELD_GAP = 2.5, 8.0
 """Character heights between lines that may be of one script."""
+SIZE_JUMP = 1.9, 3.0
+"""The ratio of the heights of two lines that stand as close as words do."""
+LONG_NUMBERS = Numbers(
+    ("N###", "N####", "N##-####", "N###-####", "0N#-N##-####", "0N# N### ####", "1##########")
+)
 LONE_NUMBERS = Numbers(("N", "N", "#", "N#"))
 TIMES = Numbers(("H:S#", "H:S#", "H:S#", "H:S#", "N##", "N###"))
 
@@ -130,6 +135,61 @@ def vertical(writer: Writer) -> Design:
     return design
 
 
+def banner(writer: Writer) -> Design:
+    """One column of a few large characters, as on a pillar or a lantern."""
+    rng = writer.rng
+    script, spacing = writer.square_script(), log_uniform(rng, 0.03, 0.4)
+    return writer.line(script, words=2, longest=rng.randint(2, 5), spacing=spacing, vertical=True)
+
+
+def column_grid(writer: Writer) -> Design:
+    """Columns side by side, as on a menu. Their characters line up in rows too, but less closely."""
+    rng = writer.rng
+    script, spacing, longest = writer.square_script(), rng.uniform(0.04, 0.2), rng.randint(3, 9)
+    writer.plain = rng.random() < 0.6
+    columns = [
+        writer.line(script, words=rng.randint(2, 4), longest=longest, spacing=spacing, vertical=True)
+        for _ in range(rng.randint(3, 7))
+    ]
+    gap = spacing + log_uniform(rng, 0.2, 0.9)
+    if rng.random() < 0.25:
+        divider = rule(rng.uniform(0.03, 0.07), _tallest(columns))
+        columns, gap = [part for column in columns for part in (divider, column)][1:], gap / 2
+    return row(columns, gap, START, leftward=True)
+
+
+def numbered(writer: Writer) -> Design:
+    """A short word and a long number are one line, as on a number plate or before a telephone number."""
+    if (script := writer.script(unlike=[DIGIT])) is DIGIT:
+        return single(writer)
+    return writer.line(script, words=1, number=LONG_NUMBERS)
+
+
+def divided(writer: Writer) -> Design:
+    """Names that only a painted rule keeps apart."""
+    rng = writer.rng
+    script = writer.script(unlike=[DIGIT])
+    names = [writer.line(script, words=1, longest=10) for _ in range(rng.choice((2, 2, 2, 3)))]
+    if rng.random() < 0.3:
+        below = writer.script(unlike=[script, DIGIT])
+        names = [stack([name, writer.line(below, 0.55, words=1, longest=12)], 0.2, MIDDLE) for name in names]
+    # It is taller than the text, or it would be the letter I.
+    divider = rule(rng.uniform(0.04, 0.13), _tallest(names) + rng.uniform(0.4, 1.2))
+    parts = [part for name in names for part in (divider, name)][1:]
+    return _with_pictograms(rng, row(parts, rng.uniform(0.25, 1.0), MIDDLE), 0.2)
+
+
+def size_jump(writer: Writer) -> Design:
+    """A large name with a small one close beside it."""
+    rng = writer.rng
+    script = writer.script(unlike=[DIGIT])
+    large = writer.line(script, 1.6, words=1, longest=7)
+    small = writer.line(script if rng.random() < 0.7 else writer.script(), longest=10)
+    small = small.scaled(large.height / small.height / rng.uniform(*SIZE_JUMP))
+    parts = [large, small][:: rng.choice((1, 1, -1))]
+    return row(parts, rng.uniform(0.2, 0.7) * large.height, rng.choice((None, None, MIDDLE, START)))
+
+
 def shop_front(writer: Writer) -> Design:
     """A large name, with a slogan and a telephone number in small type."""
     rng = writer.rng
@@ -182,11 +242,18 @@ PRINTED: dict[Layout, float] = {
     lone_digit: 10,
     lone_character: 2.5,
     vertical: 11,
+    banner: 3,
+    column_grid: 4,
+    numbered: 4,
+    divided: 5,
+    size_jump: 4,
     shop_front: 8,
     notice: 2.5,
     timetable: 2,
     no_text: 3,
 }
+COLUMNS = vertical, banner, column_grid
+CLOSE_UP: dict[Layout, float] = {headline: 3, banner: 2}
 ON_LEDS: dict[Layout, float] = {timetable: 6, single: 1, stacked: 1.5, side_by_side: 1}
 
 

@@ -18,7 +18,7 @@ from .camera import JPEG_QUALITIES, as_jpeg, photograph
 from .chance import either_sign, log_uniform, pick
 from .design import Design
 from .labelling import DrawnLine, judged
-from .layouts import ON_LEDS, PRINTED, headline, vertical
+from .layouts import CLOSE_UP, COLUMNS, ON_LEDS, PRINTED
 from .scripts import Writing
 from .writer import Writer
 
@@ -28,6 +28,10 @@ MOST_TILT, MOST_YAW = 45, 60
 TINY = 7.5
 """Pixels: signs are not made so small that a line would be lower than this, seen from the front."""
 MOST_SIGNS = 6
+# Shares of the pictures.
+CLOSE_UP_SHARE, WALKING_SHARE, CROPPED_SHARE = 0.15, 0.14, 0.07
+QUARTER_TURNS = {0: 0.93, 1: 0.025, 2: 0.02, 3: 0.025}
+"""Of the camera itself, anticlockwise."""
 
 
 class _Sign(NamedTuple):
@@ -76,12 +80,15 @@ def draw_scene(
     """A picture as a JPEG file, and its lines in reading order."""
     width, height = pick(rng, SIZES)
     scene = Scene(background(rng, photos, width, height))
-    close_up = rng.random() < 0.13
+    close_up = rng.random() < CLOSE_UP_SHARE
+    walking = not close_up and rng.random() < WALKING_SHARE
     wanted = rng.randint(1, 5) if close_up else rng.randint(5, 13)
     signs: list[_Sign] = []
     for _ in range(MOST_SIGNS):
         design, led, outline = _invent(rng, scripts, huge=close_up and not signs)
         em = rng.uniform(120, 300) if close_up and not signs else _type_size(rng, design, led=led)
+        if walking:
+            em = _smallest_em(design) * log_uniform(rng, 1.1, 2.4)
         taken = [sign.corners for sign in signs]
         if (corners := _find_room(rng, design, outline, em, taken, (width, height))) is not None:
             signs.append(_Sign(design, led, corners))
@@ -93,16 +100,42 @@ def draw_scene(
     lines: list[DrawnLine] = []
     for design, led, corners in _in_reading_order(signs):
         lines += scene.mount(design, _painted(rng, design, corners, scene.pixels, led=led), corners)
-    pixels, ink = photograph(rng, scene.pixels, [line.quad for line in lines]), scene.ink
-    if rng.random() < 0.05:  # The camera itself is on its side.
-        clockwise = rng.random() < 0.5
-        turn = cv2.ROTATE_90_CLOCKWISE if clockwise else cv2.ROTATE_90_COUNTERCLOCKWISE
-        pixels, ink = cv2.rotate(pixels, turn), cv2.rotate(ink, turn)
-        flip, origin = ((-1, 1), (height, 0)) if clockwise else ((1, -1), (0, width))
-        lines = [replace(line, quad=line.quad[:, ::-1] * flip + origin) for line in lines]
+    pixels, ink = photograph(rng, scene.pixels, [line.quad for line in lines], walking=walking), scene.ink
+    if rng.random() < CROPPED_SHARE:
+        pixels, ink, lines = cropped(rng, pixels, ink, lines)
+    for _ in range(pick(rng, QUARTER_TURNS)):
+        pixels, ink, lines = turned(pixels, ink, lines)
     # Lines are judged after compression, which can wipe out thin strokes that differ only in colour.
     jpeg = as_jpeg(pixels, rng.choice(JPEG_QUALITIES))
     return jpeg.tobytes(), judged(lines, cv2.imdecode(jpeg, cv2.IMREAD_COLOR), ink)
+
+
+def cropped(
+    rng: Random, pixels: np.ndarray, ink: np.ndarray, lines: list[DrawnLine]
+) -> tuple[np.ndarray, np.ndarray, list[DrawnLine]]:
+    """Cut the picture so that a line touches its edge: on every side, or on some."""
+    size = np.array(pixels.shape[1::-1])
+    whole = [line.quad for line in lines if (line.quad >= 0).all() and (line.quad <= size).all()]
+    if not whole:
+        return pixels, ink, lines
+    quad, share = rng.choice(whole), rng.choice((0.4, 0.4, 1))
+    is_cut = np.array([rng.random() < share for _ in range(4)]).reshape(2, 2)
+    bounds = np.where(is_cut, [np.floor(quad.min(0)), np.ceil(quad.max(0))], [(0, 0), size])
+    (left, top), (right, bottom) = bounds.astype(int)
+    window = np.s_[top:bottom, left:right]
+    return pixels[window], ink[window], [replace(line, quad=line.quad - (left, top)) for line in lines]
+
+
+def turned(
+    pixels: np.ndarray, ink: np.ndarray, lines: list[DrawnLine]
+) -> tuple[np.ndarray, np.ndarray, list[DrawnLine]]:
+    """A quarter turn anticlockwise."""
+    lines = [replace(line, quad=line.quad[:, ::-1] * (1, -1) + (0, pixels.shape[1])) for line in lines]
+    return (
+        cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
+        cv2.rotate(ink, cv2.ROTATE_90_COUNTERCLOCKWISE),
+        lines,
+    )
 
 
 def seen_from(design: Design, roll: float, yaw: float, pitch: float, distance: float) -> np.ndarray:
@@ -122,7 +155,7 @@ def _box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
 def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> tuple[Design, bool, np.ndarray]:
     """A design with its margins, whether it is shown in LEDs, and its outline as the camera sees it."""
     led = not huge and rng.random() < 0.08
-    layout = headline if huge and rng.random() < 0.6 else pick(rng, ON_LEDS if led else PRINTED)
+    layout = pick(rng, CLOSE_UP if huge and rng.random() < 0.65 else ON_LEDS if led else PRINTED)
     design = layout(Writer(rng, scripts, plain=led))
     across, down = log_uniform(rng, 0.2, 0.5 if huge else 1.3), log_uniform(rng, 0.25 if led else 0.15, 0.8)
     design = design.padded(across, down, across * rng.choice((1, 1, 1, 2)), down)
@@ -133,7 +166,7 @@ def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> tuple[Des
             either_sign(rng, 15, MOST_TILT),
             either_sign(rng, 84, 96),
         ),
-        (68, 13, 13, 0 if layout is vertical else 6),
+        (68, 13, 13, 0 if layout in COLUMNS else 6),
     )[0]
     yaw = either_sign(rng, 25, MOST_YAW) if rng.random() < 0.22 else rng.gauss(0, 8)
     pitch = either_sign(rng, 15, 38) if rng.random() < 0.1 else rng.gauss(0, 5)

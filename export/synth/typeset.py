@@ -3,12 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from random import Random
 
 import cv2
 import numpy as np
 
 from .design import Design, Mark
-from .fonts import EM, Face, glyph
+from .fonts import EM, Face, glyph, shaped
+from .paint import clouds
+
+TURNED_IN_COLUMNS = "ー-~()[]「」『』【】《》<>"
+SMALL_KANA = "ぁぃぅぇぉっゃゅょァィゥェォッャュョ"
+MARGIN = EM // 8  # pixels round a sheet, into which strokes may grow
 
 
 @dataclass(frozen=True)
@@ -25,28 +31,26 @@ class Type:
     embolden: int = 0
     """Pixels of the glyph sheet added to each stroke's width."""
     vertical: bool = False
+    shaped: bool = False
+    """The text is set as a whole, so that `tracking`, `space` and `vertical` do not apply."""
+    hollow: int = 0
+    """Pixels of the glyph sheet in the rim of hollow letters."""
+    brush: int = 0
+    """The seed of a brush's unsteadiness, or 0 for none."""
 
 
 def typeset(text: str, script: str, style: Type) -> Design | None:
     """One mark, tight round its ink. None if the face lacks a character."""
-    placed: list[tuple[np.ndarray, int, int]] = []
-    pen = 0.0
-    for character in text:
-        if character == " ":
-            pen += style.space * EM
-        elif (drawn := glyph(style.face, character)) is None:
-            return None
-        elif style.vertical:
-            height, width = drawn.ink.shape
-            cell = max(height, 0.65 * EM)  # A flat character keeps its room.
-            placed.append((drawn.ink, -width // 2, round(pen + (cell - height) / 2)))
-            pen += cell + style.tracking * EM
-        else:
-            placed.append((drawn.ink, round(pen) + drawn.left, drawn.top))
-            pen += drawn.advance + style.tracking * EM + style.embolden
+    if not (placed := _place(text, style)):
+        return None
     sheet, baseline = _paste(placed)
     if style.embolden:
         sheet = cv2.dilate(sheet, np.ones((style.embolden + 1,) * 2, np.uint8))
+    if style.brush:
+        sheet = _brushed(Random(style.brush), sheet)
+    if style.hollow:
+        rim = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * style.hollow + 1,) * 2)
+        sheet = cv2.subtract(cv2.dilate(sheet, rim), sheet)
     if style.shear:
         lean = round(style.shear * len(sheet))
         shear = np.array([[1, -style.shear, lean], [0, 1, 0]])
@@ -58,12 +62,60 @@ def typeset(text: str, script: str, style: Type) -> Design | None:
     return Design((mark,), *box, (baseline - y) * scale)
 
 
+def aside_in_column(character: str) -> int:
+    """Pixels by which a small kana, or a stop, stands right of a column's middle."""
+    return EM // 8 if character in SMALL_KANA else EM // 3 * (character in "、。")
+
+
+def _place(text: str, style: Type) -> list[tuple[np.ndarray, int, int]]:
+    """Each glyph's ink, left and top. Empty if the face lacks one."""
+    if style.shaped:
+        whole = shaped(style.face, text)
+        return [(whole.ink, whole.left, whole.top)] if whole else []
+    placed, pen = [], 0.0
+    for character in text:
+        if character == " ":
+            pen += style.space * EM
+        elif (drawn := glyph(style.face, character)) is None:
+            return []
+        elif style.vertical:
+            ink = np.rot90(drawn.ink, -(character in TURNED_IN_COLUMNS))
+            height, width = ink.shape
+            cell = max(height, 0.65 * EM)  # A flat character keeps its room.
+            placed.append((ink, -width // 2 + aside_in_column(character), round(pen + (cell - height) / 2)))
+            pen += cell + style.tracking * EM
+        else:
+            placed.append((drawn.ink, round(pen) + drawn.left, drawn.top))
+            pen += drawn.advance + style.tracking * EM + style.embolden + style.hollow
+    return placed
+
+
+def _brushed(rng: Random, sheet: np.ndarray) -> np.ndarray:
+    """Strokes that wander, swell and fray, whatever the face."""
+    height, width = sheet.shape
+
+    def noise(grain: int) -> np.ndarray:
+        """From -1 to 1, changing over `grain` pixels."""
+        return clouds(rng, width, height, 2 + width // grain, 2 + height // grain) / np.float32(128) - 1
+
+    rows, columns = np.indices(sheet.shape, np.float32)
+    wander = rng.uniform(1, 3)  # pixels
+    sheet = cv2.remap(
+        sheet, columns + wander * noise(EM // 3), rows + wander * noise(EM // 3), cv2.INTER_LINEAR
+    )
+    # The lower the level at which a blurred stroke is cut, the wider it comes out.
+    level = 85 + 55 * noise(EM // 4) + rng.uniform(0, 25) * noise(2)
+    swollen = np.clip(128 + 4 * (cv2.GaussianBlur(sheet, (0, 0), 2) - level.clip(32)), 0, 255).astype(
+        np.uint8
+    )
+    return np.maximum(swollen, cv2.erode(sheet, np.ones((2, 2), np.uint8)))  # Hairlines must not vanish.
+
+
 def _paste(placed: list[tuple[np.ndarray, int, int]]) -> tuple[np.ndarray, int]:
     """The glyphs on one sheet with a margin, and the row at which their y is zero."""
-    margin = EM // 16
-    left, top = min(x for _, x, _ in placed) - margin, min(y for _, _, y in placed) - margin
-    right = max(x + ink.shape[1] for ink, x, _ in placed) + margin
-    bottom = max(y + ink.shape[0] for ink, _, y in placed) + margin
+    left, top = min(x for _, x, _ in placed) - MARGIN, min(y for _, _, y in placed) - MARGIN
+    right = max(x + ink.shape[1] for ink, x, _ in placed) + MARGIN
+    bottom = max(y + ink.shape[0] for ink, _, y in placed) + MARGIN
     sheet = np.zeros((bottom - top, right - left), np.uint8)
     for ink, x, y in placed:
         window = sheet[y - top : y - top + ink.shape[0], x - left : x - left + ink.shape[1]]

@@ -12,6 +12,18 @@ from random import Random
 
 log = logging.getLogger(__name__)
 
+OTHER_SCRIPTS = {
+    # fontconfig's language, with letters as often as they are used, and marks that may follow them.
+    "ru": ("ааааббввгддеееежзииийккллммнннооооппррссттууфхцчшщыьэюяя", ""),
+    "el": ("ααάβγδεεέζηήθιιίκλμνξοοόπρσςττυύφχψωώ", ""),
+    "th": ("กขคงจชดตทนนบปพมยรรลวสหอาาเเแไโะ", "ัิีึืุู่้่้็์"),
+    "ar": ("ااابتثجحخدذررزسشصطعغفقكلللممننهووييةأ", ""),
+    "hi": ("कखगचजटडतथदधननपबभमयररलवशसहअआइए", "ाािीुूेैों्"),
+    "he": ("אבגדההווזחטייכללממנסעפצקררששתתםן", ""),
+}
+OTHER_SHARES = (5, 3, 1.5, 1.3, 0.9, 0.6)
+LOOKS_LATIN = set("авекмнорстухαβεζηικμνορτυχάέήίόύ ")
+
 
 @dataclass(frozen=True)
 class MadeUp:
@@ -23,6 +35,25 @@ class MadeUp:
 
     def __call__(self, rng: Random) -> str:
         return "".join(rng.choices(self.alphabet, k=rng.randint(self.shortest, self.longest)))
+
+
+@dataclass(frozen=True)
+class OtherWords:
+    """Made-up words from a row of OTHER_SCRIPTS."""
+
+    letters: str
+    marks: str
+
+    def __call__(self, rng: Random) -> str:
+        chosen = rng.choices(self.letters, k=rng.randint(3, 9))
+        return "".join(
+            c + (rng.choice(self.marks) if self.marks and rng.random() < 0.4 else "") for c in chosen
+        )
+
+
+def looks_latin(text: str) -> bool:
+    """Whether too few of its letters show that a Cyrillic or Greek text is one."""
+    return sum(c.isalpha() and c not in LOOKS_LATIN for c in text.lower()) < 1 + len(text) // 8
 
 
 @dataclass(frozen=True)
@@ -45,6 +76,7 @@ class WordList:
     path: Path
     package: str
     pattern: str
+    encoding: str = "utf-8"
 
     def __call__(self, rng: Random) -> str:
         words, cumulative = _read(self)
@@ -58,7 +90,7 @@ class WordList:
 
 @cache
 def _read(source: WordList) -> tuple[list[str], list[float]]:
-    rows = re.findall(source.pattern, source.path.read_text(encoding="utf-8"), re.MULTILINE)
+    rows = re.findall(source.pattern, source.path.read_text(encoding=source.encoding), re.MULTILINE)
     if isinstance(rows[0], str):
         return rows, list(range(1, len(rows) + 1))
     # The power tempers the counts: signs hold more names, and fewer particles, than prose does.

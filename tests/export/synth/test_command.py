@@ -26,7 +26,9 @@ def test_a_picture_depends_on_its_seed_and_not_on_count_or_jobs(tmp_path, script
     assert not set(synth(tmp_path / "c", "--count", "3", "--seed", "8")) & set(three)
 
 
-@pytest.mark.parametrize("names", ["latin,hangul,han,digit,kana,cyrillic", "kana", "digit", "latin,digit"])
+@pytest.mark.parametrize(
+    "names", ["latin,hangul,han,digit,kana,cyrillic", "kana", "other", "digit", "latin,digit"]
+)
 def test_labels_read_back_in_just_the_scripts_asked_for(names, tmp_path, scripts):
     synth(tmp_path, "--count", "15", "--scripts", names)
     samples = read_folder(tmp_path)
@@ -52,7 +54,7 @@ def test_a_wrong_option_is_named_and_nothing_is_written(options, cause, tmp_path
 
 
 def test_a_missing_font_names_its_package(monkeypatch):
-    monkeypatch.setattr(writer, "find_faces", lambda pattern: {})
+    monkeypatch.setattr(writer, "_ways", lambda script: {})
     with pytest.raises(fonts.FontError, match=r"hangul: apt install .*fonts-nanum"):
         writer.choose_scripts(["hangul"])
 
@@ -68,7 +70,7 @@ def test_a_character_without_ink_or_outside_the_font_is_not_drawn(scripts):
 def test_made_up_words_stand_in_for_a_missing_list(scripts, caplog):
     words = {WordList(Path("no-such-list"), "its-package", "(.+)"): 9, MadeUp("x", 3, 3): 1}
     script = Writing("latin", words)
-    assert writer.Writer(Random(0), [script]).line(script, words=1).lines[0].text.lower() == "xxx"
+    assert writer.Writer(Random(0), [script]).line(script, words=1, spacing=0).lines[0].text.lower() == "xxx"
     assert "apt install its-package" in caplog.text
 
 
@@ -92,11 +94,8 @@ def test_the_demo_picture_is_small_and_has_a_line_of_each_script():
     assert PICTURE.stat().st_size < 120_000
 
 
-def test_the_demo_picture_is_what_its_command_draws(tmp_path):
-    try:
-        demo.write_demo(tmp_path)
-    except fonts.FontError as error:
-        pytest.skip(str(error))
+def test_the_demo_picture_is_what_its_command_draws(tmp_path, scripts):
+    demo.write_demo(tmp_path)
     (drawn,), (bundled,) = read_folder(tmp_path), read_folder(PICTURE.parent)
     assert cv2.absdiff(cv2.imread(str(drawn.picture)), cv2.imread(str(PICTURE))).mean() < 2
     for new, old in zip(drawn.labels, bundled.labels, strict=True):

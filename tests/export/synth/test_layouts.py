@@ -1,21 +1,21 @@
 """The label conventions, which a model trained on these signs takes for the truth."""
 
 import re
-from itertools import combinations
+from dataclasses import replace
+from itertools import combinations, pairwise
 from random import Random
 
 import numpy as np
 import pytest
+from PIL import features
 
+from edge_reader.scripts import Script, script_of_label, script_of_text
 from edge_reader_export.synth import layouts
+from edge_reader_export.synth.fonts import find_faces
+from edge_reader_export.synth.scripts import OTHERS, SCRIPTS, Writing
+from edge_reader_export.synth.typeset import Type, typeset
+from edge_reader_export.synth.words import MadeUp
 from edge_reader_export.synth.writer import Writer
-
-ALPHABETS = {
-    "Latin": r"[A-Za-z][A-Za-z .,'!&-]*",
-    "Korean": r"[가-힣][가-힣 .,!]*",
-    "Chinese": r"[\u4e00-\u9fff ]+",
-    "Digit": r"\(?\d[\d :.,/%~()-]*",
-}
 
 
 def designs(layout, scripts, count=30):
@@ -31,10 +31,11 @@ def gaps(first, second):
 
 
 @pytest.mark.parametrize("layout", [*layouts.PRINTED, layouts.headline])
-def test_lines_are_of_one_script_tight_and_clear_of_each_other(layout, scripts):
-    for design in designs(layout, scripts):
+def test_lines_are_labelled_by_their_text_tight_and_clear_of_each_other(layout, scripts):
+    for design in designs(layout, scripts, 15):
         for line in design.lines:
-            assert re.fullmatch(ALPHABETS[line.script], line.text)
+            script = script_of_text(line.text)
+            assert script_of_label(line.script) == (script if script in list(Script) else "other")
             assert all(edge.any() for edge in (*line.mask[[0, -1]], *line.mask.T[[0, -1]]))
         for first, second in combinations(design.lines, 2):
             assert max(gaps(first, second)) > 0
@@ -62,8 +63,9 @@ def test_spaced_characters_stay_one_line_however_far_apart(scripts):
     assert np.quantile(widest, 0.9) < 2  # Separate fields begin at 2.5 heights.
 
 
-def test_columns_are_tall_and_read_from_the_right(scripts):
-    signs = [design.lines for design in designs(layouts.vertical, scripts)]
+@pytest.mark.parametrize("layout", [layouts.vertical, layouts.column_grid])
+def test_columns_are_tall_and_read_from_the_right(layout, scripts):
+    signs = [design.lines for design in designs(layout, scripts)]
     assert max(map(len, signs)) > 1
     for columns in signs:
         assert all(column.height > column.width for column in columns)
@@ -79,3 +81,72 @@ def test_a_ring_or_a_disc_is_not_part_of_its_digit(scripts):
             assert ring.height > 1.2 * digit.height
             enclosed += 1
     assert enclosed
+
+
+def test_japanese_mixes_kanji_with_kana_in_one_line(scripts):
+    writer = Writer(Random(0), scripts)
+    texts = [writer.line(SCRIPTS["kana"]).lines[0].text for _ in range(60)]
+    assert all(re.search("[ぁ-ヺ]", text) for text in texts)
+    assert 20 < sum(bool(re.search("[\u4e00-\u9fff]", text)) for text in texts) < 58
+
+
+def test_cyrillic_is_not_other_for_a_model_that_knows_it(scripts):
+    """The test's fonts lack Greek's accents, so its place is taken by a language of one letter."""
+    russian = next(iter(OTHERS))
+    other = replace(
+        SCRIPTS["other"],
+        variants={russian: 1, Writing("other", {MadeUp("λ", 3, 3): 1}, font_language="ja"): 1},
+    )
+
+    def drawn(*known):
+        lines = (Writer(Random(seed), [other, *known]).line(other).lines[0] for seed in range(20))
+        return {script_of_text(line.text) for line in lines}
+
+    assert drawn() == {"cyrillic", "greek"}
+    assert drawn(SCRIPTS["cyrillic"]) == {"greek"}
+
+
+def test_a_word_and_its_number_are_one_line(scripts):
+    for design in designs(layouts.numbered, scripts):
+        (line,) = design.lines
+        assert line.script != "Digit"
+        assert re.search(r"\d{4}", line.text)
+
+
+def test_close_names_are_parted_by_a_rule_taller_than_they_are(scripts):
+    for design in designs(layouts.divided, scripts):
+        names = sorted(
+            (line for line in design.lines if line.script == design.lines[0].script), key=lambda line: line.x
+        )
+        assert len(names) > 1
+        for left, right in pairwise(names):
+            (rule,) = (mark for mark in design.marks if not mark.script and left.x < mark.x < right.x)
+            assert rule.height > max(left.height, right.height) + 0.3
+
+
+def test_close_lines_without_a_rule_differ_plainly_in_size(scripts):
+    for design in designs(layouts.size_jump, scripts):
+        small, large = sorted(line.height for line in design.lines)
+        assert large > 1.8 * small
+
+
+def test_hollow_type_is_empty_where_solid_type_has_ink_and_a_brush_keeps_the_stroke(scripts):
+    plain = Type(next(iter(find_faces(":lang=ja:weight=200"))))
+    solid, hollow, brushed = (
+        typeset("一", "Chinese", style).lines[0].mask
+        for style in (plain, replace(plain, hollow=2), replace(plain, brush=1))
+    )
+    across = hollow[:, hollow.shape[1] // 2]
+    assert solid[len(solid) // 2].min() > 0
+    assert min(across[1], across[-2]) > 200 > 50 > across[len(across) // 2]
+    assert np.ptp((brushed[:, 8:-8] > 128).sum(axis=0)) > np.ptp((solid[:, 8:-8] > 128).sum(axis=0))
+    assert brushed.any(axis=0).all()
+
+
+@pytest.mark.skipif(not features.check("raqm"), reason="needs Pillow with Raqm and FriBiDi")
+def test_shaped_type_is_set_as_a_whole(scripts):
+    """Only shaping makes one syllable of these three letters."""
+    style = Type(next(iter(find_faces(":lang=ko"))), shaped=True)
+    letters, syllable = (typeset(text, "Other", style).lines[0].mask for text in ("\u1112\u1161\u11ab", "한"))
+    assert np.array_equal(letters, syllable)
+    assert typeset("\U00013000", "Other", style) is None

@@ -7,7 +7,7 @@ import pytest
 
 from edge_reader_export.synth import boards, layouts
 from edge_reader_export.synth.labelling import DrawnLine, judged
-from edge_reader_export.synth.scenes import Scene, draw_scene, seen_from
+from edge_reader_export.synth.scenes import Scene, cropped, draw_scene, seen_from, turned
 from edge_reader_export.synth.writer import Writer
 
 
@@ -57,13 +57,31 @@ def test_quads_narrow_with_distance(scripts):
 
 
 def test_pictures_are_full_balanced_and_mostly_legible(scripts):
-    lines = [line for seed in range(100) for line in draw_scene(Random(seed), scripts)[1]]
+    lines = [line for seed in range(60) for line in draw_scene(Random(seed), scripts)[1]]
     counts = Counter(line.script for line in lines if line.text != "###")
-    assert 600 < counts.total() < 1100
-    assert counts.total() > 0.92 * len(lines)
-    assert len(counts) == 4
-    assert min(counts.values()) > 0.6 * max(counts.values())
+    assert 360 < counts.total() < 660
+    assert counts.total() > 0.88 * len(lines)
+    assert len(counts) == 6
+    assert min(counts.values()) > 0.25 * max(counts.values())
     assert all(cv2.contourArea(line.quad.astype(np.float32), oriented=True) > 0 for line in lines)
+
+
+@pytest.mark.parametrize("turns", range(4))
+def test_a_quad_follows_its_text_through_a_crop_and_the_cameras_turns(turns):
+    ink, sizes = np.zeros((60, 200), np.uint8), set()
+    ink[20:30, 50:120], ink[20, 50] = 100, 255
+    line = DrawnLine(np.array([(50, 20), (120, 20), (120, 30), (50, 30)], float), "Latin", "bar")
+    for seed in range(8):
+        view = cropped(Random(seed), ink, ink, [line])
+        sizes.add(view[0].shape)
+        for _ in range(turns):
+            view = turned(*view)
+        pixels, _, (moved,) = view
+        (left, top), (right, bottom) = moved.quad.min(0).astype(int), moved.quad.max(0).astype(int)
+        assert pixels[top:bottom, left:right].sum() == ink.sum()
+        assert np.abs(np.argwhere(pixels == 255)[0, ::-1] + 0.5 - moved.quad[0]).max() == 0.5
+    assert (10, 70) in sizes
+    assert len(sizes) > 2
 
 
 def verdict(*, height=20, left=20, colour=(255, 255, 255), wiped=0):
