@@ -13,8 +13,10 @@ from edge_reader.cli.options import comma_list
 from edge_reader.errors import SettingsError
 from edge_reader.finding.classify.features import GROUPS
 from edge_reader.finding.effort import look_up
+from edge_reader.finding.model import BUNDLED
+from edge_reader.scripts import script_of_label
 
-from ..train.recipe import RECIPES
+from ..train.recipe import RECIPES, TUNING_STEPS
 
 MOST_SCRIPTS = 32
 
@@ -33,8 +35,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--scripts", type=comma_list, metavar="LIST", help=f"default: {','.join(default.scripts)}")
     add("--features", type=comma_list, metavar="LIST", help=f"any of {','.join(GROUPS)}")
     add("--trees", type=int, metavar="N", help=f"of AdaBoost (default: {default.trees})")
-    add("--steps", type=int, metavar="N", help=f"of the verifier; 0 for none (default: {default.steps})")
-    add("--verifier-from", type=Path, metavar="DIR", help="keep this model's verifier, and train the rest")
+    steps = f"of the verifier; 0 for none (default: {default.steps}, and {TUNING_STEPS} with --from)"
+    add("--steps", type=int, metavar="N", help=steps)
+    base = parser.add_mutually_exclusive_group().add_argument
+    base("--from", dest="base", metavar="DIR", help="go on from this model, or from `bundled`")
+    base("--verifier-from", type=Path, metavar="DIR", help="keep this model's verifier, and train the rest")
+    add(
+        "--signs",
+        type=int,
+        metavar="N",
+        help=f"synthetic signs that --from mixes in (default: {default.signs})",
+    )
+    add("--even-if-worse", action="store_true", help="write a model that is worse than the one it came from")
     add(
         "--limit",
         type=int,
@@ -48,25 +60,38 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     given = {
         name: getattr(args, name)
-        for name in ("trees", "steps", "limit", "seed", "jobs")
+        for name in ("trees", "steps", "signs", "limit", "seed", "jobs")
         if getattr(args, name) is not None
     }
     for name, value in given.items():
         if value < (least := int(name in ("trees", "limit", "jobs"))):
             raise SettingsError(f"--{name} is {value}; it must be {least} or more")
+    scripts = None
     if args.scripts is not None:
-        given["scripts"] = tuple(dict.fromkeys(args.scripts))
+        scripts = tuple(dict.fromkeys(str(script_of_label(name) or name.lower()) for name in args.scripts))
         if not 0 < len(args.scripts) <= MOST_SCRIPTS or not all(name.isidentifier() for name in args.scripts):
             raise SettingsError(f"--scripts takes 1 to {MOST_SCRIPTS} names, as in latin,hangul")
     if args.features is not None:
         for name in args.features or [""]:
             look_up("a feature group", name, GROUPS)
         given["groups"] = tuple(dict.fromkeys(args.features))
+    base = args.verifier_from
+    if args.base is not None:
+        if args.method != "default" or given.keys() & {"trees", "groups"} or args.steps == 0:
+            raise SettingsError(
+                "--from keeps the model's trees and trains its verifier, so it does not go with "
+                "--method paper, --trees, --features or --steps 0"
+            )
+        base = BUNDLED / "default" if args.base == "bundled" else Path(args.base)
+        given.setdefault("steps", TUNING_STEPS)
+    elif args.signs is not None:
+        raise SettingsError("--signs goes with --from; otherwise draw a folder of them with `synth`")
 
-    from ..train.run import train
+    from ..train.run import Run, train
 
     if not sys.stderr.isatty():  # The bars are off, so the log shows the progress.
         logging.getLogger("edge_reader_export.train").setLevel(logging.INFO)
-    train(args.folders, args.out, replace(RECIPES[args.method], **given), args.verifier_from)
+    recipe, verifier_only = replace(RECIPES[args.method], **given), args.verifier_from is not None
+    train(Run(args.folders, args.out, recipe, scripts, base, verifier_only, args.even_if_worse))
     print(f"Wrote {args.out}. Use it with: edge-reader detect --model {args.out} PICTURE", file=sys.stderr)
     return 0

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from edge_reader.finding.model import Model
@@ -38,10 +40,12 @@ class Variants:
 
     def retrained(self, **changed: Any) -> Finder:
         """A new classifier and ranker. The rest is kept: training it on so little would only add noise."""
-        from ..train.run import train_model
+        from ..train.checkpoint import Checkpoint
+        from ..train.stages import train_model
 
         recipe = replace(self._recipe, **changed)
-        fresh, _ = train_model(self._views, recipe, None)
+        with TemporaryDirectory() as scratch:
+            fresh, _ = train_model(self._views, recipe, Checkpoint(Path(scratch), ()))
         kept = self._model
         model = replace(
             fresh,

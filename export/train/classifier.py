@@ -23,7 +23,7 @@ from edge_reader.finding.network import Network
 
 from .blob_targets import blob_targets
 from .recipe import Recipe
-from .trees import fold, votes_of
+from .trees import merge_trees, votes_of
 from .truth import UNKNOWN
 from .views import View
 
@@ -69,7 +69,7 @@ def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) ->
     return Rows(*map(np.concatenate, zip(*rows, strict=True)))
 
 
-def draw(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
+def sample_by_weight(weights: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
     """The indices of at most `count` rows, each drawn once at most and by its weight."""
     return np.argsort(rng.exponential(size=len(weights)) / weights)[:count]
 
@@ -79,7 +79,7 @@ def boost_trees(rows: Rows, non_text: int, recipe: Recipe) -> AdaBoostClassifier
     kinds = (is_text, TEXT_SHARE), (~is_text, 1 - TEXT_SHARE)
     chosen = np.concatenate(
         [
-            np.flatnonzero(kind)[draw(rows.weights[kind], int(share * recipe.rows), rng)]
+            np.flatnonzero(kind)[sample_by_weight(rows.weights[kind], int(share * recipe.rows), rng)]
             for kind, share in kinds
         ]
     )
@@ -110,7 +110,7 @@ def _show_progress(boost: AdaBoostClassifier, done: threading.Event) -> None:
 def calibrate(boost: AdaBoostClassifier, rows: Rows, recipe: Recipe) -> bytes:
     """AdaBoost's own probabilities are nearly uniform, so a softmax is fitted to its votes."""
     features, classes, count = rows.features, rows.classes, boost.n_classes_
-    chosen = draw(rows.weights, CALIBRATION_ROWS, np.random.default_rng(recipe.seed))
+    chosen = sample_by_weight(rows.weights, CALIBRATION_ROWS, np.random.default_rng(recipe.seed))
     # One unanimous row of each class stands in for any that the held-out pictures lack.
     votes = np.concatenate([votes_of(boost, features[chosen], count), np.eye(count)])
     fit = LogisticRegression(C=INVERSE_PENALTY, max_iter=MOST_ITERATIONS).fit(
@@ -119,7 +119,7 @@ def calibrate(boost: AdaBoostClassifier, rows: Rows, recipe: Recipe) -> bytes:
     matrix, bias = fit.coef_.T, fit.intercept_
     if count == 2:  # scikit-learn then gives the second class's logit alone.
         matrix, bias = np.pad(matrix, ((0, 0), (1, 0))), np.pad(bias, (1, 0))
-    return fold(boost, matrix, bias).SerializeToString()
+    return merge_trees(boost, matrix, bias).SerializeToString()
 
 
 def train_gate(seen: Sequence[View], held_out: Sequence[View], recipe: Recipe) -> bytes:

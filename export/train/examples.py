@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -19,7 +19,7 @@ from edge_reader.finding.verify.strips import (
     sample,
 )
 
-from .classifier import draw
+from .classifier import sample_by_weight
 from .column_targets import column_targets
 from .ranker import promise
 from .truth import inside
@@ -44,7 +44,7 @@ RESCALE, STRETCH = 0.15, 0.12  # the logarithms of the height and of the width
 TOWARDS_END = 2  # half lengths, of where a long line's part is taken
 PROPOSAL_JITTER = 0.5
 
-DICE = 9  # the random numbers that `_distort` takes
+UNIFORM_DRAWS = 9  # the random numbers that `_distort` takes
 BLURRED_SHARE, MIRRORED_SHARE, BLEACHED_SHARE = 0.2, 0.4, 0.1
 INVERTED_SHARE, INVERTED_COLOUR_SHARE = 0.08, 0.1
 BLURRED_SCALE, BLURRED_SCALE_RANGE = 0.45, 0.4
@@ -66,7 +66,7 @@ class Pool:
 
     bands: np.ndarray
     kinds: tuple[np.ndarray, np.ndarray, np.ndarray]
-    """The indices of the labels, the hits and the misses."""
+    """The inuniforms of the labels, the hits and the misses."""
     importance: np.ndarray
     errors: np.ndarray
     """How wrong the verifier was when it last saw each. It changes as training goes on."""
@@ -90,19 +90,31 @@ class Pool:
 
 
 class Examples:
-    def __init__(self, views: Sequence[View], proposals: Sequence[Proposals], seed: int) -> None:
-        self._views, self._rng = views, np.random.default_rng(seed)
+    def __init__(self, views: Sequence[View], proposals: Sequence[Proposals]) -> None:
+        self._views = views
         self._pools = [Pool.of(view, made) for view, made in zip(views, proposals, strict=True)]
         self._shares = np.array([view.weight for view in views]) / sum(view.weight for view in views)
 
-    def __iter__(self) -> Iterator[tuple[np.ndarray, np.ndarray, list[Example]]]:
-        """Batches: strips (ROWS, STRIDE * BATCH_COLUMNS, 2), their targets, and the examples."""
+    def state_dict(self) -> dict[str, bytes]:
+        """What reviews have taught, in the manner of torch's modules."""
+        return {"errors": np.concatenate([pool.errors for pool in self._pools]).tobytes()}
+
+    def load_state_dict(self, state: Mapping[str, bytes]) -> None:
+        errors, ends = np.frombuffer(state["errors"]), np.cumsum([len(pool.errors) for pool in self._pools])
+        if len(errors) != ends[-1]:  # Another kind of processor can make other proposals.
+            return
+        for pool, saved in zip(self._pools, np.split(errors, ends[:-1]), strict=True):
+            pool.errors[:] = saved
+
+    def batches(self, *seeds: int) -> Iterator[tuple[np.ndarray, np.ndarray, list[Example]]]:
+        """Strips (ROWS, STRIDE * BATCH_COLUMNS, 2), their targets, and the examples."""
+        rng = np.random.default_rng(seeds)
         batch: list[Example] = []
         columns = 0
         while True:
-            chosen = self._rng.choice(len(self._views), VIEWS_AT_ONCE, p=self._shares)
-            examples = [example for view in chosen for example in self._examples_of(view)]
-            for index in self._rng.permutation(len(examples)):
+            chosen = rng.choice(len(self._views), VIEWS_AT_ONCE, p=self._shares)
+            examples = [example for view in chosen for example in self._examples_of(view, rng)]
+            for index in rng.permutation(len(examples)):
                 batch.append(examples[index])
                 columns += len(batch[-1].targets)
                 if columns >= BATCH_COLUMNS:
@@ -122,18 +134,18 @@ class Examples:
         for example, hardness in zip(batch, error * (HOPELESS - error) * ERROR_GAIN, strict=True):
             self._pools[example.view].errors[example.band] = hardness
 
-    def _examples_of(self, index: int) -> list[Example]:
-        view, pool, rng = self._views[index], self._pools[index], self._rng
+    def _examples_of(self, index: int, rng: np.random.Generator) -> list[Example]:
+        view, pool = self._views[index], self._pools[index]
         origins = np.concatenate(
             [
-                rows[draw(pool.importance[rows] * (pool.errors[rows] + least), count, rng)]
+                rows[sample_by_weight(pool.importance[rows] * (pool.errors[rows] + least), count, rng)]
                 for rows, count, least in zip(pool.kinds, DRAWN, LEAST_ERROR, strict=True)
             ]
         )
         if not (count := len(origins)):
             return []
         is_label = origins < len(view.truth.bands)
-        bands = self._jitter(take(pool.bands, origins), np.where(is_label, 1.0, PROPOSAL_JITTER))
+        bands = self._jitter(take(pool.bands, origins), np.where(is_label, 1.0, PROPOSAL_JITTER), rng)
         columns = count_columns(
             bands,
             np.where(is_label, rng.uniform(*LABEL_MARGINS, count), rng.uniform(*PROPOSAL_MARGINS, count)),
@@ -146,21 +158,22 @@ class Examples:
         starts, places = ([0, *ends.cumsum().tolist()] for ends in (STRIDE * columns, stretched))
         is_empty = ~np.logical_or.reduceat(targets["text"] > 0, places[:-1])
         examples = []
-        chances = rng.random((count, DICE))
+        chances = rng.random((count, UNIFORM_DRAWS))
         chances[np.cos(bands["angle"] - pool.bands["angle"][origins]) < 0, -1] *= 2 * TIPPED_SHARE
-        for i, dice in enumerate(chances.tolist()):
+        for i, uniform in enumerate(chances.tolist()):
             strip, wanted = (
                 strips[:, starts[i] : starts[i + 1] - STRIDE],
                 targets[places[i] : places[i + 1]],
             )
             examples.append(
-                Example(_distort(strip, len(wanted), is_empty[i], dice), wanted, index, origins[i])
+                Example(_distort(strip, len(wanted), is_empty[i], uniform), wanted, index, origins[i])
             )
         return examples
 
-    def _jitter(self, bands: np.ndarray, amount: np.ndarray) -> np.ndarray:
+    @staticmethod
+    def _jitter(bands: np.ndarray, amount: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Frame each band a little wrongly. Of a long one, keep a part, most often an end."""
-        noise = self._rng.normal(size=(5, len(bands))) * amount
+        noise = rng.normal(size=(5, len(bands))) * amount
         length = np.minimum(bands["length"], LONGEST * bands["height"])
         along = (
             np.clip(noise[0] * TOWARDS_END, -1, 1) * (bands["length"] - length) / 2
@@ -170,15 +183,15 @@ class Examples:
         bands["x"] += move.real
         bands["y"] += move.imag
         bands["angle"] += noise[3] * np.minimum(TILT * bands["height"] / length, MOST_TILT)
-        bands["angle"] += np.pi * (self._rng.random(len(bands)) < TURNED_SHARE)
+        bands["angle"] += np.pi * (rng.random(len(bands)) < TURNED_SHARE)
         bands["length"] = length
         bands["height"] *= np.exp(RESCALE * noise[4])
         return bands
 
 
-def _distort(strip: np.ndarray, columns: int, may_mirror: bool, dice: list[float]) -> np.ndarray:
+def _distort(strip: np.ndarray, columns: int, may_mirror: bool, uniform: list[float]) -> np.ndarray:
     """Stretch a strip to `columns`, and by chance slant, blur, mirror, invert, bleach or tip it."""
-    slant, blur, coarseness, mirror, gain, invert, bleach, invert_colour, tip = dice
+    slant, blur, coarseness, mirror, gain, invert, bleach, invert_colour, tip = uniform
     luma, colour = np.ascontiguousarray(strip[..., 0]), np.ascontiguousarray(strip[::2, ::2, 1])
     if blur < BLURRED_SHARE:
         scale = BLURRED_SCALE + BLURRED_SCALE_RANGE * coarseness

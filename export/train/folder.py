@@ -1,15 +1,36 @@
-"""Writes a model folder. It appears whole or not at all."""
+"""Reads a model folder to train from, and writes one, which appears whole or not at all."""
 
 from __future__ import annotations
 
 import json
 import tempfile
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from edge_reader.errors import OutputError
-from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of, stored_name
+from edge_reader.errors import ModelError, OutputError
+from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of, load_model, stored_name
+
+NETWORKS = ("gate", "classifier", "ranker", "verifier", "scorer")
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """A model that training goes on from, or takes the verifier of."""
+
+    folder: Path
+    model: Model
+    networks: dict[str, bytes]
+
+    @classmethod
+    def load(cls, folder: Path) -> Base:
+        model = load_model(folder)
+        if model.verifier is None:
+            raise ModelError(f"{folder} has no verifier to go on from")
+        names = (name for name in NETWORKS if getattr(model, name))
+        return cls(
+            folder, model, {name: (folder / f"{stored_name(name)}.onnx").read_bytes() for name in names}
+        )
 
 
 def check_destination(folder: Path) -> None:

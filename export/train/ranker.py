@@ -15,8 +15,9 @@ from edge_reader.finding.propose.proposals import Proposals, propose
 from edge_reader.finding.tables import points_of
 
 from .classifier import blobs_of
+from .folder import Base
 from .recipe import Recipe
-from .torch_tools import Perceptron, train_perceptron
+from .torch_tools import Perceptron, restore_perceptron, train_perceptron
 from .truth import Truth, inside, offsets
 from .views import View
 
@@ -54,11 +55,17 @@ def promise(bands: np.ndarray, truth: Truth) -> np.ndarray:
     return (framing * aim * np.sqrt(along / length) * whole).max(1, initial=0)
 
 
-def train_ranker(views: Sequence[View], proposals: Sequence[Proposals], recipe: Recipe) -> bytes:
+def train_ranker(
+    views: Sequence[View], proposals: Sequence[Proposals], recipe: Recipe, base: Base | None
+) -> bytes:
     rows = []
     for view, made in zip(tqdm(views, "targets", disable=None), proposals, strict=True):
         targets = promise(made.bands, view.truth)
         known = (targets > 0) | ~inside(points_of(made.bands), view.truth.ignored).any(1)
         rows.append((made.summaries[known], targets[known], np.full(known.sum(), view.weight)))
     summaries, targets, weights = map(np.concatenate, zip(*rows, strict=True))
-    return train_perceptron(RANKER, summaries, targets, weights, recipe.seed)
+    start = None
+    if base:  # A summary ends with the blobs' mean probabilities, the last of which is that of non-text.
+        scripts = len(base.model.scripts)
+        start = restore_perceptron(base.networks["ranker"], len(recipe.scripts) - scripts, 1, scripts)
+    return train_perceptron(RANKER, summaries, targets, weights, recipe.seed, start)

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from edge_reader.finding.fit.terms import Weights
 from edge_reader.finding.methods import METHODS, Method
 
+FIRST_SCRIPTS = ("latin", "hangul", "han", "digit")
+TUNING_STEPS = 1500
+
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
-    scripts: tuple[str, ...] = ("latin", "hangul", "han", "digit")
+    scripts: tuple[str, ...] = (*FIRST_SCRIPTS, "kana", "other")
     method: Method = METHODS["default"]
     groups: tuple[str, ...] = ("geometry", "colour", "hog", "layout", "context")
     parts_are_text: bool = True
@@ -25,6 +28,8 @@ class Recipe:
     ranker: bool = True
     steps: int = 32_000
     """Of the verifier. With none, the model has no verifier."""
+    signs: int = 600
+    """Synthetic signs that are mixed in when training goes on from a model."""
     start: Weights = Weights((0.2,))  # noqa: RUF009
     """Where the search for the energy's weights begins, with one geometry for every script."""
     fitted: tuple[str, ...] = (
@@ -36,6 +41,7 @@ class Recipe:
         "script",
         "stiffness",
         "inset",
+        "least_mass",
         "share",
     )
     seed: int = 0
@@ -48,6 +54,7 @@ class Recipe:
 RECIPES = {
     "default": Recipe(),
     "paper": Recipe(
+        scripts=FIRST_SCRIPTS,
         method=METHODS["paper"],
         groups=("histogram", "hog", "gabor", "geometry"),
         parts_are_text=False,

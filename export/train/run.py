@@ -1,88 +1,146 @@
-"""The stages of training in order. Each learns from what the stages before it really put out."""
+"""One run of training: from folders of pictures, through the stages and a comparison, to a model folder."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+import logging
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import cv2
-import torch
-from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
-from edge_reader.errors import LabelError, ModelError
-from edge_reader.finding.classify.features import cheap
-from edge_reader.finding.model import Model, load_model
-from edge_reader.finding.network import Network
-from edge_reader.scripts import Script
+from edge_reader.errors import EdgeReaderError, LabelError, ModelError
 
-from ..labels import read_folder
+from ..labels import Sample, read_folder
 from ..pictures import spread
-from .classifier import train_classifier, train_gate
-from .examples import Examples
-from .folder import check_destination, write_model
-from .ranker import proposals_of, train_ranker
-from .recipe import Recipe
-from .scorer import train_scorer
-from .verifier import train_verifier
-from .views import HELD_OUT_EVERY, View, load_views
-from .weights import fit_taper_gain, fit_weights
+from ..synth.dataset import write_dataset
+from ..synth.scripts import SCRIPTS as DRAWABLE
+from .checkpoint import Checkpoint
+from .comparison import Standing, losses_of, measure, split_off_tests, table_of
+from .folder import Base, check_destination, write_model
+from .recipe import RECIPES, Recipe
+from .scripts import check_taught, labelled, rename_unknown, scripts_of, usual_scripts
+from .stages import train_model, tune_model
+from .views import HELD_OUT_EVERY, load_views
+
+log = logging.getLogger(__name__)
+
+SYNTHETIC = "synthetic signs"
+SIGNS_SEED = 1_000_000
+"""Added to the seed of the signs that are mixed in, so that they are not those that the base learnt from."""
 
 
-def train(folders: Sequence[Path], out: Path, recipe: Recipe, verifier_from: Path | None = None) -> None:
-    """`verifier_from` is a model folder whose verifier is kept, which saves most of the time."""
-    check_destination(out)
-    verifier = None if verifier_from is None else _verifier_of(verifier_from, recipe)
-    samples = [spread(read_folder(folder), recipe.limit) for folder in folders]
+@dataclass(frozen=True, slots=True)
+class Run:
+    folders: Sequence[Path]
+    out: Path
+    recipe: Recipe
+    scripts: tuple[str, ...] | None = None
+    """Those that the user named."""
+    base: Path | None = None
+    """A model to go on from, and to compare with."""
+    verifier_only: bool = False
+    """Keep the base's verifier as it is, and train the rest from nothing."""
+    even_if_worse: bool = False
+
+    @property
+    def is_tuning(self) -> bool:
+        return self.base is not None and not self.verifier_only
+
+
+def train(run: Run) -> None:
+    """With a base, it prints a table that compares the two models."""
+    check_destination(run.out)
+    base = Base.load(run.base) if run.base else None
+    samples = [spread(read_folder(folder), run.recipe.limit) for folder in run.folders]
     if max(map(len, samples)) < HELD_OUT_EVERY:
         raise LabelError(f"training needs a folder of {HELD_OUT_EVERY} or more labelled pictures")
+    recipe = replace(run.recipe, scripts=_choose_scripts(run, base, samples))
+    if base and run.is_tuning:
+        recipe = replace(recipe, groups=base.model.groups)
+    samples = rename_unknown(samples, recipe.scripts)
+    checkpoint = Checkpoint(Path(f"{run.out.resolve()}.checkpoint"), _inputs(run, recipe, base, samples))
     cv2.setNumThreads(1)
-    views = load_views(samples, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
-    model, networks = train_model(views, recipe, verifier)
-    pictures = [[folder.resolve().name, len(found)] for folder, found in zip(folders, samples, strict=True)]
-    write_model(out, model, networks, {"pictures": pictures, "seed": recipe.seed})
+    try:
+        _train_and_write(replace(run, recipe=recipe), base, samples, checkpoint)
+    except EdgeReaderError:
+        if not checkpoint.has_work:
+            checkpoint.remove()
+        raise
+    checkpoint.remove()
 
 
-def train_model(
-    views: Sequence[View], recipe: Recipe, verifier: bytes | None
-) -> tuple[Model, dict[str, bytes]]:
-    seen, held_out = [view for view in views if not view.held_out], [view for view in views if view.held_out]
-    networks: dict[str, bytes] = {}
-    scripts, taper_gain, stand_ins = tuple(map(Script, recipe.scripts)), 1.0, None
-
-    def so_far() -> Model:
-        loaded = {name: Network(network) for name, network in networks.items()}
-        return Model(scripts, recipe.groups, recipe.starting_weights(), taper_gain=taper_gain, **loaded)
-
-    # Small products are slower on several threads.
-    with threadpool_limits(1):
-        torch.set_num_threads(1)
-        gate = None
-        if recipe.gate_trees and cheap(recipe.groups):
-            networks["gate"] = train_gate(seen, held_out, recipe)
-            gate = Network(networks["gate"])
-        networks["classifier"] = train_classifier(seen, held_out, recipe, gate)
-        if recipe.ranker:
-            model = so_far()
-            proposals = [
-                proposals_of(view, model, recipe)[1] for view in tqdm(seen, "proposals", disable=None)
-            ]
-            networks["ranker"] = train_ranker(seen, proposals, recipe)
-        if recipe.ranker and recipe.steps:
-            if verifier is None:
-                ranker = Network(networks["ranker"])
-                proposals = [replace(made, ranks=ranker(made.summaries)[:, 0]) for made in proposals]
-                verifier = train_verifier(Examples(seen, proposals, recipe.seed), recipe)
-            networks["verifier"] = verifier
-            taper_gain = fit_taper_gain(held_out, so_far())
-            networks["scorer"], stand_ins = train_scorer(held_out, so_far(), recipe)
-        model = so_far()
-        return replace(model, weights=fit_weights(held_out, model, recipe, stand_ins)), networks
+def _train_and_write(
+    run: Run, base: Base | None, samples: list[list[Sample]], checkpoint: Checkpoint
+) -> None:
+    recipe, names = run.recipe, [folder.resolve().name for folder in run.folders]
+    if run.is_tuning and (signs := _draw_signs(checkpoint.folder / "signs", recipe)):
+        samples, names = [*samples, signs], [*names, SYNTHETIC]
+    parts = [split_off_tests(found) if base else (found, []) for found in samples]
+    taught = [found for found, _ in parts]
+    views = load_views(taught, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
+    if base and run.is_tuning:
+        model, networks = tune_model(views, recipe, checkpoint, base)
+    else:
+        model, networks = train_model(views, recipe, checkpoint, base.networks["verifier"] if base else None)
+    pictures = [[name, len(found)] for name, found in zip(names, taught, strict=True)]
+    provenance: dict[str, object] = {"pictures": pictures, "seed": recipe.seed}
+    if base:
+        provenance["from"] = base.folder.resolve().name
+        standings = [
+            Standing(name, measure(base.model, tests), measure(model, tests), index >= len(run.folders))
+            for index, (name, (_, tests)) in enumerate(zip(names, parts, strict=True))
+            if tests
+        ]
+        print(table_of(standings))
+        if (losses := "; ".join(losses_of(standings))) and not run.even_if_worse:
+            cure = "Add pictures" if run.is_tuning else "Use --from, which keeps what the model knew"
+            raise ModelError(
+                f"{run.out} was not written, as it is worse than {base.folder}: {losses}. {cure}, or add "
+                f"--even-if-worse to the same command, which goes on from {checkpoint.folder}"
+            )
+    write_model(run.out, model, networks, provenance)
 
 
-def _verifier_of(folder: Path, recipe: Recipe) -> bytes:
-    model = load_model(folder)
-    if model.verifier is None or model.scripts != recipe.scripts:
-        raise ModelError(f"{folder} has no verifier for the scripts {', '.join(recipe.scripts)}")
-    return (folder / "verifier.onnx").read_bytes()
+def _choose_scripts(run: Run, base: Base | None, samples: Sequence[Sequence[Sample]]) -> tuple[str, ...]:
+    found = scripts_of([sample for folder in samples for sample in folder])
+    known = tuple(map(str, base.model.scripts)) if base else ()
+    if run.is_tuning:
+        further = run.scripts or labelled(RECIPES["default"].scripts, found.keys() - known)
+        scripts = tuple(dict.fromkeys(known + further))
+        taught = {*labelled(scripts, found), *(DRAWABLE if run.recipe.signs else ())}
+        check_taught(scripts[len(known) :], taught)
+        if untaught := [name for name in known if name not in taught]:
+            log.warning("no picture shows %s, which the model may forget", " or ".join(untaught))
+        return scripts
+    if base and run.scripts not in (None, known):
+        raise ModelError(
+            f"{base.folder} has no verifier for the scripts {', '.join(run.scripts or ())}; "
+            "--from can add scripts"
+        )
+    scripts = known or run.scripts or usual_scripts(run.recipe.scripts, found)
+    check_taught(scripts, labelled(scripts, found))
+    return scripts
+
+
+def _draw_signs(folder: Path, recipe: Recipe) -> list[Sample]:
+    scripts = [name for name in recipe.scripts if name in DRAWABLE]
+    if not (recipe.signs and scripts):
+        return []
+    if not folder.exists():
+        draft = folder.with_suffix(".part")
+        write_dataset(draft, recipe.signs, SIGNS_SEED + recipe.seed, scripts=scripts, jobs=recipe.jobs)
+        draft.replace(folder)
+    return read_folder(folder)
+
+
+def _inputs(
+    run: Run, recipe: Recipe, base: Base | None, samples: Sequence[Sequence[Sample]]
+) -> Iterator[bytes]:
+    """All that the result depends on. The cores may change on the way."""
+    settings = [getattr(recipe, name) for name in Recipe.__slots__ if name not in ("method", "jobs")]
+    yield repr((settings, recipe.method.model, run.is_tuning, list(map(len, samples)))).encode()
+    yield from base.networks.values() if base else ()
+    for sample in (sample for folder in samples for sample in folder):
+        labels = [(label.quad.tolist(), label.script, label.text, label.ignored) for label in sample.labels]
+        yield repr((sample.picture.name, sample.picture.stat().st_size, labels)).encode()

@@ -18,9 +18,10 @@ from edge_reader.finding.verify.scorer import describe_lines
 from edge_reader.finding.verify.search import verify
 
 from ..scoring import Outline
+from .folder import Base
 from .ranker import proposals_of
 from .recipe import Recipe
-from .torch_tools import Perceptron, train_perceptron
+from .torch_tools import Perceptron, restore_perceptron, train_perceptron
 from .truth import Truth, inside
 from .views import FOLDS, View
 
@@ -65,3 +66,9 @@ def train_scorer(held_out: Sequence[View], model: Model, recipe: Recipe) -> tupl
 
     stand_ins = {fold: Network(train(folds != fold)) for fold in range(FOLDS) if (folds != fold).any()}
     return train(slice(None)), stand_ins
+
+
+def tune_scorer(held_out: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
+    features, targets, weights, _ = collect_lines(held_out, model, recipe)
+    start = restore_perceptron(base.networks["scorer"], len(recipe.scripts) - len(base.model.scripts))
+    return train_perceptron(SCORER, features, targets, weights, recipe.seed, start)

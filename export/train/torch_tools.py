@@ -7,13 +7,19 @@ import warnings
 from typing import NamedTuple
 
 import numpy as np
+import onnx
 import torch
+from onnx import numpy_helper
 from torch import nn
 from tqdm import trange
 
+from edge_reader.errors import LabelError
+
+from .eight_bit import constants_of
 from .trees import OPSETS
 
 BATCH, LEAST_STEPS, PEAK_RATE = 512, 200, 5e-3
+TUNING_RATE = 2e-4
 LEAST_DEVIATION = 1e-2  # of an input, so that a constant one is not amplified
 MOST_DEVIATIONS = 5
 
@@ -40,12 +46,46 @@ def to_onnx(network: nn.Module, example: torch.Tensor, free_axes: tuple[int, int
 
 
 class Standardise(nn.Module):
-    def __init__(self, rows: torch.Tensor) -> None:
+    def __init__(self, mean: torch.Tensor, gain: torch.Tensor) -> None:
         super().__init__()
-        self.mean, self.gain = rows.mean(0), 1 / (rows.std(0, correction=0) + LEAST_DEVIATION)
+        self.mean, self.gain = mean, gain
 
     def forward(self, rows: torch.Tensor) -> torch.Tensor:
         return ((rows - self.mean) * self.gain).clamp(-MOST_DEVIATIONS, MOST_DEVIATIONS)
+
+
+def _perceptron(mean: torch.Tensor, gain: torch.Tensor, width: int) -> nn.Sequential:
+    layers = [nn.Linear(len(mean), width), nn.ReLU(), nn.Linear(width, width // 2), nn.ReLU()]
+    return nn.Sequential(Standardise(mean, gain), *layers, nn.Linear(width // 2, 1))
+
+
+def restore_perceptron(stored: bytes, further: int, last: int = 0, scaled: int = 0) -> nn.Sequential:
+    """A stored perceptron with `further` inputs before its `last` ones. At first it ignores them.
+
+    The `scaled` inputs before those are shares that now have to make room for the further ones.
+    """
+    graph = onnx.load_from_string(stored).graph
+    held = constants_of(graph) | {
+        node.output[0]: torch.tensor(numpy_helper.to_array(node.attribute[0].t))
+        for node in graph.node
+        if node.op_type == "Constant"
+    }
+    mean, gain, first, *rest = (
+        held[name] for node in graph.node if node.op_type in ("Sub", "Mul", "Gemm") for name in node.input[1:]
+    )
+    at = len(mean) - last
+    if scaled:
+        mean[at - scaled : at] *= scaled / (scaled + further)
+        gain[at - scaled : at] /= scaled / (scaled + further)
+
+    def widened(values: torch.Tensor, fill: float) -> torch.Tensor:
+        return torch.cat(
+            [values[..., :at], torch.full((*values.shape[:-1], further), fill), values[..., at:]], -1
+        )
+
+    network = _perceptron(widened(mean, 0.0), widened(gain, 1.0), len(first))
+    network.load_state_dict(dict(zip(network.state_dict(), [widened(first, 0.0), *rest], strict=True)))
+    return network
 
 
 def train_perceptron(
@@ -54,18 +94,28 @@ def train_perceptron(
     targets: np.ndarray,
     weights: np.ndarray,
     seed: int,
+    start: nn.Sequential | None = None,
 ) -> bytes:
-    """A perceptron with two hidden layers, from a row to a number between 0 and 1."""
+    """A perceptron with two hidden layers, from a row to a number between 0 and 1.
+
+    With `start`, that one is trained further, and gently.
+    """
     name, width, epochs, decay = plan
+    if not len(rows):
+        raise LabelError(f"the pictures gave the {name} no line to learn from; add pictures, or steps")
     torch.manual_seed(seed)
     inputs, wanted, odds = (
         torch.as_tensor(values, dtype=torch.float32) for values in (rows, targets, weights)
     )
-    layers = [nn.Linear(rows.shape[1], width), nn.ReLU(), nn.Linear(width, width // 2), nn.ReLU()]
-    network = nn.Sequential(Standardise(inputs), *layers, nn.Linear(width // 2, 1))
+    if start is None:
+        network = _perceptron(inputs.mean(0), 1 / (inputs.std(0, correction=0) + LEAST_DEVIATION), width)
+    else:
+        network, decay = start, 0
     steps = max(epochs * len(rows) // BATCH, LEAST_STEPS)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, PEAK_RATE, total_steps=steps)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, PEAK_RATE if start is None else TUNING_RATE, total_steps=steps
+    )
     cumulative = odds.double().cumsum(0)
     for _ in trange(steps, desc=name, disable=None):
         batch = torch.searchsorted(cumulative, torch.rand(BATCH, dtype=torch.float64) * cumulative[-1])

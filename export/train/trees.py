@@ -1,6 +1,6 @@
 """scikit-learn's AdaBoost as a quick ONNX model.
 
-skl2onnx gives one node a tree and hundreds more to add up their votes. Folding its trees into a single
+skl2onnx gives one node a tree and hundreds more to add up their votes. Merging its trees into a single
 ensemble makes the same sums several times sooner.
 """
 
@@ -32,7 +32,7 @@ def votes_of(boost: AdaBoostClassifier, features: np.ndarray, classes: int) -> n
     return votes / boost.estimator_weights_.sum()
 
 
-def fold(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onnx.ModelProto:
+def merge_trees(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onnx.ModelProto:
     """A model that gives softmax(votes_of(boost, features) @ matrix + bias)."""
     trees = [node for node in convert(boost).graph.node if node.op_type == "TreeEnsembleClassifier"]
     trees.sort(
@@ -81,3 +81,22 @@ def fold(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray) -> onn
     )
     opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
     return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+
+
+def widen_classifier(stored: bytes, known: int, scripts: int) -> bytes:
+    """Give each further script an even share of the probability of text, which itself stays as it was.
+
+    Trees cannot learn a new class, so it is left to the verifier to tell those scripts from the rest.
+    """
+    if known == scripts:
+        return stored
+    shares = np.zeros((known + 1, scripts + 1), np.float32)
+    shares[:known, :known], shares[:known, known:-1] = np.eye(known) * known / scripts, 1 / scripts
+    shares[-1, -1] = 1
+    model = onnx.load_from_string(stored)
+    (output,), name = model.graph.output, f"shares_of_{scripts}"
+    model.graph.initializer.append(numpy_helper.from_array(shares, name))
+    model.graph.node.append(helper.make_node("MatMul", [output.name, name], [f"probabilities_of_{scripts}"]))
+    output.name = f"probabilities_of_{scripts}"
+    output.type.tensor_type.shape.dim[1].dim_value = scripts + 1
+    return model.SerializeToString()

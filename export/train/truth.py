@@ -19,9 +19,10 @@ UNKNOWN = -1
 COLUMN_ASPECT = 1.5  # A label of several characters that is this much taller than wide runs downwards.
 STACKING_SCRIPTS = {name for name, row in SCRIPTS.items() if row.square}
 # In heights.
-WORD_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.4, 0.5
+WORD_GAP, NUMBER_GAP, MIXED_GAP, STACK_GAP = 1.0, 0.6, 0.4, 0.5
 NARROWS = 0.08  # heights, from one end to the other
 NARROWING_SHARE = 0.1  # of a folder's labels
+PHRASE_SHARE = 0.05  # In a folder that has a box for each word, fewer Latin labels than this have a space.
 MOST_HEIGHT_RATIO = 1.7
 ALIGNED = 0.97  # the cosine of the angle between two labels of one line
 MOST_STEP = 0.25  # of the lower label's height, by which it may stick out of the other
@@ -49,9 +50,11 @@ class Piece:
 
 
 def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = False) -> Truth:
-    pieces = _chain([_piece_of(label) for label in labels if not label.ignored])
+    """Exact labels are taken for whole lines: where two stand close, a rule or a jump in size parts them."""
+    pieces = [_piece_of(label) for label in labels if not label.ignored]
+    pieces = pieces if is_exact else _chain(pieces)
     lone = [piece for piece in pieces if piece.is_character and piece.script in STACKING_SCRIPTS]
-    stacks = _groups([_turned(piece) for piece in lone], STACK_GAP)
+    stacks = _groups([_turned(piece) for piece in lone], STACK_GAP) if not is_exact else []
     for stack in (group for group in stacks if len(group) > 1):
         pieces = [piece for piece in pieces if all(piece is not lone[i] for i in stack)]
         pieces.append(_join([_turned(lone[i]) for i in stack]))
@@ -67,7 +70,14 @@ def truth_of(labels: Sequence[Label], scripts: Sequence[str], is_exact: bool = F
 
 
 def are_exact(labels: Sequence[Label]) -> bool:
-    """Whether enough of a folder's labels narrow to show that they follow the text."""
+    """Whether a folder's labels are lines, enough of which narrow to show that they follow the text.
+
+    The box of a single word narrows by chance, with a capital at one end or a corner set a pixel off.
+    """
+    labels = [label for label in labels if not label.ignored]
+    is_phrase = [" " in label.text for label in labels if label.script == "latin" and label.text]
+    if sum(is_phrase) < PHRASE_SHARE * len(is_phrase):
+        return False
     bands = bands_of(np.array([label.quad for label in labels]).reshape(-1, 4, 2))
     return bool(is_narrowing(bands).sum() > NARROWING_SHARE * len(bands))
 
@@ -114,14 +124,13 @@ def _groups(pieces: list[Piece], gap: float) -> list[list[int]]:
     where, heights, lengths = offsets(points_of(bands), bands), bands["height"], bands["length"]
     taller, shorter = np.maximum.outer(heights, heights), np.minimum.outer(heights, heights)
     names = np.array([str(piece.script) for piece in pieces])
+    has_number = np.logical_or.outer(names == "digit", names == "digit")
+    widest = np.select([names[:, None] == names, has_number], [gap, NUMBER_GAP], MIXED_GAP)
     linked = (
         (np.cos(np.subtract.outer(bands["angle"], bands["angle"])) > ALIGNED)
         & (taller < MOST_HEIGHT_RATIO * shorter)
         & (abs(where.imag) < (taller - shorter) / 2 + MOST_STEP * shorter)
-        & (
-            abs(where.real) - np.add.outer(lengths, lengths) / 2
-            < np.where(names[:, None] == names, gap, MIXED_GAP) * taller
-        )
+        & (abs(where.real) - np.add.outer(lengths, lengths) / 2 < widest * taller)
     )
     group = np.arange(len(pieces))
     for a, b in zip(*linked.nonzero(), strict=True):
@@ -143,6 +152,10 @@ def _join(pieces: list[Piece]) -> Piece:
     lengths: Counter[str | None] = Counter()
     for piece in pieces:
         lengths[piece.script] += piece.band["length"]
+    if len(lengths) > 1:  # A line with a word and a number is in the word's script.
+        del lengths["digit"]
+    if "kana" in lengths:
+        lengths["kana"] += lengths.pop("han", 0)
     script, length = lengths.most_common(1)[0]
     (band,) = make_bands([centre.real, centre.imag, longest.band["angle"], extent.real, extent.imag, 0])
     return Piece(band, script if length >= MAIN_SCRIPT * lengths.total() else None, longest.pose, False)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import logging
-import tempfile
 from collections.abc import Mapping
 from itertools import islice
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
-from onnxruntime import quantization
 from torch.nn import functional
-from tqdm import tqdm
+from tqdm import trange
 
 from edge_reader.finding.verify import strips
 
+from .checkpoint import Checkpoint
+from .eight_bit import quantise, restore
 from .examples import Examples
+from .folder import Base
 from .recipe import Recipe
 from .torch_tools import to_onnx
 from .truth import UNKNOWN
@@ -32,7 +33,9 @@ EDGE_TOLERANCE = 0.01  # heights, under which an edge's error counts by its squa
 LABEL_SMOOTHING = 0.02
 MUON_RATE, MUON_DECAY, ADAM_RATE = 0.012, 0.04, 3e-3
 WARM_UP = 0.02  # of the steps
-AVERAGED_STEPS, LOG_EVERY = 200, 500
+TUNING_RATE = 0.1  # of the learning rates, when training goes on from a model
+AVERAGED_STEPS, SAVE_EVERY = 200, 500
+TRACED_WIDTH = 64  # pixels; any will do
 CALIBRATION_BATCHES = 12
 
 
@@ -72,7 +75,10 @@ def losses(verdict: torch.Tensor, targets: Mapping[str, torch.Tensor]) -> dict[s
     }
 
 
-def fit_verifier(network: Verifier, examples: Examples, steps: int) -> None:
+def fit_verifier(
+    network: Verifier, examples: Examples, recipe: Recipe, checkpoint: Checkpoint, rate: float
+) -> None:
+    """`rate` scales the learning rates."""
     # Where the processor has no instructions for it, bfloat16 is slower than float32.
     capabilities = torch.cpu.get_capabilities()
     dtype = (
@@ -81,19 +87,16 @@ def fit_verifier(network: Verifier, examples: Examples, steps: int) -> None:
     network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     inner = [p for p in network.parameters() if p.ndim == 4 and p is not network.verdict.weight]
     rest = [p for p in network.parameters() if all(p is not q for q in inner)]
-    optimisers = [
-        Muon(inner, MUON_RATE, MUON_DECAY, dtype),
-        torch.optim.AdamW(rest, ADAM_RATE, weight_decay=0, fused=True),
-    ]
-    schedules = [
-        torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / (WARM_UP * steps), 1 - step / steps)
-        )
-        for optimiser in optimisers
-    ]
+    muon = Muon(inner, MUON_RATE, MUON_DECAY, dtype)
+    adam = torch.optim.AdamW(rest, ADAM_RATE, weight_decay=0, fused=True)
+    stateful: dict[str, Any] = {"network": network, "muon": muon, "adam": adam, "examples": examples}
+    done, steps = checkpoint.load_state(stateful), recipe.steps
     recent = dict.fromkeys(LOSS_WEIGHTS, 0.0)
-    bar = tqdm(islice(examples, steps), "verifier", steps, disable=None)
-    for step, (pixels, targets, batch) in enumerate(bar, 1):
+    bar = trange(done + 1, steps + 1, desc="verifier", initial=done, total=steps, disable=None)
+    for step in bar:
+        if (step - 1) % SAVE_EVERY == 0:  # A fresh supply, so that a run that resumes here gets the same.
+            batches = examples.batches(recipe.seed, step)
+        pixels, targets, batch = next(batches)
         with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
             verdict = network(torch.from_numpy(pixels)[None])[0, :, 0]
         parts = losses(
@@ -101,57 +104,54 @@ def fit_verifier(network: Verifier, examples: Examples, steps: int) -> None:
         )
         network.zero_grad()
         torch.stack([LOSS_WEIGHTS[name] * part for name, part in parts.items()]).sum().backward()
-        for optimiser, schedule in zip(optimisers, schedules, strict=True):
+        share = rate * min(step / (WARM_UP * steps), 1 - (step - 1) / steps)
+        for optimiser, full_rate in ((muon, MUON_RATE), (adam, ADAM_RATE)):
+            optimiser.param_groups[0]["lr"] = share * full_rate
             optimiser.step()
-            schedule.step()
         examples.review(batch, targets, verdict[strips.TEXT].detach().sigmoid().numpy())
         recent = {
-            name: value + (parts[name].item() - value) / min(step, AVERAGED_STEPS)
+            name: value + (parts[name].item() - value) / min(step - done, AVERAGED_STEPS)
             for name, value in recent.items()
         }
         bar.set_postfix(recent, refresh=False)
-        if step % LOG_EVERY == 0:
+        if step % SAVE_EVERY == 0:
+            checkpoint.save_state(stateful, step)
             log.info(
                 "verifier, step %d of %d: %s", step, steps, {name: round(v, 4) for name, v in recent.items()}
             )
 
 
-class Calibration(quantization.CalibrationDataReader):
-    def __init__(self, examples: Examples) -> None:
-        self._inputs = ({"input": pixels[None]} for pixels, _, _ in islice(examples, CALIBRATION_BATCHES))
-
-    def get_next(self) -> dict[str, np.ndarray] | None:
-        return next(self._inputs, None)
-
-
-def export_verifier(network: Verifier, examples: Examples) -> bytes:
+def export_verifier(network: Verifier, examples: Examples, seed: int) -> bytes:
     network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
-    exact = to_onnx(network, torch.zeros((1, strips.ROWS, 64, 2), dtype=torch.uint8), (2, 3))
-    model = onnx.load_from_string(exact)
-    kept_exact = [node.name for node in model.graph.node if "verdict" in node.name]
-    with tempfile.TemporaryDirectory() as folder:
-        source, target = Path(folder, "exact.onnx"), Path(folder, "eight-bit.onnx")
-        source.write_bytes(exact)
-        quantization.quant_pre_process(source, source, skip_symbolic_shape=True)
-        quantization.quantize_static(
-            source,
-            target,
-            Calibration(examples),
-            quantization.QuantFormat.QOperator,
-            op_types_to_quantize=["Conv", "Relu", "Add"],
-            per_channel=True,
-            reduce_range=True,  # Without it, sums overflow on x86 processors that lack VNNI.
-            activation_type=quantization.QuantType.QUInt8,
-            nodes_to_exclude=kept_exact,
-            extra_options={"CalibMovingAverage": True},
-        )
-        return target.read_bytes()
+    blank = torch.zeros((1, strips.ROWS, TRACED_WIDTH, 2), dtype=torch.uint8)
+    exact = onnx.load_from_string(to_onnx(network, blank, (2, 3)))
+    batches = islice(examples.batches(seed), CALIBRATION_BATCHES)
+    return quantise(exact, (pixels for pixels, _, _ in batches), "verdict")
 
 
-def train_verifier(examples: Examples, recipe: Recipe) -> bytes:
+@torch.no_grad()
+def restore_verifier(stored: bytes, known: int, scripts: int, pixels: np.ndarray) -> Verifier:
+    """From one that knows the first `known` of the scripts. Each further one starts as their mean."""
+    network = Verifier(known)
+    restore(onnx.load_from_string(stored), network, pixels[None])
+    for name in ("weight", "bias"):
+        rows = getattr(network.verdict, name)
+        further = rows[strips.FIRST_SCRIPT :].mean(0).expand(scripts - known, *rows.shape[1:])
+        setattr(network.verdict, name, torch.nn.Parameter(torch.cat([rows, further])))
+    network.verdict.out_channels = strips.FIRST_SCRIPT + scripts
+    return network
+
+
+def train_verifier(examples: Examples, recipe: Recipe, checkpoint: Checkpoint, base: Base | None) -> bytes:
     torch.manual_seed(recipe.seed)
-    network = Verifier(len(recipe.scripts))
+    if base:
+        pixels, _, _ = next(examples.batches(recipe.seed))
+        network = restore_verifier(
+            base.networks["verifier"], len(base.model.scripts), len(recipe.scripts), pixels
+        )
+    else:
+        network = Verifier(len(recipe.scripts))
     torch.set_num_threads(recipe.jobs)
-    fit_verifier(network, examples, recipe.steps)
+    fit_verifier(network, examples, recipe, checkpoint, TUNING_RATE if base else 1)
     torch.set_num_threads(1)
-    return export_verifier(network, examples)
+    return export_verifier(network, examples, recipe.seed)

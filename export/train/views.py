@@ -14,10 +14,10 @@ from tqdm import tqdm
 from edge_reader.finding.bands import bands_of
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.scaling import Pyramid, build_pyramid
-from edge_reader.images import load_picture
 from edge_reader.images.sizes import shrink, working_size
 
 from ..labels import Label, Sample
+from ..pictures import load_named
 from .truth import Truth, are_exact, truth_of
 
 HELD_OUT_EVERY = 10
@@ -72,13 +72,13 @@ def _views_of(
     folder, index = job
     count, sample = len(folders[folder]), folders[folder][index]
     rng = np.random.default_rng([seed, folder, index])
-    picture = load_picture(sample.picture)
+    picture = load_named(sample.picture)
     size = working_size(picture.pixels.shape[1], picture.pixels.shape[0], EFFORTS["balanced"].area)
     pixels, to_pixels = (
         shrink(picture.pixels, size),
         np.diag(np.divide(size, (picture.width, picture.height))),
     )
-    labels = [replace(label, quad=(label.quad @ to_pixels).astype(np.float32)) for label in sample.labels]
+    labels = [_moved(label, (label.quad @ to_pixels).astype(np.float32)) for label in sample.labels]
     copies = min(int(np.sqrt(COPIED_FOLDER / count) + rng.random()), MOST_COPIES) if alter else 0
     held_out, fold = index % HELD_OUT_EVERY == 1, index // HELD_OUT_EVERY % FOLDS
     copies += HELD_OUT_COPIES * (held_out and alter and count < FULL_FOLDER)
@@ -123,10 +123,18 @@ def _altered(
 
     altered = []
     for label, quad in zip(labels, np.array(quads, np.float32), strict=True):
-        band = bands_of(quad[None])[0]
-        thickness = min(band["length"], band["height"])
-        is_cut = (quad < -thickness / 2).any() or (quad > size + thickness / 2).any()
-        altered.append(
-            replace(label, quad=quad, ignored=bool(label.ignored or is_cut or thickness < SMALLEST_TEXT))
-        )
+        slack = _thickness(quad) / 2
+        altered.append(_moved(label, quad, is_cut=(quad < -slack).any() or (quad > size + slack).any()))
     return pixels, altered
+
+
+def _moved(label: Label, quad: np.ndarray, is_cut: bool = False) -> Label:
+    """Text that has become too small to see, as in a large photo at working size, teaches nothing."""
+    return replace(
+        label, quad=quad, ignored=bool(label.ignored or is_cut or _thickness(quad) < SMALLEST_TEXT)
+    )
+
+
+def _thickness(quad: np.ndarray) -> float:
+    band = bands_of(quad[None])[0]
+    return min(band["length"], band["height"])

@@ -26,7 +26,7 @@ from edge_reader.finding.verify.strips import count_columns
 from edge_reader.finding.verify.verifier import Findings, Verifier
 
 from ..scoring import Tally, compare
-from .classifier import draw
+from .classifier import sample_by_weight
 from .ranker import proposals_of
 from .recipe import Recipe
 from .truth import is_narrowing
@@ -39,8 +39,9 @@ MOST_PICTURES = 700
 # What a weight is multiplied by, to see whether another value does better.
 FACTORS = {"share": (0.75, 0.88, 1.13, 1.3)}
 OTHER_FACTORS = (0.4, 2.2)
+MOST_MOVES = 3  # of one weight in a row. The best value may lie more than one factor away.
 LEAST_GAIN = 5e-4  # Anything less is noise, and not worth leaving the starting value for.
-RECALL_WORTH = 0.4  # against precision. The altered copies hold much that is too small to read.
+BETA_SQUARED = 0.4  # Recall counts for less than precision. Altered copies hold much that is too small.
 SCRIPT_WORTH, FALSE_LINE_COST = 0.2, 0.03  # against F
 
 
@@ -54,7 +55,7 @@ class Problem:
     members: Members
 
 
-def fit_taper_gain(held_out: Sequence[View], model: Model) -> float:
+def fit_taper_gain(held_out: Sequence[View], model: Model, usual: float = USUAL_TAPER_GAIN) -> float:
     """The gain with the least absolute error on lines that plainly narrow, and whose labels show it exactly.
 
     Lines that do not narrow are left out. They are the many, and would ask for no gain at all.
@@ -75,7 +76,7 @@ def fit_taper_gain(held_out: Sequence[View], model: Model) -> float:
             aspect = label["length"] / label["height"]
             pairs += [(taper * aspect, label["taper"] * aspect) for taper in seen.bands["taper"][same]]
     if len(pairs) < LEAST_TAPERS:
-        return USUAL_TAPER_GAIN
+        return usual
     said, true = np.array(pairs).T
     errors = [np.abs(gain * said - true).sum() for gain in TAPER_GAINS]
     return TAPER_GAINS[int(np.argmin(errors))]
@@ -89,9 +90,9 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     return Problem(view, likely, *score(search, likely, view.pyramid, model))
 
 
-def _weighted_f(tally: Tally) -> float:
-    weighted = RECALL_WORTH * tally.precision + tally.recall
-    return (1 + RECALL_WORTH) * tally.precision * tally.recall / weighted if weighted else 0
+def _f_beta(tally: Tally) -> float:
+    weighted = BETA_SQUARED * tally.precision + tally.recall
+    return (1 + BETA_SQUARED) * tally.precision * tally.recall / weighted if weighted else 0
 
 
 def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> float:
@@ -105,7 +106,7 @@ def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> floa
         tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally
     with_text = [tally for tally in tallies.values() if tally.labels]
     false_lines = sum(tally.false_lines_per_picture for tally in tallies.values() if not tally.labels)
-    mean_f = float(np.mean([_weighted_f(tally) for tally in with_text] or [0]))
+    mean_f = float(np.mean([_f_beta(tally) for tally in with_text] or [0]))
     return mean_f + SCRIPT_WORTH * sum(with_text, Tally()).script_recall - FALSE_LINE_COST * false_lines
 
 
@@ -129,7 +130,7 @@ def fit_weights(
     views = [view for view in held_out if view.fold in models or not model.scorer]
     if not (recipe.fitted and views):
         return model.weights
-    chosen = draw(
+    chosen = sample_by_weight(
         np.array([view.weight for view in views]), MOST_PICTURES, np.random.default_rng(recipe.seed)
     )
     problems = [
@@ -138,7 +139,11 @@ def fit_weights(
     ]
     best, highest = model.weights, merit(problems, model.weights, recipe)
     for name in tqdm(recipe.fitted, "weights", disable=None):
-        for weights in variations(best, name):
-            if (value := merit(problems, weights, recipe)) > highest + LEAST_GAIN:
-                best, highest = weights, value
+        for _ in range(MOST_MOVES):
+            before = best
+            for weights in variations(before, name):
+                if (value := merit(problems, weights, recipe)) > highest + LEAST_GAIN:
+                    best, highest = weights, value
+            if best is before:
+                break
     return best

@@ -10,8 +10,6 @@ from edge_reader.cli import main as edge_reader
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED
 from edge_reader_export.cli import main
-from edge_reader_export.synth.fonts import FontError
-from edge_reader_export.synth.writer import choose_scripts
 
 pytest.importorskip("torch")
 
@@ -20,11 +18,7 @@ TINY = ["--scripts", SCRIPTS, "--limit", "40", "--trees", "6", "--jobs", "1"]
 
 
 @pytest.fixture(scope="module")
-def signs(tmp_path_factory):
-    try:
-        choose_scripts(SCRIPTS.split(","))
-    except FontError as error:
-        pytest.skip(str(error))
+def signs(tmp_path_factory, scripts):
     folder = tmp_path_factory.mktemp("signs")
     assert main(["synth", str(folder), "--count", "40", "--scripts", SCRIPTS]) == 0
     return folder
@@ -35,7 +29,7 @@ def train(signs, out, *words):
 
 
 def lines_of(capsys, *words):
-    assert edge_reader(["detect", "--format", "jsonl", *map(str, words)]) == 0
+    assert edge_reader(["detect", "--no-read", "--format", "jsonl", *map(str, words)]) == 0
     return [line for row in capsys.readouterr().out.splitlines() for line in json.loads(row)["lines"]]
 
 
@@ -48,16 +42,39 @@ def test_a_model_trained_from_fonts_names_kana_and_cyrillic(signs, tmp_path, cap
     # So little training cannot tell kana from Han, or Cyrillic from Latin, but it can tell the two apart.
     options = ["--model", str(tmp_path / "model"), "--scripts", "kana,cyrillic"]
     assert {line["script"] for line in lines_of(capsys, signs, *options)} == {"kana", "cyrillic"}
-    assert main(["evaluate", str(signs), "--json", "--limit", "20", *options]) == 0
+    assert main(["evaluate", str(signs), "--json", "--no-read", "--limit", "20", *options]) == 0
     record = json.loads(capsys.readouterr().out)
     assert record["mean_f"] > 0.5
     assert record["script_recalls"]["kana"] + record["script_recalls"]["cyrillic"] > 1.1
 
 
-def test_a_seed_gives_one_model_and_its_verifier_runs(signs, tmp_path, capsys):
+def test_a_run_that_is_stopped_goes_on_to_the_model_that_its_seed_gives(signs, tmp_path, capsys, monkeypatch):
+    from edge_reader_export.train import checkpoint, examples, stages, verifier
+
     first, second = tmp_path / "first", tmp_path / "second"
-    for out in (first, second):
-        assert train(signs, out, "--limit", "12", "--trees", "2", "--steps", "4") == 0
+    words = ["--limit", "12", "--trees", "2", "--steps", "4"]
+    monkeypatch.setattr(verifier, "SAVE_EVERY", 2)
+    monkeypatch.setattr(verifier, "CALIBRATION_BATCHES", 2)
+    monkeypatch.setattr(examples, "BATCH_COLUMNS", 512)
+    assert train(signs, first, *words) == 0
+    save, saved = checkpoint.Checkpoint.save_state, []
+
+    def save_and_stop(self, stateful, step):
+        save(self, stateful, step)
+        saved.append(step)
+        if len(saved) == 1:
+            raise SystemExit
+
+    monkeypatch.setattr(checkpoint.Checkpoint, "save_state", save_and_stop)
+    with pytest.raises(SystemExit):
+        train(signs, second, *words)
+    assert not second.exists()
+    assert train(signs, second, *words, "--seed", "1") == 1
+    assert "second.checkpoint is from other pictures or options" in capsys.readouterr().err
+    monkeypatch.delattr(stages, "train_classifier")
+    assert train(signs, second, *words) == 0
+    assert saved == [2, 4]
+    assert sorted(tmp_path.iterdir()) == [first, second]
     assert (first / "verifier.onnx").exists()
     for file in first.iterdir():
         assert file.read_bytes() == (second / file.name).read_bytes(), file.name
@@ -71,7 +88,9 @@ def test_a_seed_gives_one_model_and_its_verifier_runs(signs, tmp_path, capsys):
         (["--steps", "-1"], "--steps is -1"),
         (["--features", "sift"], "sift"),
         (["--scripts", "latin,no good"], "--scripts takes"),
-        (["--scripts", "latin,greek", "--limit", "10"], "no greek blobs"),
+        (["--scripts", "latin,greek", "--limit", "10"], "no greek labels"),
+        (["--from", "bundled"], "does not go with"),
+        (["--signs", "5"], "--signs goes with --from"),
         (["--limit", "3"], "10 or more"),
         (["--verifier-from", str(BUNDLED / "default")], "no verifier for the scripts"),
     ],

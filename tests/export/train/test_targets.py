@@ -10,7 +10,7 @@ from edge_reader.finding.verify._trace_lines import trace_lines
 from edge_reader_export.labels import Label
 from edge_reader_export.train import column_targets as wanted
 from edge_reader_export.train.blob_targets import blob_targets
-from edge_reader_export.train.truth import UNKNOWN, truth_of
+from edge_reader_export.train.truth import UNKNOWN, are_exact, truth_of
 
 SCRIPTS = ("latin", "hangul")
 
@@ -34,6 +34,17 @@ def test_words_are_chained_but_far_fields_and_other_scripts_are_not():
     truth = truth_of(row, SCRIPTS)
     assert truth.bands["length"].tolist() == [210, 100, 100]
     assert truth.scripts.tolist() == [0, 1, 1]
+
+
+def test_a_number_stays_with_its_word_and_takes_its_script():
+    truth = truth_of([label(50, 50, 60, 20), label(120, 50, 60, 20, "digit", "1200")], SCRIPTS)
+    assert (truth.bands["length"].tolist(), truth.scripts.tolist()) == ([130], [0])
+
+
+def test_exact_lines_stay_apart_however_close_but_boxes_of_words_are_never_exact():
+    words = [label(50, 50, 100, 20, taper=0.05), label(160, 50, 100, 20, taper=0.05)]
+    lines = [words[0], label(160, 50, 100, 20, text="Way out", taper=0.05)]
+    assert [len(truth_of(each, SCRIPTS, are_exact(each)).bands) for each in (words, lines)] == [1, 2]
 
 
 def test_a_tall_label_and_stacked_characters_are_columns_but_a_lone_one_is_not():

@@ -5,7 +5,7 @@ from sklearn.ensemble import AdaBoostClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from edge_reader.finding.network import Network
-from edge_reader_export.train.trees import convert, fold
+from edge_reader_export.train.trees import convert, merge_trees
 
 CLASSES = 5
 
@@ -33,6 +33,6 @@ def test_the_folded_trees_agree_with_scikit_learn(boost_and_rows):
     boost, rows = boost_and_rows
     # SAMME's probabilities are a softmax of the votes at this scale.
     matrix = np.eye(CLASSES) * CLASSES / (CLASSES - 1) ** 2
-    folded = Network(fold(boost, matrix, np.zeros(CLASSES)).SerializeToString())
+    folded = Network(merge_trees(boost, matrix, np.zeros(CLASSES)).SerializeToString())
     np.testing.assert_allclose(folded(rows), boost.predict_proba(rows), atol=1e-5)
     assert folded(rows[:0]).shape == (0, CLASSES)

@@ -14,8 +14,8 @@ from edge_reader_export.train import scorer, weights
 from edge_reader_export.train.recipe import RECIPES
 from edge_reader_export.train.views import load_views
 
-RECIPE = replace(RECIPES["default"], fitted=("line",))
 MODEL = load_model(BUNDLED / "default")
+RECIPE = replace(RECIPES["default"], scripts=MODEL.scripts, fitted=("line",))
 
 
 @pytest.fixture(scope="module")
@@ -63,7 +63,7 @@ def test_the_taper_gain_undoes_what_the_verifier_understates(view):
     def understating(pixels):
         """Sees a line of 20 heights, that narrows by a third of what the label does."""
         along = (np.arange(pixels.shape[2] // strips.STRIDE) - 49.5) / strips.COLUMNS_PER_HEIGHT
-        verdict = np.zeros((1, strips.FIRST_SCRIPT + 4, 1, len(along)), np.float32)
+        verdict = np.zeros((1, strips.FIRST_SCRIPT + len(MODEL.scripts), 1, len(along)), np.float32)
         half = (1 + 0.01 * along) / 2
         verdict[0, : strips.FIRST_POSE, 0] = np.where(abs(along) < 10, 9, -9), -half, half
         return verdict

@@ -1,0 +1,99 @@
+"""Gives a convolutional network 8-bit weights, and takes it back from them for further training."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+import onnx
+import torch
+from onnx import numpy_helper
+from onnxruntime import quantization
+from torch import nn
+
+FILTER_LENGTH = 2.0
+"""That of a filter when training goes on. Behind a batch norm, it sets only how fast the filter turns."""
+
+
+class _Inputs(quantization.CalibrationDataReader):
+    def __init__(self, inputs: Iterable[np.ndarray]) -> None:
+        self._inputs = ({"input": each[None]} for each in inputs)
+
+    def get_next(self) -> dict[str, np.ndarray] | None:
+        return next(self._inputs, None)
+
+
+def quantise(
+    exact: onnx.ModelProto, inputs: Iterable[np.ndarray], last_layer: str, forgetting: float = 0.01
+) -> bytes:
+    """`last_layer` stays exact. The range of each other layer is a running mean over `inputs`."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "exact.onnx"), Path(folder, "eight-bit.onnx")
+        onnx.save(exact, source)
+        quantization.quant_pre_process(source, source, skip_symbolic_shape=True)
+        quantization.quantize_static(
+            source,
+            target,
+            _Inputs(inputs),
+            quantization.QuantFormat.QOperator,
+            op_types_to_quantize=["Conv", "Relu", "Add"],
+            per_channel=True,
+            reduce_range=True,  # Without it, sums overflow on x86 processors that lack VNNI.
+            activation_type=quantization.QuantType.QUInt8,
+            nodes_to_exclude=[node.name for node in exact.graph.node if last_layer in node.name],
+            extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": forgetting},
+        )
+        return target.read_bytes()
+
+
+def constants_of(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
+    return {
+        each.name: torch.tensor(numpy_helper.to_array(each).astype(np.float32)) for each in graph.initializer
+    }
+
+
+@torch.no_grad()
+def restore(stored: onnx.ModelProto, network: nn.Module, example: np.ndarray) -> None:
+    """Load the weights, and undo the folding of each batch norm with its statistics on `example`."""
+    graph = stored.graph
+    held, modules = constants_of(graph), dict(network.named_modules())
+    biases = {}
+    for node in graph.node:
+        if node.op_type == "QLinearConv":
+            _, scale, _, weight, scales, *_, bias = map(held.get, node.input)
+            assert weight is not None and scales is not None and scale is not None and bias is not None
+            weight, bias = weight * scales.view(-1, 1, 1, 1), bias * scale * scales
+        elif node.op_type == "Conv":
+            weight, bias = (held[name] for name in node.input[1:])
+        else:
+            continue
+        # The node /columns/stem/stem.0/stem.0.0/Conv_quant comes from the module stem.0.0.
+        name = node.name.split("/")[-2]
+        convolution = modules[name]
+        convolution.weight.copy_(weight)
+        if convolution.bias is None:
+            biases[modules[f"{name[:-1]}1"]] = convolution, bias
+        else:
+            convolution.bias.copy_(bias)
+
+    def unfold(norm: nn.Module, inputs: tuple[torch.Tensor]) -> tuple[torch.Tensor]:
+        assert (
+            isinstance(norm, nn.BatchNorm2d)
+            and norm.running_mean is not None
+            and norm.running_var is not None
+        )
+        convolution, bias = biases[norm]
+        gains = FILTER_LENGTH / (convolution.weight.flatten(1).norm(dim=1) + 1e-9)
+        convolution.weight *= gains.view(-1, 1, 1, 1)
+        maps = inputs[0] * gains.view(-1, 1, 1)
+        norm.running_var[:], norm.running_mean[:] = torch.var_mean(maps, (0, 2, 3))
+        norm.weight[:] = (norm.running_var + norm.eps).sqrt() / gains
+        norm.bias[:] = norm.running_mean / gains + bias
+        return (maps,)
+
+    hooks = [norm.register_forward_pre_hook(unfold) for norm in biases]
+    network.eval()(torch.from_numpy(example))
+    for hook in hooks:
+        hook.remove()

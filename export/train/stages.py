@@ -1,0 +1,130 @@
+"""The stages of training in order. Each learns from what the stages before it really put out."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cache
+from statistics import fmean
+
+import torch
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from edge_reader.finding.classify.features import cheap
+from edge_reader.finding.model import Model
+from edge_reader.finding.network import Network
+from edge_reader.finding.propose.proposals import Proposals
+from edge_reader.scripts import Script
+
+from .checkpoint import Checkpoint
+from .classifier import train_classifier, train_gate
+from .examples import Examples
+from .folder import Base
+from .ranker import proposals_of, train_ranker
+from .recipe import Recipe
+from .scorer import train_scorer, tune_scorer
+from .trees import widen_classifier
+from .verifier import train_verifier
+from .views import View
+from .weights import fit_taper_gain, fit_weights
+
+log = logging.getLogger(__name__)
+
+Networks = dict[str, bytes]
+
+
+@contextmanager
+def _on_one_thread() -> Iterator[None]:
+    """Small products are slower on several."""
+    with threadpool_limits(1):
+        torch.set_num_threads(1)
+        yield
+
+
+@_on_one_thread()
+def train_model(
+    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, verifier: bytes | None = None
+) -> tuple[Model, Networks]:
+    """From nothing but, perhaps, a finished verifier."""
+    seen, held_out = _split(views)
+    networks: Networks = {}
+    gate, stand_ins, taper_gain = None, None, 1.0
+    if recipe.gate_trees and cheap(recipe.groups):
+        networks["gate"] = checkpoint.network("gate", lambda: train_gate(seen, held_out, recipe))
+        gate = Network(networks["gate"])
+    networks["classifier"] = checkpoint.network(
+        "classifier", lambda: train_classifier(seen, held_out, recipe, gate)
+    )
+    if recipe.ranker:
+        networks |= _train_on_proposals(seen, networks, recipe, checkpoint, verifier=verifier)
+    log.info("fitting on the held-out pictures")
+    if "verifier" in networks:
+        taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe))
+        networks["scorer"], stand_ins = train_scorer(
+            held_out, _model_of(networks, recipe, taper_gain), recipe
+        )
+    model = _model_of(networks, recipe, taper_gain)
+    return replace(model, weights=fit_weights(held_out, model, recipe, stand_ins)), networks
+
+
+@_on_one_thread()
+def tune_model(
+    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, base: Base
+) -> tuple[Model, Networks]:
+    """The three networks go on from those of `base`.
+
+    Its trees and the energy's weights stay. They could only be fitted afresh, to far fewer real photos.
+    """
+    seen, held_out = _split(views)
+    known, scripts, weights = len(base.model.scripts), len(recipe.scripts), base.model.weights
+    networks = {name: network for name, network in base.networks.items() if name == "gate"}
+    networks["classifier"] = widen_classifier(base.networks["classifier"], known, scripts)
+    networks |= _train_on_proposals(seen, networks, recipe, checkpoint, base=base)
+    taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe), base.model.taper_gain)
+    networks["scorer"] = checkpoint.network(
+        "scorer", lambda: tune_scorer(held_out, _model_of(networks, recipe, taper_gain), recipe, base)
+    )
+    geometry = weights.geometry + (fmean(weights.geometry),) * (scripts - known)
+    return replace(
+        _model_of(networks, recipe, taper_gain), weights=replace(weights, geometry=geometry)
+    ), networks
+
+
+def _train_on_proposals(
+    seen: Sequence[View],
+    trees: Networks,
+    recipe: Recipe,
+    checkpoint: Checkpoint,
+    *,
+    base: Base | None = None,
+    verifier: bytes | None = None,
+) -> Networks:
+    """The ranker, and the verifier if the recipe has one."""
+
+    @cache
+    def proposals() -> list[Proposals]:
+        model = _model_of(trees, recipe)
+        return [proposals_of(view, model, recipe)[1] for view in tqdm(seen, "proposals", disable=None)]
+
+    def new_verifier() -> bytes:
+        rank = Network(ranker)
+        ranked = [replace(made, ranks=rank(made.summaries)[:, 0]) for made in proposals()]
+        return train_verifier(Examples(seen, ranked), recipe, checkpoint, base)
+
+    ranker = checkpoint.network("ranker", lambda: train_ranker(seen, proposals(), recipe, base))
+    if not recipe.steps:
+        return {"ranker": ranker}
+    return {"ranker": ranker, "verifier": verifier or checkpoint.network("verifier", new_verifier)}
+
+
+def _split(views: Sequence[View]) -> tuple[list[View], list[View]]:
+    return [view for view in views if not view.held_out], [view for view in views if view.held_out]
+
+
+def _model_of(networks: Mapping[str, bytes], recipe: Recipe, taper_gain: float = 1.0) -> Model:
+    loaded = {name: Network(network) for name, network in networks.items()}
+    scripts = tuple(map(Script, recipe.scripts))
+    return Model(scripts, recipe.groups, recipe.starting_weights(), taper_gain=taper_gain, **loaded)

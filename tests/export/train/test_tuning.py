@@ -1,0 +1,130 @@
+"""Going on from the bundled model, whose verifier has 8-bit weights."""
+
+import json
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+pytest.importorskip("torch")
+
+import torch
+
+from edge_reader import Detector
+from edge_reader.demo import PICTURE
+from edge_reader.finding.model import BUNDLED
+from edge_reader.finding.network import Network
+from edge_reader.finding.verify import strips
+from edge_reader_export.cli import main
+from edge_reader_export.labels import read_folder
+from edge_reader_export.scoring import Tally
+from edge_reader_export.train import examples, verifier
+from edge_reader_export.train.comparison import Standing, losses_of, split_off_tests
+from edge_reader_export.train.folder import Base
+from edge_reader_export.train.ranker import proposals_of
+from edge_reader_export.train.recipe import RECIPES
+from edge_reader_export.train.torch_tools import restore_perceptron
+from edge_reader_export.train.trees import widen_classifier
+from edge_reader_export.train.views import load_views
+
+BASE = Base.load(BUNDLED / "default")
+KNOWN = len(BASE.model.scripts)
+
+
+@pytest.fixture(scope="module")
+def view():
+    return load_views([read_folder(PICTURE.parent)], BASE.model.scripts, 0, 1, alter=False)[0]
+
+
+@pytest.fixture(scope="module")
+def photos(tmp_path_factory, scripts):
+    folder = tmp_path_factory.mktemp("photos")
+    assert main(["synth", str(folder), "--count", "12", "--scripts", ",".join(BASE.model.scripts)]) == 0
+    return folder
+
+
+def test_further_scripts_leave_the_blobs_and_the_ranks_as_they_were(view):
+    wide = replace(
+        BASE.model,
+        ranker=None,
+        classifier=Network(widen_classifier(BASE.networks["classifier"], KNOWN, KNOWN + 2)),
+    )
+    (old, before), (new, after) = (
+        proposals_of(view, model, RECIPES["default"]) for model in (BASE.model, wide)
+    )
+    assert new.text == pytest.approx(old.text, abs=1e-5)
+    assert new.probabilities[:, KNOWN] == pytest.approx(old.text / (KNOWN + 2), abs=1e-5)
+    ranker = restore_perceptron(BASE.networks["ranker"], 2, 1, KNOWN)
+    ranks = ranker(torch.from_numpy(after.summaries)).sigmoid().detach().numpy()[:, 0]
+    assert np.sort(ranks) == pytest.approx(np.sort(before.ranks), abs=1e-3)
+
+
+def test_a_restored_verifier_says_what_the_stored_one_does_also_while_it_trains(view):
+    pixels = strips.sample(view.pyramid.planes, view.truth.bands, strips.count_columns(view.truth.bands, 2.0))
+    network = verifier.restore_verifier(BASE.networks["verifier"], KNOWN, KNOWN + 2, pixels)
+    stored = BASE.model.verifier(pixels[None])[0, :, 0]
+    for is_training in (False, True):
+        said = network.train(is_training)(torch.from_numpy(pixels)[None])[0, :, 0].detach().numpy()
+        assert len(said) == len(stored) + 2
+        assert np.abs(said[:-2] - stored).mean() < 0.05 * np.abs(stored).mean()
+
+
+def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
+    photos, tmp_path, capsys, monkeypatch
+):
+    monkeypatch.setattr(verifier, "CALIBRATION_BATCHES", 2)
+    monkeypatch.setattr(examples, "VIEWS_AT_ONCE", 20)
+    words = ["--from", "bundled", "--scripts", "cyrillic", "--steps", "2", "--signs", "12", "--limit", "12"]
+    assert (
+        main(["train", str(photos), "--out", str(tmp_path / "m"), *words, "--jobs", "1", "--even-if-worse"])
+        == 0
+    )
+    assert "synthetic signs" in capsys.readouterr().out
+    pictures = json.loads((tmp_path / "m" / "model.json").read_text())["trained_on"]["pictures"]
+    assert [count for _, count in pictures] == [9, 9]
+    detector = Detector(model=tmp_path / "m", read=False)
+    assert detector.scripts == (*BASE.model.scripts, "cyrillic")
+    assert [line.script for line in detector.detect(PICTURE).lines] == [
+        line.script for line in Detector(read=False).detect(PICTURE).lines
+    ]
+
+
+def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, capsys):
+    out, base = tmp_path / "m", ["--verifier-from", str(BASE.folder)]
+    words = ["train", str(photos), "--out", str(out), *base, "--limit", "12", "--trees", "1", "--jobs", "1"]
+    assert main(words) == 1
+    assert "F on your pictures fell from" in capsys.readouterr().err
+    assert not out.exists()
+    assert main([*words, "--even-if-worse"]) == 0
+    assert (out / "verifier.onnx").read_bytes() == BASE.networks["verifier"]
+    assert list(tmp_path.iterdir()) == [out]
+
+
+def test_no_picture_is_both_learnt_from_and_tested_on():
+    for count, tested in ((3, 0), (16, 4), (1000, 60)):
+        taught, tests = split_off_tests(range(count))
+        assert (len(tests), sorted(taught + tests)) == (tested, list(range(count)))
+
+
+def tally(found, **confusion):
+    pairs = Counter(dict.fromkeys(confusion.items(), 10))
+    return Tally(10, 100, found, 0, found, found, confusion=pairs)
+
+
+@pytest.mark.parametrize(
+    ("standing", "loss"),
+    [
+        (Standing("own", tally(80, kana="han"), tally(85, kana="kana")), ""),
+        (Standing("own", tally(80), tally(78)), "F on your pictures"),
+        (Standing("drawn", tally(80), tally(78), is_drawn=True), ""),
+        (Standing("drawn", tally(80), tally(70), is_drawn=True), "F on synthetic signs"),
+        (
+            Standing("own", tally(80, han="han", kana="han"), tally(80, han="kana", kana="kana")),
+            "recall of the scripts",
+        ),
+        (Standing("walls", Tally(10), Tally(10, false_lines=3)), "false lines a picture in walls"),
+    ],
+)
+def test_each_way_of_being_worse_is_named(standing, loss):
+    assert [text[: len(loss)] for text in losses_of([standing])] == [loss] * bool(loss)
