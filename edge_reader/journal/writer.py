@@ -43,11 +43,17 @@ class Journal:
 
     A path that cannot be a journal raises `JournalError` here. Later trouble, such as a full disk, is
     logged once and shown by `error`, while sightings wait in memory and are tried again.
-    Nothing is deleted unless `keep_days` or `keep_rows` is given.
+    Nothing is deleted unless `keep_days` or `keep_rows` is given. They are applied at once, or with
+    `defer_retention` at `apply_retention`, at the first sighting or after ten minutes.
     """
 
     def __init__(
-        self, path: str | PathLike[str], *, keep_days: float | None = None, keep_rows: int | None = None
+        self,
+        path: str | PathLike[str],
+        *,
+        keep_days: float | None = None,
+        keep_rows: int | None = None,
+        defer_retention: bool = False,
     ) -> None:
         self.path = Path(path).expanduser().absolute()
         self.saved = 0
@@ -57,6 +63,7 @@ class Journal:
         self.repeats = 0
         """How many photos were passed over, because the journal had them already."""
         self._retention = Retention(keep_days, keep_rows)
+        self._retention_due = bool(self._retention) and not defer_retention
         self._backlog: deque[Sighting | Photo] = deque()
         self._items_done = self._photos_lost = 0
         self._backlog_bytes = 0
@@ -109,6 +116,12 @@ class Journal:
             self._backlog_bytes += weight(sighting)
             self._changed.notify_all()
 
+    def apply_retention(self) -> None:
+        """Have what is too old deleted, and return at once."""
+        with self._changed:
+            self._retention_due = bool(self._retention)
+            self._changed.notify_all()
+
     def flush(self) -> None:
         """Return when all that waits now is on the disk, or raise `JournalError` at the next failure."""
         with self._changed:
@@ -141,13 +154,15 @@ class Journal:
         self._thread.join()
 
     def _run(self) -> None:
-        # The first round applies the retention, or tries again a disk that was full at the start.
-        unfinished = bool(self._retention) or not self.healthy
+        unfinished = not self.healthy  # A disk that was full at the start is tried again.
         while True:
             with self._changed:
                 if not unfinished:
                     idle_s = RETENTION_PERIOD_S if self._retention else None
-                    self._changed.wait_for(lambda: self._backlog or self._closed, idle_s)
+                    self._changed.wait_for(
+                        lambda: self._backlog or self._closed or self._retention_due, idle_s
+                    )
+                self._retention_due = False
                 batch, closed = list(islice(self._backlog, BATCH_ROWS)), self._closed
             if closed and not batch:
                 return

@@ -116,6 +116,8 @@ class Server:
         ]
         watchdog = asyncio.create_task(systemd.feed_watchdog(lambda: not kiosk.camera or kiosk.camera.alive))
         systemd.notify("READY=1")
+        if kiosk.journal:
+            kiosk.journal.apply_retention()
         while not (self._stopping or self._failure() or any(task.done() for task in serving)):
             await asyncio.sleep(TICK_S)
             if kiosk.publisher:

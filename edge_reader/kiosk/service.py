@@ -82,7 +82,8 @@ class Kiosk:
                 self.publisher.add(sighting)
 
     def _open_journal(self) -> Journal:
-        journal = Journal(**asdict(self.settings.journal))
+        # A write migrates an old journal. After a start that fails, the release before must still open it.
+        journal = Journal(**asdict(self.settings.journal), defer_retention=True)
         self.metrics.watch("journal_saved_total", "Sightings on the disk", lambda: journal.saved)
         self.metrics.watch("journal_lost_total", "Sightings that could not be saved", lambda: journal.lost)
         return journal
