@@ -17,11 +17,13 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 MANIFEST_VERSION = 1
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 SERVICE = "edge-reader.service"
+SCREEN = "edge-reader-screen.service"
 STEP_TIMEOUT_S = 900
 SYSTEM_FILES = {
     "edge-reader.service": "etc/systemd/system/edge-reader.service",
@@ -114,9 +116,10 @@ def unpack(bundle: Path, wheels: list[Path], release: Path) -> None:
     link(release / "edge-reader", Path("venv/bin/edge-reader"))
 
 
-def self_test(release: Path, settings: Path) -> None:
+def self_test(release: Path, system: System) -> None:
+    files = [system.settings, system.screen_settings] if system.wanted(SCREEN) else [system.settings]
     with tempfile.TemporaryDirectory() as scratch:
-        run(release / "venv/bin/python", "-I", release / "self_test.py", settings, cwd=scratch)
+        run(release / "venv/bin/python", "-I", release / "self_test.py", *files, cwd=scratch)
 
 
 class System:
@@ -126,6 +129,7 @@ class System:
         self.root = root
         self.home = root / "opt/edge-reader"
         self.settings = root / "etc/edge-reader/settings.toml"
+        self.screen_settings = root / "etc/edge-reader/screen.env"
         self.booted = root == Path("/") and Path("/run/systemd/system").is_dir()
 
     def release(self, which: str) -> Path | None:
@@ -154,10 +158,13 @@ class System:
             run("systemctl", f"--root={self.root}", "enable", SERVICE)
         if self.booted:
             run("systemctl", "daemon-reload")
-            run("systemctl", "restart" if self.wanted() else "try-restart", SERVICE)
+            run("systemctl", "restart" if self.wanted(SERVICE) else "try-restart", SERVICE)
+            # A browser that is left running keeps the old release's page, at the old address.
+            with suppress(InstallError):  # A screen that was masked is no reason to go back.
+                run("systemctl", "try-restart", "--no-block", SCREEN)
 
-    def wanted(self) -> bool:
-        return (self.root / "etc/systemd/system/multi-user.target.wants" / SERVICE).is_symlink()
+    def wanted(self, unit: str) -> bool:
+        return (self.root / "etc/systemd/system/multi-user.target.wants" / unit).is_symlink()
 
 
 def install(bundle: Path, system: System) -> str:
@@ -166,7 +173,7 @@ def install(bundle: Path, system: System) -> str:
     release, old = system.home / "releases" / name, system.release("current")
     if old and old.name.startswith(name):
         try:
-            self_test(old, system.settings)
+            self_test(old, system)
             release = old
         except (InstallError, OSError):
             # Its files may be damaged. Build a second copy, and leave this one until that has passed.
@@ -176,7 +183,7 @@ def install(bundle: Path, system: System) -> str:
             print(f"Installing {release.name}", flush=True)
             unpack(bundle, wheels, release)
             print("Testing it", flush=True)
-            self_test(release, system.settings)
+            self_test(release, system)
         except (InstallError, OSError) as error:
             shutil.rmtree(release, ignore_errors=True)
             raise InstallError(
@@ -184,6 +191,15 @@ def install(bundle: Path, system: System) -> str:
             ) from None
     activate(system, release, old)
     return release.name
+
+
+def starts(system: System, release: Path) -> bool:
+    system.switch_to(release)
+    try:
+        system.restart(first_time=False)
+    except InstallError:
+        return False
+    return True
 
 
 def activate(system: System, release: Path, old: Path | None) -> None:
@@ -195,9 +211,15 @@ def activate(system: System, release: Path, old: Path | None) -> None:
     except (InstallError, OSError) as error:
         if old is None or old == release:
             raise
-        system.switch_to(old)
-        system.restart(first_time=False)
-        raise InstallError(f"{error}\nThe new release did not start, so {old.name} is back.") from None
+        if starts(system, old):
+            raise InstallError(f"{error}\nThe new release did not start, so {old.name} is back.") from None
+        # systemd tries again by itself, so the new one may have run after all, and migrated the journal.
+        link(system.home / "previous", old)
+        if not starts(system, release):
+            raise InstallError(
+                f"{error}\nNeither this release nor {old.name} starts. This one stays, since it opens "
+                "what either has stored. `journalctl -u edge-reader` gives the cause."
+            ) from None
     finished.touch()
     if old and old != release:
         link(system.home / "previous", old)

@@ -23,6 +23,7 @@ def device(deploy_module, tmp_path, monkeypatch):
         def __init__(self):
             self.system.booted = True
             self.failing_test, self.failing_start, self.running = set(), set(), None
+            self.tested_with, self.on_screen, self.after_failure = (), None, lambda: None
             self.enabled = self.system.root / "etc/systemd/system/multi-user.target.wants" / installer.SERVICE
 
         def bundle(self, release, **fields):
@@ -50,6 +51,11 @@ def device(deploy_module, tmp_path, monkeypatch):
             return (self.system.root / "etc/systemd/system/edge-reader.service").read_text()
 
         def run(self, program, *words, cwd=None):
+            if cwd:
+                self.tested_with = words[2:]
+            if installer.SCREEN in words:
+                self.on_screen = self.on_screen and self.running
+                return
             if cwd and {(name := words[1].parent.name), name.split("-")[0]} & self.failing_test:
                 raise self.error("the self-test failed")
             if "enable" in words:
@@ -60,6 +66,7 @@ def device(deploy_module, tmp_path, monkeypatch):
                 self.running = self.system.release("current").name.split("-")[0]
                 if self.running in self.failing_start:
                     self.running = None
+                    self.after_failure()
                     raise self.error("the service failed")
 
     device = Device()
@@ -92,6 +99,32 @@ def test_a_release_that_does_not_start_gives_way_to_the_old_one(device):
     with pytest.raises(device.error, match="is back"):
         device.install("2")
     assert (device.running, device.unit()) == ("1", "1")
+
+
+def test_an_old_release_that_can_no_longer_start_is_not_left_in_place(device):
+    device.install("1")
+    device.failing_start = {"1", "2"}
+    with pytest.raises(device.error, match="Neither"):
+        device.install("2")
+    assert (device.unit(), device.releases()) == ("2", ["1", "2"])
+    assert device.system.release("previous").name.startswith("1-")
+
+
+def test_a_release_that_starts_late_and_migrates_the_journal_stays(device):
+    device.install("1")
+    device.failing_start = {"2"}
+    device.after_failure = lambda: setattr(device, "failing_start", {"1"})
+    device.install("2")
+    assert (device.running, device.unit(), device.releases()) == ("2", "2", ["1", "2"])
+
+
+def test_a_screen_that_is_on_is_tested_and_shows_the_new_release(device):
+    device.install("1")
+    assert (device.tested_with, device.on_screen) == ((device.system.settings,), None)
+    device.enabled.with_name("edge-reader-screen.service").symlink_to("unit")
+    device.on_screen = "1"
+    device.install("2")
+    assert (device.tested_with[1:], device.on_screen) == ((device.system.screen_settings,), "2")
 
 
 def test_a_first_start_that_failed_can_be_tried_again(device):
