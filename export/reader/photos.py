@@ -66,7 +66,7 @@ def load_photos(folders: Sequence[Path]) -> Photos:
                 continue
             picture = load_named(sample.picture, full_size=True)
             if not sample.labels:
-                small = shrink(picture.pixels, working_size(*picture.pixels.shape[1::-1], BACKGROUND_AREA))
+                small = shrink(picture.pixels, working_size(picture.width, picture.height, BACKGROUND_AREA))
                 photos.backgrounds.append(np.ascontiguousarray(np.atleast_3d(small)[..., -1]))
             # A very large photo is loaded at a reduced size.
             scale = picture.pixels.shape[1] / picture.width
