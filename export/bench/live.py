@@ -60,7 +60,7 @@ def swaying(sign: np.ndarray) -> Iterator[np.ndarray]:
 
 
 def two_visits(sign: np.ndarray) -> Iterable[np.ndarray]:
-    """Each begins with a cut, so that tracks begin and end all through the long run."""
+    """Each begins with a cut, so that its lines are lost, found and read again all through the long run."""
     small = cv2.resize(sign, SMALL, interpolation=cv2.INTER_AREA)
     return chain(*(chain(swaying(scene), [scene] * SMALL_STILL_FRAMES) for scene in (small, 255 - small)))
 
