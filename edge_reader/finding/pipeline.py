@@ -23,6 +23,7 @@ from .effort import EFFORTS, Effort, look_up
 from .fit.characters import find_characters
 from .fit.minimise import fit_lines
 from .fit.order import agree_on_direction
+from .fit.rules import split_at_rules
 from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
 from .paper.stages import take_on_trust
@@ -142,6 +143,8 @@ class Finder:
         chosen, scripts = fit_lines(
             candidates, members, likely, model.weights, method.choose, effort.refits, meter.expired
         )
+        if model.verifier:  # It reads across painted rules.
+            chosen, scripts = split_at_rules(chosen, scripts, pyramid)
         scripts = chosen.limit_scripts(scripts, self._allowed)
         chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
         names = [model.scripts[script] for script in scripts]

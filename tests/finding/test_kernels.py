@@ -16,6 +16,7 @@ from edge_reader.finding.blobs.table import Blobs, find_components
 from edge_reader.finding.classify import _describe
 from edge_reader.finding.classify.features import GROUPS, describe
 from edge_reader.finding.fit._members import find_members
+from edge_reader.finding.fit._rules import find_rules
 from edge_reader.finding.paper._merge import find_groups
 from edge_reader.finding.paper.signboard import _facilities, _planes, _regions, _superpixels, _threshold
 from edge_reader.finding.propose.proposals import grow_bands
@@ -145,6 +146,14 @@ def test_any_band_gives_a_strip_that_ends_in_one_blank_column(scene, bands, rng)
     is_blank = np.isin(np.arange(columns.sum()), columns.cumsum() - 1).repeat(strips.STRIDE)
     assert pixels.shape == (strips.ROWS, len(is_blank), 2)
     assert ((pixels == 0) == is_blank[:, None]).all()
+
+
+@quickly
+@given(scenes(), wild_bands)
+def test_any_band_has_its_rules_in_order(scene, bands):
+    rules = find_rules(scene[1].planes, bands)
+    assert rules == sorted(rules)
+    assert all(0 <= line < len(bands) and stop <= start for line, stop, start in rules)
 
 
 @pytest.mark.parametrize("columns", [[1], [0], [-5], [2**31 - 1], [9, 9], []])
