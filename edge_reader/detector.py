@@ -114,7 +114,7 @@ class Detector:
         meter.lap("group")
         if self.reader:
             seen = self.reader.observe(picture, result.lines, groups, until)
-            result = replace(result, lines=tuple(self.explainer.conclude(self.reader, each) for each in seen))
+            result = replace(result, lines=self.explainer.conclude(self.reader, seen, until))
             meter.cut_short |= any(line.text is None for line in result.lines)
             meter.lap("read")
         result = (

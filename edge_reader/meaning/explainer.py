@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,6 +15,9 @@ from .glossary import HAN, Gloss, Glossary, key_of
 from .languages import FALSE_FRIENDS, guess_language, han_language_among, listed_in, shown_by
 from .lists import READING
 from .romanization import hepburn, romanize
+
+SEARCHING_SHARE = 0.5
+"""Of the time that is left may go to searching the glossaries. The rest is for the work that follows."""
 
 
 class Explainer:
@@ -30,9 +35,14 @@ class Explainer:
         self.glossary, self._romanizes, self._han_language = Glossary(glossary), romanizes, han_language
         self._decoder = ListDecoder(self.glossary)
 
-    def conclude(self, reader: Reader, evidence: Evidence) -> Line:
-        """The reader's conclusion, with the glossaries to decide what the pixels leave open."""
-        return reader.conclude(evidence, self._decoder.decode(evidence))
+    def conclude(self, reader: Reader, seen: Sequence[Evidence], until: float = math.inf) -> tuple[Line, ...]:
+        """The reader's conclusions, with the glossaries to decide what the pixels leave open.
+
+        `until` is a time of `time.perf_counter`. A line for which it leaves no search is as the reader says.
+        """
+        now = time.perf_counter()
+        until = now + SEARCHING_SHARE * (until - now)
+        return tuple(reader.conclude(evidence, self._decoder.decode(evidence, until)) for evidence in seen)
 
     def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
         """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""

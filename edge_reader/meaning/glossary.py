@@ -94,6 +94,7 @@ class Glossary:
 
     def __init__(self, path: Path | None = None) -> None:
         self.own = WordList(read_list(path) if path else ())
+        self._places = _place_keys()  # Loaded now, so that no picture's budget pays for it.
         self.explain = lru_cache(4096)(self._explain)
 
     def look_up(self, key: str) -> Gloss | None:
@@ -108,7 +109,7 @@ class Glossary:
 
     def _is_name(self, key: str) -> bool:
         """Only a name fills a pattern: 機車行 sells motorcycles, and is not "Bound for Motorcycle"."""
-        return key in self.own.entries or key in _place_keys()
+        return key in self.own.entries or key in self._places
 
     def _explain(self, text: str) -> Gloss | None:
         """The fewest entries and numbers that make up the text, put together in each language."""

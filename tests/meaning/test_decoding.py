@@ -1,7 +1,8 @@
 """The lists in decoding, on made-up evidence whose odds are known exactly, and once with the real reader."""
 
 import math
-from itertools import groupby, product
+import time
+from itertools import count, groupby, product
 from types import SimpleNamespace
 
 import numpy as np
@@ -75,6 +76,28 @@ def test_a_close_call_goes_to_the_listed_name_also_within_a_phrase(decode):
 )
 def test_an_unlisted_name_is_not_turned_into_a_listed_one(places, text, decode):
     assert decode(*places).text == text
+
+
+def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing(monkeypatch):
+    decoder, evidence = ListDecoder(Glossary()), evidence_of("출", {"규": 0.6, "구": 0.4})
+
+    def decode_within(ticks):
+        clock = count()
+        monkeypatch.setattr("edge_reader.meaning.decoding.time", SimpleNamespace(perf_counter=clock.__next__))
+        return decoder.decode(evidence, ticks), next(clock)
+
+    whole, needed = decode_within(math.inf)
+    assert whole.text == "출구" and needed > 5
+    for ticks in range(-1, needed - 1):
+        assert decode_within(ticks) == (evidence.best, ticks + 2)
+
+
+@pytest.mark.parametrize("budget_ms", [None, 1e4])
+def test_a_pictures_budget_reaches_the_search(budget_ms, monkeypatch):
+    left = []
+    monkeypatch.setattr(ListDecoder, "decode", lambda _, __, until: left.append(until - time.perf_counter()))
+    Detector(read=True, budget_ms=budget_ms).detect(demo.SAMPLE)
+    assert max(left) < 5 if budget_ms else min(left) == math.inf
 
 
 def test_two_listed_names_leave_each_other_doubtful(decode):

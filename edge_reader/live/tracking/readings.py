@@ -29,7 +29,6 @@ SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not al
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
 CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
-SEARCHING_SHARE = 0.5  # of a budget is always enough to ask the glossaries about a doubtful text
 STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
 ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
 
@@ -37,7 +36,6 @@ ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too 
 class Readings:
     def __init__(self, reader: Reader, explainer: Explainer, budget_s: float) -> None:
         self._reader, self._explainer = reader, explainer
-        self._searching = Allowance(SEARCHING_SHARE * budget_s)
         self._concluding = Allowance(CONCLUDING_SHARE * budget_s)
         self.is_behind = True
         """Lines are waiting for their first reading."""
@@ -119,10 +117,7 @@ class Readings:
         return any(evidence.sights for evidence in seen)
 
     def _conclude(self, evidence: Evidence, until: float) -> Line:
-        if time.perf_counter() + self._searching.seconds > until:
-            return self._reader.conclude(evidence)
-        with self._searching.timing():
-            return self._explainer.conclude(self._reader, evidence)
+        return self._explainer.conclude(self._reader, [evidence], until)[0]
 
     def _note_failure(self, track: Track, clock: float) -> None:
         track.transcript.read_at = clock
