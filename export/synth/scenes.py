@@ -120,7 +120,7 @@ def cropped(
         return pixels, ink, lines
     quad, share = rng.choice(whole), rng.choice((0.4, 0.4, 1))
     is_cut = np.array([rng.random() < share for _ in range(4)]).reshape(2, 2)
-    bounds = np.where(is_cut, [np.floor(quad.min(0)), np.ceil(quad.max(0))], [(0, 0), size])
+    bounds = np.where(is_cut, [np.floor(quad.min(0)), np.ceil(quad.max(0))], np.array([(0, 0), size]))
     (left, top), (right, bottom) = bounds.astype(int)
     window = np.s_[top:bottom, left:right]
     return pixels[window], ink[window], [replace(line, quad=line.quad - (left, top)) for line in lines]

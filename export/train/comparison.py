@@ -18,6 +18,7 @@ from ..scoring import Tally, match, mean_f
 TEST_EVERY, MOST_TESTS = 4, 60  # pictures of each folder
 # By how much the new model may fall behind. Two runs that differ only in their seeds differ a little too.
 F_SLACK, DRAWN_F_SLACK, SCRIPT_SLACK = 0.005, 0.02, 0.02
+RIVAL_SLACK = 0.05  # in place of SCRIPT_SLACK, since a further script takes a few lines from its like
 FALSE_LINE_SLACK = 0.05  # lines a picture
 
 
@@ -51,11 +52,10 @@ def losses_of(standings: Sequence[Standing]) -> Iterator[str]:
         if new < old - slack:
             yield f"F on {name} fell from {old:.3f} to {new:.3f}"
     # A gain in a script that the old model lacked must not hide a loss in those that it knew.
-    before = sum((each.old for each in standings), Tally()).script_recalls
-    after = sum((each.new for each in standings), Tally()).script_recalls
+    before, after = _script_recalls(standings)
     if shared := [script for script in after if before.get(script)]:
         old, new = (fmean(recalls[script] for script in shared) for recalls in (before, after))
-        if new < old - SCRIPT_SLACK:
+        if new < old - (SCRIPT_SLACK if len(shared) == len(after) else RIVAL_SLACK):
             yield f"recall of the scripts that it knew fell from {old:.3f} to {new:.3f}"
     for each in own:
         old, new = each.old.false_lines_per_picture, each.new.false_lines_per_picture
@@ -81,4 +81,13 @@ def table_of(standings: Sequence[Standing]) -> str:
             ]
         )
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    before, after = _script_recalls(standings)
+    recalls = ", ".join(f"{name} {before.get(name, 0):.2f} -> {recall:.2f}" for name, recall in after.items())
+    lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return "\n".join([*lines, f"Recall of each script: {recalls or 'no line was found'}"])
+
+
+def _script_recalls(standings: Sequence[Standing]) -> tuple[dict[str, float], dict[str, float]]:
+    """The old model's and the new one's, over all folders."""
+    old, new = sum((each.old for each in standings), Tally()), sum((each.new for each in standings), Tally())
+    return old.script_recalls, new.script_recalls

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 from collections.abc import Mapping
 from itertools import islice
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import onnx
@@ -33,10 +33,22 @@ EDGE_TOLERANCE = 0.01  # heights, under which an edge's error counts by its squa
 LABEL_SMOOTHING = 0.02
 MUON_RATE, MUON_DECAY, ADAM_RATE = 0.012, 0.04, 3e-3
 WARM_UP = 0.02  # of the steps
-TUNING_RATE = 0.1  # of the learning rates, when training goes on from a model
 AVERAGED_STEPS, SAVE_EVERY = 200, 500
 TRACED_WIDTH = 64  # pixels; any will do
 CALIBRATION_BATCHES = 12
+
+
+class Regime(NamedTuple):
+    """How hard the network is pushed."""
+
+    rate: float
+    """It scales the learning rates."""
+    loss_weights: Mapping[str, float] = LOSS_WEIGHTS
+
+
+FROM_NOTHING, TUNING = Regime(1), Regime(0.1)
+ADDING_SCRIPTS = Regime(0.3, LOSS_WEIGHTS | {"script": 1.0})
+"""A further script needs features that the network lacks, and gentle tuning hardly grows any."""
 
 
 def edge_losses(verdict: torch.Tensor, targets: Mapping[str, torch.Tensor]) -> torch.Tensor:
@@ -76,9 +88,8 @@ def losses(verdict: torch.Tensor, targets: Mapping[str, torch.Tensor]) -> dict[s
 
 
 def fit_verifier(
-    network: Verifier, examples: Examples, recipe: Recipe, checkpoint: Checkpoint, rate: float
+    network: Verifier, examples: Examples, recipe: Recipe, checkpoint: Checkpoint, regime: Regime
 ) -> None:
-    """`rate` scales the learning rates."""
     # Where the processor has no instructions for it, bfloat16 is slower than float32.
     capabilities = torch.cpu.get_capabilities()
     dtype = (
@@ -103,8 +114,8 @@ def fit_verifier(
             verdict, {name: torch.from_numpy(targets[name].copy()) for name in targets.dtype.names or ()}
         )
         network.zero_grad()
-        torch.stack([LOSS_WEIGHTS[name] * part for name, part in parts.items()]).sum().backward()
-        share = rate * min(step / (WARM_UP * steps), 1 - (step - 1) / steps)
+        torch.stack([regime.loss_weights[name] * part for name, part in parts.items()]).sum().backward()
+        share = regime.rate * min(step / (WARM_UP * steps), 1 - (step - 1) / steps)
         for optimiser, full_rate in ((muon, MUON_RATE), (adam, ADAM_RATE)):
             optimiser.param_groups[0]["lr"] = share * full_rate
             optimiser.step()
@@ -145,13 +156,14 @@ def restore_verifier(stored: bytes, known: int, scripts: int, pixels: np.ndarray
 def train_verifier(examples: Examples, recipe: Recipe, checkpoint: Checkpoint, base: Base | None) -> bytes:
     torch.manual_seed(recipe.seed)
     if base:
+        regime = ADDING_SCRIPTS if len(recipe.scripts) > len(base.model.scripts) else TUNING
         pixels, _, _ = next(examples.batches(recipe.seed))
         network = restore_verifier(
             base.networks["verifier"], len(base.model.scripts), len(recipe.scripts), pixels
         )
     else:
-        network = Verifier(len(recipe.scripts))
+        network, regime = Verifier(len(recipe.scripts)), FROM_NOTHING
     torch.set_num_threads(recipe.jobs)
-    fit_verifier(network, examples, recipe, checkpoint, TUNING_RATE if base else 1)
+    fit_verifier(network, examples, recipe, checkpoint, regime)
     torch.set_num_threads(1)
     return export_verifier(network, examples, recipe.seed)
