@@ -8,7 +8,6 @@ import threading
 from collections.abc import Callable
 from dataclasses import replace
 
-from ..reading.crops import straighten
 from ..result import DOUBTFUL
 from ..sightings import Sighting
 from .tracking.anchor import Match
@@ -118,7 +117,7 @@ class Reporter:
             self._source,
             track.first_seen,
             line,
-            straighten(*track.upright()),
+            track.crop(),
             previous_text=line.previous_text,
             row_texts=line.row_texts,
             video_time=round(track.began_at, 3) if self._is_file else None,
@@ -140,6 +139,10 @@ class Reporter:
 
 
 def _is_overtaken(track: Track) -> bool:
-    """It now surely says something that its sighting did not."""
+    """It now says something that its sighting did not: surely, or at last legibly, or as a longer text."""
     said, transcript = track.reported, track.transcript
-    return bool(said and transcript.score >= SURE and transcript.letters not in said.letters)
+    if not said or transcript.score < DOUBTFUL or transcript.letters in said.letters:
+        return False
+    # One more letter may be a mark beside the line.
+    has_grown = said.letters in transcript.letters and len(transcript.letters) > len(said.letters) + 1
+    return transcript.score >= SURE or said.score < DOUBTFUL or has_grown

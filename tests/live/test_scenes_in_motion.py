@@ -2,6 +2,7 @@
 
 import gc
 import logging
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.journal import Journal, read_entries
+from edge_reader.journal.rows import CROP_THICKNESS_PX
 from edge_reader.live import Live
 from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.live.tracking.track import Track
@@ -175,6 +177,38 @@ def test_a_sign_that_slides_out_before_it_settles_is_told_whole(play):
     frames, sightings = play(moved(SIGN, x) for x in [0, 0, *range(0, 460, 25)])
     assert (frames[-1], told(sightings)) == ({}, NAMES)
     assert all(np.max(sighting.line.quad) <= SIZE[0] for sighting in sightings)
+
+
+@pytest.mark.parametrize("degrees", [0, 180])
+def test_a_large_line_keeps_its_detail_in_its_crop(play, detector, degrees):
+    scene = board((70, 110, "Exit 24"), height=96)
+    _, (sighting,) = play(moved(scene, n, degrees=degrees) for n in range(6))
+    assert len(sighting.crop) >= CROP_THICKNESS_PX
+    (line,) = detector.read(sighting.crop).lines
+    assert plain(line.text) == "exit24"
+    assert line.quad[0][0] < line.quad[1][0]
+
+
+def test_a_large_lines_crop_shows_its_new_text(play, detector, monkeypatch):
+    monkeypatch.setattr("edge_reader.live.tracking.stack.Stack.agrees_with", lambda *_: True)
+    old, new = (board((130, 110, text), height=80) for text in ("14:08", "14:09"))
+    _, sightings = play(moved(old if n < 10 else new, n % 2) for n in range(90))
+    assert [plain(detector.read(s.crop).lines[0].text) for s in sightings] == ["1408", "1409"]
+
+
+@pytest.mark.parametrize(("first", "score"), [("", 0.0), ("Cemtnal", 0.2), ("Cent", 0.8)])
+def test_a_line_told_unread_or_in_part_is_told_again_once_it_is_legible(
+    detector, save_video, monkeypatch, first, score
+):
+    def conclude(reader, seen, until):
+        text, text_score = ("Central", 0.8) if sightings else (first, score)
+        return [replace(each.line, text=text, text_score=text_score) for each in seen]
+
+    sightings = []
+    monkeypatch.setattr(detector.explainer, "conclude", conclude)
+    video = save_video(noisy(moved(board((100, 70, "Central")), 2 * (n % 2)) for n in range(30)), fps=1)
+    list(Live(video, detector, on_sighting=sightings.append))
+    assert [(s.line.text, s.previous_text) for s in sightings] == [(first, None), ("Central", None)]
 
 
 def test_a_track_reads_more_than_its_frames_do(play, detector):

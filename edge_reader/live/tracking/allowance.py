@@ -20,4 +20,7 @@ class Allowance:
     def timing(self) -> Iterator[None]:
         began = time.perf_counter()
         yield
-        self.seconds = min(max(time.perf_counter() - began, FADING * self.seconds), self._most)
+        self.learn(time.perf_counter() - began)
+
+    def learn(self, seconds: float) -> None:
+        self.seconds = min(max(seconds, FADING * self.seconds), self._most)

@@ -10,13 +10,14 @@ from ...images import Picture
 from ...result import Line
 from .geometry import NO_MOTION, TURNS, inverse, moved, nearest_turn, shift, sides
 from .motion import View
-from .stack import HEIGHT, MARGIN, Fit, Stack
+from .stack import CLOSEUP, DEPTH, HEIGHT, MARGIN, Fit, Stack
 from .vote import Vote
 
 STEADY_GAIN = 0.15  # the share of the way to a new detection that an outline goes
 CERTAIN_MATCH = 0.9  # correlation, at which no other place is tried
 GROWTH, SHARPER = 1.03, 1.15  # a smaller gain in size or in sharpness is no reason to wait for more
 FULL_STACK, TOP_UP_S = 4, 0.25  # frames, after which a line that reads surely is added to only this often
+LARGE = 1.25  # times the canvas, from which one frame shows more of a line than its stack does
 
 # In line heights.
 SLACK = 0.45
@@ -60,6 +61,8 @@ class Anchor:
         self.whole_quad = self.quad
         """Where the line last was with all of it in the frame, or with as much as has been seen."""
         self._best_scale, self._best_sharpness = self.stack.scale, 0.0
+        self._closeup: np.ndarray | None = None
+        self._closeup_worth = 0.0
 
     @property
     def pose(self) -> np.ndarray:
@@ -124,11 +127,24 @@ class Anchor:
             if fit.is_complete and not (rests and fit.sharpness < SHARPER * stack.sharpness):
                 stack.add(view, fit)
                 self.added_at = clock
+                self._keep_closeup(view, fit)
         if stack.scale > GROWTH * self._best_scale or stack.sharpness > SHARPER * self._best_sharpness:
             self._best_scale = max(self._best_scale, stack.scale)
             self._best_sharpness, self.improved_at = max(self._best_sharpness, stack.sharpness), clock
         if not self.is_whole or self.is_clear(np.zeros(2)):
             self.whole_quad = self.quad
+
+    def _keep_closeup(self, view: View, fit: Fit) -> None:
+        """Of a large line's best frame. It is renewed as the stack is, so that both show the same text."""
+        stack = self.stack
+        if stack.frames % DEPTH == 0:
+            self._closeup_worth = 0
+        worth = fit.sharpness * min(stack.scale, CLOSEUP)
+        is_sharp = SHARPER * fit.sharpness > stack.sharpness
+        if stack.scale > LARGE and is_sharp and worth > SHARPER * self._closeup_worth:
+            self._closeup, self._closeup_worth = stack.closeup(view), worth
+        elif not self._closeup_worth:
+            self._closeup = None
 
     def place(self, line: Line) -> tuple[np.ndarray, int]:
         """A detection on the canvas, in the outline's corner order, and the corner that was its first."""
@@ -157,8 +173,16 @@ class Anchor:
 
     def upright(self, sharpening: float) -> tuple[Picture, np.ndarray]:
         """The stack with its text upright, and the line's corners on it from the text's top-left."""
+        return self._turned(self.stack.picture(sharpening), self.outline)
+
+    def portrait(self) -> tuple[Picture, np.ndarray]:
+        """The same for people to look at, with as much detail as has been kept."""
+        if self._closeup is None:
+            return self.upright(0)
+        return self._turned(self._closeup, CLOSEUP * self.outline)
+
+    def _turned(self, pixels: np.ndarray, outline: np.ndarray) -> tuple[Picture, np.ndarray]:
         turn = self.layout.winner[0]
-        pixels, outline = self.stack.picture(sharpening), self.outline
         for _ in range(turn):
             pixels, outline = (
                 np.rot90(pixels),

@@ -24,6 +24,7 @@ SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are
 CONTEST_S = 1.5  # or for this long, while a line may have been rewritten
 REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
 FOLLOWING_SHARE, UPDATING_SHARE, CLOSING_SHARE = 0.2, 0.06, 0.15  # of a budget, at most
+SPARE_SHARE = 0.12  # of a budget, at most, is left unplanned after frames that ran late
 REREADING_SHARE = 0.2  # of a budget is kept from finding while every line has been read once
 
 
@@ -42,16 +43,21 @@ class Follower:
         self._frames_unchanged = 0
         self._deciding, self._describing = (Allowance(CLOSING_SHARE * self._budget_s) for _ in range(2))
         self._grouping = Allowance(READING_SHARE * self._budget_s)
+        self._spare = Allowance(SPARE_SHARE * self._budget_s)
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
         """The frame's result, and whether the scene was so still that the detector did not run."""
         began, meter, tracker = time.perf_counter(), Meter(), self.tracker
         view = View.of(pixels)
         frame = Picture(pixels, *view.size)
-        still = self._follow_tracks(view, clock, meter, began + FOLLOWING_SHARE * self._budget_s)
+        spare_s = self._spare.seconds
+        still = self._follow_tracks(
+            view, clock, meter, began + FOLLOWING_SHARE * self._budget_s - spare_s / 2
+        )
         # Grouping that is due now is planned for. If it falls due later, it may have to wait for a frame.
         must_group = self._layout.is_stale(tracker.shown, clock, still)
         closing_s = self._deciding.seconds + self._describing.seconds + must_group * self._grouping.seconds
+        closing_s += spare_s
         deadline = began + SAFETY * self._budget_s
         stages, cut_short = {}, self.result.cut_short
         if not still:
@@ -74,13 +80,15 @@ class Follower:
 
         if has_news:
             shown = tracker.shown
-            has_time = time.perf_counter() + self._grouping.seconds + self._describing.seconds < deadline
+            needed_s = self._grouping.seconds + self._describing.seconds + spare_s
+            has_time = time.perf_counter() + needed_s < deadline
             if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
                 with self._grouping.timing():
                     self._layout.regroup(shown, frame, clock)
             with self._describing.timing():
                 self.result = self._describe(frame, cut_short)
         meter.lap("group")
+        self._spare.learn(spare_s + time.perf_counter() - deadline)
         timing_ms = stages | meter.timing_ms()
         timing_ms.pop("find", None)
         return replace(self.result, timing_ms=timing_ms), still

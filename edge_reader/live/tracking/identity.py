@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from enum import Enum, auto
+from itertools import accumulate
 
 import numpy as np
 
@@ -120,6 +121,17 @@ def is_part(part: str, whole: str) -> bool:
     """One letter may be wrong: the one that is half hidden."""
     shared = sum(block.size for block in SequenceMatcher(None, part, whole, False).get_matching_blocks())
     return 0 < len(part) < len(whole) and shared >= max(len(part) - 1, 1)
+
+
+def unchanged_parts(was: str, parts: Sequence[str]) -> list[bool]:
+    """Which pieces of a changed row stand as they did. Order counts: platform 3 is not the 3 of 10:30."""
+    blocks = SequenceMatcher(None, was, "".join(parts), False).get_matching_blocks()
+    kept = [
+        bool(part) and any(start <= end - len(part) and end <= start + size for _, start, size in blocks)
+        for part, end in zip(parts, accumulate(map(len, parts)), strict=True)
+    ]
+    # Where letters have only gone, as from 12 to 2, any piece may have lost them.
+    return [False] * len(parts) if all(kept) else kept
 
 
 def _is_cut_off(olds: Sequence[Track], news: Sequence[Track]) -> bool:

@@ -70,7 +70,8 @@ class Readings:
         return has_read
 
     def _has_time_for(self, track: Track, until: float) -> bool:
-        return until == math.inf or time.perf_counter() + self._reader.seconds_for(track.line()) <= until
+        left = until - time.perf_counter()
+        return left == math.inf or (left > 0 and self._reader.seconds_for(track.line()) <= left)
 
     def read_stack(self, track: Track, clock: float, until: float = math.inf) -> None:
         picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])

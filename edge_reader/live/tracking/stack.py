@@ -39,6 +39,7 @@ COVERED = 0.5  # of a character's difference, by which its rim differs too where
 DEPTH = 12  # frames' worth of weight, past which older ones fade
 SHARP_FRAMES = 6  # the power of its sharpness by which a frame is weighted
 LENS_BLUR = 0.8  # pixels of the frame: about what a lens, a sensor and compression take from sharp text
+CLOSEUP = 2  # times the canvas, which makes a line as high as the journal keeps one
 STIFFNESS = 0.02  # keeps a fit from bending a line whose few strokes cannot tell it how
 
 
@@ -237,6 +238,10 @@ class Stack:
         pixels, amount = self.pixels, sharpening * (1 - 1 / math.sqrt(self.frames))
         soft = cv2.GaussianBlur(pixels, (0, 0), min(LENS_BLUR / self.scale, HEIGHT / 8)) if amount else pixels
         return cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0, dtype=cv2.CV_8U)
+
+    def closeup(self, view: View) -> np.ndarray:
+        """The canvas as this frame alone shows it, at CLOSEUP times the size."""
+        return _cut(view, self.pose @ shift(0, 0, 1 / CLOSEUP), (CLOSEUP * self.size).tolist())
 
     def _span_in(self, view: View, pose: np.ndarray) -> slice:
         """The plane's columns in which the frame shows the line from top to bottom, or nearly."""

@@ -11,6 +11,7 @@ from enum import Enum, auto
 import numpy as np
 
 from ...images import Picture
+from ...reading.crops import straighten
 from ...reading.evidence import plain
 from ...result import Line, as_quad
 from ...scripts import Script
@@ -104,9 +105,13 @@ class Track:
             row_texts=self.row_texts,
         )
 
-    def upright(self, sharpening: float = 0) -> tuple[Picture, Line]:
+    def upright(self, sharpening: float) -> tuple[Picture, Line]:
         picture, quad = self.anchor.upright(sharpening)
         return picture, replace(self.line(), quad=as_quad(quad), characters=None)
+
+    def crop(self) -> np.ndarray:
+        picture, quad = self.anchor.portrait()
+        return straighten(picture, replace(self.line(), quad=as_quad(quad)))
 
     def absorb(self, view: View, clock: float) -> None:
         self.anchor.absorb(view, clock, self.transcript.score >= SURE or self.reported is not None)

@@ -18,7 +18,16 @@ import numpy as np
 from ...result import DOUBTFUL, Board, Line, Result
 from .anchor import Match
 from .geometry import NO_MOTION, overlaps, sides
-from .identity import BLURRED, Verdict, is_part, judge, letters_of, looks_no_better, reads_better
+from .identity import (
+    BLURRED,
+    Verdict,
+    is_part,
+    judge,
+    letters_of,
+    looks_no_better,
+    reads_better,
+    unchanged_parts,
+)
 from .matching import SAME_PLACE, claim, contests, is_near
 from .motion import View
 from .stack import DEPTH
@@ -242,11 +251,10 @@ class Tracker:
 
     def _replace(self, olds: list[Track], news: list[Track]) -> None:
         shares = overlaps([new.quad for new in news], [old.quad for old in olds])[0]
-        was = letters_of(olds)
-        for new, row in zip(news, shares, strict=True):
-            old, letters = olds[int(row.argmax())], new.transcript.letters
-            if len(news) > 1 and letters and letters in was:  # This part of the row is as it was.
-                new.reported, new.previous_text = old.reported, None
+        unchanged = unchanged_parts(letters_of(olds), [new.transcript.letters for new in news])
+        for new, row, is_unchanged in zip(news, shares, unchanged, strict=True):
+            if is_unchanged:
+                new.reported = olds[int(row.argmax())].reported
             else:
                 covered = [each.text for each, share in zip(olds, row, strict=True) if share and each.text]
                 new.previous_text = " ".join(covered) or None

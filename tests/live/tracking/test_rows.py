@@ -3,8 +3,23 @@ import numpy as np
 import pytest
 
 from edge_reader import Line, Script
+from edge_reader.live.tracking.identity import unchanged_parts
 from edge_reader.live.tracking.layout import row_texts
 from edge_reader.result import as_quad
+
+
+@pytest.mark.parametrize(
+    ("was", "parts", "unchanged"),
+    [
+        ("1030mokpo6", ["1030", "mokpo", "3"], [True, True, False]),
+        ("6mokpo1030", ["3", "mokpo1030"], [False, True]),
+        ("gate12", ["gate", "2"], [False, False]),
+        ("gate4", ["gate", ""], [True, False]),
+        ("12min", ["2min"], [False]),
+    ],
+)
+def test_a_changed_piece_is_not_taken_for_another_part_of_the_old_row(was, parts, unchanged):
+    assert unchanged_parts(was, parts) == unchanged
 
 
 @pytest.mark.parametrize("degrees", [0, 8, -30, 180])
