@@ -11,6 +11,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ._moves import label_costs
+
 OUTLIER = -1
 
 
@@ -37,15 +39,14 @@ class Energy:
     offer_blobs: np.ndarray
     offer_costs: np.ndarray
     line_costs: np.ndarray
-    """(labels,), none negative."""
+    """(labels,) float64, none negative."""
     line_scripts: np.ndarray
     script_costs: np.ndarray
-    """(scripts,), none negative."""
+    """(scripts,) float64, none negative."""
 
     def __call__(self, labeling: Labeling) -> float:
-        used = labeling.used
-        scripts = np.bincount(self.line_scripts[used], minlength=len(self.script_costs)) > 0
-        return float(labeling.costs.sum() + self.line_costs[used].sum() + self.script_costs[scripts].sum())
+        fees = label_costs(labeling.labels, self.line_costs, self.line_scripts, self.script_costs)
+        return float(labeling.costs.sum()) + fees
 
     def labeling(self, offers: np.ndarray | slice = slice(0)) -> Labeling:
         """Take up some offers, at most one a blob. The other blobs are outliers."""

@@ -116,7 +116,7 @@ def price(
     if strain is not None:
         share = share + weights.stiffness * geometry * strain[line]
     line_costs = weights.line + share * members.sum(masses[members.blob])[line]
-    script_costs = np.full(len(weights.geometry), weights.script)
+    script_costs = np.full(len(weights.geometry), weights.script, np.float64)
     useful = costs < OUTLIER_COST
     offers = label[useful], blob[useful], costs[useful]
     return Energy(len(probabilities), OUTLIER_COST, *offers, line_costs, script, script_costs), line

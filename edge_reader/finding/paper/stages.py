@@ -14,7 +14,7 @@ from ..fit.terms import Candidates
 from ..model import Model
 from ..propose.proposals import Proposals
 from ..tables import join, ranges, take
-from ..verify.verifier import STEEP
+from ..verify._trace_lines import STEEP
 from ._merge import find_groups
 
 MOST_UNVERIFIED = 300  # proposals that go to the energy when there is no verifier

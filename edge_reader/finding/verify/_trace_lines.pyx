@@ -1,6 +1,6 @@
 """Turns the verifier's verdict on each column of a strip into lines."""
 
-from libc.math cimport atanf, expf, fabsf, logf, sqrtf
+from libc.math cimport M_PI, atanf, cosf, expf, fabsf, hypotf, logf, sinf, sqrtf
 
 from .._tables cimport Band, Frame, frame_of, shift
 from .strip cimport PIXELS_PER_HEIGHT, STRIDE
@@ -16,7 +16,11 @@ cdef enum:
     FIRST_SCRIPT = FIRST_POSE + POSES
     MOST_SCRIPTS = 64
 
+cdef enum:
+    UPRIGHT, UPSIDE_DOWN, STACKED
+
 CHANNELS = TEXT, TOP, BASE, FIRST_POSE, FIRST_SCRIPT
+POSE_ORDER = UPRIGHT, UPSIDE_DOWN, STACKED
 
 # What the verifier has made of one line. A stored model lists these names in this order.
 cdef struct Measures:
@@ -26,7 +30,7 @@ cdef struct Measures:
     float rescale, offset, turn  # How far it lies from the band that was asked about.
     float roughness  # of its edges
     float beyond  # How much like text the columns past its ends are.
-    float pose  # The probability of its pose. This and the rest are filled in by verifier.py.
+    float pose  # The probability of its pose. This and the rest are filled in by `take_poses` and `inherit`.
     float looks  # How often the verifier has seen it.
     float earlier_logit, rank
 
@@ -39,6 +43,10 @@ cdef float TURN_STIFFNESS = 0.05, TAPER_STIFFNESS = 0.05  # heights squared: kee
 cdef float LEAST_HEIGHT = 0.3  # of the strip's band
 cdef float SUREST_LOGIT = 8
 cdef int BEYOND = 5  # columns
+cdef float UPSIDE_DOWN_ODDS = 0.02  # against a sign that is the right way up
+cdef float LEVEL = 0.5  # the cosine of the angle up to which a band plainly runs rightwards or leftwards
+cdef double EARLIER_SHARE = 0.35  # of the look before, in a line's script evidence
+STEEP = 0.7  # the sine of the angle from which a band can be a column of characters
 
 cdef struct Fit:
     float middle, slope, squares
@@ -163,3 +171,48 @@ def trace_lines(
                 end += 1
             left = right + 1
     return tuple([part[:found] for part in result])
+
+
+def take_poses(Band[::1] lines, Measures[::1] measures, const float[:, ::1] poses):
+    """Give each traced line its likeliest pose, and turn it over if it is upside down. Marks the columns."""
+    result = np.zeros(lines.shape[0], np.bool_)
+    cdef unsigned char[::1] vertical = result.view(np.uint8)
+    cdef float upright, upside_down, rightwards, steep = STEEP
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(lines.shape[0]):
+            rightwards = cosf(lines[i].angle)
+            upright = poses[i, UPRIGHT] * (UPSIDE_DOWN_ODDS if rightwards < -LEVEL else 1)
+            upside_down = poses[i, UPSIDE_DOWN] * (UPSIDE_DOWN_ODDS if rightwards > LEVEL else 1)
+            if sinf(lines[i].angle) > steep and poses[i, STACKED] > max(upright, upside_down):
+                measures[i].pose, vertical[i] = poses[i, STACKED], True
+            elif upside_down > upright:
+                measures[i].pose, measures[i].turn = poses[i, UPSIDE_DOWN], M_PI
+                lines[i].angle, lines[i].taper = lines[i].angle + <float>M_PI, -lines[i].taper
+            else:
+                measures[i].pose = poses[i, UPRIGHT]
+    return result
+
+
+def inherit(
+    const Band[::1] lines, Measures[::1] measures, float[:, ::1] scripts, const Py_ssize_t[::1] sources,
+    const Band[::1] strips, const Measures[::1] earlier_measures, const float[:, ::1] earlier_scripts,
+):
+    """Add what was known of each line's strip. A line in a strip's margin is a new one, and inherits nothing."""
+    if earlier_scripts.shape[1] != scripts.shape[1]:
+        raise ValueError("the verifier's output does not fit the scripts")
+    cdef Py_ssize_t i, j, k
+    cdef float distance, same, total, weight = EARLIER_SHARE / (1 - EARLIER_SHARE)
+    with nogil:
+        for i in range(lines.shape[0]):
+            j, total = sources[i], 0
+            distance = hypotf(lines[i].x - strips[j].x, lines[i].y - strips[j].y)
+            same = 2 * distance < max(lines[i].length, strips[j].length)
+            measures[i].looks = same * earlier_measures[j].looks + 1
+            measures[i].rank = same * earlier_measures[j].rank
+            measures[i].earlier_logit = same * earlier_measures[j].logit
+            for k in range(scripts.shape[1]):
+                scripts[i, k] += same * weight * earlier_scripts[j, k]
+                total += scripts[i, k]
+            for k in range(scripts.shape[1]):
+                scripts[i, k] /= total

@@ -10,7 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from ._sample import LAYOUT, sample
-from ._trace_lines import CHANNELS
+from ._trace_lines import CHANNELS, POSE_ORDER
 
 __all__ = ["count_columns", "sample"]
 
@@ -21,7 +21,7 @@ LONGEST = 120  # heights
 # The channels of a verdict: the logit of text; the top and base line, in heights from the middle; and the
 # logits of each pose and each script.
 TEXT, TOP, BASE, FIRST_POSE, FIRST_SCRIPT = CHANNELS
-UPRIGHT, UPSIDE_DOWN, STACKED = range(3)
+UPRIGHT, UPSIDE_DOWN, STACKED = POSE_ORDER
 
 
 def count_columns(bands: np.ndarray, margin: float | np.ndarray) -> np.ndarray:

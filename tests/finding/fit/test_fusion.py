@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_reader.finding.fit._moves import assign_layers
 from edge_reader.finding.fit.energy import OUTLIER, Energy, Labeling
 from edge_reader.finding.fit.fusion import fuse, fuse_in_layers
 from edge_reader.finding.paper.stages import fuse_one_by_one
@@ -113,3 +114,16 @@ def test_two_rows_replace_the_single_best_line_that_covers_both(choose):
     energy = Energy(8, 1.0, labels, blobs, costs, np.full(3, 0.5), np.zeros(3, int), np.zeros(1))
     assert energy.offer_labels[energy.worthwhile()[0]][0] == 0
     assert choose(energy, energy.labeling(), energy.worthwhile(), lambda: False).used.tolist() == [1, 2]
+
+
+@given(seeds, st.integers(1, 5))
+def test_each_line_takes_the_first_layer_in_which_its_blobs_are_free(seed, most):
+    energy, _ = problem(np.random.default_rng(seed), 12, 9, 2, density=0.3)
+    labels, taken = energy.worthwhile(), [set() for _ in range(most)]
+    expected = np.full(len(energy.offer_blobs), -1)
+    for offers in labels:
+        blobs = set(energy.offer_blobs[offers])
+        if free := [layer for layer in range(most) if not blobs & taken[layer]]:
+            expected[offers] = free[0]
+            taken[free[0]] |= blobs
+    assert assign_layers(energy.offer_blobs, energy.blobs, labels, most).tolist() == expected.tolist()

@@ -144,3 +144,14 @@ def test_open_ends_are_closed_only_when_the_budget_stopped_the_search():
 def test_expected_lines_are_verified_before_any_proposal():
     prior = make_bands([600, 50, 0, 100, 20, 0])
     assert run_search(Allowing(45, 0), prior).shortlist[0].tolist() == prior.tolist()
+
+
+def test_a_line_inherits_from_its_strip_and_one_in_the_margin_does_not():
+    asked = Findings.unseen(make_bands([[300, 100, 0, 60, 20, 0]]), np.float32([0.7]), 2)
+    asked.measures["looks"], asked.measures["logit"], asked.scripts[0, 0] = 2, 3, 1
+    column = np.arange(41)
+    network = saying((column >= 14) & (column < 26) | (column >= 34) & (column < 39))
+    found = Verifier(network, 1, BLANK.planes).look(asked, np.int32([41]))
+    known = found.measures[["looks", "earlier_logit", "rank"]].tolist()
+    np.testing.assert_allclose(known, [(3, 3, 0.7), (1, 0, 0)])
+    np.testing.assert_allclose(found.scripts, [(0.35, 0.65), (0, 1)], atol=1e-3)
