@@ -31,8 +31,8 @@ BESIDES_THE_NETWORK = 2
 """A view takes this many times as long as the network does, until views have been timed."""
 CONCLUDING = 24
 """Pixels of a strip's width that take as long as choosing a line's text and explaining it."""
-RETAKES = (Retake(0.95, margin=0.11), Retake(0.75, margin=0.17, stretch=1.25))
-RIVAL_REACH = 6.0
+RETAKES = (Retake(0.85, margin=0.11), Retake(0.5, margin=0.17, stretch=1.25))
+RIVAL_REACH = 4.0
 """Nats by which another turn may be rated lower, and still be tried."""
 TURNING_GAIN = 0.3
 """The line is turned that way if its text is then this much likelier to be right."""
