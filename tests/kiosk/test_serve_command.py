@@ -49,7 +49,7 @@ def test_the_check_refuses_what_the_server_refuses(tmp_path, capsys, setting, ca
 
 def test_a_bad_flag_is_wrong_usage(capsys):
     assert main(["serve", "--language", "fr"]) == 2
-    assert "page.language must be one of en, ko, zh" in capsys.readouterr().err
+    assert "page.language must be one of en, ko, ja, zh" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGHUP])

@@ -258,11 +258,12 @@ def test_a_line_that_cannot_be_read_stops_neither_the_camera_nor_the_others(
 def test_tracks_that_have_ended_are_let_go(detector, save_video):
     video = save_video(noisy([SIGN] * 4 + [255 - SIGN[::-1]] * 4), fps=1)
     gc.collect()
+    of_other_tests = sum(type(each) is Track for each in gc.get_objects())
     with Live(video, detector, loop=True, on_sighting=lambda _: None) as live:
         for frame in live:
             if frame.number == 50:
                 assert frame.result.lines[0].track > 10
-                assert sum(isinstance(each, Track) for each in gc.get_objects()) <= 8
+                assert sum(type(each) is Track for each in gc.get_objects()) <= of_other_tests + 8
                 break
 
 

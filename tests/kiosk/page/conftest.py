@@ -27,7 +27,7 @@ FIREFOX_PREFERENCES = {
 SIGNS = [["2번 출구", "Exit 2", "2号出口"], ["お手洗い", "<img src=x onerror=alert(1)>"]]
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def driver():
     playwright = pytest.importorskip("playwright.sync_api")
     playwright.expect.set_options(timeout=PATIENCE_MS)
@@ -35,7 +35,7 @@ def driver():
         yield driver
 
 
-@pytest.fixture(scope="package", params=["chromium", "firefox-esr"])
+@pytest.fixture(scope="module", params=["chromium", "firefox-esr"])
 def browser(request, driver, tmp_path_factory):
     if (program := shutil.which(request.param)) is None:
         pytest.skip(f"needs {request.param}")
