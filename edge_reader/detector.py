@@ -30,6 +30,8 @@ READING_SHARE = 0.35
 """Of a budget is kept for reading, which also gets what finding leaves."""
 GROUPING_SHARE = 0.12
 """Without reading, this much is kept for grouping the lines into signs."""
+EXPLAINING_SHARE = 0.06
+"""Reading stops this much early, for the lines to be put in order and explained."""
 
 
 def _takes(options: Callable[P, object]) -> Callable[[Any], Callable[Concatenate[Any, P], None]]:
@@ -104,7 +106,7 @@ class Detector:
         """The clock of one picture, and the time by which it must be read."""
         if not (self.reader and self.budget_ms):
             return self.finder.start(spent_ms + GROUPING_SHARE * (self.budget_ms or 0)), math.inf
-        until = time.perf_counter() + SAFETY * (self.budget_ms - spent_ms) / 1e3
+        until = time.perf_counter() + (SAFETY - EXPLAINING_SHARE) * (self.budget_ms - spent_ms) / 1e3
         return self.finder.start(spent_ms + READING_SHARE * self.budget_ms), until
 
     def _after_finding(
