@@ -56,6 +56,8 @@ class ScriptInfo:
     """Debian's packages of such fonts."""
     square: bool = False
     """Its characters fill squares, so they are often stacked, spaced out or set alone."""
+    fewest_characters: int = 20
+    """A recogniser that knows fewer does not read the script. Every dictionary has a few strays."""
     unicode_words: tuple[str, ...] = ()
     """The Unicode names of its letters start with one of these words, or with the script's own name."""
     aliases: tuple[str, ...] = ()
@@ -91,6 +93,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         language="ko",
         font_packages="fonts-noto-cjk fonts-nanum fonts-nanum-extra fonts-woowa-bm fonts-baekmuk",
         square=True,
+        fewest_characters=500,
     ),
     "han": ScriptInfo(
         "Chinese",
@@ -102,6 +105,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         font_packages="fonts-noto-cjk fonts-wqy-microhei fonts-arphic-ukai fonts-arphic-uming "
         "fonts-lxgw-wenkai",
         square=True,
+        fewest_characters=500,
         unicode_words=("cjk",),
     ),
     "digit": ScriptInfo(
@@ -112,6 +116,7 @@ SCRIPTS: dict[str, ScriptInfo] = {
         sample="#",
         language="en",
         font_packages=_LATIN_FONTS,
+        fewest_characters=10,
         aliases=("digits",),
     ),
     "kana": ScriptInfo(

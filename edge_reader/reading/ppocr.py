@@ -14,14 +14,11 @@ import numpy as np
 import onnxruntime
 
 from ..errors import ReaderError, SettingsError
-from ..scripts import script_of_character
+from ..scripts import info_of, script_of_character
 from .evidence import NOTHING, Text
 
 HEIGHT = 48  # pixels, where the model leaves it open; PP-OCRv3 and later train at this
 NARROWEST, WIDEST = 2, 80  # input heights
-# Every dictionary has a few stray characters of other scripts.
-FEWEST_CHARACTERS = {"digit": 10, "han": 500, "hangul": 500}
-FEWEST_LETTERS = 20
 
 
 class SecondReader:
@@ -54,7 +51,7 @@ class SecondReader:
         self.scripts = {
             script
             for script, count in counts.items()
-            if script and count >= FEWEST_CHARACTERS.get(script, FEWEST_LETTERS)
+            if script and count >= info_of(script).fewest_characters
         }
         """Those that the dictionary covers."""
 
