@@ -18,6 +18,7 @@ from .leads import SMALL
 
 LEAST_GAIN = 2.2  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
+MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
 # In pixels of the working picture.
 MARGIN = np.array([52, 36])  # around a lead, for the rest of its sign
@@ -53,7 +54,9 @@ def look_closer(
         return [whole.around(quad, unit * MARGIN) for quad in quads]
 
     waiting, found = plan(around(leads), room), lines
-    while waiting:
+    for _ in range(MOST_WINDOWS):
+        if not waiting:
+            break
         window = waiting.pop(0)
         width, height = (max(round(scale * side), 1) for side in window.size)
         if not meter.has_time_for(width * height):
@@ -78,7 +81,8 @@ def plan(wanted: Iterable[Window], room: float) -> list[Window]:
         while met := [other for other in others if other.meets(window)]:
             place = min(place, windows.index(met[0]))
             others, window = [other for other in others if other is not met[0]], window | met[0]
-        if window.area and window.area + sum(other.area for other in others) <= room:
+        fits = window.area + sum(other.area for other in others) <= room and len(others) < MOST_WINDOWS
+        if window.area and fits:
             windows = [*others[:place], window, *others[place:]]
     return windows
 

@@ -17,7 +17,7 @@ from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.placement import Window
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.zoom.leads import find_spots
-from edge_reader.finding.zoom.windows import look_closer, merge, plan
+from edge_reader.finding.zoom.windows import MOST_WINDOWS, look_closer, merge, plan
 from edge_reader.images import Picture
 
 SIGN = cv2.imread(str(PICTURE))
@@ -91,7 +91,10 @@ def test_thin_strokes_make_a_spot_where_they_are_and_an_edge_makes_none():
 boxes = st.tuples(st.integers(0, 60), st.integers(0, 60), st.integers(0, 30), st.integers(0, 30))
 
 
-@given(st.lists(boxes.map(lambda b: Window(b[0], b[1], b[0] + b[2], b[1] + b[3]))), st.integers(0, 9000))
+@given(
+    st.lists(boxes.map(lambda b: Window(b[0], b[1], b[0] + b[2], b[1] + b[3])), max_size=MOST_WINDOWS),
+    st.integers(0, 9000),
+)
 def test_planned_windows_are_apart_and_fit_the_room_and_the_best_lead_comes_first(wanted, room):
     windows = plan(wanted, room)
     assert sum(window.area for window in windows) <= room
@@ -126,3 +129,10 @@ def test_a_line_that_a_window_cuts_is_followed_or_left_out_but_never_given_in_pa
     lead = np.array([line_at(1000, 500, 1060, 530).quad])
     lines = look_closer(picture, (), lead, 6.25, effort, Meter(), search)
     assert lines == ((line_at(1000, 500, 1800, 530),) if is_found else ())
+
+
+def test_a_thin_strip_with_leads_all_along_gets_a_bounded_number_of_windows():
+    picture, searched = Picture(np.zeros((8, 200_000), np.uint8), 200_000, 8), []
+    leads = np.array([line_at(x, 0, x + 20, 8).quad for x in range(0, 200_000, 1000)])
+    look_closer(picture, (), leads, 3, BALANCED, Meter(), lambda window, _: searched.append(window) or ())
+    assert len(searched) == MOST_WINDOWS
