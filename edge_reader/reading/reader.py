@@ -24,7 +24,8 @@ from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
 RUBBISH, RUBBISH_EACH = 0.04, 0.6
-"""A text is not given if it is less likely than this to be right, both as a whole and for each character."""
+"""A text is not given if it is less likely than this to be right, both as a whole and for each character.
+Nor is a doubtful one, where the strip looks like no text at all."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 BESIDES_THE_NETWORK = 2
@@ -135,7 +136,9 @@ class Reader:
         text = NOTHING if evidence.is_foreign else best or evidence.best
         if self._second and evidence.opinion:
             text = self._second.settle(evidence, text, evidence.opinion)
-        text = text if text.score >= min(RUBBISH, RUBBISH_EACH ** len(plain(text.text))) else NOTHING
+        least = min(RUBBISH, RUBBISH_EACH ** len(plain(text.text)))
+        if text.score < (DOUBTFUL if evidence.kinds.argmax() == Kind.NOT_TEXT else least):
+            text = NOTHING
         is_nameless = evidence.is_foreign and line.script in READ_SCRIPTS
         script = script_of_text(text.text) or (Script.OTHER if is_nameless else line.script)
         if self._scripts is not None and script not in self._scripts:
