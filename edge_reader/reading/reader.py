@@ -23,7 +23,7 @@ from .pace import FIXED_COST, Pace
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
-RUBBISH, RUBBISH_EACH = 0.04, 0.6
+RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
 Nor is a doubtful one, where the strip looks like no text at all."""
 LEAST_WIDTH = 400
