@@ -34,7 +34,9 @@ class BrightText:
     def detect(self, pixels, *, prior=(), **_):
         self.priors.append(prior)
         pixels = getattr(pixels, "pixels", pixels)
-        ink = cv2.morphologyEx(cv2.inRange(pixels[..., 1], 135, 255), cv2.MORPH_CLOSE, np.ones((3, 35)))
+        # Without room at the sides, closing would draw out ink near the frame's edge as far as the edge.
+        bright = np.pad(cv2.inRange(pixels[..., 1], 135, 255), ((0, 0), (35, 35)))
+        ink = cv2.morphologyEx(bright, cv2.MORPH_CLOSE, np.ones((3, 35)))[:, 35:-35]
         boxes = map(cv2.boundingRect, cv2.findContours(ink, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0])
         lines = [
             Line(as_quad([(x, y), (x + w, y), (x + w, y + h), (x, y + h)]), Script.LATIN, 0.99)

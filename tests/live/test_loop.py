@@ -75,7 +75,9 @@ def test_the_sharpest_crop_is_reported_after_the_focus_has_hunted(sign, film, sa
         (sighting,) = sightings
         return cv2.Laplacian(sighting.crop, cv2.CV_32F).std()
 
-    assert crop_of([7] * 20 + [5, 3, 1, 3, 5] + [7] * 5) == pytest.approx(crop_of([1] * 5), rel=0.15)
+    # A look that is very unlike the track's must hold for a moment before it is taken for the same line.
+    hunt = [7] * 20 + [5, 3] + [1] * 6 + [3, 5] + [7] * 5
+    assert crop_of(hunt) == pytest.approx(crop_of([1] * 5), rel=0.15)
 
 
 def test_a_line_that_slides_into_view_is_reported_whole(sign, film, save_video, bright_text):
