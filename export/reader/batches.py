@@ -18,7 +18,7 @@ from .photos import Photos, show
 from .texts import LANGUAGES, Texts
 
 ROWS, WIDTH = 4, 2560
-SHARES = {"row": 61, "photo": 21, "unstacked": 5.5, "column": 5, "other": 4.5, "symbols": 1, "background": 2}
+SHARES = {"row": 62, "photo": 19, "unstacked": 6.5, "column": 5.5, "other": 4, "symbols": 1, "background": 2}
 OVERTURNED = {Kind.ROW: 0.045, Kind.COLUMN: 0.35}
 LONGEST_TEXT = {"en": 18}
 LONGEST_SQUARE_TEXT = 11

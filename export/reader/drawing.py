@@ -215,6 +215,11 @@ def _paint(rng: Random, ink: np.ndarray, backgrounds: Sequence[np.ndarray], is_i
         board += cv2.GaussianBlur(_coarse(ink), (0, 0), rng.uniform(1, 3.5)) * rng.uniform(0.4, 1.3)
     lay(ink, colour)
 
+    if rng.random() < 0.09:  # Glare washes out a part of the line, or its paint has faded there.
+        distance = (np.arange(shape[1], dtype=np.float32) - rng.randrange(shape[1])) / log_uniform(
+            rng, 15, 90
+        )
+        board += rng.uniform(0.45, 0.85) * np.exp(-distance * distance) * (rng.uniform(-0.6, 1.6) - board)
     if rng.random() < 0.05:  # A rolling shutter's bands, or the slats of a shutter.
         rows = np.arange(HEIGHT, dtype=np.float32)[:, None] / log_uniform(rng, 4, 36) + rng.random()
         board = (board + rng.uniform(0, 0.4)) * np.where(

@@ -15,6 +15,7 @@ from ..synth.chance import log_uniform
 from ..synth.fonts import (
     BOLD,
     EM,
+    FAMILY_DISCOUNT,
     KOREAN_MAKERS,
     LIGHT,
     NOT_FOR_TEXT,
@@ -31,7 +32,6 @@ from ..synth.words import OTHER_SCRIPTS, OTHER_SHARES, OtherWords, looks_latin
 SAMPLES = {"en": "Rag1", "ko": "한글", "ja": "あア駅", "zh-Hans": "车门饭", "zh-Hant": "臺灣醫"}
 """A font writes a language if it has these."""
 REGIONS = {"en": "JP", "ko": "KR", "ja": "JP", "zh-Hans": "SC", "zh-Hant": "TC"}
-CAPITALS_ONLY = re.compile(r"Bebas|Beteckna")
 PLAIN = re.compile(r"Sans|Gothic|Hei|Dotum|Gulim|Square|Roboto|M PLUS|Motoya|Headline|Graphic|DIN")
 SYMBOLS = "←↑→↓↖↗↘↙⇐⇒⇦⇨➔➜▲▶▼◀●■◆★☆☎☏✆✈♥♠♣✔✚☞☺♨♿☕✂✉❖✿❄⚠☀♪⚫⬅⬆⬇"
 FULL_WIDTH = str.maketrans("(),:!?·~", "（），：！？・〜")
@@ -81,7 +81,7 @@ def _faces(language: str) -> tuple[list[Face], list[float]]:
             * by_design
             * borrowed
             * (0.3 if face.slanted else 1)
-            / families.count(face.family) ** 0.6
+            / families.count(face.family) ** FAMILY_DISCOUNT
         )
 
     return faces, list(accumulate(map(popularity, faces)))
@@ -116,10 +116,10 @@ def _scaled(drawn: Glyph, wide: float, high: float) -> Glyph:
 def set_row(rng: Random, text: str, language: str) -> Lettering | None:
     """None if the fonts that were drawn lack a character."""
     is_number = not text.strip("0123456789.:- ")
-    face = (is_number and rng.random() < 0.25 and choose_face(rng, "segments")) or choose_face(rng, language)
+    face = (is_number and rng.random() < 0.33 and choose_face(rng, "segments")) or choose_face(rng, language)
     assert face
     latin = face if language == "en" or rng.random() < 0.5 else choose_face(rng, "en") or face
-    if CAPITALS_ONLY.search(latin.family):
+    if latin.has_only_capitals:
         text = text.upper()
     forms = text.translate(FULL_WIDTH) if language[:2] in ("zh", "ja") and rng.random() < 0.6 else text
     is_spread = rng.random() < 0.09 and len(text) < 8
@@ -130,8 +130,8 @@ def set_row(rng: Random, text: str, language: str) -> Lettering | None:
     )
     space = EM * log_uniform(rng, 0.19, 0.5) + max(tracking, 0) * 0.6
     is_kerned = language != "en" and rng.random() < 0.3  # Sign makers set characters by their ink.
-    unrest = rng.uniform(0.03, 0.14) if rng.random() < 0.14 else 0
-    change_at, changed = rng.randrange(len(text)) if rng.random() < 0.14 else -1, rng.uniform(0.6, 0.9)
+    unrest = rng.uniform(0.03, 0.18) if rng.random() < 0.17 else 0
+    change_at, changed = rng.randrange(len(text)) if rng.random() < 0.14 else -1, rng.uniform(0.5, 0.9)
     is_small, changes_size = change_at > 0 and rng.random() < 0.4, change_at > 0
 
     placed: list[Placed] = []
@@ -179,7 +179,7 @@ def set_column(rng: Random, text: str, language: str) -> Lettering | None:
         EM * rng.choice((0.06, 0.1, rng.uniform(0, 0.3), rng.uniform(0, 0.9))),
     )
     assert face
-    least_cell, squash = rng.choice((0.4, 0.85, 0.9)) * EM, rng.choice((1, 1, rng.uniform(0.65, 1.15)))
+    least_cell, squash = rng.choice((0.4, 0.85, 0.9)) * EM, rng.choice((1, rng.uniform(0.6, 1.15)))
     placed, centres, pen = [], [], 0.0
     for character in text:
         if (drawn := glyph(face, character)) is None:

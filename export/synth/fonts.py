@@ -20,6 +20,10 @@ EM = 64
 """Pixels to the em at which every glyph is drawn, once, to be scaled later."""
 LIGHT, BOLD = 55, 150
 """On fontconfig's scale of weights, where regular is 80."""
+FAMILY_DISCOUNT = 0.6
+"""A face is chosen less often by this power of its family's size, so that no large family fills the signs."""
+TALLEST_LOWER_CASE = 0.86
+"""The height of an o, over that of a d."""
 NOT_FOR_TEXT = re.compile(
     r"Symbols|D050000L|Keyboard|Math|DSEG|Initials|Sousyo|Mono CJK|UnJamo|unifur"
     r"|Yetgul|YetHangul|Code|-ex|Sharp|Roadgeek.*(Arrows|Icons)|HK|MBE|Hei Mono|Kai Mono"
@@ -64,6 +68,12 @@ class Face:
         ranges = (part.split("-") for part in self.charset.split())
         return np.array([(int(ends[0], 16), int(ends[-1], 16) + 1) for ends in ranges]).ravel()
 
+    @cached_property
+    def has_only_capitals(self) -> bool:
+        """Whether it draws lower case as capitals, large or small."""
+        short, tall = glyph(self, "o"), glyph(self, "d")
+        return bool(short and tall and len(short.ink) > TALLEST_LOWER_CASE * len(tall.ink))
+
     def covers(self, character: str) -> bool:
         return bisect_right(self._range_edges, ord(character)) % 2 == 1
 
@@ -107,8 +117,11 @@ def find_faces(pattern: str) -> dict[Face, float]:
         for path, index, family, weight, slant, charset in rows
     ]
     # The faces of one file are regional forms of one design, so together they count once.
-    in_file = Counter(face.path for face in faces)
-    return {face: _popularity(face) / in_file[face.path] for face in faces}
+    in_file, in_family = Counter(face.path for face in faces), Counter(face.family for face in faces)
+    return {
+        face: _popularity(face) / in_file[face.path] / in_family[face.family] ** FAMILY_DISCOUNT
+        for face in faces
+    }
 
 
 def _popularity(face: Face) -> float:

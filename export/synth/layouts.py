@@ -66,6 +66,31 @@ def spaced(writer: Writer) -> Design:
     return stack([line, caption][:: rng.choice((1, 1, -1))], rng.uniform(0.25, 0.7), MIDDLE)
 
 
+def tiled(writer: Writer) -> Design:
+    """Each character has a tile or a disc of its own, and together they are one line."""
+    rng = writer.rng
+    script = writer.square_script()
+    writer.plain = True
+    line = writer.line(script, words=2, longest=rng.randint(3, 6), spacing=rng.uniform(0.5, 1.1))
+    if not (script.square and all(character > "\u3000" for character in line.lines[0].text)):
+        return line
+    count = len(line.lines[0].text)
+    pitch = (line.width - line.height) / (count - 1)
+    side, solid = pitch * rng.uniform(0.85, 0.97), rng.random() < 0.75
+    tile = shape(surround(rng, round_=side > 1.35 and rng.random() < 0.6, solid=solid), side, side)
+    return inside(row([tile] * count, pitch - side), line, solid=solid)
+
+
+def captioned(writer: Writer) -> Design:
+    """A large name with small print so close above or below it that the two look like one line."""
+    rng = writer.rng
+    name = writer.line(writer.script(unlike=[DIGIT]), 1.5, longest=rng.randint(4, 9))
+    caption = writer.line(writer.script(), words=4, longest=rng.randint(8, 22))
+    caption = caption.scaled(name.height / caption.height / rng.uniform(1.8, 3.6))
+    gap = name.height * log_uniform(rng, 0.04, 0.2)
+    return stack([name, caption][:: rng.choice((1, 1, -1))], gap, _alignment(rng))
+
+
 def fields(writer: Writer) -> Design:
     """Two or three columns far apart, each of one line or several."""
     rng = writer.rng
@@ -238,6 +263,8 @@ PRINTED: dict[Layout, float] = {
     single: 10,
     side_by_side: 13,
     spaced: 10,
+    tiled: 2.5,
+    captioned: 6,
     fields: 9,
     lone_digit: 10,
     lone_character: 2.5,

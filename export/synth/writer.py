@@ -27,7 +27,7 @@ log = logging.getLogger(__name__)
 ATTEMPTS = 200
 WIDEST_SPACING = 1.7
 """Character widths between the characters of one line, at most."""
-BRUSHES = re.compile("Brush|Kouzan|Kai\\b|Gungseo|Pen\\b|Kaushan|Yuji")
+BRUSHES = re.compile("Brush|Kouzan|Kai\\b|Gungseo|Pen\\b|Kaushan|Yuji|Dokdo|Potta|Ma Shan|Zhi Mang")
 BRUSH_SHARE, HOLLOW_SHARE = 0.13, 0.06  # of the styles
 NUMBERED_SHARE, LATIN_SHARE, ENDING_SHARE = 0.1, 0.05, 0.35  # of the phrases, and the last of the words
 SHORT_NUMBERS = Numbers(("N", "N", "N#", "N#", "N##", "N-N", "N###"))

@@ -26,7 +26,7 @@ from .verifier_net import Muon, Verifier
 
 log = logging.getLogger(__name__)
 
-LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.15, "script": 0.25}
+LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.15, "script": 0.4}
 # The weight of errors along a line: in its middle, then in its height.
 ALONG_EXACT, ALONG_RECTANGLE = torch.tensor([[2.0], [4.0]]), torch.tensor([[0.7], [0.1]])
 EDGE_TOLERANCE = 0.01  # heights, under which an edge's error counts by its square
