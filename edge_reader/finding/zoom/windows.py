@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
 
 import cv2
 import numpy as np
@@ -68,7 +67,7 @@ def look_closer(
         found = merge(found, whole_lines, window, unit * SMALL)
         # Half a line would read as a wrong text. It is left out, and is a lead for a window of its own.
         parts = [line for line, cut in zip(seen, is_cut, strict=True) if cut]
-        unknown = [np.array(part.quad) for part in parts if not any(_are_rivals(part, f) for f in found)]
+        unknown = _quads_of(parts)[~_rivals(parts, found).any(1)]
         waiting = plan(around(unknown) + waiting, room)
     return lines if found == lines else in_reading_order(found)
 
@@ -89,12 +88,15 @@ def plan(wanted: Iterable[Window], room: float) -> list[Window]:
 
 def merge(known: Sequence[Line], closer: Sequence[Line], window: Window, small: float) -> tuple[Line, ...]:
     """A line from the window replaces its rivals, unless one is higher than `small` or leaves the window."""
-    weak = [line for line in known if _thickness(line) < small and window.holds(np.array(line.quad))]
-    rivals = [(new, old) for new, old in product(closer, known) if _are_rivals(new, old)]
-    beaten = {new for new, old in rivals if old not in weak}
-    beaten |= {old for new, old in rivals if new not in beaten}
-    kept = [line for line in known if line not in weak or line not in beaten]
-    return (*kept, *(line for line in closer if line not in beaten))
+    rivals = _rivals(closer, known)
+    strong = [
+        old
+        for old in np.flatnonzero(rivals.any(0)).tolist()
+        if _thickness(known[old]) >= small or not window.holds(np.array(known[old].quad))
+    ]
+    taken = np.flatnonzero(~rivals[:, strong].any(1)).tolist()
+    kept = np.flatnonzero(~rivals[taken].any(0)).tolist()
+    return (*(known[old] for old in kept), *(closer[new] for new in taken))
 
 
 def _leaves(line: Line, window: Window, whole: Window, near: float) -> bool:
@@ -106,6 +108,15 @@ def _thickness(line: Line) -> float:
     return min(cv2.minAreaRect(np.array(line.quad, np.float32))[1])
 
 
-def _are_rivals(first: Line, second: Line) -> bool:
-    a, b = np.array([first.quad, second.quad], np.float32)
-    return cv2.intersectConvexConvex(a, b)[0] > RIVAL * min(cv2.contourArea(a), cv2.contourArea(b))
+def _quads_of(lines: Sequence[Line]) -> np.ndarray:
+    return np.array([line.quad for line in lines], np.float32).reshape(-1, 4, 2)
+
+
+def _rivals(first: Sequence[Line], second: Sequence[Line]) -> np.ndarray:
+    """(first, second) bool. Only the few pairs whose upright boxes meet have their overlap measured."""
+    a, b = _quads_of(first), _quads_of(second)
+    rivals = ((a.min(1)[:, None] < b.max(1)) & (b.min(1) < a.max(1)[:, None])).all(2)
+    for i, j in np.argwhere(rivals):
+        smaller = min(cv2.contourArea(a[i]), cv2.contourArea(b[j]))
+        rivals[i, j] = cv2.intersectConvexConvex(a[i], b[j])[0] > RIVAL * smaller
+    return rivals

@@ -69,6 +69,7 @@ def test_a_small_line_from_the_last_frame_is_a_lead():
     finder = Finder(effort=replace(BALANCED, most_probes=0, least_rank=2))
     prior = Finder().detect(pixels).lines
     assert_has(prior, quads)
+    assert not finder.detect(pixels).lines
     assert_has(finder.detect(pixels, prior=prior).lines, quads)
 
 
@@ -115,6 +116,18 @@ def test_a_closer_line_replaces_only_a_small_rival_that_the_window_shows_whole()
     ]
     merged = merge([small, large, leaving], closer, Window(0, 0, 100, 100), 15)
     assert set(merged) == {large, leaving, closer[0], closer[3]}
+
+
+def test_a_line_that_two_windows_show_alike_is_kept_once():
+    line, window = line_at(10, 10, 90, 20), Window(0, 0, 100, 100)
+    assert merge([line], [replace(line)], window, 15) == (line,)
+
+
+def test_slanted_lines_whose_boxes_overlap_are_no_rivals():
+    upper, lower = (
+        Line(((10, y), (90, y + 50), (90, y + 58), (10, y + 8)), Script.LATIN, 0.9) for y in (10, 22)
+    )
+    assert merge([upper], [lower], Window(0, 0, 100, 100), 15) == (upper, lower)
 
 
 @pytest.mark.parametrize(("zoom_area", "is_found"), [(10**6, True), (150_000, False)])
