@@ -19,6 +19,7 @@ from edge_reader.scripts import script_of_label
 from ..train.recipe import RECIPES, TUNING_STEPS
 
 MOST_SCRIPTS = 32
+MOST_SEED = 2**32 - 1  # scikit-learn takes no larger one.
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--steps", type=int, metavar="N", help=steps)
     base = parser.add_mutually_exclusive_group().add_argument
     base("--from", dest="base", metavar="DIR", help="go on from this model, or from `bundled`")
-    base("--verifier-from", type=Path, metavar="DIR", help="keep this model's verifier, and train the rest")
+    base("--verifier-from", metavar="DIR", help="keep this model's verifier, and train the rest")
     add(
         "--signs",
         type=int,
@@ -66,6 +67,8 @@ def run(args: argparse.Namespace) -> int:
     for name, value in given.items():
         if value < (least := int(name in ("trees", "limit", "jobs"))):
             raise SettingsError(f"--{name} is {value}; it must be {least} or more")
+    if args.seed > MOST_SEED:
+        raise SettingsError(f"--seed is {args.seed}; it must be {MOST_SEED} or less")
     scripts = None
     if args.scripts is not None:
         scripts = tuple(dict.fromkeys(str(script_of_label(name) or name.lower()) for name in args.scripts))
@@ -75,14 +78,19 @@ def run(args: argparse.Namespace) -> int:
         for name in args.features or [""]:
             look_up("a feature group", name, GROUPS)
         given["groups"] = tuple(dict.fromkeys(args.features))
-    base = args.verifier_from
+    if args.verifier_from is not None and (args.method != "default" or args.steps is not None):
+        raise SettingsError(
+            "--verifier-from keeps the model's verifier as it is, so it does not go with "
+            "--method paper or --steps"
+        )
+    if args.method == "paper" and args.steps:
+        raise SettingsError("--method paper has no verifier, so it does not go with --steps")
     if args.base is not None:
         if args.method != "default" or given.keys() & {"trees", "groups"} or args.steps == 0:
             raise SettingsError(
                 "--from keeps the model's trees and trains its verifier, so it does not go with "
                 "--method paper, --trees, --features or --steps 0"
             )
-        base = BUNDLED / "default" if args.base == "bundled" else Path(args.base)
         given.setdefault("steps", TUNING_STEPS)
     elif args.signs is not None:
         raise SettingsError("--signs goes with --from; otherwise draw a folder of them with `synth`")
@@ -92,6 +100,13 @@ def run(args: argparse.Namespace) -> int:
     if not sys.stderr.isatty():  # The bars are off, so the log shows the progress.
         logging.getLogger("edge_reader_export.train").setLevel(logging.INFO)
     recipe, verifier_only = replace(RECIPES[args.method], **given), args.verifier_from is not None
+    base = _model_folder(args.verifier_from if verifier_only else args.base)
     train(Run(args.folders, args.out, recipe, scripts, base, verifier_only, args.even_if_worse))
     print(f"Wrote {args.out}. Use it with: edge-reader detect --model {args.out} PICTURE", file=sys.stderr)
     return 0
+
+
+def _model_folder(name: str | None) -> Path | None:
+    if name is None:
+        return None
+    return BUNDLED / "default" if name == "bundled" else Path(name)

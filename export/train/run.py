@@ -26,6 +26,8 @@ from .views import HELD_OUT_EVERY, load_views
 log = logging.getLogger(__name__)
 
 SYNTHETIC = "synthetic signs"
+SIGNS_FOLDER = ".signs"
+"""In the checkpoint. It is hidden, since that may lie among the user's photos and would be read with them."""
 SIGNS_SEED = 1_000_000
 """Added to the seed of the signs that are mixed in, so that they are not those that the base learnt from."""
 
@@ -74,10 +76,12 @@ def _train_and_write(
     run: Run, base: Base | None, samples: list[list[Sample]], checkpoint: Checkpoint
 ) -> None:
     recipe, names = run.recipe, [folder.resolve().name for folder in run.folders]
-    if run.is_tuning and (signs := _draw_signs(checkpoint.folder / "signs", recipe)):
-        samples, names = [*samples, signs], [*names, SYNTHETIC]
+    if run.is_tuning and (signs := _draw_signs(checkpoint.folder / SIGNS_FOLDER, recipe)):
+        samples, names = [*samples, *rename_unknown([signs], recipe.scripts)], [*names, SYNTHETIC]
     parts = [split_off_tests(found) if base else (found, []) for found in samples]
     taught = [found for found, _ in parts]
+    # The base is measured first, so that a broken test picture stops the run before the training.
+    before = [measure(base.model, tests) for _, tests in parts] if base else []
     views = load_views(taught, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
     if base and run.is_tuning:
         model, networks = tune_model(views, recipe, checkpoint, base)
@@ -88,16 +92,17 @@ def _train_and_write(
     if base:
         provenance["from"] = base.folder.resolve().name
         standings = [
-            Standing(name, measure(base.model, tests), measure(model, tests), index >= len(run.folders))
+            Standing(name, before[index], measure(model, tests), index >= len(run.folders))
             for index, (name, (_, tests)) in enumerate(zip(names, parts, strict=True))
             if tests
         ]
         print(table_of(standings))
         if (losses := "; ".join(losses_of(standings))) and not run.even_if_worse:
-            cure = "Add pictures" if run.is_tuning else "Use --from, which keeps what the model knew"
+            cure = "add pictures" if run.is_tuning else "use --from, which keeps what the model knew"
             raise ModelError(
-                f"{run.out} was not written, as it is worse than {base.folder}: {losses}. {cure}, or add "
-                f"--even-if-worse to the same command, which goes on from {checkpoint.folder}"
+                f"{run.out} was not written, as it is worse than {base.folder}: {losses}. To write it "
+                f"anyway, add --even-if-worse to the same command, which goes on from {checkpoint.folder}. "
+                f"Otherwise remove that folder, and {cure}"
             )
     write_model(run.out, model, networks, provenance)
 

@@ -8,9 +8,9 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from edge_reader.errors import LabelError
-from edge_reader.scripts import SCRIPTS, Script
+from edge_reader.scripts import SCRIPTS, Script, script_of_text
 
-from ..labels import Sample
+from ..labels import Label, Sample
 from .recipe import FIRST_SCRIPTS
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,10 @@ def check_taught(scripts: Sequence[str], taught: Collection[str]) -> None:
 
 
 def rename_unknown(folders: Sequence[Sequence[Sample]], scripts: Sequence[str]) -> list[list[Sample]]:
-    """A label in a script that the model lacks becomes `other`, or text of no one script."""
+    """A label in a script that the model lacks becomes `other`, or text of no one script.
+
+    One that is labelled `other`, as synthetic Greek is, takes the script of its text if the model has that.
+    """
     renamed: dict[str | None, str | None] = {}
     for name, count in scripts_of([sample for samples in folders for sample in samples]).items():
         if name not in scripts:
@@ -62,8 +65,14 @@ def rename_unknown(folders: Sequence[Sequence[Sample]], scripts: Sequence[str]) 
                 "`other`" if renamed[name] else "text of no script",
             )
 
+    further = {name for name in scripts if is_other(name)}
+
+    def script_for(label: Label) -> str | None:
+        if label.script == "other" and (written := script_of_text(label.text)) in further:
+            return written
+        return renamed.get(label.script, label.script)
+
     def rename(sample: Sample) -> Sample:
-        labels = [replace(label, script=renamed.get(label.script, label.script)) for label in sample.labels]
-        return replace(sample, labels=labels)
+        return replace(sample, labels=[replace(label, script=script_for(label)) for label in sample.labels])
 
     return [list(map(rename, samples)) for samples in folders]

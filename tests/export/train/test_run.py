@@ -8,7 +8,6 @@ import pytest
 from edge_reader import Detector
 from edge_reader.cli import main as edge_reader
 from edge_reader.demo import PICTURE
-from edge_reader.finding.model import BUNDLED
 from edge_reader_export.cli import main
 
 pytest.importorskip("torch")
@@ -86,13 +85,17 @@ def test_a_run_that_is_stopped_goes_on_to_the_model_that_its_seed_gives(signs, t
     [
         (["--trees", "0"], "--trees is 0"),
         (["--steps", "-1"], "--steps is -1"),
+        (["--seed", str(2**32)], "--seed is 4294967296"),
+        (["--verifier-from", "bundled", "--steps", "0"], "--verifier-from keeps"),
+        (["--verifier-from", "bundled", "--method", "paper"], "--verifier-from keeps"),
+        (["--method", "paper", "--steps", "5"], "has no verifier"),
         (["--features", "sift"], "sift"),
         (["--scripts", "latin,no good"], "--scripts takes"),
         (["--scripts", "latin,greek", "--limit", "10"], "no greek labels"),
         (["--from", "bundled"], "does not go with"),
         (["--signs", "5"], "--signs goes with --from"),
         (["--limit", "3"], "10 or more"),
-        (["--verifier-from", str(BUNDLED / "default")], "no verifier for the scripts"),
+        (["--verifier-from", "bundled"], "no verifier for the scripts"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_nothing(signs, tmp_path, capsys, words, cause):

@@ -21,3 +21,9 @@ def test_every_script_that_the_model_lacks_is_reported(caplog):
     ((sample,),) = rename_unknown([[Sample(Path("a.jpg"), labels)]], ("latin", "other"))
     assert [label.script for label in sample.labels] == ["latin", "other", "other", None, None, None]
     assert [record.args[:2] for record in caplog.records] == [("thai", 2), ("koraen", 1), ("han", 1)]
+
+
+def test_a_line_labelled_other_teaches_its_own_script_if_the_model_has_that():
+    labels = [Label(np.zeros((4, 2)), "other", text) for text in ("Έξοδος 2", "Выход", "", "Exit")]
+    ((sample,),) = rename_unknown([[Sample(Path("a.jpg"), labels)]], ("latin", "other", "greek"))
+    assert [label.script for label in sample.labels] == ["greek", "other", "other", "other"]

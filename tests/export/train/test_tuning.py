@@ -1,6 +1,7 @@
 """Going on from the bundled model, whose verifier has 8-bit weights."""
 
 import json
+import shutil
 from collections import Counter
 from dataclasses import replace
 
@@ -19,7 +20,7 @@ from edge_reader.finding.verify import strips
 from edge_reader_export.cli import main
 from edge_reader_export.labels import read_folder
 from edge_reader_export.scoring import Tally
-from edge_reader_export.train import examples, verifier
+from edge_reader_export.train import examples, run, verifier
 from edge_reader_export.train.comparison import Standing, losses_of, split_off_tests
 from edge_reader_export.train.folder import Base
 from edge_reader_export.train.ranker import proposals_of
@@ -71,7 +72,7 @@ def test_a_restored_verifier_says_what_the_stored_one_does_also_while_it_trains(
 
 
 def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
-    photos, tmp_path, capsys, monkeypatch
+    photos, view, tmp_path, capsys, monkeypatch
 ):
     monkeypatch.setattr(verifier, "CALIBRATION_BATCHES", 2)
     monkeypatch.setattr(examples, "VIEWS_AT_ONCE", 20)
@@ -88,6 +89,20 @@ def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
     assert [line.script for line in detector.detect(PICTURE).lines] == [
         line.script for line in Detector(read=False).detect(PICTURE).lines
     ]
+    # Training can go on from it in its turn.
+    tuned, rng = Base.load(tmp_path / "m"), np.random.default_rng(0)
+    for name in ("ranker", "scorer"):
+        stored = getattr(tuned.model, name)
+        rows = rng.random((20, stored.takes[1]), np.float32)
+        said = restore_perceptron(tuned.networks[name], 0)(torch.from_numpy(rows))
+        assert said.sigmoid().detach().numpy() == pytest.approx(stored(rows), abs=1e-4)
+    pixels = strips.sample(view.pyramid.planes, view.truth.bands, strips.count_columns(view.truth.bands, 2.0))
+    network = verifier.restore_verifier(tuned.networks["verifier"], KNOWN + 1, KNOWN + 1, pixels)
+    said, stored = (
+        network(torch.from_numpy(pixels)[None]).detach().numpy(),
+        tuned.model.verifier(pixels[None]),
+    )
+    assert np.abs(said - stored).mean() < 0.05 * np.abs(stored).mean()
 
 
 def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, capsys):
@@ -99,6 +114,31 @@ def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, capsys):
     assert main([*words, "--even-if-worse"]) == 0
     assert (out / "verifier.onnx").read_bytes() == BASE.networks["verifier"]
     assert list(tmp_path.iterdir()) == [out]
+
+
+def test_the_signs_in_a_checkpoint_are_not_taken_for_the_photos_around_it(photos, tmp_path, monkeypatch):
+    def tune(views, recipe, checkpoint, base):
+        checkpoint.network("ranker", lambda: base.networks["ranker"])
+        return replace(base.model, weights=replace(base.model.weights, line=1e3)), base.networks
+
+    monkeypatch.setattr(run, "tune_model", tune)
+    folder = shutil.copytree(photos, tmp_path / "photos")
+    words = ["train", str(folder), "--out", str(folder / "m"), "--from", "bundled", "--signs", "4"]
+    words += ["--limit", "99", "--jobs", "1"]
+    assert main(words) == 1
+    assert len(read_folder(folder)) == len(read_folder(photos))
+    assert main([*words, "--even-if-worse"]) == 0
+
+
+def test_a_broken_test_picture_stops_the_run_before_it_trains(photos, tmp_path, capsys, monkeypatch):
+    monkeypatch.delattr(run, "tune_model")
+    folder = shutil.copytree(photos, tmp_path / "photos")
+    broken = split_off_tests(read_folder(folder))[1][0].picture
+    broken.write_bytes(b"no picture")
+    words = ["--out", str(tmp_path / "m"), "--from", "bundled", "--signs", "0", "--limit", "12"]
+    assert main(["train", str(folder), *words]) == 1
+    assert broken.name in capsys.readouterr().err
+    assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_no_picture_is_both_learnt_from_and_tested_on():
