@@ -7,6 +7,8 @@ from typing import Any
 import cv2
 import numpy as np
 
+from edge_reader.errors import EdgeReaderError
+
 from .race import Found
 
 USUAL_SIDE = 640
@@ -15,12 +17,21 @@ LEAST_SCORE = 0.5
 """PP-OCR's own default: a text that scores less is dropped."""
 
 
+def _sample() -> np.ndarray:
+    """A small picture of one word, to warm a peer up with."""
+    return cv2.putText(np.zeros((64, 256, 3), np.uint8), "OPEN", (20, 48), 0, 1.5, (255, 255, 255), 3)
+
+
 class Peer:
     """On one thread, and given every help: no enlarging of its own, and the boxes that score best."""
 
     def __init__(self, side: int = USUAL_SIDE, *, read: bool = False) -> None:
         """`side` is the longer side, in pixels, at which it sees a picture."""
-        from rapidocr import RapidOCR
+        try:
+            from rapidocr import RapidOCR
+        except ModuleNotFoundError as error:
+            cure = "in the checkout, run: pip install '.[export]'"
+            raise EdgeReaderError(f"{error.name} is not installed; {cure}") from None
 
         self.side, self.name = side, "PP-OCRv6 small" if read else f"PP-OCR {side} px"
         settings = {
@@ -34,8 +45,7 @@ class Peer:
         }
         ocr = RapidOCR(params=settings)
         # Each network is loaded when it is first needed.
-        sample = cv2.putText(np.zeros((64, 256, 3), np.uint8), "OPEN", (20, 48), 0, 1.5, (255, 255, 255), 3)
-        ocr(sample, use_cls=False, use_rec=read)
+        ocr(_sample(), use_cls=False, use_rec=read)
         self._detect: Any = ocr.text_det
         self._recognise: Any = ocr.text_rec if read else None
 
@@ -68,6 +78,7 @@ class TinyPeer:
         from faster_paddle import OcrEngine
 
         self._engine = OcrEngine(model_size="tiny", threads=1, det_max_side=USUAL_SIDE, det_min_side=0)
+        self(_sample())
 
     def __call__(self, pixels: np.ndarray) -> Found:
         # It takes only files, and BMP costs least to make and to decode.

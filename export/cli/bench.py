@@ -15,7 +15,7 @@ from edge_reader.cli.output import check_output
 from edge_reader.demo import PICTURE
 from edge_reader.errors import PictureError, SettingsError
 
-from ..bench import frontier, growth, live, speed, text
+from ..bench import frontier, growth, instructions, live, speed, text
 from ..labels import read_folder
 from ..pictures import spread
 
@@ -30,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     mode("--frontier", action="store_true", help="F against time for each effort, on labelled folders")
     mode("--growth", action="store_true", help="time and memory at ten times the pixels and the blobs")
     mode("--live", action="store_true", help="latency, drops and memory on a drawn video, or on PATH")
+    mode("--instructions", action="store_true", help="instructions a photo, beside PP-OCR, under valgrind")
     add("--frames", type=int, metavar="N", help=f"the length of --live's long run (default: {live.LONG_RUN})")
     add("--plot", type=Path, metavar="FILE", help="draw the frontier into this .png, .svg or .pdf")
     add("--overwrite", action="store_true", help="let --plot replace a file that exists")
@@ -61,8 +62,9 @@ def run(args: argparse.Namespace) -> int:
         _print(args, record, live.to_text(record))
     else:
         pictures = [picture for path in args.paths for picture in spread(_pictures(path), args.limit)]
-        record = speed.measure(pictures or [PICTURE], options)
-        _print(args, record, speed.to_text(record))
+        benchmark = instructions if args.instructions else speed
+        record = benchmark.measure(pictures or [PICTURE], options)
+        _print(args, record, benchmark.to_text(record))
     return 0
 
 
@@ -78,6 +80,10 @@ def _check_usage(args: argparse.Namespace) -> None:
         )
     if args.frontier and args.effort:
         raise SettingsError("--frontier runs every effort, so it takes no --effort")
+    if args.instructions and args.effort:
+        raise SettingsError("--instructions runs every effort, so it takes no --effort")
+    if args.instructions and args.budget_ms:
+        raise SettingsError("--instructions takes no --budget-ms, since time runs out at once under valgrind")
     if args.frames is not None and not (args.live and args.frames >= live.CHECKPOINTS):
         raise SettingsError(f"--frames goes with --live, and must be {live.CHECKPOINTS} or more")
     if args.live and len(args.paths) > 1:
