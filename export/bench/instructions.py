@@ -97,7 +97,9 @@ def count(prepare: Callable[[], Sequence[Job]]) -> list[int]:
 def _runners(options: Mapping[str, Any]) -> dict[tuple[str, str], Runner]:
     """Each by its task and name, and warmed up. The first peer of a task is its reference."""
     finding = {name: value for name, value in options.items() if name not in READING_OPTIONS}
-    runners = {("finding", effort): _ours(**finding, effort=effort) for effort in EFFORTS}
+    runners: dict[tuple[str, str], Runner] = {
+        ("finding", effort): _ours(**finding, effort=effort) for effort in EFFORTS
+    }
     detector = Peer()
     runners["finding", detector.name] = detector
     if options.get("read", True):
