@@ -105,9 +105,7 @@ class Placement:
     ) -> tuple[Line, ...]:
         """In reading order. `boxes` are each line's characters."""
         quads, lines = self.quads(quads_of(chosen.bands)), []
-        for i in reading_order(
-            chosen.bands, chosen.vertical, np.array([name == Script.DIGIT for name in names])
-        ):
+        for i in range(len(chosen)):
             vertical = bool(chosen.vertical[i])
             corners = COLUMN_FROM_BAND if vertical else slice(None)
             characters = None
@@ -115,7 +113,7 @@ class Placement:
                 characters = tuple(as_quad(self.quads(box[corners])) for box in boxes[i])
             quad, score = as_quad(quads[i, corners]), round(float(chosen.quality[i]), 3)
             lines.append(Line(quad, names[i], score, vertical, characters=characters))
-        return tuple(lines)
+        return in_reading_order(lines)
 
     def boards(self, quads: Sequence[np.ndarray], lines: Sequence[Line]) -> tuple[Board, ...]:
         """The boards that carry text. A line belongs to the smallest one that holds most of it."""
@@ -141,9 +139,7 @@ class Placement:
 
 
 def in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
-    bands = bands_of(_along_bands(np.array([line.quad for line in lines]), lines))
-    vertical, is_number = np.array([(line.vertical, line.script == Script.DIGIT) for line in lines]).T
-    return tuple(lines[i] for i in reading_order(bands, vertical, is_number))
+    return tuple(lines[i] for i in reading_order(lines))
 
 
 def _along_bands(quads: np.ndarray, lines: Sequence[Line]) -> np.ndarray:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -16,7 +17,7 @@ SMALLEST_LEVEL = 8  # pixels on the shorter side
 MOST_DETAIL = 3
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Pyramid:
     """Each level is half the size of the one before: a pixel of level k is 2**k pixels of level 0 wide."""
 
@@ -27,7 +28,7 @@ class Pyramid:
     source: np.ndarray
     """BGR or grey, at the size of `detail`."""
 
-    @property
+    @cached_property
     def planes(self) -> Planes:
         return Planes(self.levels, self.detail)
 

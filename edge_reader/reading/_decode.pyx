@@ -4,7 +4,7 @@ A strip's columns are three arrays: `blank` (columns,), and `classes` and `chanc
 likeliest first. All chances are natural logarithms. A class that is not kept is UNKEPT below the last one.
 """
 
-from libc.math cimport INFINITY, expf, log1pf, logf
+from libc.math cimport INFINITY, exp, expf, log, log1pf, logf
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
 import numpy as np
@@ -18,6 +18,7 @@ cdef enum:
 
 ORDER = _ORDER
 cdef float UNKEPT = 2, NEGLIGIBLE = 11, BRANCH_REACH = 7, BEAM_REACH = 9
+cdef double SMALLEST = 1e-250  # A chance under this share of all alignments' counts as none.
 # The character model keeps its chances in bytes, as this many nats each below zero.
 cdef float _NATS = 1 / 12.0
 NATS = _NATS
@@ -83,29 +84,33 @@ def likelihood(
     check_columns(blank, classes, chances)
     cdef Py_ssize_t length = text.shape[0], kept = classes.shape[1], column, i, k
     # The first i characters have been seen, and the last column was a blank, or was the last of them.
-    cdef bytearray states = bytearray(2 * (length + 1) * sizeof(float))
-    cdef float* after = <float*><char*>states
-    cdef float* upon = after + length + 1
-    cdef float chance, before
+    # These are plain chances, scaled at each column to add up to one, since logarithms would cost most of the time.
+    cdef bytearray states = bytearray(2 * (length + 1) * sizeof(double))
+    cdef double* after = <double*><char*>states
+    cdef double* upon = after + length + 1
+    cdef double nothing, unkept, chance, before, scale, whole = 1, nats = 0
     with nogil:
-        for i in range(1, 2 * (length + 1)):
-            after[i] = -INFINITY
+        after[0] = 1
         for column in range(blank.shape[0]):
+            nats += log(whole)
+            nothing, unkept = exp(blank[column]) / whole, exp(chances[column, kept - 1] - UNKEPT) / whole
+            scale, whole = 1 / whole, SMALLEST
             for i in range(min(length, column + 1), 0, -1):
-                chance = chances[column, kept - 1] - UNKEPT
+                chance = unkept
                 for k in range(kept):
                     if classes[column, k] < 0:
                         break
                     if classes[column, k] == text[i - 1]:
-                        chance = chances[column, k]
+                        chance = exp(chances[column, k]) * scale
                         break
-                before = add_logs(upon[i], after[i - 1])
-                if i > 1 and text[i - 1] != text[i - 2]:
-                    before = add_logs(before, upon[i - 1])
-                after[i] = add_logs(after[i], upon[i]) + blank[column]
-                upon[i] = before + chance
-            after[0] += blank[column]
-    return add_logs(after[length], upon[length])
+                before = upon[i] + after[i - 1] + (upon[i - 1] if i > 1 and text[i - 1] != text[i - 2] else 0)
+                after[i], upon[i] = (after[i] + upon[i]) * nothing, before * chance
+                # The processor is slow with the very smallest numbers.
+                after[i], upon[i] = after[i] * (after[i] > SMALLEST), upon[i] * (upon[i] > SMALLEST)
+                whole += after[i] + upon[i]
+            after[0] = after[0] * nothing * (after[0] * nothing > SMALLEST)
+            whole += after[0]
+    return nats + log(after[length] + upon[length])
 
 
 cdef struct Prefix:

@@ -30,7 +30,7 @@ THINNEST = 0.3
 
 def along_length(line: Line) -> np.ndarray:
     """The line's corners, from the one that is a strip's top-left. A column lies with its top at the left."""
-    return np.roll(np.array(line.quad, np.float32), -line.vertical, axis=0)
+    return np.array([*line.quad[line.vertical :], *line.quad[: line.vertical]], np.float32)
 
 
 def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]]) -> np.ndarray:

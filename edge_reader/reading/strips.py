@@ -5,6 +5,7 @@ A *frame* is the four corners of a strip in the picture, clockwise from the stri
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from enum import IntEnum
 
@@ -43,8 +44,8 @@ class Kind(IntEnum):
 
 def size_of(frame: np.ndarray) -> tuple[float, float]:
     """The length and the height, in pixels of the picture."""
-    top, right, bottom, left = np.hypot(*(frame[[1, 2, 3, 0]] - frame).T).tolist()
-    return max((top + bottom) / 2, 1), max((left + right) / 2, 1)
+    a, b, c, d = frame.tolist()
+    return max((math.dist(a, b) + math.dist(c, d)) / 2, 1), max((math.dist(b, c) + math.dist(d, a)) / 2, 1)
 
 
 def within(frame: np.ndarray, corners: np.ndarray) -> np.ndarray:

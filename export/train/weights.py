@@ -20,8 +20,9 @@ from edge_reader.finding.model import USUAL_TAPER_GAIN, Model
 from edge_reader.finding.network import Network
 from edge_reader.finding.paper.stages import take_on_trust
 from edge_reader.finding.tables import points_of, take
+from edge_reader.finding.verify._agenda import LATER_MARGIN
 from edge_reader.finding.verify.scorer import score
-from edge_reader.finding.verify.search import LATER_MARGIN, verify
+from edge_reader.finding.verify.search import verify
 from edge_reader.finding.verify.strips import count_columns
 from edge_reader.finding.verify.verifier import Findings, Verifier
 

@@ -21,9 +21,8 @@ from edge_reader.finding.paper._merge import find_groups
 from edge_reader.finding.paper.signboard import _facilities, _planes, _regions, _superpixels, _threshold
 from edge_reader.finding.propose.proposals import grow_bands
 from edge_reader.finding.scaling import build_pyramid
-from edge_reader.finding.tables import BAND, as_matrix, join, points_of, take
+from edge_reader.finding.tables import BAND, as_matrix, join, take
 from edge_reader.finding.verify import strips
-from edge_reader.finding.verify._overlap import count_alike, distinct, is_new, pick
 from edge_reader.finding.verify._trace_lines import trace_lines
 
 quickly = settings(max_examples=40)
@@ -40,11 +39,6 @@ def scenes(draw):
     blotches = rng.integers(0, 256, (*rng.integers(1, 30, 2), *draw(st.sampled_from([(), (3,)]))), np.uint8)
     pyramid = build_pyramid(cv2.resize(blotches, size), size)
     return Blobs.of(*find_components(find_ink(pyramid).layers), pyramid), pyramid
-
-
-def crowded_bands(rng):
-    rows = rng.uniform([0, 0, -0.1, 40, 18, 0], [30, 25, 0.1, 120, 26, 0], (rng.integers(0, 25), 6))
-    return make_bands(rows)
 
 
 def mask_of(blobs, index):
@@ -134,7 +128,7 @@ def test_grown_bands_are_capped_finite_and_average_their_blobs_evidence(scene, r
 @given(scenes(), wild_bands)
 def test_any_band_has_real_blobs_as_members_each_once(scene, bands):
     blobs, _ = scene
-    pairs = find_members(bands, blobs.properties)[["line", "blob"]].tolist()
+    pairs = find_members(bands, blobs.properties, 0.5)[["line", "blob"]].tolist()
     assert len(set(pairs)) == len(pairs)
     assert all(0 <= line < len(bands) and 0 <= blob < len(blobs) for line, blob in pairs)
 
@@ -178,36 +172,6 @@ def test_each_run_of_text_columns_is_one_line(bands, rng, scripts, odd):
     assert (measures["weakest"] > 0.5).all()
     if odd == 0:
         np.testing.assert_allclose([poses.sum(1), votes.sum(1)], 1, rtol=1e-4)
-
-
-@given(generators, st.integers(0, 200))
-def test_picks_are_what_a_plain_loop_picks(rng, allowance):
-    bands = crowded_bands(rng)
-    costs, picks, is_starved, left = rng.integers(1, 60, len(bands), np.int32), [], False, allowance
-    for index, cost in enumerate(costs):
-        if is_new(bands[[index]], bands[picks], bands[picks], 0.3)[0]:
-            is_starved |= cost > left
-            picks, left = ([*picks, index], left - cost) if cost <= left else (picks, left)
-    picked, starved = pick(bands, costs, allowance, 0.3)
-    assert (picked.tolist(), starved) == (picks, is_starved)
-
-
-@given(generators)
-def test_a_band_repeats_itself_and_no_distant_band(rng):
-    bands = crowded_bands(rng)
-    alike = np.array([count_alike(bands, bands[[i]], 0.3) for i in range(len(bands))], bool).reshape(
-        (len(bands),) * 2
-    )
-    assert alike.diagonal().all()
-    assert not alike[abs((points_of(bands)[:, None] - points_of(bands)).imag) > 0.3 * 26 + 0.1 * 30 + 1].any()
-    kept = distinct(bands, 0.3)
-    assert [i for i in range(len(bands)) if not alike[kept[kept < i], i].any()] == kept.tolist()
-
-
-@given(wild_bands, wild_bands)
-def test_overlaps_of_any_bands_agree_with_each_other(bands, others):
-    assert (is_new(bands, others, others[:0], 0.3) == (count_alike(bands, others, 0.3) == 0)).all()
-    assert set(pick(bands, np.zeros(len(bands), np.int32), 0, 0.3)[0]) <= set(range(len(bands)))
 
 
 @given(generators, st.integers(0, 6), st.integers(0, 70), st.integers(0, 600))

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
@@ -107,3 +108,17 @@ def test_the_demo_is_one_sign_with_any_blob_source(blobs):
     result = Detector(blobs=blobs).detect(PICTURE)
     (sign,) = result.signs
     assert len(sign.lines) == len(result.lines) >= 3 and "hangul" in sign.scripts
+
+
+@given(
+    arrays(
+        np.float64,
+        st.tuples(st.integers(2, 12), st.just(4), st.just(2)),
+        elements=st.floats() | st.floats(0, 9),
+    ),
+    st.sampled_from([(1, 1), (1, 7), (2, 2, 3), (9, 5), (9, 9, 3)]),
+)
+def test_any_quads_on_any_picture_are_each_in_one_group(quads, shape):
+    lines = [Line(tuple(map(tuple, quad)), Script.DIGIT, 1) for quad in quads]
+    groups = group_lines(load_picture(np.zeros(shape, np.uint8)[::-1]), lines)
+    assert sorted(index for group in groups for index in group) == list(range(len(lines)))

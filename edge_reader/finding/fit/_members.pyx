@@ -12,17 +12,11 @@ from ..tables import join
 cdef float TALLEST = 1.5, LONGEST_OVERHANG = 1.0  # line heights
 cdef float GRID_CELL = 24  # pixels
 
-cdef struct Member:
-    int line, blob
-    float along  # From -1 at the line's start to 1 at its end.
-    float above, below  # The gaps to the top line and the base line, in heights of the line at that place.
-    float width  # As a share of the line's length.
-
 cdef Member a_member
 MEMBER = np.asarray(<Member[:1]>&a_member).dtype
 
 
-def find_members(const Band[::1] lines, const Properties[::1] properties):
+def find_members(const Band[::1] lines, const Properties[::1] properties, float tall):
     """Return a table with a row for each pair of a line and a blob in it, sorted by line."""
     table = np.asarray(properties.base)
     cdef Grid grid = Grid(table["x"], table["y"], GRID_CELL)
@@ -59,6 +53,7 @@ def find_members(const Band[::1] lines, const Properties[::1] properties):
                     members[count] = Member(
                         line=j, blob=grid.points[k], along=2 * u / line.length, width=width / line.length,
                         above=0.5 + (v - above) / height, below=0.5 - (v + below) / height,
+                        is_tall=above + below > tall * height,
                     )
                     count += 1
     return result[:count]

@@ -65,9 +65,10 @@ def find_characters(
         Members.of(lines.bands, blobs.properties),
     )
     heights = lines.bands["height"][voters.line] / 2.0 ** likely.blobs.components["level"][voters.blob]
-    votes = likely.text[voters.blob] * voters.width * (1 - np.abs(voters.gaps).sum(1)).clip(0.01)
+    fit = 1 - abs(voters.rows["above"]) - abs(voters.rows["below"])
+    votes = likely.text[voters.blob] * voters.rows["width"] * fit.clip(0.01)
     votes *= np.minimum(heights / CLEAR_HEIGHT, 1) ** COARSENESS
-    overhangs = -members.gaps.min(1)
+    overhangs = -np.minimum(members.rows["above"], members.rows["below"])
     characters = []
     for index, band in enumerate(lines.bands):
         own, held = voters.line == index, (members.line == index) & (overhangs < MOST_OVERHANG)

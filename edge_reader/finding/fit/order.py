@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import cmath
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from ...result import Line
+from ...scripts import Script
 from ..bands import turn_over
-from ..tables import as_matrix, points_of, take
+from ..tables import as_matrix, take
 
 CORE = 0.3  # heights from a line's centre. Neighbouring rows may overlap outside it.
 DEEPEST = 16
@@ -15,11 +19,10 @@ SIDEWAYS = 0.9  # the sine of the angle
 NEIGHBOUR = 2.0  # the summed heights of two lines
 
 
-@dataclass(frozen=True, slots=True)
-class Box:
+class Box(NamedTuple):
     """A line's place once the picture is turned so that most text is upright."""
 
-    index: int
+    line: int
     left: float
     right: float
     top: float
@@ -43,27 +46,33 @@ def agree_on_direction(bands: np.ndarray, vertical: np.ndarray) -> np.ndarray:
     return bands
 
 
-def reading_order(bands: np.ndarray, vertical: np.ndarray, is_number: np.ndarray) -> list[int]:
-    """Rows run from the top and columns from the left, but vertical lines from the right."""
-    if len(bands) < 2:
-        return list(range(len(bands)))
-    directions = np.exp(1j * bands["angle"])
-    upright = np.exp(-1j * np.angle(np.where(vertical, directions * -1j, directions) @ bands["length"]))
-    centres, axes = points_of(bands) * upright, directions * upright
-    is_flat = abs(axes.real) > abs(axes.imag)
-    half_length, core = bands["length"] / 2, CORE * bands["height"]
-    wide = np.where(is_flat, np.maximum(abs(axes.real) * half_length - core / 2, 0), core)
-    high = np.where(is_flat, core, abs(axes.imag) * half_length)
-    columns = (
-        centres.real - wide,
-        centres.real + wide,
-        centres.imag - high,
-        centres.imag + high,
-        vertical,
-        is_number,
+def reading_order(lines: Sequence[Line]) -> list[int]:
+    """Indices. Rows run from the top and columns from the left, but vertical lines from the right."""
+    if len(lines) < 2:
+        return list(range(len(lines)))
+    quads = [[complex(*corner) for corner in line.quad] for line in lines]
+    # A column's length runs downwards, a quarter turn from its top side.
+    rightwards = sum(
+        (c - b + d - a) * -1j if line.vertical else b - a + c - d
+        for line, (a, b, c, d) in zip(lines, quads, strict=True)
     )
-    boxes = [Box(index, *row) for index, row in enumerate(zip(*(c.tolist() for c in columns), strict=True))]
-    return [box.index for box in _arrange(boxes, DEEPEST)]
+    upright = cmath.rect(1, -cmath.phase(rightwards))
+    boxes = [_box_of(k, line, [corner * upright for corner in quads[k]]) for k, line in enumerate(lines)]
+    return [box.line for box in _arrange(boxes, DEEPEST)]
+
+
+def _box_of(index: int, line: Line, quad: list[complex]) -> Box:
+    a, b, c, d = quad
+    centre, along, across = (a + b + c + d) / 4, (b - a + c - d) / 2, (c - b + d - a) / 2
+    if line.vertical:
+        along, across = across, along
+    core = CORE * abs((across * cmath.rect(1, -cmath.phase(along))).imag)
+    if abs(along.real) > abs(along.imag):
+        wide, high = max(abs(along.real) - core, 0) / 2, core
+    else:
+        wide, high = core, abs(along.imag) / 2
+    x, y = centre.real, centre.imag
+    return Box(index, x - wide, x + wide, y - high, y + high, line.vertical, line.script == Script.DIGIT)
 
 
 def _arrange(boxes: list[Box], depth: int) -> list[Box]:

@@ -9,14 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from ..tables import join, ranges, take
+from ..tables import join, take
+from ._terms import LEAST_PROBABILITY, OUTLIER_COST, make_offers
 from .energy import Energy
 from .members import Members
-
-OUTLIER_COST = 1.0
-LEAST_PROBABILITY = 1e-4
-RIVAL_SCRIPT = 0.5  # A script gets a label on a line if it has this share of the best script's evidence.
-WORST_ERROR = 0.25  # heights squared
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +76,6 @@ class Candidates:
         return np.where(allowed[scripts], scripts, ((self.scripts + LEAST_PROBABILITY) * allowed).argmax(1))
 
 
-def geometric_errors(members: Members, inset: float) -> np.ndarray:
-    """A whole character should touch both edges. A part of one need only stay between them."""
-    misses = np.where(members.is_tall[:, None], members.gaps - inset, np.minimum(members.gaps, 0))
-    return np.minimum(misses[:, 0] ** 2 + misses[:, 1] ** 2, WORST_ERROR)
-
-
 def price(
     lines: Candidates,
     members: Members,
@@ -97,26 +87,17 @@ def price(
 
     `probabilities` is (blobs, scripts + 1). `strain` is how far a refit moved each line, in heights squared.
     """
-    line, script = (lines.scripts >= RIVAL_SCRIPT * lines.scripts.max(1, keepdims=True)).nonzero()
-    starts = members.line.searchsorted(np.arange(len(lines) + 1))
-    counts = np.diff(starts)[line]
-    label = np.repeat(np.arange(len(line)), counts)
-    member = ranges(starts[line], counts)
-
-    blob, masses, geometry = (
-        members.blob[member],
+    strain = np.zeros(len(lines)) if strain is None else strain
+    labels, blobs, costs, line_costs, line, script = make_offers(
+        lines.quality,
+        lines.scripts,
+        strain,
+        members.rows,
+        probabilities,
         weights.masses(probabilities),
-        np.array(weights.geometry)[script],
+        weights,
     )
-    misfit = weights.classifier * -np.log(probabilities[blob, script[label]] + LEAST_PROBABILITY)
-    misfit = misfit + geometry[label] * geometric_errors(members, weights.inset)[member]
-    costs = OUTLIER_COST + masses[blob] * (misfit - lines.quality[line][label])
-
-    share = weights.share + weights.evidence * -np.log(np.minimum(lines.scripts[line, script], 1))
-    if strain is not None:
-        share = share + weights.stiffness * geometry * strain[line]
-    line_costs = weights.line + share * members.sum(masses[members.blob])[line]
     script_costs = np.full(len(weights.geometry), weights.script, np.float64)
-    useful = costs < OUTLIER_COST
-    offers = label[useful], blob[useful], costs[useful]
-    return Energy(len(probabilities), OUTLIER_COST, *offers, line_costs, script, script_costs), line
+    return Energy(
+        len(probabilities), OUTLIER_COST, labels, blobs, costs, line_costs, script, script_costs
+    ), line

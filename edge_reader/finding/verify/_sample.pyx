@@ -6,7 +6,7 @@ from libc.stdlib cimport free, malloc
 from .._planes cimport BLUE, LUMA, RED, Plane, Planes
 from .._tables cimport Band, Frame, clamp, frame_of, shift
 from ..simd cimport vectorised
-from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
+from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL, columns_of
 
 import numpy as np
 
@@ -174,4 +174,14 @@ def sample(Planes planes, const Band[::1] bands, const int[::1] columns):
             cut(planes, &bands[i], STRIDE * (columns[i] - 1), &out[0, start, 0], 2 * total, work)
             start += STRIDE * columns[i]
     free(work)
+    return result
+
+
+def count_columns(const Band[::1] bands, margin):
+    """Each strip's columns, with `margin` heights at both ends: one number, or one for each band."""
+    cdef const float[::1] margins = np.full(bands.shape[0], margin, np.float32)
+    result = np.empty(bands.shape[0], np.int32)
+    cdef int[::1] columns = result
+    for i in range(bands.shape[0]):
+        columns[i] = columns_of(&bands[i], margins[i])
     return result

@@ -11,8 +11,8 @@ from ..classify.cascade import Likely
 from ..fit.members import Members
 from ..fit.terms import Candidates
 from ..scaling import Pyramid
-from ..tables import as_matrix, join, names_of
-from ._overlap import count_alike
+from ..tables import join, names_of
+from ._line_features import SETTING, describe
 from ._trace_lines import MEASURES
 from .search import Search
 from .verifier import Findings
@@ -20,13 +20,7 @@ from .verifier import Findings
 if TYPE_CHECKING:
     from ..model import Model
 
-LINE_FEATURES = [
-    *names_of(MEASURES),
-    *("height", "slant", "vertical", "script", "border", "best_logit", "second_logit"),
-    *("blobs", "mass", "coverage", "tall_coverage", "tall_gap", "seen_alike", "seen_near", "asked"),
-]
-ALIKE, NEAR, SHOWN = 0.15, 0.4, 0.5  # heights
-FAR_FROM_BORDER = 1.5  # heights
+LINE_FEATURES = [*names_of(MEASURES), *names_of(SETTING)]
 
 
 def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tuple[Candidates, Members]:
@@ -41,27 +35,15 @@ def describe_lines(
     search: Search, lines: Findings, members: Members, text: np.ndarray, size: tuple[int, int]
 ) -> np.ndarray:
     """(lines, LINE_FEATURES + scripts) float32. `text` is each blob's probability, `size` that of level 0."""
-    bands, height = lines.bands, lines.bands["height"]
-    across, down = np.abs(np.cos(bands["angle"])), np.abs(np.sin(bands["angle"]))
-    x, y, reach = bands["x"], bands["y"], (bands["length"] - height) / 2
-    room = np.minimum(np.minimum(x, size[0] - x) - across * reach, np.minimum(y, size[1] - y) - down * reach)
-    # Text seldom comes alone, and a picture with none has no good line.
-    second, best = np.sort(np.append(lines.measures["logit"], (0, 0)))[-2:, None].repeat(len(lines), 1)
-    place = (
-        np.log(height),
-        down,
+    asked = join(NO_BANDS, *search.shortlist)
+    return describe(
+        lines.bands,
+        lines.measures,
+        lines.scripts,
         lines.vertical,
-        lines.scripts.max(1),
-        np.minimum(room / height, FAR_FROM_BORDER),
+        members.rows,
+        text,
+        search.reported,
+        asked,
+        *size,
     )
-
-    mass = text[members.blob]
-    width = mass * members.width
-    tall = width * members.is_tall
-    sums = [members.sum(values) for values in (None, mass, width, tall)]
-    tall_gap = members.sum(tall * np.abs(members.gaps).sum(1)) / (sums[-1] + 0.01)
-
-    seen, asked = (join(NO_BANDS, *rounds) for rounds in (search.reported, search.shortlist))
-    votes = count_alike(bands, seen, ALIKE), count_alike(bands, seen, NEAR), count_alike(bands, asked, SHOWN)
-    extra = np.array([*place, best, second, *np.log1p(sums), tall_gap, *np.log1p(votes)])
-    return np.concatenate([as_matrix(lines.measures), extra.T, lines.scripts], 1, dtype=np.float32)

@@ -24,7 +24,7 @@ class Findings:
 
     bands: np.ndarray
     measures: np.ndarray
-    """A table of MEASURES, which _trace_lines.pyx describes."""
+    """A table of MEASURES, which _trace_lines.pxd describes."""
     scripts: np.ndarray
     """(n, scripts) probabilities."""
     vertical: np.ndarray

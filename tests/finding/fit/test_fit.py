@@ -6,10 +6,11 @@ from hypothesis import strategies as st
 
 from edge_reader.finding.bands import make_bands, quads_of
 from edge_reader.finding.classify.cascade import Likely
+from edge_reader.finding.fit._terms import refit
 from edge_reader.finding.fit.fusion import fuse_in_layers
 from edge_reader.finding.fit.members import Members
-from edge_reader.finding.fit.minimise import fit_lines, refit
-from edge_reader.finding.fit.terms import Candidates, Weights
+from edge_reader.finding.fit.minimise import fit_lines
+from edge_reader.finding.fit.terms import Candidates, Weights, price
 from edge_reader.finding.tables import PROPERTIES
 
 ROW = [300, 200, 0, 260, 30, 0]
@@ -62,7 +63,7 @@ def test_a_refit_finds_lines_that_are_not_parallel(blobs_in):
     )
     bands = make_bands([[300, 200, 0, 260, 38, 0]])
     members = Members.of(bands, blobs.properties)
-    moved, strain = refit(bands, members, np.ones(len(members.blob)), 0, 1e-4)
+    moved, strain = refit(bands, members.rows, np.ones(len(members.blob), np.float32), 0, 1e-4)
     assert moved["taper"][0] == pytest.approx(0.08, abs=0.01)
     assert strain[0] > 0
 
@@ -75,3 +76,49 @@ def test_members_are_the_small_blobs_whose_centres_are_inside(angle, length, hei
     depth = np.array([cv2.pointPolygonTest(np.float32(quads_of(band)[0]), p.tolist(), True) for p in centres])
     found = np.isin(np.arange(600), Members.of(band, blobs).blob)
     assert (found == (depth > 0))[abs(depth) > 0.01].all()
+
+
+def random_problem(seed):
+    rng = np.random.default_rng(seed)
+    blobs, count = np.zeros(80, PROPERTIES), rng.integers(0, 6)
+    (blobs["x"], blobs["y"]), blobs["reach"] = rng.uniform(0, 100, (2, 80)), rng.uniform(2, 14, (80, 1))
+    bands = make_bands(rng.uniform([20, 20, -3, 40, 15, -0.05], [80, 80, 3, 90, 40, 0.05], (count, 6)))
+    return rng, bands, Members.of(bands, blobs)
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_the_terms_are_those_of_the_formula(seed):
+    rng, bands, members = random_problem(seed)
+    scripts, probabilities = (np.float32(rng.dirichlet(np.ones(k), n)) for k, n in ((2, len(bands)), (3, 80)))
+    quality, strain, w = rng.random(len(bands), np.float32), rng.random(len(bands)), Weights((0.3, 0.7))
+    energy, line_of = price(Candidates(bands, quality, scripts, None), members, probabilities, w, strain)
+    labels = np.argwhere(scripts >= 0.5 * scripts.max(1, keepdims=True))
+    assert labels.tolist() == np.column_stack([line_of, energy.line_scripts]).tolist()
+    for label, (line, script) in enumerate(labels):
+        own = members.rows[members.line == line]
+        gaps, masses = np.array([own["above"], own["below"]]), w.masses(probabilities)[own["blob"]]
+        errors = (np.where(own["is_tall"], gaps - w.inset, np.minimum(gaps, 0)) ** 2).sum(0).clip(max=0.25)
+        misfit = (
+            -w.classifier * np.log(probabilities[own["blob"], script] + 1e-4) + w.geometry[script] * errors
+        )
+        costs, offered = 1 + masses * (misfit - quality[line]), energy.offer_labels == label
+        assert energy.offer_blobs[offered].tolist() == own["blob"][costs < 1].tolist()
+        np.testing.assert_allclose(energy.offer_costs[offered], costs[costs < 1], atol=1e-5)
+        share = w.share - w.evidence * np.log(scripts[line, script])
+        share += w.stiffness * w.geometry[script] * strain[line]
+        assert energy.line_costs[label] == pytest.approx(w.line + share * masses.sum(), 1e-5)
+
+
+@given(st.integers(0, 2**32 - 1))
+def test_a_refit_is_ridge_regression_on_each_edge(seed):
+    rng, bands, members = random_problem(seed)
+    masses = rng.random(len(members.blob), np.float32)
+    moved, strain = refit(bands, members.rows, masses, 0.1, 2)
+    for line, band in enumerate(bands):
+        own, mass = members.rows[members.line == line], masses[members.line == line]
+        basis, tilt = np.array([np.ones(len(own)), own["along"]]), np.diag([1, 0.15])
+        weighted = basis * mass * own["is_tall"]
+        gaps = np.column_stack([own["above"], own["below"]]) - 0.1
+        moves = np.linalg.solve(weighted @ basis.T + (2 * mass.sum() + 1e-6) * tilt, weighted @ gaps)
+        assert strain[line] == pytest.approx((tilt @ moves**2).sum(), abs=1e-6)
+        assert moved["height"][line] == pytest.approx(band["height"] * max(1 - moves[0].sum(), 0.5), 1e-4)

@@ -3,8 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.finding.bands import make_bands
+from edge_reader.finding.bands import make_bands, quads_of
 from edge_reader.finding.fit.order import agree_on_direction, reading_order
+from edge_reader.result import Line, as_quad
+from edge_reader.scripts import Script
 
 # Each layout is in reading order: (x, y, length, height, kind).
 LAYOUTS = {
@@ -27,7 +29,17 @@ def test_the_order_holds_however_the_sign_is_turned(name, angle, random):
     x, y, length, height, kind = map(np.array, zip(*(layout[i] for i in shuffle), strict=True))
     centre, vertical = (x + 1j * y) * np.exp(1j * angle), kind == "vertical"
     bands = np.stack([centre.real, centre.imag, angle + vertical * np.pi / 2, length, height, 0 * x], 1)
-    order = reading_order(make_bands(bands), vertical, kind == "number")
+    order = reading_order(
+        [
+            Line(
+                as_quad(np.roll(quad, is_column, 0)),
+                Script("digit" if k == "number" else "han"),
+                1,
+                is_column,
+            )
+            for quad, is_column, k in zip(quads_of(make_bands(bands)), vertical.tolist(), kind, strict=True)
+        ]
+    )
     assert [shuffle[i] for i in order] == list(range(len(layout)))
 
 

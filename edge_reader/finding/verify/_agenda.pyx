@@ -1,0 +1,192 @@
+"""Decides which bands the verifier sees next, given what it has said of the others."""
+
+from libc.math cimport fabsf
+
+from .._tables cimport Band, Frame, frame_of
+from ._trace_lines cimport Measures
+from .overlap cimport lies_in, repeats
+from .strip cimport columns_of
+
+import numpy as np
+
+from ..tables import join
+
+# The room at each end of a strip, in line heights. A line with an open end gets more, and more still the
+# longer it is, so that a few looks reach the end of any line.
+cdef float FIRST_MARGIN = 1.25, _LATER_MARGIN = 2.5, OPEN_MARGIN = 2.0
+cdef float OPEN_GROWTH = 0.25  # of the line's length
+LATER_MARGIN = _LATER_MARGIN
+cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which one band repeats another
+# A line that lies further than this from its strip's band gets another look. See `Measures`.
+cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
+cdef int MOST_LOOKS = 4
+cdef float SURE = 0.85  # A line with this mean probability explains the proposals inside it.
+cdef double FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
+
+cdef enum State:
+    WAITING  # a proposal
+    QUEUED  # a line that deserves another look
+    SETTLED
+    DROPPED  # It has been looked at, or need not be.
+
+cdef struct Entry:
+    Frame frame
+    int state, columns
+    float urgency
+
+cdef Entry an_entry
+cdef object ENTRY = np.asarray(<Entry[:1]>&an_entry).dtype
+
+
+cdef inline bint has_moved(const Measures* seen) noexcept nogil:
+    return (
+        fabsf(seen.rescale) > MOST_RESCALE or seen.offset > MOST_OFFSET or seen.turn > MOST_TURN
+        or seen.open_start or seen.open_end
+    )
+
+
+cdef inline bint repeats_any(
+    const Entry* entries, int band, const int* others, int count, float slack
+) noexcept nogil:
+    for k in range(count):
+        if repeats(&entries[band].frame, &entries[others[k]].frame, slack):
+            return True
+    return False
+
+
+cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, int count) noexcept nogil:
+    for k in range(count):
+        if lies_in(&entries[band].frame, &entries[others[k]].frame):
+            return True
+    return False
+
+
+cdef class Agenda:
+    """Numbers each band: those that it starts with, and then those that are filed, in their order.
+
+    The first `expected` of `bands` go before all others. The rest are proposals, the best first.
+    """
+
+    cdef object table
+    cdef Entry[::1] entries
+    cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
+    cdef int[::1] asked
+    cdef int queued, asked_count, first_count
+    cdef bint second_look
+    cdef readonly bint is_starved
+    """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
+
+    def __init__(self, const Band[::1] bands, int expected, bint second_look):
+        self.entries = self.table = np.zeros(bands.shape[0], ENTRY)
+        self.first_count, self.second_look = bands.shape[0], second_look
+        self.queued = min(max(expected, 0), self.first_count)
+        self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
+        for i in range(self.first_count):
+            self.entries[i] = Entry(
+                frame_of(&bands[i]), QUEUED if i < expected else WAITING,
+                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), 0,
+            )
+
+    @property
+    def is_done(self):
+        for i in range(self.first_count):
+            if self.entries[i].state == WAITING:
+                return False
+        return not self.queued
+
+    def lines(self):
+        """The numbers of the lines that no later look has replaced."""
+        return np.array([
+            i for i in range(self.first_count, self.entries.shape[0])
+            if self.entries[i].state == SETTLED or self.entries[i].state == QUEUED
+        ], np.intp)
+
+    def plan(self, int allowance, bint is_last):
+        """The numbers of the bands to look at now, and their columns, which add up to `allowance` at most.
+
+        Lines go first, and then proposals. One that repeats an earlier proposal, or lies in one, is put off.
+        """
+        rows = np.empty(self.entries.shape[0], np.intc)
+        cdef int[::1] asked = rows
+        cdef Entry* entries = &self.entries[0]
+        cdef int again = 0, count, i
+        cdef bint is_full = False
+        with nogil:
+            while again < self.queued and entries[self.queue[again]].columns <= allowance:
+                asked[again] = self.queue[again]
+                allowance -= entries[asked[again]].columns
+                again += 1
+            self.queued -= again
+            for i in range(self.queued):
+                self.queue[i] = self.queue[again + i]
+            count, allowance = again, allowance if is_last else <int>(FRESH_SHARE * allowance)
+            for i in range(self.first_count):
+                if (
+                    entries[i].state != WAITING or (is_full and entries[i].columns > allowance)
+                    or repeats_any(entries, i, &asked[again], count - again, PROPOSAL_SLACK)
+                    or lies_in_any(entries, i, &asked[again], count - again)
+                ):
+                    continue
+                if entries[i].columns > allowance:
+                    is_full = True
+                else:
+                    asked[count], allowance = i, allowance - entries[i].columns
+                    count += 1
+            for i in range(count):
+                entries[asked[i]].state = DROPPED
+        self.asked, self.asked_count, self.is_starved = asked, count, is_full or self.queued
+        return rows[:count], self.table["columns"][rows[:count]]
+
+    def file(self, const Band[::1] bands, const Measures[::1] measures):
+        """Take in what the planned look found. Proposals that it has shown or explained wait no longer."""
+        if measures.shape[0] != bands.shape[0]:
+            raise ValueError("each band needs its measures")
+        cdef int first = self.entries.shape[0], sure_count = 0, i
+        self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
+        cdef Entry* entries = &self.entries[0]
+        cdef int[::1] sure = np.empty(bands.shape[0], np.intc)
+        cdef const Measures* seen
+        cdef float margin
+        with nogil:
+            for i in range(bands.shape[0]):
+                seen, margin = &measures[i], _LATER_MARGIN
+                if seen.open_start or seen.open_end:
+                    margin += OPEN_MARGIN + OPEN_GROWTH * bands[i].length / bands[i].height
+                entries[first + i] = Entry(
+                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), seen.logit + seen.rank
+                )
+                if (has_moved(seen) or (self.second_look and seen.looks == 1)) and seen.looks < MOST_LOOKS:
+                    entries[first + i].state = QUEUED
+                if seen.text > SURE:
+                    sure[sure_count] = first + i
+                    sure_count += 1
+            for i in range(self.first_count):
+                if entries[i].state == WAITING and (
+                    lies_in_any(entries, i, &sure[0], sure_count)
+                    or repeats_any(entries, i, &self.asked[0], self.asked_count, PROPOSAL_SLACK)
+                ):
+                    entries[i].state = DROPPED
+        self.requeue()
+
+    cdef requeue(self):
+        """Several strips often show one line. It needs to be looked at again only once."""
+        cdef int total = self.entries.shape[0], kept = 0, settled, i
+        cdef const Py_ssize_t[::1] order = (-self.table["urgency"]).argsort(kind="stable")
+        cdef int[::1] seen = np.empty(total, np.intc)
+        cdef Entry* entries = &self.entries[0]
+        with nogil:
+            for i in range(self.first_count, total):
+                if entries[i].state == SETTLED:
+                    seen[kept] = i
+                    kept += 1
+            settled = kept
+            for k in range(total):
+                i = order[k]
+                if entries[i].state != QUEUED:
+                    continue
+                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK):
+                    entries[i].state = DROPPED
+                else:
+                    seen[kept] = i
+                    kept += 1
+        self.queue, self.queued = seen[settled:kept], kept - settled

@@ -1,0 +1,16 @@
+import numpy as np
+
+SETTING: np.dtype
+
+def describe(
+    bands: np.ndarray,
+    measures: np.ndarray,
+    scripts: np.ndarray,
+    vertical: np.ndarray,
+    members: np.ndarray,
+    text: np.ndarray,
+    reported: np.ndarray,
+    asked: np.ndarray,
+    width: float,
+    height: float,
+) -> np.ndarray: ...

@@ -1,0 +1,137 @@
+"""The agenda and the scorer's inputs, against plain loops."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+
+from edge_reader.finding.bands import make_bands
+from edge_reader.finding.fit.members import Members
+from edge_reader.finding.tables import PROPERTIES, as_matrix, join
+from edge_reader.finding.verify._agenda import Agenda
+from edge_reader.finding.verify._line_features import describe
+from edge_reader.finding.verify._trace_lines import MEASURES
+from edge_reader.finding.verify.scorer import LINE_FEATURES
+from edge_reader.finding.verify.strips import count_columns
+
+generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
+wild_bands = arrays(np.float32, st.tuples(st.integers(0, 6), st.just(6))).map(make_bands)
+
+
+def crowded_bands(rng):
+    """Level, so that the tests of overlap are short."""
+    return make_bands(rng.uniform([0, 0, 0, 40, 14, 0], [30, 25, 0, 120, 26, 0], (rng.integers(0, 25), 6)))
+
+
+def measures_of(rng, count):
+    measures = np.zeros(count, MEASURES)
+    as_matrix(measures)[:] = rng.random(as_matrix(measures).shape)
+    measures["looks"], measures["open_start"] = rng.integers(1, 5, count), rng.random(count) < 0.2
+    measures["open_end"] = measures["turn"] = measures["offset"] = 0
+    measures["rescale"] = rng.uniform(-0.3, 0.3, count)
+    return measures
+
+
+def repeats(band, seen, slack):
+    (x, y, _, length, height, _), (other_x, other_y, _, other_length, other_height, _) = (
+        band.item(),
+        seen.item(),
+    )
+    return (
+        abs(y - other_y) < slack * other_height
+        and abs(height - other_height) < slack * (height + other_height) / 2
+        and abs(x - other_x) + (length - other_length) / 2 < 2 * slack * other_height
+    )
+
+
+def lies_in(band, line):
+    def share(place, size):
+        half, other_half, apart = band[size] / 2, line[size] / 2, band[place] - line[place]
+        return (min(apart + half, other_half) - max(apart - half, -other_half)) / band[size]
+
+    is_centred = abs(band["y"] - line["y"]) <= line["height"] / 2
+    return is_centred and share("x", "length") > 0.8 and share("y", "height") > 0.65
+
+
+@given(generators, st.integers(0, 200))
+def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
+    bands, picks, is_starved, left = crowded_bands(rng), [], False, allowance
+    costs = count_columns(bands, 1.25)
+    for index, (band, cost) in enumerate(zip(bands, costs, strict=True)):
+        if not any(repeats(band, other, 0.3) or lies_in(band, other) for other in bands[picks]):
+            is_starved |= cost > left
+            picks, left = ([*picks, index], left - cost) if cost <= left else (picks, left)
+    agenda = Agenda(bands, 0, True)
+    rows, columns = agenda.plan(allowance, True)
+    assert (rows.tolist(), columns.tolist(), agenda.is_starved) == (picks, costs[picks].tolist(), is_starved)
+
+
+@given(generators, st.booleans())
+def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, second_look):
+    bands = crowded_bands(rng)
+    measures = measures_of(rng, len(bands))
+    has_moved = (abs(measures["rescale"]) > 0.2) | (measures["open_start"] > 0)
+    unsettled = (has_moved | (second_look & (measures["looks"] == 1))) & (measures["looks"] < 4)
+    settled, queue = np.flatnonzero(~unsettled).tolist(), []
+    for index in np.argsort(-(measures["logit"] + measures["rank"])):
+        if unsettled[index] and not any(
+            repeats(bands[index], other, 0.15) for other in bands[settled + queue]
+        ):
+            queue.append(index)
+    agenda = Agenda(bands[:0], 0, second_look)
+    agenda.file(bands, measures)
+    assert agenda.lines().tolist() == sorted(settled + queue)
+    assert agenda.plan(10**6, True)[0].tolist() == queue
+    assert (agenda.lines().tolist(), agenda.is_done) == (settled, True)
+
+
+@pytest.mark.parametrize(("text", "is_done"), [(0.9, True), (0.8, False)])
+def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
+    bands, measures = make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.zeros(1, MEASURES)
+    measures["text"], measures["looks"] = text, 2
+    agenda = Agenda(bands, 0, True)
+    agenda.plan(1000, True)
+    agenda.file(bands[:1], measures)
+    assert agenda.is_done == is_done
+
+
+@given(wild_bands, wild_bands, generators, st.integers(-2, 8), st.integers(-5, 500))
+def test_any_bands_stay_within_the_allowance(bands, found, rng, expected, allowance):
+    agenda, count = Agenda(bands, expected, True), len(bands)
+    for _ in range(3):
+        rows, columns = agenda.plan(allowance, False)
+        assert set(rows) <= set(range(count))
+        assert (columns > 0).all()
+        assert columns.sum() <= max(allowance, 0)
+        agenda.file(found, measures_of(rng, len(found)))
+        count += len(found)
+
+
+@given(generators)
+def test_a_line_is_described_by_its_own_blobs_and_its_rivals(rng):
+    bands, others, blobs = crowded_bands(rng), crowded_bands(rng), np.zeros(40, PROPERTIES)
+    (blobs["x"], blobs["y"]), blobs["reach"] = rng.uniform(0, 60, (2, 40)), rng.uniform(2, 10, (40, 1))
+    measures, members, text = (
+        measures_of(rng, len(bands)),
+        Members.of(bands, blobs),
+        rng.random(40, np.float32),
+    )
+    scripts, reported = rng.random((len(bands), 3), np.float32), join(bands, others)
+    vertical = rng.random(len(bands)) < 0.5
+    rows = describe(bands, measures, scripts, vertical, members.rows, text, reported, others, 640, 480)
+    assert rows[:, len(LINE_FEATURES) :].tolist() == scripts.tolist()
+    for index, (band, row) in enumerate(zip(bands, rows, strict=True)):
+        own = members.rows[members.line == index]
+        tall = text[own["blob"]] * own["width"] * own["is_tall"]
+        wanted = dict(zip(MEASURES.names, measures[index].item(), strict=True)) | {
+            "vertical": float(vertical[index]),
+            "script": scripts[index].max(),
+            "border": min(band["x"] - (band["length"] - band["height"]) / 2, band["y"]) / band["height"],
+            "second_logit": np.sort([0, *measures["logit"]])[-2],
+            "mass": np.log1p(text[own["blob"]].sum()),
+            "tall_gap": tall @ (abs(own["above"]) + abs(own["below"])) / (tall.sum() + 0.01),
+            "seen_alike": np.log1p(sum(repeats(band, other, 0.15) for other in reported)),
+            "asked": np.log1p(sum(repeats(band, other, 0.5) for other in others)),
+        }
+        assert {name: row[LINE_FEATURES.index(name)] for name in wanted} == pytest.approx(wanted, abs=1e-4)
