@@ -7,6 +7,7 @@ import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec
 
 from numpy.typing import ArrayLike
@@ -15,13 +16,14 @@ from .errors import SettingsError
 from .finding.budget import SAFETY, Meter
 from .finding.model import MANIFEST
 from .finding.pipeline import Finder
-from .finding.trace import Trace
-from .images import Picture, PictureSource, load_picture
+from .finding.trace import Look, Trace
+from .images import PictureSource, load_picture
 from .meaning import Explainer, arrange, group_lines, make_signs
 from .options import Options
 from .reading import Reader
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
+from .reading.rivals import reconsider
 from .result import Line, Result
 
 P = ParamSpec("P")
@@ -80,11 +82,7 @@ class Detector:
             spent_ms: The part of the budget that the caller needs for its own work.
             budgeted: If false, this picture is not held to the budget and does not change its plan.
         """
-        picture = load_picture(source, full_size=self.reader is not None)
-        meter, until = self._start(spent_ms) if budgeted else (Meter(), math.inf)
-        return self._after_finding(
-            picture, self.finder.detect(picture, prior=prior, meter=meter), meter, until
-        )
+        return self._run(source, prior, spent_ms, budgeted)[0]
 
     def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
         """Read one line for each quad, in their order, or the whole picture as one. No budget applies."""
@@ -92,15 +90,35 @@ class Detector:
             raise SettingsError("this detector does not read; make it with Detector(read=True)")
         picture = load_picture(source, full_size=True)
         lines = (whole_picture(picture),) if quads is None else given_lines(quads)
-        given = Result(lines, picture.width, picture.height)
-        return self._after_finding(picture, given, Meter(), math.inf, reorder=False)
+        meter, groups = Meter(), group_lines(picture, lines)
+        lines = self.explainer.conclude(self.reader, self.reader.observe(picture, lines, groups))
+        meter.lap("read")
+        return self._finish(
+            Result(lines, picture.width, picture.height, signs=make_signs(lines, groups)), meter
+        )
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage of finding passed on."""
+        return Trace.of(*self._run(source))
+
+    def _run(
+        self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
+    ) -> tuple[Result, list[Look]]:
         picture = load_picture(source, full_size=self.reader is not None)
-        meter, until = self._start()
-        trace = self.finder.trace(picture, meter=meter)
-        return replace(trace, result=self._after_finding(picture, trace.result, meter, until))
+        meter, until = self._start(spent_ms) if budgeted else (Meter(), math.inf)
+        result, looks = self.finder.find(picture, meter, prior)
+        groups = group_lines(picture, result.lines)
+        meter.lap("group")
+        if self.reader:
+            first = self.reader.observe(picture, result.lines, groups, until)
+            seen = reconsider(self.reader, picture, first, partial(self.finder.runners_up, looks[0]), until)
+            lines = self.explainer.conclude(self.reader, seen, until)
+            if seen != first:
+                groups = group_lines(picture, lines)
+            result = replace(result, lines=lines, boards=looks[0].boards(lines))
+            meter.cut_short |= any(line.text is None for line in lines)
+            meter.lap("read")
+        return self._finish(arrange(result, groups), meter), looks
 
     def _start(self, spent_ms: float = 0) -> tuple[Meter, float]:
         """The clock of one picture, and the time by which it must be read."""
@@ -109,19 +127,7 @@ class Detector:
         until = time.perf_counter() + (SAFETY - EXPLAINING_SHARE) * (self.budget_ms - spent_ms) / 1e3
         return self.finder.start(spent_ms + READING_SHARE * self.budget_ms), until
 
-    def _after_finding(
-        self, picture: Picture, result: Result, meter: Meter, until: float, reorder: bool = True
-    ) -> Result:
-        groups = group_lines(picture, result.lines)
-        meter.lap("group")
-        if self.reader:
-            seen = self.reader.observe(picture, result.lines, groups, until)
-            result = replace(result, lines=self.explainer.conclude(self.reader, seen, until))
-            meter.cut_short |= any(line.text is None for line in result.lines)
-            meter.lap("read")
-        result = (
-            arrange(result, groups) if reorder else replace(result, signs=make_signs(result.lines, groups))
-        )
+    def _finish(self, result: Result, meter: Meter) -> Result:
         if self.reader:
             result = replace(result, lines=self.explainer.explain(result.lines, result.signs))
             meter.lap("explain")

@@ -15,17 +15,21 @@ from ..images.sizes import count_tiles, working_size
 from ..options import Options
 from ..result import Line, Result
 from ..scripts import Script
+from .bands import quads_of
 from .blobs.table import find_blobs
 from .budget import Governor, Meter
 from .calibration import measure_costs
 from .classify.cascade import classify
 from .effort import EFFORTS, Effort, look_up
 from .fit.characters import find_characters
+from .fit.members import Members
 from .fit.minimise import fit_lines
 from .fit.order import agree_on_direction
 from .fit.rules import split_at_rules
+from .fit.terms import Candidates
 from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
+from .overlaps import RIVAL, overlaps
 from .paper.stages import take_on_trust
 from .placement import Placement, Window
 from .propose.proposals import propose
@@ -36,6 +40,11 @@ from .verify.search import verify
 from .workers import Workers
 from .zoom.leads import find_leads
 from .zoom.windows import has_more_to_see, look_closer
+
+RUNNER_UP_SHARE = 0.2
+"""The energy's `share` for the runners-up, which is about the least quality that one has."""
+SAME_LINE = 0.8
+"""The intersection over union from which a runner-up would only be read to the same text."""
 
 
 class Finder:
@@ -74,28 +83,33 @@ class Finder:
             raise SettingsError(f"spent_ms must be a finite number, not {spent_ms!r}")
         return self._governor.start(spent_ms) if self._governor else Meter()
 
-    def detect(
-        self,
-        source: PictureSource,
-        *,
-        prior: Sequence[Line] = (),
-        spent_ms: float = 0,
-        meter: Meter | None = None,
-    ) -> Result:
-        """The picture's lines. A caller with further steps in the same budget passes a meter from `start`."""
-        return self._run_and_learn(load_picture(source), meter or self.start(spent_ms), prior)[0]
+    def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
+        return self.find(load_picture(source), self.start(spent_ms), prior)[0]
 
-    def trace(self, source: PictureSource, *, meter: Meter | None = None) -> Trace:
+    def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage passed on."""
-        return Trace.of(*self._run_and_learn(load_picture(source), meter or self.start(), ()))
+        return Trace.of(*self.find(load_picture(source), self.start()))
 
-    def _run_and_learn(
-        self, picture: Picture, meter: Meter, prior: Sequence[Line]
-    ) -> tuple[Result, list[Look]]:
+    def find(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
+        """For a caller with further steps in the same budget. The first look is at the whole picture."""
         found = self._run(picture, meter, prior)
         if self._governor:
             self._governor.learn(meter)
         return found
+
+    def runners_up(self, look: Look, settled: Sequence[Line], doubted: Sequence[Line]) -> tuple[Line, ...]:
+        """What the energy chooses when it asks less of a line, clear of `settled` and unlike `doubted`."""
+        lines = look.candidates[look.candidates.quality > RUNNER_UP_SHARE]
+        iou, share = overlaps(
+            look.place.quads(quads_of(lines.bands)), [line.quad for line in (*settled, *doubted)]
+        )
+        lines = lines[(share[:, : len(settled)] <= RIVAL).all(1) & (iou < SAME_LINE).all(1)]
+        if not (len(lines) and self.model.verifier):
+            return ()
+        members = Members.of(lines.bands, look.likely.blobs.properties)
+        weights = replace(self.model.weights, share=RUNNER_UP_SHARE)
+        chosen, scripts = fit_lines(lines, members, look.likely, weights, self.method.choose, refits=0)
+        return self._lines_of(chosen, scripts, look)
 
     def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
         """One look at the whole picture, and in a large one, closer looks wherever there may be far text."""
@@ -111,10 +125,10 @@ class Finder:
             return looks[-1].lines
 
         if self.model.verifier and has_more_to_see(picture, effort):
-            leads = find_leads(pyramid, whole, self.model, effort, meter, self._workers)
+            leads = find_leads(whole, self.model, effort, meter, self._workers)
             lines = look_closer(picture, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
             meter.lap("zoom")
-        boards = whole.place.boards(whole.ink.boards, lines)
+        boards = whole.boards(lines)
         return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks
 
     def _look(
@@ -139,21 +153,23 @@ class Finder:
             candidates, members = take_on_trust(proposals, likely, model, method.tall)
             shortlist = [candidates.bands]
 
-        # The energy chooses among them. Scripts are limited only after that, so that no line is lost to it.
+        # The energy chooses among them.
         chosen, scripts = fit_lines(
             candidates, members, likely, model.weights, method.choose, effort.refits, meter.expired
         )
-        if model.verifier:  # It reads across painted rules.
-            chosen, scripts = split_at_rules(chosen, scripts, pyramid)
-        scripts = chosen.limit_scripts(scripts, self._allowed)
-        chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
-        names = [model.scripts[script] for script in scripts]
-        characters = find_characters(chosen, names, blobs, likely) if self.options.characters else None
+        look = Look(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)
+        look = replace(look, lines=self._lines_of(chosen, scripts, look))
+        meter.lap("fit", len(members.rows))
+        return look
 
-        # Back to the user's pixels, in reading order.
-        lines = place.lines(chosen, names, characters)
-        meter.lap("fit", len(members.blob))
-        return Look(place, expected, ink, blobs, likely, proposals, shortlist, candidates, lines)
+    def _lines_of(self, chosen: Candidates, scripts: np.ndarray, look: Look) -> tuple[Line, ...]:
+        """In the user's pixels. Scripts are limited only now, so that no line is lost to that."""
+        if self.model.verifier:  # It reads across painted rules.
+            chosen, scripts = split_at_rules(chosen, scripts, look.pyramid)
+        names = [self.model.scripts[script] for script in chosen.limit_scripts(scripts, self._allowed)]
+        chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
+        boxes = find_characters(chosen, names, look.blobs, look.likely) if self.options.characters else None
+        return look.place.lines(chosen, names, boxes)
 
 
 def _scale(picture: Picture, effort: Effort, meter: Meter) -> tuple[Pyramid, Effort]:

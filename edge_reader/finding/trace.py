@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..result import Line, Result
+from ..result import Board, Line, Result
 from .bands import NO_BANDS, quads_of
 from .blobs.ink import Ink
 from .blobs.table import Blobs
@@ -15,6 +15,7 @@ from .classify.cascade import Likely
 from .fit.terms import Candidates
 from .placement import Placement
 from .propose.proposals import Proposals
+from .scaling import Pyramid
 from .tables import join
 
 
@@ -23,6 +24,7 @@ class Look:
     """What the stages passed on for a picture or a window of it, in the pixels of their working picture."""
 
     place: Placement
+    pyramid: Pyramid
     expected: np.ndarray
     """The bands of the prior."""
     ink: Ink
@@ -32,8 +34,11 @@ class Look:
     shortlist: list[np.ndarray]
     """The bands of each call of the verifier."""
     candidates: Candidates
-    lines: tuple[Line, ...]
+    lines: tuple[Line, ...] = ()
     """The chosen ones, in the user's pixels."""
+
+    def boards(self, lines: Sequence[Line]) -> tuple[Board, ...]:
+        return self.place.boards(self.ink.boards, lines)
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,6 +96,8 @@ class Reader:
 
         `signs` are the indices of the lines on each sign, and `until` is a time of `time.perf_counter`.
         """
+        if not lines:
+            return []
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
         frames = [strips.with_margins(along_length(line) * scale) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
@@ -121,6 +123,10 @@ class Reader:
         return [
             jobs[k].evidence if k in jobs else Evidence(line, self.recogniser) for k, line in enumerate(lines)
         ]
+
+    def has_time(self, until: float) -> bool:
+        """Whether `observe` could begin now, and yet end by that time of `time.perf_counter`."""
+        return self._pace.affords(2 * LEAST_WIDTH, until)
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""

@@ -31,16 +31,9 @@ PROBE_MARGIN = 1.0  # heights
 LEAST_PROMISE = 1.5  # the verifier's logit, summed over a line's length in heights
 
 
-def find_leads(
-    pyramid: Pyramid,
-    look: Look,
-    model: Model,
-    effort: Effort,
-    meter: Meter,
-    workers: Workers,
-) -> np.ndarray:
+def find_leads(look: Look, model: Model, effort: Effort, meter: Meter, workers: Workers) -> np.ndarray:
     """Quads in the user's pixels, the best first: small lines that are expected, probed or candidates."""
-    candidates = look.candidates
+    candidates, pyramid = look.candidates, look.pyramid
     order = np.argsort(-candidates.quality, kind="stable")
     doubted = take(candidates.bands, order[candidates.quality[order] >= LEAST_QUALITY])
     # Counting strokes costs less than finding blobs does.

@@ -12,6 +12,7 @@ from ...images.sizes import working_size
 from ...result import Line
 from ..budget import Meter
 from ..effort import Effort
+from ..overlaps import RIVAL, overlaps
 from ..placement import Window, in_reading_order
 from .leads import SMALL
 
@@ -22,8 +23,6 @@ MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has
 # In pixels of the working picture.
 MARGIN = np.array([52, 36])  # around a lead, for the rest of its sign
 NEAR_EDGE = 4  # A line that ends this near to a window's edge may go on outside.
-
-RIVAL = 0.3  # Two lines are rivals if they share this much of the smaller one's area.
 
 
 def has_more_to_see(picture: Picture, effort: Effort) -> bool:
@@ -113,10 +112,5 @@ def _quads_of(lines: Sequence[Line]) -> np.ndarray:
 
 
 def _rivals(first: Sequence[Line], second: Sequence[Line]) -> np.ndarray:
-    """(first, second) bool. Only the few pairs whose upright boxes meet have their overlap measured."""
-    a, b = _quads_of(first), _quads_of(second)
-    rivals = ((a.min(1)[:, None] < b.max(1)) & (b.min(1) < a.max(1)[:, None])).all(2)
-    for i, j in np.argwhere(rivals):
-        smaller = min(cv2.contourArea(a[i]), cv2.contourArea(b[j]))
-        rivals[i, j] = cv2.intersectConvexConvex(a[i], b[j])[0] > RIVAL * smaller
-    return rivals
+    """(first, second) bool."""
+    return overlaps(_quads_of(first), _quads_of(second))[1] > RIVAL

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import cmath
 import math
-from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -48,16 +47,3 @@ def _heading(quad: np.ndarray) -> float:
     """The angle of the first side, as all four sides tell it. Long ones tell it best."""
     a, b, c, d = (complex(x, y) for x, y in quad.tolist())
     return cmath.phase((b - a + c - d) - 1j * (d - a + c - b))
-
-
-def overlaps(these: Sequence[np.ndarray], those: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-    """For each pair of quads, the shared area over their union, and over the smaller one."""
-    a, b = (np.array(quads, np.float32).reshape(-1, 4, 2) for quads in (these, those))
-    near = ((a.min(1)[:, None] < b.max(1)) & (b.min(1) < a.max(1)[:, None])).all(2)
-    shared = np.zeros(near.shape)
-    for i, j in zip(*near.nonzero(), strict=True):
-        shared[i, j] = cv2.intersectConvexConvex(a[i], b[j])[0]
-    area_a, area_b = (np.array([max(cv2.contourArea(quad), 1e-6) for quad in quads]) for quads in (a, b))
-    smaller = np.minimum.outer(area_a, area_b)
-    shared = shared.clip(0, smaller)
-    return shared / (np.add.outer(area_a, area_b) - shared), shared / smaller

@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from ...finding.overlaps import overlaps
 from ...result import Line
 from .anchor import Match
-from .geometry import overlaps, sides, thickness
+from .geometry import sides, thickness
 from .track import State, Track
 
 LEAST_IOU = 0.5  # of a track and the detection that continues it

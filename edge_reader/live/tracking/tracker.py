@@ -15,9 +15,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...finding.overlaps import overlaps
 from ...result import DOUBTFUL, Board, Line, Result
 from .anchor import Match
-from .geometry import NO_MOTION, overlaps, sides
+from .geometry import NO_MOTION, sides
 from .identity import (
     BLURRED,
     Verdict,

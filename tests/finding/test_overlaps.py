@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from edge_reader.live.tracking.geometry import overlaps
+from edge_reader.finding.overlaps import overlaps
 
 
 def test_overlaps_agree_with_counting_pixels():
