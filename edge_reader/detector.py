@@ -111,12 +111,13 @@ class Detector:
         meter.lap("group")
         if self.reader:
             first = self.reader.observe(picture, result.lines, groups, until)
-            seen = reconsider(self.reader, picture, first, partial(self.finder.runners_up, looks[0]), until)
+            runners_up = partial(self.finder.runners_up, looks[0])
+            seen, is_cut_short = reconsider(self.reader, picture, first, runners_up, until)
             lines = self.explainer.conclude(self.reader, seen, until)
-            if seen != first:
+            if seen != first:  # Evidence compares by identity, so this asks whether a line came or went.
                 groups = group_lines(picture, lines)
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
-            meter.cut_short |= any(line.text is None for line in lines)
+            meter.cut_short |= is_cut_short or any(line.text is None for line in lines)
             meter.lap("read")
         return self._finish(arrange(result, groups), meter), looks
 

@@ -29,7 +29,7 @@ from .fit.rules import split_at_rules
 from .fit.terms import Candidates
 from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
-from .overlaps import RIVAL, overlaps
+from .overlaps import RIVAL, Pairs
 from .paper.stages import take_on_trust
 from .placement import Placement, Window
 from .propose.proposals import propose
@@ -99,12 +99,17 @@ class Finder:
 
     def runners_up(self, look: Look, settled: Sequence[Line], doubted: Sequence[Line]) -> tuple[Line, ...]:
         """What the energy chooses when it asks less of a line, clear of `settled` and unlike `doubted`."""
+        if not self.model.verifier:  # Then no quality tells a doubtful line from a false one.
+            return ()
         lines = look.candidates[look.candidates.quality > RUNNER_UP_SHARE]
-        iou, share = overlaps(
-            look.place.quads(quads_of(lines.bands)), [line.quad for line in (*settled, *doubted)]
+        pairs = Pairs.of(
+            look.place.quads(quads_of(lines.bands)), [each.quad for each in (*settled, *doubted)]
         )
-        lines = lines[(share[:, : len(settled)] <= RIVAL).all(1) & (iou < SAME_LINE).all(1)]
-        if not (len(lines) and self.model.verifier):
+        is_open = np.ones(len(lines), bool)
+        is_open[
+            pairs.first[np.where(pairs.second < len(settled), pairs.share > RIVAL, pairs.iou > SAME_LINE)]
+        ] = 0
+        if not len(lines := lines[is_open]):
             return ()
         members = Members.of(lines.bands, look.likely.blobs.properties)
         weights = replace(self.model.weights, share=RUNNER_UP_SHARE)

@@ -80,7 +80,10 @@ cdef check_columns(const float[::1] blank, const int32_t[:, ::1] classes, const 
 def likelihood(
     const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances, const int32_t[::1] text
 ):
-    """The chance of a text, summed over its alignments: the forward pass of Graves et al. (2006)."""
+    """The chance of a text, summed over its alignments: the forward pass of Graves et al. (2006).
+
+    It is minus infinity for a text that does not fit the columns, or is hundreds of nats behind.
+    """
     check_columns(blank, classes, chances)
     cdef Py_ssize_t length = text.shape[0], kept = classes.shape[1], column, i, k
     # The first i characters have been seen, and the last column was a blank, or was the last of them.

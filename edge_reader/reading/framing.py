@@ -33,10 +33,13 @@ def along_length(line: Line) -> np.ndarray:
     return np.array([*line.quad[line.vertical :], *line.quad[: line.vertical]], np.float32)
 
 
-def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]]) -> np.ndarray:
+def rate_turns(
+    lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]], known: Sequence[Line] = ()
+) -> np.ndarray:
     """(lines, TURNS): the nats for each way in which a line's characters may be turned in its strip.
 
     Digits and many letters look much the same upside down, so the lines of a sign vote on the way up.
+    The nearest of the `known` lines, whose quads start at their own top-left, votes as if on the same sign.
     """
     if not lines:
         return np.empty((0, TURNS))
@@ -54,7 +57,14 @@ def rate_turns(lines: Sequence[Line], views: Sequence[View], signs: Iterable[Seq
     of_sign = np.zeros_like(votes)
     for members in map(list, signs):
         of_sign[members] = votes[members].sum() - votes[members]
-    for others, weight in ((of_sign, LIKE_THE_SIGN), (votes.sum() - votes, LIKE_THE_PICTURE)):
+    of_picture = votes.sum() - votes
+    if known:
+        quads = np.array([line.quad for line in known]) @ np.array([1, 1j])
+        said = LOUDEST * np.exp(1j * np.angle(quads[:, 0] - quads[:, 3]))
+        centres = quads.mean(axis=1)
+        of_sign += [said[abs(centres - centre).argmin()] for centre in frames.mean(axis=1)]
+        of_picture += said.sum()
+    for others, weight in ((of_sign, LIKE_THE_SIGN), (of_picture, LIKE_THE_PICTURE)):
         own += weight * (ups * (others / (np.abs(others) + 1)).conj()[:, None]).real
     return own
 

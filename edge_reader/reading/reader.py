@@ -91,10 +91,12 @@ class Reader:
         lines: Sequence[Line],
         signs: Iterable[Sequence[int]] = (),
         until: float = math.inf,
+        known: Sequence[Line] = (),
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
         `signs` are the indices of the lines on each sign, and `until` is a time of `time.perf_counter`.
+        `known` are lines of the picture that have been read, and so show the way up.
         """
         if not lines:
             return []
@@ -106,7 +108,8 @@ class Reader:
 
         place = {k: n for n, k in enumerate(first)}
         members = ([place[k] for k in sign if k in place] for sign in signs)
-        ratings = rate_turns([lines[k] for k in first], [sight.view for sight in first.values()], members)
+        views = [sight.view for sight in first.values()]
+        ratings = rate_turns([lines[k] for k in first], views, members, known)
         jobs = {k: self._start(lines[k], frames[k], first[k], ratings[n]) for k, n in place.items()}
 
         # A turned line has no text until it is cut again, so it goes before those that are merely unsure.

@@ -7,18 +7,19 @@ from itertools import compress
 
 import numpy as np
 
-from ..finding.overlaps import RIVAL, overlaps
+from ..finding.overlaps import RIVAL, Pairs
 from ..images import Picture
 from ..result import Line
-from .evidence import Evidence, plain
+from ..scripts import Script
+from .evidence import READ_SCRIPTS, Evidence, plain
 from .reader import Reader
 
 SETTLED = 0.15
 """A line whose text scores this much keeps its place."""
 LEAST_TO_JOIN, LEAST_FOR_ONE_LETTER = 0.2, 0.4
 """The scores that a runner-up's text needs. Many an ornament reads as one letter."""
-LEAST_COVER = 0.8
-"""Of a line's letters, that the runners-up must have to replace it. A piece reads better than the whole."""
+LEAST_LETTERS, LEAST_AREA = 0.8, 0.4
+"""The shares of a line that runners-up must have to replace it. A piece often reads better than the whole."""
 SURE_WITHOUT_TEXT = 0.6
 """A line in which nothing can be read is kept only if finding scored it this much."""
 
@@ -28,44 +29,49 @@ RunnersUp = Callable[[Sequence[Line], Sequence[Line]], Sequence[Line]]
 
 def reconsider(
     reader: Reader, picture: Picture, seen: Sequence[Evidence], runners_up: RunnersUp, until: float
-) -> list[Evidence]:
-    """The evidence of the lines to keep. `until` is a time of `time.perf_counter`."""
+) -> tuple[list[Evidence], bool]:
+    """The evidence of the lines to keep, and whether `until`, a `time.perf_counter`, cut the work short."""
+    if not reader.has_time(until):
+        return list(seen), True
     lines = [reader.conclude(evidence) for evidence in seen]
-    # A line that was not read, or is in a script that we do not read, has told us nothing.
-    is_doubted = np.array(
-        [
-            bool(evidence.sights) and not evidence.is_foreign and _score(line) < SETTLED
-            for evidence, line in zip(seen, lines, strict=True)
-        ],
-        bool,
-    )
+    is_doubted = np.array([*map(_speaks_against, seen, lines)], bool)
     is_kept = ~is_doubted | np.array(
         [bool(each.text) or each.score >= SURE_WITHOUT_TEXT for each in lines], bool
     )
-    further = []
-    if reader.has_time(until):
-        found = runners_up(list(compress(lines, ~is_doubted)), list(compress(lines, is_doubted)))
-        further = [
-            each for each in reader.observe(picture, found, (), until) if _may_join(reader.conclude(each))
-        ]
+    settled = list(compress(lines, ~is_doubted))
+    found = runners_up(settled, list(compress(lines, is_doubted)))
+    further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, settled)}
+    is_cut_short = any(line.text is None for line in further.values())
+    further = {evidence: line for evidence, line in further.items() if _may_join(line)}
     if not further:
-        return list(compress(seen, is_kept))
-    is_replaced, has_joined = contest(lines, [reader.conclude(evidence) for evidence in further])
-    return [*compress(seen, is_kept & ~is_replaced), *compress(further, has_joined)]
+        return list(compress(seen, is_kept)), is_cut_short
+    is_replaced, has_joined = contest(lines, list(further.values()))
+    return [*compress(seen, is_kept & ~is_replaced), *compress(further, has_joined)], is_cut_short
 
 
 def contest(lines: Sequence[Line], further: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:
     """Which of `lines` give way, and which of `further` join. No line stays beside a rival."""
-    are_rivals = overlaps([line.quad for line in lines], [line.quad for line in further])[1] > RIVAL
-    letters = np.array([_letters(line) for line in further])
+    pairs = Pairs.of([line.quad for line in lines], [line.quad for line in further])
+    are_rivals = pairs.share > RIVAL
+    old, new, cover = (
+        each[are_rivals] for each in (pairs.first, pairs.second, pairs.shared / pairs.first_area)
+    )
+    old_letters, new_letters = (np.array([*map(_letters, each)]) for each in (lines, further))
     has_joined = np.ones(len(further), bool)
-    # A runner-up that loses to one line no longer counts against another.
-    for _ in further:
-        is_beaten = are_rivals @ (letters * has_joined) >= LEAST_COVER * np.array([*map(_letters, lines)])
-        if not (losers := has_joined & are_rivals[~is_beaten].any(0)).any():
-            break
-        has_joined &= ~losers
-    return (are_rivals & has_joined).any(1), has_joined
+    while True:
+        letters, area = (
+            np.bincount(old, each * has_joined[new], len(lines)) for each in (new_letters[new], cover)
+        )
+        is_replaced = (letters >= LEAST_LETTERS * old_letters) & (area >= LEAST_AREA)
+        if not len(losers := new[has_joined[new] & ~is_replaced[old]]):
+            return is_replaced, has_joined
+        has_joined[losers] = False  # They no longer count against another line.
+
+
+def _speaks_against(evidence: Evidence, line: Line) -> bool:
+    """A line that was not read, or is in a script that we do not read, has told us nothing."""
+    is_legible = not evidence.is_foreign and evidence.line.script in READ_SCRIPTS - {Script.OTHER}
+    return bool(evidence.sights) and is_legible and _score(line) < SETTLED
 
 
 def _may_join(line: Line) -> bool:

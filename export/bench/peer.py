@@ -7,8 +7,6 @@ from typing import Any
 import cv2
 import numpy as np
 
-from edge_reader.errors import EdgeReaderError
-
 from .race import Found
 
 USUAL_SIDE = 640
@@ -27,11 +25,7 @@ class Peer:
 
     def __init__(self, side: int = USUAL_SIDE, *, read: bool = False) -> None:
         """`side` is the longer side, in pixels, at which it sees a picture."""
-        try:
-            from rapidocr import RapidOCR
-        except ModuleNotFoundError as error:
-            cure = "in the checkout, run: pip install '.[export]'"
-            raise EdgeReaderError(f"{error.name} is not installed; {cure}") from None
+        from rapidocr import RapidOCR
 
         self.side, self.name = side, "PP-OCRv6 small" if read else f"PP-OCR {side} px"
         settings = {

@@ -17,7 +17,7 @@ COMMANDS = {
     "study": "repeat the shop-sign study of Sabri et al.",
 }
 EXTRA_OF = dict.fromkeys(
-    ("matplotlib", "onnx", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export"
+    ("matplotlib", "onnx", "rapidocr", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export"
 ) | {"torch": "torch", "faster_paddle": "bench"}
 
 

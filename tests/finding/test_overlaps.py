@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 
-from edge_reader.finding.overlaps import overlaps
+from edge_reader.finding.overlaps import Pairs, overlaps
 
 
 def test_overlaps_agree_with_counting_pixels():
@@ -22,3 +22,11 @@ def test_no_quads_and_flat_quads_overlap_nothing():
     flat = np.zeros((4, 2))
     assert overlaps([], [flat])[0].shape == (0, 1)
     assert overlaps([flat], [flat])[0].tolist() == [[0]]
+
+
+def test_a_long_page_has_only_the_pairs_that_meet():
+    quads = np.array([(0, 0), (90, 0), (90, 12), (0, 12)]) + np.arange(600)[:, None, None] * (0, 10)
+    pairs = Pairs.of(quads, quads)
+    assert np.column_stack(pairs[:2]).tolist() == [
+        [i, j] for i in range(600) for j in range(600) if abs(i - j) < 2
+    ]

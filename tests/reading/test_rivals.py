@@ -6,6 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from edge_reader import Detector
+from edge_reader.demo import PICTURE
+from edge_reader.finding.bands import quads_of
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.overlaps import RIVAL, overlaps
 from edge_reader.finding.pipeline import Finder
@@ -20,7 +23,10 @@ def box(left, top, right, bottom, text=None, score=0.9, vertical=False):
 
 
 def texts_after(reader, picture, lines, further, until=math.inf):
-    kept = reconsider(reader, picture, reader.observe(picture, lines), lambda *_: further, until)
+    kept, is_cut_short = reconsider(
+        reader, picture, reader.observe(picture, lines), lambda *_: further, until
+    )
+    assert is_cut_short == (until < math.inf)
     return [reader.conclude(evidence).text for evidence in kept]
 
 
@@ -36,10 +42,24 @@ def test_a_line_without_text_stays_only_if_finding_was_sure(reader, sign, score,
     assert texts_after(reader, sign("Platform")[0], [box(20, 20, 200, 60, score=score)], []) == texts
 
 
+def test_no_line_is_dropped_for_want_of_time_or_of_its_script(reader, sign):
+    picture, blank = sign("Platform")[0], box(20, 20, 200, 60, score=0.5)
+    assert texts_after(reader, picture, [blank], [], until=0) == [""]
+    for script in ("other", "cyrillic"):
+        assert texts_after(reader, picture, [replace(blank, script=Script(script))], []) == [""]
+
+
+def test_a_runner_up_is_the_same_way_up_as_the_lines_beside_it(reader, sign):
+    (first, words), (second, number) = (sign(text, degrees=180) for text in ("Platform", "99"))
+    picture = Picture(np.minimum(first.pixels, np.roll(second.pixels, 70, 0)), first.width, first.height)
+    upright = replace(number, quad=as_quad(np.roll(number.quad, 2, 0) + np.array([0, 70])))
+    assert texts_after(reader, picture, [words], [upright]) == ["Platform", "99"]
+
+
 def test_a_line_that_was_not_read_stays(reader, sign):
     picture, line = sign("Platform")
     seen = [replace(each, sights=()) for each in reader.observe(picture, [replace(line, score=0.5)])]
-    assert reconsider(reader, picture, seen, lambda *_: [], math.inf) == seen
+    assert reconsider(reader, picture, seen, lambda *_: [], math.inf)[0] == seen
 
 
 def test_columns_replace_a_line_across_them_that_does_not_read(reader, sign):
@@ -50,10 +70,11 @@ def test_columns_replace_a_line_across_them_that_does_not_read(reader, sign):
     assert texts_after(reader, picture, [across], [right, left]) == ["中央公園", "東京大学"]
 
 
-def test_a_piece_does_not_replace_the_whole():
+@pytest.mark.parametrize("text", ["Platform", ""])
+def test_a_piece_does_not_replace_the_whole(text):
     whole, pieces = (
-        [box(0, 0, 200, 20, "Platform")],
-        [box(0, 0, 90, 20, "Plat"), box(110, 0, 200, 20, "form")],
+        [box(0, 0, 200, 20, text)],
+        [box(0, 0, 70, 20, "Plat"), box(110, 0, 200, 20, "form")],
     )
     assert [each.tolist() for each in contest(whole, pieces[:1])] == [[False], [False]]
     assert [each.tolist() for each in contest(whole, pieces)] == [[True], [True, True]]
@@ -80,5 +101,20 @@ def test_the_runners_up_keep_clear_of_settled_lines_and_repeat_no_doubted_one(si
     result, (look,) = finder.find(picture, Meter())
     assert overlaps([each.quad for each in finder.runners_up(look, [], [])], [line.quad])[0].max() > 0.5
     assert finder.runners_up(look, result.lines, []) == ()
-    further = finder.runners_up(look, [], result.lines)
-    assert (overlaps([each.quad for each in further], [each.quad for each in result.lines])[0] < 0.8).all()
+    assert finder.runners_up(look, [], [box(0, 0, 700, 700)]) == finder.runners_up(look, [], [])
+    candidates = [
+        box(*quad.min(0), *quad.max(0)) for quad in look.place.quads(quads_of(look.candidates.bands))
+    ]
+    assert finder.runners_up(look, [], candidates) == ()
+
+
+def test_lines_that_only_their_text_saves_get_their_signs_and_boards():
+    detector = Detector(read=True, blobs="signboard")
+    wanted = detector.detect(PICTURE)
+    model = detector.finder.model
+    detector.finder.model = replace(model, weights=replace(model.weights, share=1))
+    assert not detector.finder.detect(PICTURE).lines
+    result = detector.detect(PICTURE)
+    assert [line.text for line in result.lines] == [line.text for line in wanted.lines] != []
+    assert [sign.lines for sign in result.signs] == [sign.lines for sign in wanted.signs]
+    assert [board.lines for board in result.boards] == [board.lines for board in wanted.boards] != []

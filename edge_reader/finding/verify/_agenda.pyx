@@ -20,6 +20,7 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 # A line that lies further than this from its strip's band gets another look. See `Measures`.
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef int MOST_LOOKS = 4
+cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
 cdef float SURE = 0.85  # A line with this mean probability explains the proposals inside it.
 cdef double FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
 
@@ -84,7 +85,7 @@ cdef class Agenda:
         for i in range(self.first_count):
             self.entries[i] = Entry(
                 frame_of(&bands[i]), QUEUED if i < expected else WAITING,
-                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), 0,
+                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), EXPECTED_URGENCY,
             )
 
     @property
