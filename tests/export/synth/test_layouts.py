@@ -10,7 +10,7 @@ import pytest
 from PIL import features
 
 from edge_reader.scripts import Script, script_of_label, script_of_text
-from edge_reader_export.synth import layouts
+from edge_reader_export.synth import fonts, layouts
 from edge_reader_export.synth.fonts import find_faces
 from edge_reader_export.synth.scripts import OTHERS, SCRIPTS, Writing
 from edge_reader_export.synth.typeset import Type, typeset
@@ -150,3 +150,10 @@ def test_shaped_type_is_set_as_a_whole(scripts):
     letters, syllable = (typeset(text, "Other", style).lines[0].mask for text in ("\u1112\u1161\u11ab", "한"))
     assert np.array_equal(letters, syllable)
     assert typeset("\U00013000", "Other", style) is None
+
+
+def test_a_face_without_lower_case_is_told_by_its_shapes(scripts, monkeypatch):
+    face, drawn = next(iter(find_faces(":lang=ko"))), fonts.glyph
+    assert not replace(face).has_only_capitals
+    monkeypatch.setattr(fonts, "glyph", lambda face, character: drawn(face, character.upper()))
+    assert replace(face).has_only_capitals
