@@ -18,8 +18,8 @@ DOUBTFUL = 0.5
 
 def as_quad(corners: ArrayLike) -> Quad:
     """Turn any (4, 2) array into plain floats, to a tenth of a pixel."""
-    a, b, c, d = ((x, y) for x, y in np.asarray(corners, np.float64).reshape(4, 2).round(1).tolist())
-    return a, b, c, d
+    a, b, c, d, e, f, g, h = np.asarray(corners, np.float64).round(1).ravel().tolist()
+    return (a, b), (c, d), (e, f), (g, h)
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,6 +21,8 @@ class Effort:
     most_blobs: int
     least_gate: float
     """A blob that the first trees find less likely than this to be text is not described in full."""
+    ample_blobs: int
+    """If more than this pass the gate, as in foliage, it is raised until only likely ones are left."""
     least_text: float
     """A blob less likely than this to be text goes no further."""
     most_likely: int
@@ -34,8 +36,8 @@ class Effort:
     """The cap on what the verifier sees. A line ten times as long as it is high takes about 50 columns."""
     rounds: int
     """Calls of the verifier."""
-    second_look: bool
-    """Verify every line twice, and not only those that the first look moved."""
+    sure_at_once: float
+    """A line that the first look did not move is verified again, unless its probability is this high."""
     refits: int
     most_probes: int
     """Spots in a large picture at which the verifier looks for far text."""
@@ -43,7 +45,15 @@ class Effort:
     """Pixels of all the windows that get a closer look."""
 
     def tiled(self, tiles: float) -> Effort:
-        caps = ("most_blobs", "most_likely", "most_proposals", "most_columns", "most_probes", "zoom_area")
+        caps = (
+            "most_blobs",
+            "ample_blobs",
+            "most_likely",
+            "most_proposals",
+            "most_columns",
+            "most_probes",
+            "zoom_area",
+        )
         return replace(self, **{cap: round(tiles * getattr(self, cap)) for cap in caps})
 
 
@@ -51,31 +61,33 @@ EFFORTS: dict[EffortName, Effort] = {
     "fast": Effort(
         area=320 * 240,
         most_blobs=2500,
-        least_gate=0.07,
-        least_text=0.1,
+        least_gate=0.12,
+        ample_blobs=64,
+        least_text=0.15,
         most_likely=2000,
-        least_seed=0.2,
+        least_seed=0.4,
         most_proposals=1000,
-        least_rank=0.22,
+        least_rank=0.26,
         most_columns=10000,
         rounds=2,
-        second_look=False,
+        sure_at_once=0,
         refits=0,
         most_probes=0,
         zoom_area=0,
     ),
     "balanced": Effort(
-        area=640 * 480,
+        area=800 * 600,
         most_blobs=5000,
         least_gate=0.03,
+        ample_blobs=320,
         least_text=0.06,
         most_likely=3000,
-        least_seed=0.12,
+        least_seed=0.3,
         most_proposals=2000,
-        least_rank=0.08,
+        least_rank=0.13,
         most_columns=24000,
-        rounds=4,
-        second_look=True,
+        rounds=3,
+        sure_at_once=0.97,
         refits=1,
         most_probes=64,
         zoom_area=960 * 720,
@@ -84,14 +96,15 @@ EFFORTS: dict[EffortName, Effort] = {
         area=960 * 720,
         most_blobs=10000,
         least_gate=0.012,
+        ample_blobs=800,
         least_text=0.025,
         most_likely=6000,
-        least_seed=0.05,
+        least_seed=0.1,
         most_proposals=4000,
-        least_rank=0.02,
+        least_rank=0.04,
         most_columns=48000,
-        rounds=6,
-        second_look=True,
+        rounds=4,
+        sure_at_once=1,
         refits=1,
         most_probes=160,
         zoom_area=1600 * 1200,

@@ -12,18 +12,21 @@ from typing import Any
 from ..errors import ModelError
 from ..scripts import Script
 from .classify.features import GROUPS, cheap, feature_names
+from .classify.trees import Trees
 from .fit.terms import Weights
 from .network import Network
 from .propose._grow import STATISTICS
 from .verify import strips
-from .verify.scorer import LINE_FEATURES
+from .verify.scorer import LINE_FEATURES, RIVAL_FEATURES
 
-FORMAT = 1
+FORMAT = 2
+WITHOUT_RIVALS = 1
+"""The format before it, which differs only in that the scorer takes no RIVAL_FEATURES."""
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parents[1] / "models"
 USUAL_TAPER_GAIN = 2.0  # for a folder that states none
 STORED_NAMES = {"scorer": "judge"}
-"""What format 1 calls a network, where that is not its name in `Model`."""
+"""What the folder calls a network, where that is not its name in `Model`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,36 +49,44 @@ class Model:
     factor undoes that."""
 
 
+def runner_of(network: str) -> type[Network]:
+    return Trees if network in ("gate", "classifier") else Network
+
+
 def stored_name(network: str) -> str:
     return STORED_NAMES.get(network, network)
 
 
-def layout_of(groups: Sequence[str], networks: Collection[str]) -> dict[str, Any]:
+def layout_of(groups: Sequence[str], networks: Collection[str], version: int = FORMAT) -> dict[str, Any]:
     """The meaning of every number that this version feeds to these networks."""
     layouts = {
         "classifier": feature_names(groups),
         "ranker": STATISTICS,
         "verifier": list(strips.LAYOUT),
-        "scorer": LINE_FEATURES,
+        "scorer": LINE_FEATURES + _rival_features(version),
     }
     return {stored_name(name): layout for name, layout in layouts.items() if name in networks}
+
+
+def _rival_features(version: int) -> list[str]:
+    return [] if version == WITHOUT_RIVALS else [f"rivals.{name}" for name in RIVAL_FEATURES]
 
 
 def load_model(folder: Path) -> Model:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT:
+        if (version := manifest["format"]) not in (WITHOUT_RIVALS, FORMAT):
             raise ModelError(
-                f"{folder} is in model format {manifest['format']}, and this version reads {FORMAT}"
+                f"{folder} is in model format {version}, and this version reads {WITHOUT_RIVALS} and {FORMAT}"
             )
         groups, scripts = tuple(manifest["groups"]), tuple(map(Script, manifest["scripts"]))
         ours = {stored: name for name, stored in STORED_NAMES.items()}
         names = [ours.get(stored, stored) for stored in manifest["networks"]]
-        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, names):
+        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, names, version):
             raise ModelError(
                 f"{folder} was trained on another feature layout than this version's; train it again"
             )
-        networks = {name: Network.load(folder / f"{stored_name(name)}.onnx") for name in names}
+        networks = {name: runner_of(name).load(folder / f"{stored_name(name)}.onnx") for name in names}
         if not 0 <= (taper_gain := float(manifest.get("taper_gain", USUAL_TAPER_GAIN))) < math.inf:
             raise ValueError("taper_gain must be zero or more")
         weights = Weights.of(manifest["weights"], len(scripts))
@@ -86,11 +97,11 @@ def load_model(folder: Path) -> Model:
         ) from error
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{folder / MANIFEST} is damaged: {error!r}") from error
-    _check_shapes(model, folder)
+    _check_shapes(model, folder, version)
     return model
 
 
-def _check_shapes(model: Model, folder: Path) -> None:
+def _check_shapes(model: Model, folder: Path, version: int) -> None:
     scripts, features = len(model.scripts), len(feature_names(model.groups))
     if (model.verifier is None) != (model.scorer is None) or (model.verifier and not model.ranker):
         raise ModelError(
@@ -101,7 +112,7 @@ def _check_shapes(model: Model, folder: Path) -> None:
         "classifier": (features, scripts + 1),
         "ranker": (len(STATISTICS) + features + scripts + 1, 1),
         "verifier": (strips.ROWS, strips.FIRST_SCRIPT + scripts),
-        "scorer": (len(LINE_FEATURES) + scripts, 1),
+        "scorer": (len(LINE_FEATURES) + scripts + len(_rival_features(version)), 1),
     }
     for name, wanted in widths.items():
         network = getattr(model, name)

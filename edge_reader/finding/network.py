@@ -27,6 +27,7 @@ class Network:
         self._input = self._session.get_inputs()[0].name
         self.takes: list[int | str] = self._session.get_inputs()[0].shape
         self.gives: list[int | str] = self._session.get_outputs()[0].shape
+        self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
 
     @classmethod
     def load(cls, path: Path) -> Network:

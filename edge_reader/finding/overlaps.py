@@ -53,3 +53,8 @@ def overlaps(these: Quads, those: Quads) -> tuple[np.ndarray, np.ndarray]:
     pairs, (iou, share) = Pairs.of(these, those), np.zeros((2, len(these), len(those)))
     iou[pairs.first, pairs.second], share[pairs.first, pairs.second] = pairs.iou, pairs.share
     return iou, share
+
+
+def thickness_of(quads: Quads) -> np.ndarray:
+    """Each one's height, or a column's width."""
+    return np.array([min(cv2.minAreaRect(np.array(quad, np.float32))[1]) for quad in quads])

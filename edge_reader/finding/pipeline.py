@@ -15,7 +15,6 @@ from ..images.sizes import count_tiles, working_size
 from ..options import Options
 from ..result import Line, Result
 from ..scripts import Script
-from .bands import quads_of
 from .blobs.table import find_blobs
 from .budget import Governor, Meter
 from .calibration import measure_costs
@@ -29,10 +28,10 @@ from .fit.rules import split_at_rules
 from .fit.terms import Candidates
 from .methods import METHODS, SOURCES, Method
 from .model import BUNDLED, Model, load_model
-from .overlaps import RIVAL, Pairs
 from .paper.stages import take_on_trust
 from .placement import Placement, Window
 from .propose.proposals import propose
+from .runners_up import RUNNER_UP_SHARE, open_candidates
 from .scaling import Pyramid, build_pyramid
 from .trace import Look, Trace
 from .verify.scorer import score
@@ -40,11 +39,6 @@ from .verify.search import verify
 from .workers import Workers
 from .zoom.leads import find_leads
 from .zoom.windows import has_more_to_see, look_closer
-
-RUNNER_UP_SHARE = 0.2
-"""The energy's `share` for the runners-up, which is about the least quality that one has."""
-SAME_LINE = 0.8
-"""The intersection over union from which a runner-up would only be read to the same text."""
 
 
 class Finder:
@@ -101,15 +95,7 @@ class Finder:
         """What the energy chooses when it asks less of a line, clear of `settled` and unlike `doubted`."""
         if not self.model.verifier:  # Then no quality tells a doubtful line from a false one.
             return ()
-        lines = look.candidates[look.candidates.quality > RUNNER_UP_SHARE]
-        pairs = Pairs.of(
-            look.place.quads(quads_of(lines.bands)), [each.quad for each in (*settled, *doubted)]
-        )
-        is_open = np.ones(len(lines), bool)
-        is_open[
-            pairs.first[np.where(pairs.second < len(settled), pairs.share > RIVAL, pairs.iou > SAME_LINE)]
-        ] = 0
-        if not len(lines := lines[is_open]):
+        if not len(lines := open_candidates(look, settled, doubted)):
             return ()
         members = Members.of(lines.bands, look.likely.blobs.properties)
         weights = replace(self.model.weights, share=RUNNER_UP_SHARE)

@@ -41,10 +41,10 @@ SURE = 0.7
 """A reading that scores this much is left as it is."""
 LEAST_TO_WIN = 0.6
 """The probability that a listed text needs, before it changes a reading or its score."""
-BEAM = 24
-# The newest views that are searched, and the nats behind a view's best path at which another is given up.
+# The newest views that are searched, the nats behind a view's best path at which another is given up, and
+# the paths that are kept.
 # The bundled list seldom changes a reading, so alone it gets little time.
-OWN_SEARCH, BUNDLED_SEARCH = (3, 11.0), (1, 6.0)
+OWN_SEARCH, BUNDLED_SEARCH = (3, 11.0, 24), (1, 5.0, 6)
 SLOT = re.compile(f"{re.escape(NUMBER)}|{re.escape(NAME)}")
 DIGITS = re.compile(r"\d+")
 
@@ -112,7 +112,7 @@ class ListDecoder:
         self._glossary, self._lexicons = glossary, [_bundled_lexicon()]
         if glossary.own.entries:
             self._lexicons.append(Lexicon(glossary.own.entries, OWN_PRIOR))
-        self._views, self._reach = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
+        self._views, self._reach, self._beam = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
         self._step = lru_cache(1 << 14)(self._look_up)
 
     def decode(self, evidence: Evidence, until: float = math.inf) -> Text:
@@ -179,7 +179,11 @@ class ListDecoder:
                     if spent + cost <= self._reach:
                         for longer in self._extend(path, k, alphabet):
                             grown[longer] = min(grown.get(longer, math.inf), spent + cost)
-            beam = dict(sorted(grown.items(), key=itemgetter(1))[:BEAM]) if len(grown) > BEAM else grown
+            beam = (
+                dict(sorted(grown.items(), key=itemgetter(1))[: self._beam])
+                if len(grown) > self._beam
+                else grown
+            )
             if not beam:
                 break
         return beam

@@ -2,6 +2,7 @@ import numpy as np
 
 ORDER: int
 NATS: float
+SCORE_NATS: float
 
 def likeliest(scores: np.ndarray, kept: int) -> tuple[np.ndarray, np.ndarray]: ...
 def likelihood(blank: np.ndarray, classes: np.ndarray, chances: np.ndarray, text: np.ndarray) -> float: ...

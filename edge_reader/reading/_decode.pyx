@@ -7,12 +7,14 @@ likeliest first. All chances are natural logarithms. A class that is not kept is
 from libc.math cimport INFINITY, exp, expf, log, log1pf, logf
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 
+from ..finding.simd cimport vectorised
+
 import numpy as np
 
 cdef enum:
     BEAM = 10
     BRANCHES = 8  # classes tried at one column
-    BLOCK = 32
+    BLOCK = 64
     SYMBOL_BITS = 16
     _ORDER = 4
 
@@ -22,6 +24,10 @@ cdef double SMALLEST = 1e-250  # A chance under this share of all alignments' co
 # The character model keeps its chances in bytes, as this many nats each below zero.
 cdef float _NATS = 1 / 12.0
 NATS = _NATS
+# The recogniser gives its scores in bytes too, so that ten thousand of them are quickly searched.
+cdef float _SCORE_NATS = 0.2
+SCORE_NATS = _SCORE_NATS
+cdef float[256] ODDS = np.exp(-SCORE_NATS * np.arange(256)).tolist()  # of a score so many steps below another
 
 
 cdef inline float add_logs(float a, float b) noexcept nogil:
@@ -30,33 +36,48 @@ cdef inline float add_logs(float a, float b) noexcept nogil:
     return a if not b > a - NEGLIGIBLE else a + log1pf(expf(b - a))
 
 
-def likeliest(const float[:, ::1] scores, int kept):
-    """The softmax of each row, for its `kept` highest scores. Negligible ones have the class -1."""
-    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, block, start, k, place
+cdef vectorised find_highest(const uint8_t* scores, Py_ssize_t blocks, uint8_t* highest) noexcept nogil:
+    cdef Py_ssize_t block, k
+    cdef uint8_t most
+    for block in range(blocks):
+        most = 0
+        for k in range(BLOCK):
+            most = max(most, scores[block * BLOCK + k])
+        highest[block] = most
+
+
+def likeliest(const uint8_t[:, ::1] scores, int kept):
+    """The softmax of each row, for its `kept` highest scores. Negligible ones have the class -1.
+
+    A score counts in steps of SCORE_NATS. 0 stands for any that is lower, and so is always negligible.
+    """
+    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], whole = width // BLOCK, row, block, k, place
     if kept < 1:
         raise ValueError("at least one class must be kept")
     classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
     cdef int32_t[:, ::1] classes = classes_array
     cdef float[:, ::1] chances = chances_array
-    cdef const float[::1] highest = np.asarray(scores).max(axis=1, initial=-INFINITY)
-    cdef const float* own
-    cdef float least, total, score
-    cdef int above
+    cdef uint8_t[::1] highest = np.zeros(whole + 1, np.uint8)
+    cdef const uint8_t* own
+    cdef int top, least, score
+    cdef float total
     with nogil:
         for row in range(rows):
-            own, least, total = &scores[row, 0], highest[row] - NEGLIGIBLE, 0
+            own, highest[whole], top, total = &scores[row, 0], 0, 0, 0
+            find_highest(own, whole, &highest[0])
+            for k in range(whole * BLOCK, width):
+                highest[whole] = max(highest[whole], own[k])
+            for block in range(whole + 1):
+                top = max(top, highest[block])
+            least = max(top - <int>(NEGLIGIBLE / _SCORE_NATS), 0)
             for k in range(kept):
                 chances[row, k] = least
-            for block in range((width + BLOCK - 1) // BLOCK):
-                start, above = block * BLOCK, 0
-                for k in range(start, min(start + BLOCK, width)):
-                    above += own[k] > least
-                if not above:
+            for block in range(whole + 1):
+                if highest[block] <= least:
                     continue
-                for k in range(start, min(start + BLOCK, width)):
+                for k in range(block * BLOCK, min((block + 1) * BLOCK, width)):
                     score = own[k]
-                    if score > least:
-                        total += expf(score - highest[row])
+                    total += ODDS[top - score] * (score > least)
                     if score > chances[row, kept - 1]:
                         place = kept - 1
                         while place and chances[row, place - 1] < score:
@@ -64,9 +85,9 @@ def likeliest(const float[:, ::1] scores, int kept):
                             classes[row, place] = classes[row, place - 1]
                             place -= 1
                         chances[row, place], classes[row, place] = score, k
-            total = highest[row] + logf(total)
+            total = logf(total) if top else NEGLIGIBLE
             for k in range(kept):
-                chances[row, k] -= total
+                chances[row, k] = (chances[row, k] - top) * _SCORE_NATS - total
     return classes_array, chances_array
 
 
@@ -134,6 +155,7 @@ cdef class CharacterModel:
     cdef const uint16_t[::1] symbols
     cdef const float[::1] bonuses
     cdef const float[:, ::1] changes
+    cdef int32_t[::1] slots  # A hash table of the keys' indices. A binary search would miss the cache at most steps.
     cdef float weight
     cdef uint64_t boundary
 
@@ -147,14 +169,22 @@ cdef class CharacterModel:
             and groups.max() < min(changes.shape)
         ):
             raise ValueError("the character model's arrays do not fit each other")
+        cdef Py_ssize_t k, slot
+        self.slots = np.full(1 << (3 * len(keys) // 2).bit_length(), -1, np.int32)
+        for k in range(self.keys.shape[0]):
+            slot = self.slot_of(self.keys[k])
+            while self.slots[slot] >= 0:
+                slot = (slot + 1) & (self.slots.shape[0] - 1)
+            self.slots[slot] = k
+
+    cdef inline Py_ssize_t slot_of(self, uint64_t key) noexcept nogil:
+        return ((key ^ key >> 29) * 0x9E3779B97F4A7C15ULL >> 32) & (self.slots.shape[0] - 1)
 
     cdef Py_ssize_t find(self, uint64_t key) noexcept nogil:
-        cdef Py_ssize_t low = 0, span = self.keys.shape[0], half
-        while span > 1:
-            half = span // 2
-            low += half if self.keys[low + half] <= key else 0
-            span -= half
-        return low if self.keys[low] == key else -1
+        cdef Py_ssize_t slot = self.slot_of(key)
+        while self.slots[slot] >= 0 and self.keys[self.slots[slot]] != key:
+            slot = (slot + 1) & (self.slots.shape[0] - 1)
+        return self.slots[slot]
 
     cdef float step(self, uint64_t context, int group, int32_t following) noexcept nogil:
         cdef uint64_t symbol = self.symbols[following]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
@@ -24,6 +25,10 @@ FULL_VOICE, LOUDEST = 10, 8
 """Columns. A shorter strip says less about the way up, and a longer one up to LOUDEST times as much."""
 LEVEL = 0.005
 """How strongly the edges of a line's ink are drawn towards the frame's own slope."""
+LETTER_PITCH, SQUARE_PITCH = 18, 30
+"""Pixels of a strip from one character to the next, in type of the usual width."""
+FIRST_SQUARE = "\u3000"
+LEAST_STRETCH, MOST_STRETCH = 0.8, 1.5
 THINNEST = 0.3
 """Of the first frame's height."""
 
@@ -97,12 +102,27 @@ def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
 
 
+def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
+    """The stretch that brings condensed or wide type nearer to the usual."""
+    if len(centres := view.centres) < 2 or not text:
+        return 1
+    pitch = (
+        median((centres[1:] - centres[:-1]).tolist())
+        * strips.width_of(frame)
+        / (strips.STRIDE * len(view.blank))
+    )
+    usual = LETTER_PITCH if max(text) < FIRST_SQUARE else SQUARE_PITCH
+    return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)
+
+
 @dataclass(frozen=True, slots=True)
 class Retake:
     """A further view, framed by the ink that the first one found."""
 
     below: float
-    """It is taken of lines whose text is so far less likely than this."""
+    """It is taken of lines whose text is so far less likely than this,"""
+    least_height: float
+    """and that are this many pixels high. A lower line is unsure for its blur, and not for its frame."""
     margin: float
     stretch: float = 1
 
@@ -117,13 +137,14 @@ class Shot:
     """Of a column's characters, in shares of its length."""
 
     @classmethod
-    def again(cls, frame: np.ndarray, view: View, turn: Kind, retake: Retake) -> Shot:
+    def again(cls, frame: np.ndarray, view: View, turn: Kind, retake: Retake, text: str) -> Shot:
+        """`text` is what the first view read."""
         frame = tightened(frame, view, retake.margin)
         centres = view.centres / (strips.STRIDE * len(view.blank)) if turn % 2 else None
         if turn >= Kind.ROW_OVERTURNED:
             frame, centres = np.roll(frame, 2, axis=0), None if centres is None else 1 - centres[::-1]
         if centres is None:
-            return cls(frame, retake.stretch)
+            return cls(frame, retake.stretch * _usual_stretch(frame, view, text))
         return cls(frame, 1, centres if len(centres) else np.array([0.5]))
 
     @property

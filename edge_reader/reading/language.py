@@ -14,13 +14,13 @@ from ._decode import NATS, CharacterModel
 class Steering:
     """How much the character model counts beside the network. Training fits these."""
 
-    context: float = 0.3
+    context: float = 0.4
     """The weight of a character's log chance after those before it."""
-    commonness: float = 0.2
+    commonness: float = 0.35
     """The weight, taken off, of its log chance anywhere. The network has learnt much of that already."""
-    change: float = 0.5
+    change: float = 0.2
     """The weight of the odds that one group of characters, such as capitals or Hangul, follows another."""
-    length: float = 0.5
+    length: float = 0.4
     """Nats for each character, to make up for what the others take."""
 
 

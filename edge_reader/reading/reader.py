@@ -32,7 +32,10 @@ BESIDES_THE_NETWORK = 2
 """A view takes this many times as long as the network does, until views have been timed."""
 CONCLUDING = 24
 """Pixels of a strip's width that take as long as choosing a line's text and explaining it."""
-RETAKES = (Retake(0.85, margin=0.11), Retake(0.5, margin=0.17, stretch=1.25))
+RETAKES = (
+    Retake(0.75, least_height=30, margin=0.08),
+    Retake(0.5, least_height=40, margin=0.17, stretch=1.25),
+)
 RIVAL_REACH = 4.0
 """Nats by which another turn may be rated lower, and still be tried."""
 TURNING_GAIN = 0.3
@@ -52,7 +55,16 @@ class Job:
     evidence: Evidence
 
     def shot(self, retake: Retake, turn: Kind | None = None) -> Shot:
-        return Shot.again(self.frame, self.first.view, self.turn if turn is None else turn, retake)
+        return Shot.again(
+            self.frame, self.first.view, self.turn if turn is None else turn, retake, self.first.texts[0]
+        )
+
+    def needs(self, retake: Retake) -> bool:
+        if not self.evidence.sights:
+            return True
+        return (
+            self.evidence.best.score < retake.below and strips.size_of(self.frame)[1] >= retake.least_height
+        )
 
     @property
     def rival_turn(self) -> Kind | None:
@@ -166,7 +178,7 @@ class Reader:
     ) -> None:
         if not (least or self._pace.affords(2 * FIXED_COST, until)):
             return
-        shots = {k: job.shot(retake) for k, job in jobs.items() if job.evidence.best.score < retake.below}
+        shots = {k: job.shot(retake) for k, job in jobs.items() if job.needs(retake)}
         for k, sight in self._look(pixels, shots, until, least).items():
             jobs[k].evidence = replace(jobs[k].evidence, sights=(*jobs[k].evidence.sights, sight))
 

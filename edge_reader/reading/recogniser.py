@@ -32,7 +32,7 @@ VECTOR = slice(KINDS.stop, None)
 
 KEPT = 24
 """Classes kept for each column."""
-LEAST_PRESENT = -3.5
+LEAST_PRESENT = -2.5
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
 """The log chance that such a column's character, if it has one, is any given one."""
@@ -60,9 +60,11 @@ class View:
     def centres(self) -> np.ndarray:
         """The x of each character, in pixels of the strip."""
         present = 1 - np.exp(self.blank)
-        is_there = np.concatenate([[False], present > 0.3, [False]])
-        runs = np.flatnonzero(is_there[1:] != is_there[:-1]).reshape(-1, 2)
-        return np.array([STRIDE * np.average(np.arange(a, b) + 0.5, weights=present[a:b]) for a, b in runs])
+        is_there = np.concatenate([[False], present > 0.3])
+        starts = np.flatnonzero(is_there[1:] > is_there[:-1])
+        weights = present * is_there[1:]
+        moments = weights * STRIDE * (np.arange(len(weights)) + 0.5)
+        return np.add.reduceat(moments, starts) / np.add.reduceat(weights, starts)
 
 
 def holds_recogniser(folder: Path) -> bool:
@@ -122,7 +124,9 @@ class Recogniser:
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
         compared = np.flatnonzero(odds > LEAST_PRESENT)
-        classes[compared], chances[compared] = likeliest(self._classes(columns[compared, VECTOR]), KEPT)
+        if len(compared):
+            scores = self._classes(columns[compared, VECTOR])
+            classes[compared], chances[compared] = likeliest(scores, KEPT)
         chances += (blank + odds)[:, None]
         kinds = columns[:, KINDS] - np.logaddexp.reduce(columns[:, KINDS], axis=1, keepdims=True)
         # Copies, so that a view that is kept does not keep its whole batch.

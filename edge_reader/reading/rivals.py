@@ -38,15 +38,16 @@ def reconsider(
     is_kept = ~is_doubted | np.array(
         [bool(each.text) or each.score >= SURE_WITHOUT_TEXT for each in lines], bool
     )
-    settled = list(compress(lines, ~is_doubted))
-    found = runners_up(settled, list(compress(lines, is_doubted)))
+    settled, doubted = list(compress(lines, ~is_doubted)), list(compress(lines, is_doubted))
+    found = runners_up(settled, doubted)
     further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, settled)}
     is_cut_short = any(line.text is None for line in further.values())
     further = {evidence: line for evidence, line in further.items() if _may_join(line)}
     if not further:
         return list(compress(seen, is_kept)), is_cut_short
-    is_replaced, has_joined = contest(lines, list(further.values()))
-    return [*compress(seen, is_kept & ~is_replaced), *compress(further, has_joined)], is_cut_short
+    is_replaced, has_joined = contest(doubted, list(further.values()))
+    is_kept[is_doubted] &= ~is_replaced
+    return [*compress(seen, is_kept), *compress(further, has_joined)], is_cut_short
 
 
 def contest(lines: Sequence[Line], further: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:

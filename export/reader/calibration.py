@@ -33,8 +33,9 @@ WHOLE = 0.7
 """A line is judged only if it covers this much of each label that it touches."""
 DRAWN_WEIGHT = 0.3
 """Beside a line of a photo. Drawn lines stand in for the scripts and the rare words that the photos lack."""
-CAUTION = 3.0
-"""How strongly the character model's weights are held to their defaults."""
+CAUTION = 60.0
+"""How strongly the character model's weights are held to their defaults. Few lines have a close rival text,
+so a free fit swings with each change of the finder."""
 
 
 @dataclass(frozen=True)

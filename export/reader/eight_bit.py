@@ -10,6 +10,7 @@ import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 
+from edge_reader.reading._decode import SCORE_NATS
 from edge_reader.reading.recogniser import CLASSES, COLUMNS, PRESENT
 from edge_reader.reading.strips import HEIGHT
 
@@ -20,6 +21,9 @@ from .network import VECTOR, Columns, Recogniser
 
 LARGEST_WEIGHT = 63
 """Seven bits, since sums of larger products overflow on x86 processors that lack VNNI."""
+HEADROOM = 4
+"""Nats between nearly all of the scores that were seen and the highest that a byte holds."""
+MOST_VECTORS = 2000
 
 
 class Joined(nn.Module):
@@ -45,33 +49,46 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
     exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + VECTOR
     pieces = rows.reshape(len(rows), HEIGHT, 8, -1).swapaxes(1, 2).reshape(8 * len(rows), HEIGHT, -1)
     (folder / COLUMNS).write_bytes(quantise(exact, pieces, "figures", forgetting=0.05))
-    reach = float(vectors[figures[:, PRESENT] >= figures[:, PRESENT].quantile(0.8)].abs().max())
-    onnx.save(_table_graph(model.table().numpy(), model.table.bias.numpy(), reach), folder / CLASSES)
+    likely = vectors[figures[:, PRESENT] >= figures[:, PRESENT].quantile(0.8)].numpy()
+    onnx.save(_table_graph(model.table().numpy(), model.table.bias.numpy(), likely), folder / CLASSES)
 
 
-def _table_graph(table: np.ndarray, bias: np.ndarray, reach: float) -> onnx.ModelProto:
-    """The vectors' scale is fixed, so that a line's scores do not depend on the others in its batch."""
+def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray) -> onnx.ModelProto:
+    """`vectors` show the range of the input and of the scores.
+
+    Both scales are fixed, so that a line's scores do not depend on the others in its batch.
+    """
     table = table - table.mean(axis=0)  # A softmax is blind to what all rows share.
-    row_scales = np.abs(table).max(axis=1) / LARGEST_WEIGHT + 1e-9
+    highest = np.quantile((vectors[:MOST_VECTORS] @ table.T + bias).max(axis=1), 0.999)
+    bias = bias + (255 * SCORE_NATS - HEADROOM - highest)
+    scale, gains = np.abs(vectors).max() / 127, np.abs(table).max(axis=1) / LARGEST_WEIGHT + 1e-6
     constants = {
-        "scale": np.float32(reach / 127),
+        "scale": np.float32(scale),
         "zero": np.uint8(128),
-        "table": np.rint(table / row_scales[:, None]).astype(np.int8).T,
-        "gains": (row_scales * reach / 127).astype(np.float32),
-        "bias": bias,
+        "table": np.rint(table / gains[:, None]).astype(np.int8)[..., None, None],
+        "gains": gains.astype(np.float32),
+        "table_zero": np.int8(0),
+        "score_nats": np.float32(SCORE_NATS),
+        "score_zero": np.uint8(0),
+        "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }
+    # A convolution is the one 8-bit product that has a bias. The runtime drops the transposes around it.
+    shapes = {"as_picture": np.array([1, 1, -1, VECTOR]), "as_rows": np.array([-1, len(table)])}
     nodes = [
         helper.make_node("QuantizeLinear", ["input", "scale", "zero"], ["bytes"]),
-        helper.make_node("MatMulInteger", ["bytes", "table", "zero"], ["sums"]),
-        helper.make_node("Cast", ["sums"], ["floats"], to=TensorProto.FLOAT),
-        helper.make_node("Mul", ["floats", "gains"], ["scaled"]),
-        helper.make_node("Add", ["scaled", "bias"], ["output"]),
+        helper.make_node("Reshape", ["bytes", "as_picture"], ["picture"]),
+        helper.make_node("Transpose", ["picture"], ["planes"], perm=[0, 3, 1, 2]),
+        helper.make_node("QLinearConv", ["planes", *constants], ["score_planes"]),
+        helper.make_node("Transpose", ["score_planes"], ["scores"], perm=[0, 2, 3, 1]),
+        helper.make_node("Reshape", ["scores", "as_rows"], ["output"]),
     ]
     ends = [
-        [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["columns", width])]
-        for name, width in (("input", VECTOR), ("output", len(table)))
+        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["columns", VECTOR])],
+        [helper.make_tensor_value_info("output", TensorProto.UINT8, ["columns", len(table)])],
     ]
-    initialisers = [numpy_helper.from_array(np.asarray(value), name) for name, value in constants.items()]
+    initialisers = [
+        numpy_helper.from_array(np.asarray(value), name) for name, value in (constants | shapes).items()
+    ]
     graph = helper.make_graph(nodes, "classes", ends[0], ends[1], initialisers)
     return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", OPSETS[""])])
 
@@ -79,7 +96,8 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, reach: float) -> onnx.Mode
 def read_table(folder: Path) -> tuple[torch.Tensor, torch.Tensor]:
     """Each character's row and its bias."""
     held = constants_of(onnx.load(folder / CLASSES).graph)
-    return (held["table"] * held["gains"] / held["scale"]).T, held["bias"]
+    bias = held["bias"] * held["gains"] * held["scale"]
+    return held["table"][..., 0, 0] * held["gains"][:, None], bias - bias.mean()
 
 
 def read_columns(folder: Path, columns: Columns, rows: np.ndarray) -> None:

@@ -18,7 +18,7 @@ from edge_reader.finding.blobs.table import Blobs, find_blobs
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.classify.cascade import pass_gate
 from edge_reader.finding.classify.features import cheap, describe
-from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.effort import EFFORTS, Effort
 from edge_reader.finding.network import Network
 
 from .blob_targets import blob_targets
@@ -43,9 +43,9 @@ class Rows(NamedTuple):
     weights: np.ndarray
 
 
-def blobs_of(view: View, recipe: Recipe) -> Blobs:
+def blobs_of(view: View, recipe: Recipe, effort: Effort = EFFORTS["balanced"]) -> Blobs:
     ink = recipe.method.find_ink(view.pyramid)
-    return find_blobs(ink, view.pyramid, EFFORTS["balanced"], Meter(), recipe.method.regroup)
+    return find_blobs(ink, view.pyramid, effort, Meter(), recipe.method.regroup)
 
 
 def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) -> Rows:

@@ -9,7 +9,7 @@ from tqdm import tqdm
 
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.classify.cascade import Likely, classify
-from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.effort import EFFORTS, Effort
 from edge_reader.finding.model import Model
 from edge_reader.finding.propose.proposals import Proposals, propose
 from edge_reader.finding.tables import points_of
@@ -30,9 +30,10 @@ MOST_DRIFT, DRIFTED = 2, 0.3  # A band that drifts this many heights along its l
 WHOLE_WORTH = 0.5  # the share that depends on how much of the line the band covers
 
 
-def proposals_of(view: View, model: Model, recipe: Recipe) -> tuple[Likely, Proposals]:
-    effort = EFFORTS["balanced"]
-    likely = classify(blobs_of(view, recipe), view.pyramid, model, effort, Meter())
+def proposals_of(
+    view: View, model: Model, recipe: Recipe, effort: Effort = EFFORTS["balanced"]
+) -> tuple[Likely, Proposals]:
+    likely = classify(blobs_of(view, recipe, effort), view.pyramid, model, effort, Meter())
     return likely, propose(likely, model.ranker, effort, Meter())
 
 

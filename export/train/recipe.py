@@ -30,7 +30,7 @@ class Recipe:
     """Of the verifier. With none, the model has no verifier."""
     signs: int = 600
     """Synthetic signs that are mixed in when training goes on from a model."""
-    start: Weights = Weights((0.2,))  # noqa: RUF009
+    start: Weights = Weights((0.4,), classifier=0.02, share=0.4, evidence=0.07)  # noqa: RUF009
     """Where the search for the energy's weights begins, with one geometry for every script."""
     fitted: tuple[str, ...] = (
         "share",

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
+from itertools import cycle, groupby
 
 import numpy as np
 from tqdm import tqdm
@@ -13,62 +15,100 @@ from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.fit.members import Members
 from edge_reader.finding.model import Model
 from edge_reader.finding.network import Network
+from edge_reader.finding.overlaps import Pairs
 from edge_reader.finding.tables import points_of
-from edge_reader.finding.verify.scorer import describe_lines
+from edge_reader.finding.verify.scorer import LINE_FEATURES, describe_lines
 from edge_reader.finding.verify.search import verify
 
+from ..pictures import spread
 from ..scoring import Outline
 from .folder import Base
 from .ranker import proposals_of
 from .recipe import Recipe
 from .torch_tools import Perceptron, restore_perceptron, train_perceptron
-from .truth import Truth, inside
-from .views import FOLDS, View
+from .truth import inside, offsets
+from .views import View, originals
 
-SCORER = Perceptron("scorer", width=48, epochs=20, weight_decay=0.8)
+SCORER = Perceptron("scorer", width=64, epochs=25, weight_decay=0.8)
 WORST_IOU, BEST_IOU = 0.35, 0.7  # Quality runs from 0 to 1 between these, so the better framed line wins.
 FAIR = 0.5  # A line of this quality counts even where it lies in an ignored region.
+MOST_PICTURES = 800  # of a folder of exact labels. Those are drawn, and easy to judge.
+LEAST_HEIGHT, ONE_ROW = (
+    0.5,
+    1.6,
+)  # of a label in a line, over the line's; of a row of labels, over its highest
+TEXT_FREE_WEIGHT = 4  # Training has shown the verifier these pictures' false lines, so few of them are left.
 
 
-def framing(bands: np.ndarray, truth: Truth) -> np.ndarray:
-    labels = [Outline(quad) for quad in quads_of(truth.bands)]
-    ious = [max((Outline(quad).iou(label) for label in labels), default=0) for quad in quads_of(bands)]
-    return np.clip((np.array(ious) - WORST_IOU) / (BEST_IOU - WORST_IOU), 0, 1)
+def framing(bands: np.ndarray, view: View) -> np.ndarray:
+    """How well each band frames a whole line, or else a row of labels, as a part of a curved line is."""
+    quads, ious = quads_of(bands), np.zeros(len(bands))
+    pairs = Pairs.of(quads, quads_of(view.truth.bands))
+    np.maximum.at(ious, pairs.first, pairs.iou)
+    if not view.truth.is_exact:
+        labels = np.array([label.quad for label in view.labels if not label.ignored]).reshape(-1, 4, 2)
+        corners = offsets((labels @ (1, 1j)).ravel(), bands).reshape(len(labels), 4, len(bands))
+        is_held = inside(labels.mean(1) @ (1, 1j), bands) & (
+            np.ptp(corners.imag, 1) > LEAST_HEIGHT * bands["height"]
+        )
+        for index in np.flatnonzero(is_held.any(0)):
+            held = labels[is_held[:, index]]
+            row = Outline(held.reshape(-1, 2))
+            if row.thickness < ONE_ROW * max(Outline(quad).thickness for quad in held):
+                ious[index] = max(ious[index], row.iou(Outline(quads[index])))
+    return np.clip((ious - WORST_IOU) / (BEST_IOU - WORST_IOU), 0, 1)
 
 
 def collect_lines(views: Sequence[View], model: Model, recipe: Recipe) -> list[np.ndarray]:
-    """The features, target, weight and fold of each line that any effort verifies."""
-    rows = []
-    for view in tqdm(views, "lines", disable=None):
-        likely, proposals = proposals_of(view, model, recipe)
-        for effort in EFFORTS.values():
+    """The features, target and weight of each verified line, and whether its picture is held out.
+
+    Each picture is searched at `balanced`, and at one of the other efforts in turn.
+    """
+    rows, others = [], cycle(effort for name, effort in EFFORTS.items() if name != "balanced")
+    with_text = {view.folder for view in views if len(view.truth.bands)}
+    for picture in tqdm(_thinned(originals(views)), "lines", disable=None):
+        weight = picture.weight * (1 if picture.folder in with_text else TEXT_FREE_WEIGHT)
+        for effort in (EFFORTS["balanced"], next(others)):
+            view = picture.as_in_use(effort, recipe.scripts)
+            likely, proposals = proposals_of(view, model, recipe, effort)
             search = verify(proposals, NO_BANDS, view.pyramid, model, effort, Meter())
             found = search.lines
             members = Members.of(found.bands, likely.blobs.properties)
             features = describe_lines(search, found, members, likely.text, view.pyramid.size)
-            targets = framing(found.bands, view.truth)
+            targets = framing(found.bands, view)
             known = (targets > FAIR) | ~inside(points_of(found.bands), view.truth.ignored).any(1)
-            weights, folds = np.full(known.sum(), view.weight), np.full(known.sum(), view.fold)
-            rows.append((features[known], targets[known], weights, folds))
+            shared = (np.full(known.sum(), value) for value in (weight, view.held_out))
+            rows.append((features[known], targets[known], *shared))
     return [np.concatenate(column) for column in zip(*rows, strict=True)]
 
 
-def train_scorer(held_out: Sequence[View], model: Model, recipe: Recipe) -> tuple[bytes, dict[int, Network]]:
-    """The scorer, and for each fold a stand-in that learnt only from the other folds.
+def _thinned(pictures: Sequence[View]) -> list[View]:
+    kept = []
+    for _, group in groupby(pictures, lambda view: view.folder):
+        own = list(group)
+        few = spread(own, MOST_PICTURES) if own[0].truth.is_exact else own
+        kept += [replace(view, weight=view.weight * len(own) / len(few)) for view in few]
+    return kept
 
-    A scorer is too sure of the pictures that it learnt from, so the energy's weights are fitted to the
-    stand-ins. A fold has none if the others have no line.
+
+def train_scorer(views: Sequence[View], model: Model, recipe: Recipe) -> tuple[bytes, Network]:
+    """The scorer, and a stand-in for it that has not seen the held-out pictures.
+
+    A scorer is too sure of the pictures that it learnt from, so the energy is fitted to the stand-in.
     """
-    features, targets, weights, folds = collect_lines(held_out, model, recipe)
+    features, targets, weights, held_out = collect_lines(views, model, recipe)
 
     def train(rows: np.ndarray | slice) -> bytes:
         return train_perceptron(SCORER, features[rows], targets[rows], weights[rows], recipe.seed)
 
-    stand_ins = {fold: Network(train(folds != fold)) for fold in range(FOLDS) if (folds != fold).any()}
-    return train(slice(None)), stand_ins
+    return train(slice(None)), Network(train(~held_out))
 
 
-def tune_scorer(held_out: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
-    features, targets, weights, _ = collect_lines(held_out, model, recipe)
-    start = restore_perceptron(base.networks["scorer"], len(recipe.scripts) - len(base.model.scripts))
+def tune_scorer(views: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
+    assert base.model.scorer
+    features, targets, weights, _ = collect_lines(views, model, recipe)
+    # The further scripts go before the rivals. A scorer that has no rivals gets those too.
+    taken = int(base.model.scorer.takes[1])
+    rivals = taken - len(LINE_FEATURES) - len(base.model.scripts)
+    start = restore_perceptron(base.networks["scorer"], features.shape[1] - taken, rivals)
     return train_perceptron(SCORER, features, targets, weights, recipe.seed, start)

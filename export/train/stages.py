@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from edge_reader.finding.classify.features import cheap
-from edge_reader.finding.model import Model
+from edge_reader.finding.model import Model, runner_of
 from edge_reader.finding.network import Network
 from edge_reader.finding.propose.proposals import Proposals
 from edge_reader.scripts import Script
@@ -51,23 +51,21 @@ def train_model(
     """From nothing but, perhaps, a finished verifier."""
     seen, held_out = _split(views)
     networks: Networks = {}
-    gate, stand_ins, taper_gain = None, None, 1.0
+    gate, stand_in, taper_gain = None, None, 1.0
     if recipe.gate_trees and cheap(recipe.groups):
         networks["gate"] = checkpoint.network("gate", lambda: train_gate(seen, held_out, recipe))
-        gate = Network(networks["gate"])
+        gate = runner_of("gate")(networks["gate"])
     networks["classifier"] = checkpoint.network(
         "classifier", lambda: train_classifier(seen, held_out, recipe, gate)
     )
     if recipe.ranker:
         networks |= _train_on_proposals(seen, networks, recipe, checkpoint, verifier=verifier)
-    log.info("fitting on the held-out pictures")
+    log.info("training the scorer, and fitting the weights")
     if "verifier" in networks:
         taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe))
-        networks["scorer"], stand_ins = train_scorer(
-            held_out, _model_of(networks, recipe, taper_gain), recipe
-        )
+        networks["scorer"], stand_in = train_scorer(views, _model_of(networks, recipe, taper_gain), recipe)
     model = _model_of(networks, recipe, taper_gain)
-    return replace(model, weights=fit_weights(held_out, model, recipe, stand_ins)), networks
+    return replace(model, weights=fit_weights(held_out, replace(model, scorer=stand_in), recipe)), networks
 
 
 @_on_one_thread()
@@ -85,7 +83,7 @@ def tune_model(
     networks |= _train_on_proposals(seen, networks, recipe, checkpoint, base=base)
     taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe), base.model.taper_gain)
     networks["scorer"] = checkpoint.network(
-        "scorer", lambda: tune_scorer(held_out, _model_of(networks, recipe, taper_gain), recipe, base)
+        "scorer", lambda: tune_scorer(views, _model_of(networks, recipe, taper_gain), recipe, base)
     )
     geometry = weights.geometry + (fmean(weights.geometry),) * (scripts - known)
     return replace(
@@ -125,6 +123,6 @@ def _split(views: Sequence[View]) -> tuple[list[View], list[View]]:
 
 
 def _model_of(networks: Mapping[str, bytes], recipe: Recipe, taper_gain: float = 1.0) -> Model:
-    loaded = {name: Network(network) for name, network in networks.items()}
+    loaded = {name: runner_of(name)(network) for name, network in networks.items()}
     scripts = tuple(map(Script, recipe.scripts))
     return Model(scripts, recipe.groups, recipe.starting_weights(), taper_gain=taper_gain, **loaded)

@@ -6,6 +6,7 @@ ensemble makes the same sums several times sooner.
 
 from __future__ import annotations
 
+import base64
 from typing import Any
 
 import numpy as np
@@ -14,9 +15,12 @@ from onnx import TensorProto, helper, numpy_helper
 from skl2onnx import to_onnx
 from sklearn.ensemble import AdaBoostClassifier
 
+from edge_reader.finding.classify.trees import TABLES
+
 OPSETS = {"": 15, "ai.onnx.ml": 1}
 IR_VERSION = 8
 NODE_FIELDS = ("nodeids", "featureids", "modes", "values", "truenodeids", "falsenodeids")
+LEAF_FIELDS = ("treeids", "nodeids", "ids", "weights")
 
 
 def convert(boost: AdaBoostClassifier) -> onnx.ModelProto:
@@ -80,7 +84,43 @@ def merge_trees(boost: AdaBoostClassifier, matrix: np.ndarray, bias: np.ndarray)
         ],
     )
     opsets = [helper.make_opsetid(domain, version) for domain, version in OPSETS.items()]
-    return helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION)
+    return with_tables(helper.make_model(graph, opset_imports=opsets, ir_version=IR_VERSION))
+
+
+def with_tables(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Repeat a merged model in its metadata for the runtime's kernel, each node beside its sibling."""
+    given = {each.name: helper.get_attribute_value(each) for each in model.graph.node[0].attribute}
+    forks = {
+        (tree, node): rest
+        for tree, node, *rest in zip(
+            *(given[f"nodes_{name}"] for name in ("treeids", *NODE_FIELDS)), strict=True
+        )
+    }
+    leaves = {
+        (tree, node): rest
+        for tree, node, *rest in zip(*(given[f"target_{name}"] for name in LEAF_FIELDS), strict=True)
+    }
+    nodes: list[tuple[float, int, int, int]] = []
+    trees = []
+    for tree in sorted(set(given["nodes_treeids"])):
+        root, queue = len(nodes), [(0, 0)]
+        for node, depth in queue:
+            if (tree, node) in leaves:
+                vote, share = leaves[tree, node]
+                nodes.append((np.inf, 0, len(nodes), vote))
+            else:
+                feature, _, threshold, *children = forks[tree, node]
+                nodes.append((threshold, feature, root + len(queue), 0))
+                queue += [(child, depth + 1) for child in children]
+        trees.append((root, depth, share))
+    tables = {"nodes": nodes, "trees": trees} | {
+        each.name: numpy_helper.to_array(each) for each in model.graph.initializer
+    }
+    encoded = {
+        name: base64.b64encode(np.array(tables[name], row).tobytes()).decode() for name, row in TABLES.items()
+    }
+    helper.set_model_props(model, encoded)
+    return model
 
 
 def widen_classifier(stored: bytes, known: int, scripts: int) -> bytes:
@@ -94,6 +134,7 @@ def widen_classifier(stored: bytes, known: int, scripts: int) -> bytes:
     shares[:known, :known], shares[:known, known:-1] = np.eye(known) * known / scripts, 1 / scripts
     shares[-1, -1] = 1
     model = onnx.load_from_string(stored)
+    model.ClearField("metadata_props")  # The tables have no room for the shares, so the graph is what runs.
     (output,), name = model.graph.output, f"shares_of_{scripts}"
     model.graph.initializer.append(numpy_helper.from_array(shares, name))
     model.graph.node.append(helper.make_node("MatMul", [output.name, name], [f"probabilities_of_{scripts}"]))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -12,7 +13,7 @@ import numpy as np
 from tqdm import tqdm
 
 from edge_reader.finding.bands import bands_of
-from edge_reader.finding.effort import EFFORTS
+from edge_reader.finding.effort import Effort
 from edge_reader.finding.scaling import Pyramid, build_pyramid
 from edge_reader.images.sizes import shrink, working_size
 
@@ -21,11 +22,11 @@ from ..pictures import load_named
 from .truth import Truth, are_exact, truth_of
 
 HELD_OUT_EVERY = 10
-FOLDS = 3
+VIEW_AREA = 640 * 480  # pixels
 FULL_FOLDER = 2500  # pictures. A folder counts by the root of its size, up to this.
 COPIED_FOLDER = 1800  # A folder of this size gets one altered copy of each picture, and a smaller one more.
 MOST_COPIES = 4
-HELD_OUT_COPIES = 2  # more, since the scorer has only these pictures to learn from
+HELD_OUT_COPIES = 2  # more, so that calibration has blobs enough
 SMALLEST_TEXT = 4.5  # pixels
 
 # How a copy is altered. The first three are standard deviations.
@@ -47,8 +48,22 @@ class View:
     """This view's share of the training."""
     held_out: bool
     """Kept from the trees, ranker and verifier, so that what is fitted on their output is not fooled."""
-    fold: int
-    """The held-out pictures are dealt into FOLDS parts. A picture's copies stay with it."""
+    sample: Sample | None
+    """The labelled picture, unless this is an altered copy of it."""
+
+    def as_in_use(self, effort: Effort, scripts: Sequence[str]) -> View:
+        """At that effort's size, and with the finer detail, which is too large to keep in memory."""
+        assert self.sample
+        pixels, size, labels = _load(self.sample, effort.area)
+        truth = truth_of(labels, scripts, self.truth.is_exact)
+        return replace(self, pyramid=build_pyramid(pixels, size), labels=labels, truth=truth)
+
+
+def originals(views: Sequence[View]) -> list[View]:
+    """Each picture once, with the weight of all its copies."""
+    counts = Counter(view.folder for view in views if view.sample)
+    weights = np.bincount([view.folder for view in views], [view.weight for view in views])
+    return [replace(view, weight=weights[view.folder] / counts[view.folder]) for view in views if view.sample]
 
 
 def load_views(
@@ -72,26 +87,32 @@ def _views_of(
     folder, index = job
     count, sample = len(folders[folder]), folders[folder][index]
     rng = np.random.default_rng([seed, folder, index])
-    picture = load_named(sample.picture)
-    size = working_size(picture.pixels.shape[1], picture.pixels.shape[0], EFFORTS["balanced"].area)
-    pixels, to_pixels = (
-        shrink(picture.pixels, size),
-        np.diag(np.divide(size, (picture.width, picture.height))),
-    )
-    labels = [_moved(label, (label.quad @ to_pixels).astype(np.float32)) for label in sample.labels]
+    pixels, size, labels = _load(sample, VIEW_AREA)
+    pixels = shrink(pixels, size)
     copies = min(int(np.sqrt(COPIED_FOLDER / count) + rng.random()), MOST_COPIES) if alter else 0
-    held_out, fold = index % HELD_OUT_EVERY == 1, index // HELD_OUT_EVERY % FOLDS
+    held_out = index % HELD_OUT_EVERY == 1
     copies += HELD_OUT_COPIES * (held_out and alter and count < FULL_FOLDER)
     weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
-    views = []
+    views: list[View] = []
     for shown, marked in [(pixels, labels), *(_altered(pixels, labels, rng) for _ in range(copies))]:
         pyramid = build_pyramid(shown, shown.shape[1::-1])
         # Only the signboard source reads the colour picture, and it would treble the memory.
         pyramid = replace(pyramid, source=pyramid.detail)
-        views.append(
-            View(pyramid, marked, truth_of(marked, scripts, exact[folder]), folder, weight, held_out, fold)
-        )
+        truth = truth_of(marked, scripts, exact[folder])
+        views.append(View(pyramid, marked, truth, folder, weight, held_out, None if views else sample))
     return views
+
+
+def _load(sample: Sample, area: int) -> tuple[np.ndarray, tuple[int, int], list[Label]]:
+    """The decoded pixels, the working size, and the labels at that size."""
+    picture = load_named(sample.picture)
+    size = working_size(picture.pixels.shape[1], picture.pixels.shape[0], area)
+    scale = np.divide(size, (picture.width, picture.height))
+    return (
+        picture.pixels,
+        size,
+        [_moved(label, (label.quad * scale).astype(np.float32)) for label in sample.labels],
+    )
 
 
 def _altered(

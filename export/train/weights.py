@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -17,7 +17,6 @@ from edge_reader.finding.fit.members import Members
 from edge_reader.finding.fit.minimise import fit_lines
 from edge_reader.finding.fit.terms import Candidates, Weights
 from edge_reader.finding.model import USUAL_TAPER_GAIN, Model
-from edge_reader.finding.network import Network
 from edge_reader.finding.paper.stages import take_on_trust
 from edge_reader.finding.tables import points_of, take
 from edge_reader.finding.verify._agenda import LATER_MARGIN
@@ -31,7 +30,7 @@ from .classifier import sample_by_weight
 from .ranker import proposals_of
 from .recipe import Recipe
 from .truth import is_narrowing
-from .views import View
+from .views import View, originals
 
 TAPER_GAINS = [tenths / 10 for tenths in range(41)]
 LEAST_TAPERS = 100  # Fewer lines than this cannot tell the gain.
@@ -41,8 +40,7 @@ MOST_PICTURES = 700
 FACTORS = {"share": (0.75, 0.88, 1.13, 1.3)}
 OTHER_FACTORS = (0.4, 2.2)
 MOST_MOVES = 3  # of one weight in a row. The best value may lie more than one factor away.
-LEAST_GAIN = 5e-4  # Anything less is noise, and not worth leaving the starting value for.
-BETA_SQUARED = 0.4  # Recall counts for less than precision. Altered copies hold much that is too small.
+LEAST_GAIN = 3e-3  # Anything less is noise, and not worth leaving the starting value for.
 SCRIPT_WORTH, FALSE_LINE_COST = 0.2, 0.03  # against F
 
 
@@ -91,11 +89,6 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     return Problem(view, likely, *score(search, likely, view.pyramid, model))
 
 
-def _f_beta(tally: Tally) -> float:
-    weighted = BETA_SQUARED * tally.precision + tally.recall
-    return (1 + BETA_SQUARED) * tally.precision * tally.recall / weighted if weighted else 0
-
-
 def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> float:
     """How good the detections are with these weights, and the chooser that the model will run with."""
     tallies: dict[int, Tally] = defaultdict(Tally)
@@ -107,7 +100,7 @@ def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> floa
         tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally
     with_text = [tally for tally in tallies.values() if tally.labels]
     false_lines = sum(tally.false_lines_per_picture for tally in tallies.values() if not tally.labels)
-    mean_f = float(np.mean([_f_beta(tally) for tally in with_text] or [0]))
+    mean_f = float(np.mean([tally.f for tally in with_text] or [0]))
     return mean_f + SCRIPT_WORTH * sum(with_text, Tally()).script_recall - FALSE_LINE_COST * false_lines
 
 
@@ -120,22 +113,15 @@ def variations(weights: Weights, name: str) -> Iterator[Weights]:
             yield replace(weights, **{name: getattr(weights, name) * factor})
 
 
-def fit_weights(
-    held_out: Sequence[View], model: Model, recipe: Recipe, scorers: Mapping[int, Network] | None = None
-) -> Weights:
-    """Vary the model's weights one at a time, for the F of whole detections.
-
-    A model with a scorer needs `scorers`: for each fold, one that did not learn from that fold's pictures.
-    """
-    models = {fold: replace(model, scorer=scorer) for fold, scorer in (scorers or {}).items()}
-    views = [view for view in held_out if view.fold in models or not model.scorer]
-    if not (recipe.fitted and views):
+def fit_weights(held_out: Sequence[View], model: Model, recipe: Recipe) -> Weights:
+    """Vary the weights one at a time, for the F of whole detections on pictures new to the model."""
+    if not (recipe.fitted and (views := originals(held_out))):
         return model.weights
     chosen = sample_by_weight(
         np.array([view.weight for view in views]), MOST_PICTURES, np.random.default_rng(recipe.seed)
     )
     problems = [
-        problem_of(views[i], models.get(views[i].fold, model), recipe)
+        problem_of(views[i].as_in_use(EFFORT, recipe.scripts), model, recipe)
         for i in tqdm(chosen, "problems", disable=None)
     ]
     best, highest = model.weights, merit(problems, model.weights, recipe)

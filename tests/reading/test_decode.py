@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from edge_reader.reading._decode import likeliest, likelihood
+from edge_reader.reading._decode import SCORE_NATS, likeliest, likelihood
 from edge_reader.reading.language import Grams, Steering
 
 CLASSES = 3
@@ -70,11 +70,11 @@ def test_the_character_model_takes_the_longest_gram_and_pays_to_back_off():
 
 @given(seeds, st.integers(0, 5), st.integers(1, 150), st.integers(1, 9))
 def test_the_likeliest_classes_are_the_top_of_a_softmax(seed, rows, width, kept):
-    scores = np.random.default_rng(seed).normal(0, 4, (rows, width)).astype(np.float32)
+    scores = np.random.default_rng(seed).normal(128, 20, (rows, width)).astype(np.uint8)
     classes, chances = likeliest(scores, kept)
-    for row, own, logs in zip(scores, classes, chances, strict=True):
+    for row, own, logs in zip(scores * SCORE_NATS, classes, chances, strict=True):
         softmax, given = row - np.logaddexp.reduce(row), own[own >= 0]
-        assert given.tolist() == np.argsort(-row)[: len(given)].tolist()
+        assert given.tolist() == np.argsort(-row, kind="stable")[: len(given)].tolist()
         assert len(given) >= min(kept, (softmax > -9).sum())
         assert logs[: len(given)] == pytest.approx(softmax[given], abs=5e-3)
 
@@ -88,7 +88,7 @@ def test_no_numbers_take_the_kernels_outside_their_arrays(numbers, classes):
     for text, _ in character_model(Steering()).search(*columns):
         assert set(text) <= set(range(CLASSES))
     likelihood(*columns, classes[0].copy())
-    assert likeliest(numbers, 3)[0].max() < 4
+    assert likeliest(numbers.view(np.uint8), 3)[0].max() < 16
 
 
 def test_arrays_of_different_strips_are_refused():

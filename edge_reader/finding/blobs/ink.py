@@ -12,9 +12,9 @@ from ..scaling import BLUE, LUMA, RED, Pyramid
 from ._threshold import mark
 
 DARK, LIGHT = POLARITIES
-LEAST_CONTRAST = 5  # grey levels
+LEAST_CONTRAST = 7  # grey levels
 LEAST_COLOUR_CONTRAST = 4
-COLOUR_LEVELS = (1, 2, 3)
+COLOUR_LEVELS = (2, 3)  # Cameras and JPEG keep too little of finer colour.
 
 
 @dataclass(frozen=True, slots=True)

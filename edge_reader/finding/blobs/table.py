@@ -17,7 +17,7 @@ from ._measure import measure
 from .ink import Ink, Layer
 
 # What can be a character, a part of one or a short word, in pixels at the blob's own level.
-LEAST_AREA, SHORTEST, LONGEST, THICKEST = 8, 5, 130, 56
+LEAST_AREA, SHORTEST, LONGEST, THICKEST = 11, 5, 130, 56
 
 Regrouping = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray]]
 """From tables of components and runs to new ones."""

@@ -19,6 +19,7 @@ from .features import cheap, describe
 if TYPE_CHECKING:
     from ..model import Model
 
+LIKELY_AT_GATE = 0.25  # The gate is never raised above this, so that a page of print keeps all its letters.
 GOOD_AT_GATE = 0.4  # See most_promising.
 
 
@@ -56,7 +57,12 @@ def pass_gate(
         promise, passed = blobs.components["area"], np.arange(len(blobs))
     else:
         promise = gate(describe(blobs, pyramid, cheap(groups)))[:, 0]
-        passed = np.flatnonzero(promise >= effort.least_gate)
+        least = effort.least_gate
+        if len(promise) > effort.ample_blobs:
+            least = np.clip(
+                np.partition(promise, -effort.ample_blobs)[-effort.ample_blobs], least, LIKELY_AT_GATE
+            )
+        passed = np.flatnonzero(promise >= least)
     meter.lap("gate", len(blobs))
     most = meter.afford("classify", len(passed))
     return blobs.take(passed[most_promising(promise[passed], most, GOOD_AT_GATE if gate else np.inf)])

@@ -65,7 +65,8 @@ cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, 
 cdef class Agenda:
     """Numbers each band: those that it starts with, and then those that are filed, in their order.
 
-    The first `expected` of `bands` go before all others. The rest are proposals, the best first.
+    The first `expected` of `bands` go before all others. The rest are proposals, the best first. `Effort` describes
+    `sure_at_once`.
     """
 
     cdef object table
@@ -73,13 +74,13 @@ cdef class Agenda:
     cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
     cdef int[::1] asked
     cdef int queued, asked_count, first_count
-    cdef bint second_look
+    cdef float sure_at_once
     cdef readonly bint is_starved
     """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
 
-    def __init__(self, const Band[::1] bands, int expected, bint second_look):
+    def __init__(self, const Band[::1] bands, int expected, float sure_at_once):
         self.entries = self.table = np.zeros(bands.shape[0], ENTRY)
-        self.first_count, self.second_look = bands.shape[0], second_look
+        self.first_count, self.sure_at_once = bands.shape[0], sure_at_once
         self.queued = min(max(expected, 0), self.first_count)
         self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
         for i in range(self.first_count):
@@ -156,7 +157,7 @@ cdef class Agenda:
                 entries[first + i] = Entry(
                     frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), seen.logit + seen.rank
                 )
-                if (has_moved(seen) or (self.second_look and seen.looks == 1)) and seen.looks < MOST_LOOKS:
+                if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
                     entries[first + i].state = QUEUED
                 if seen.text > SURE:
                     sure[sure_count] = first + i

@@ -1,6 +1,7 @@
 import numpy as np
 
 SETTING: np.dtype
+RIVALS: np.dtype
 
 def describe(
     bands: np.ndarray,

@@ -3,7 +3,7 @@
 from libc.math cimport fabsf, log1pf, logf
 from libc.string cimport memcpy
 
-from .._tables cimport Band, Frame, frame_of
+from .._tables cimport Band, Frame, across, along, frame_of, shared
 from ..fit._members cimport Member
 from ._trace_lines cimport Measures
 from .overlap cimport repeats
@@ -14,6 +14,9 @@ from .._tables import FRAME
 
 cdef float ALIKE = 0.15, NEAR = 0.4, SHOWN = 0.5  # heights
 cdef float FAR_FROM_BORDER = 1.5  # heights
+cdef float PARALLEL = 0.8  # the cosine of the angle
+cdef float LOWER = 0.7, BESIDE_RATIO = 2.5  # between two heights
+cdef float OFF_MIDDLE = 0.12, LONGER = 0.7, BESIDE_ACROSS = 3, BESIDE_ALONG = 2  # heights
 
 # A stored model lists these names in this order. Counts and sums are stored as log(1 + x).
 cdef struct Setting:
@@ -27,8 +30,20 @@ cdef struct Setting:
     float seen_alike, seen_near  # Lines like it that the verifier reported.
     float asked  # Strips that showed it.
 
+# The other lines around it, which tell two rows from one, and a piece from the whole. Each figure is the
+# highest logit of such a line, or 0.
+cdef struct Rivals:
+    float inner, inner_above, inner_below  # Lower lines inside it: anywhere, and off its middle.
+    float inner_long, inner_high  # The same, times their share of its length, and of its height.
+    float outer, outer_low  # Higher lines that hold it, and the same times its share of their height.
+    float alike, longer, shorter  # Lines of about its height that overlap it.
+    float rescale  # Not a logit: the mean logarithm of their height over its own.
+    float crossing, crossing_long  # Lines that run across it, and the same times the logarithm of their aspect.
+    float beside  # Rows above and below it.
+
 cdef Setting a_row
-SETTING = np.asarray(<Setting[:1]>&a_row).dtype
+cdef Rivals some_rivals
+SETTING, RIVALS = np.asarray(<Setting[:1]>&a_row).dtype, np.asarray(<Rivals[:1]>&some_rivals).dtype
 
 
 cdef void count_repeats(
@@ -42,12 +57,59 @@ cdef void count_repeats(
             counts[i * stride] += repeats(&lines[i], &other, slack)
 
 
+cdef inline void lift(float* best, float value) noexcept nogil:
+    best[0] = max(best[0], value)
+
+
+cdef void compare(const Frame[::1] lines, const Measures[::1] measures, Py_ssize_t i, float* rows, Py_ssize_t stride) noexcept nogil:
+    """Enter the other lines in the `Rivals` of line i, and this one in those of the lines that it holds."""
+    cdef Rivals* own = <Rivals*>(rows + i * stride)
+    cdef Rivals* held
+    cdef const Frame* line = &lines[i]
+    cdef const Frame* other
+    cdef float sure = max(measures[i].logit, 0), total = sure * sure + <float>1e-3, logit, u, v, ratio, common, weight
+    cdef Py_ssize_t j
+    for j in range(lines.shape[0]):
+        other, logit = &lines[j], max(measures[j].logit, 0)
+        u, v = along(line, other.x, other.y), across(line, other.x, other.y) / line.height
+        common = shared(u - other.length / 2, u + other.length / 2, -line.length / 2, line.length / 2)
+        if j == i or common < -BESIDE_ALONG * line.height:
+            continue
+        ratio = other.height / line.height
+        if fabsf(line.dx * other.dx + line.dy * other.dy) <= PARALLEL:
+            if 2 * fabsf(u) < line.length and 2 * fabsf(v) < max(other.length / line.height, 1):
+                lift(&own.crossing, logit)
+                lift(&own.crossing_long, logit * logf(max(other.length / other.height, 1)))
+        elif 2 * fabsf(v) >= 1:
+            if fabsf(v) < BESIDE_ACROSS and 1 / BESIDE_RATIO < ratio < BESIDE_RATIO:
+                lift(&own.beside, logit)
+        elif ratio < LOWER and 2 * fabsf(u) < line.length:
+            lift(&own.inner, logit)
+            lift(&own.inner_above, logit * (v < -OFF_MIDDLE))
+            lift(&own.inner_below, logit * (v > OFF_MIDDLE))
+            lift(&own.inner_long, logit * min(other.length / line.length, 1))
+            lift(&own.inner_high, logit * ratio)
+            held = <Rivals*>(rows + j * stride)
+            lift(&held.outer, sure)
+            lift(&held.outer_low, sure * ratio)
+        elif LOWER <= ratio <= 1 / LOWER and common > 0:
+            lift(&own.alike, logit)
+            lift(&own.longer, logit * (other.length > line.length + LONGER * line.height))
+            lift(&own.shorter, logit * (other.length < line.length - LONGER * line.height))
+            weight = logit * logit * common / line.length
+            own.rescale, total = own.rescale + weight * logf(ratio), total + weight
+    own.rescale /= total
+
+
 def describe(
     const Band[::1] bands, const Measures[::1] measures, const float[:, ::1] scripts, vertical,
     const Member[::1] members, const float[::1] text, const Band[::1] reported, const Band[::1] asked,
     float width, float height,
 ):
-    """A row for each line: its measures, its setting and its scripts. `text` is each blob's probability."""
+    """A row for each line: its measures, its setting, its scripts and its rivals.
+
+    `text` is each blob's probability.
+    """
     cdef const unsigned char[::1] is_vertical = vertical.view(np.uint8)
     cdef Py_ssize_t count = bands.shape[0], i, k
     cdef Py_ssize_t start = sizeof(Measures) // sizeof(float), end = start + sizeof(Setting) // sizeof(float)
@@ -56,7 +118,7 @@ def describe(
     for k in range(members.shape[0]):
         if not (0 <= members[k].line < count and 0 <= members[k].blob < text.shape[0]):
             raise ValueError("the members are not those of these lines and blobs")
-    result = np.zeros((count, end + scripts.shape[1]), np.float32)
+    result = np.zeros((count, end + scripts.shape[1] + sizeof(Rivals) // sizeof(float)), np.float32)
     if not count:
         return result
     cdef float[:, ::1] rows = result
@@ -81,6 +143,7 @@ def describe(
                 own.tall_gap += covered * (fabsf(member.above) + fabsf(member.below))
         for i in range(count):
             own, line = <Setting*>&rows[i, start], &frames[i]
+            compare(frames, measures, i, &rows[0, end + scripts.shape[1]], rows.shape[1])
             memcpy(&rows[i, 0], &measures[i], sizeof(Measures))
             for k in range(scripts.shape[1]):
                 rows[i, end + k], own.script = scripts[i, k], max(own.script, scripts[i, k])

@@ -42,7 +42,7 @@ def verify(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
         Findings.unseen(bands, ranks, len(model.scripts)),
         len(prior),
-        effort.second_look,
+        effort.sure_at_once,
     )
     is_out_of_time = False
     for rounds_left in reversed(range(effort.rounds)):
@@ -64,9 +64,9 @@ def verify(
 class Search:
     """The first `expected` of `unseen` are the last frame's lines, and the rest proposals, best first."""
 
-    def __init__(self, verifier: Verifier, unseen: Findings, expected: int, second_look: bool) -> None:
+    def __init__(self, verifier: Verifier, unseen: Findings, expected: int, sure_at_once: float) -> None:
         self._verifier, self._known, self._unseen = verifier, unseen, len(unseen)
-        self.agenda = Agenda(unseen.bands, expected, second_look)
+        self.agenda = Agenda(unseen.bands, expected, sure_at_once)
         self.shortlist: list[np.ndarray] = []
         """The bands of each call of the verifier."""
         self.spent = 0

@@ -14,7 +14,7 @@ from ..workers import ALONE, Workers
 from ._trace_lines import MEASURES, inherit, take_poses, trace_lines
 from .strips import sample
 
-COLUMN_THRESHOLD = 0.3  # the probability at which a column joins a line
+COLUMN_THRESHOLD = 0.5  # the probability at which a column joins a line
 BATCH_COLUMNS = 1024  # about as many as keep the network's work in the processor's cache
 
 

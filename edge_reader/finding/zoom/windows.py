@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 
-import cv2
 import numpy as np
 
 from ...images import Picture
@@ -12,11 +11,11 @@ from ...images.sizes import working_size
 from ...result import Line
 from ..budget import Meter
 from ..effort import Effort
-from ..overlaps import RIVAL, overlaps
+from ..overlaps import RIVAL, overlaps, thickness_of
 from ..placement import Window, in_reading_order
 from .leads import SMALL
 
-LEAST_GAIN = 2.2  # A picture with fewer pixels across for each working one is not looked at again.
+LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
@@ -91,7 +90,7 @@ def merge(known: Sequence[Line], closer: Sequence[Line], window: Window, small: 
     strong = [
         old
         for old in np.flatnonzero(rivals.any(0)).tolist()
-        if _thickness(known[old]) >= small or not window.holds(np.array(known[old].quad))
+        if thickness_of([known[old].quad])[0] >= small or not window.holds(np.array(known[old].quad))
     ]
     taken = np.flatnonzero(~rivals[:, strong].any(1)).tolist()
     kept = np.flatnonzero(~rivals[taken].any(0)).tolist()
@@ -101,10 +100,6 @@ def merge(known: Sequence[Line], closer: Sequence[Line], window: Window, small: 
 def _leaves(line: Line, window: Window, whole: Window, near: float) -> bool:
     """Whether the line comes near an edge of the window that is not the picture's own."""
     return not window.holds(whole.around(np.array(line.quad), near).corners)
-
-
-def _thickness(line: Line) -> float:
-    return min(cv2.minAreaRect(np.array(line.quad, np.float32))[1])
 
 
 def _quads_of(lines: Sequence[Line]) -> np.ndarray:

@@ -6,12 +6,13 @@ import pytest
 pytest.importorskip("torch")
 
 from edge_reader.demo import PICTURE
-from edge_reader.finding.bands import make_bands
+from edge_reader.finding.bands import make_bands, quads_of
 from edge_reader.finding.model import BUNDLED, USUAL_TAPER_GAIN, load_model
 from edge_reader.finding.verify import strips
 from edge_reader_export.labels import read_folder
 from edge_reader_export.train import scorer, weights
 from edge_reader_export.train.recipe import RECIPES
+from edge_reader_export.train.truth import truth_of
 from edge_reader_export.train.views import load_views
 
 MODEL = load_model(BUNDLED / "default")
@@ -23,23 +24,23 @@ def view():
     return load_views([read_folder(PICTURE.parent)], RECIPE.scripts, 0, 1, alter=False)[0]
 
 
-def test_no_picture_is_scored_for_the_weights_by_a_network_that_learnt_from_it(view, monkeypatch):
-    """Each fold gets its own weight, by which the rows that a network learns from are known."""
-    views, scored = [replace(view, fold=fold, weight=fold + 1) for fold in range(3)], []
-
-    def network(learnt):
-        def run(rows):
-            scored.append(learnt)
-            return MODEL.scorer(rows)
-
-        return run
-
+def test_the_stand_in_for_the_weights_learns_from_no_held_out_picture(view, monkeypatch):
+    """Each folder has its own weight, by which the rows that a network learns from are known."""
+    views = [replace(view, folder=k, weight=k + 1, held_out=k == 1) for k in range(3)]
     monkeypatch.setattr(scorer, "train_perceptron", lambda _, rows, targets, weights, seed: set(weights - 1))
-    monkeypatch.setattr(scorer, "Network", network)
-    final, stand_ins = scorer.train_scorer(views, MODEL, RECIPE)
-    for each in views:
-        weights.fit_weights([each], MODEL, RECIPE, stand_ins)
-    assert (final, scored) == ({0, 1, 2}, [{1, 2}, {0, 2}, {0, 1}])
+    monkeypatch.setattr(scorer, "Network", lambda learnt: learnt)
+    assert scorer.train_scorer(views, MODEL, RECIPE) == ({0, 1, 2}, {0, 2})
+
+
+def test_a_row_of_words_is_well_framed_but_two_rows_are_not(view):
+    words = make_bands([[x, y, 0, 80, 20, 0] for y in (100, 122) for x in (100, 190, 280, 370, 460)])
+    labels = [replace(view.labels[0], quad=np.float32(quad), script="latin") for quad in quads_of(words)]
+    bands = make_bands([[280, 100, 0, 440, 20, 0], [145, 100, 0, 170, 20, 0], [145, 111, 0, 170, 38, 0]])
+    for is_exact, wanted in ((False, [1, 1, 0]), (True, [1, 0.1, 0])):
+        truth = replace(truth_of(labels, RECIPE.scripts), is_exact=is_exact)
+        assert scorer.framing(bands, replace(view, labels=labels, truth=truth)) == pytest.approx(
+            wanted, abs=0.01
+        )
 
 
 def test_weights_are_fitted_with_the_chooser_that_the_model_runs_with(view):

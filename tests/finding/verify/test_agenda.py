@@ -12,7 +12,7 @@ from edge_reader.finding.tables import PROPERTIES, as_matrix, join
 from edge_reader.finding.verify._agenda import Agenda
 from edge_reader.finding.verify._line_features import describe
 from edge_reader.finding.verify._trace_lines import MEASURES
-from edge_reader.finding.verify.scorer import LINE_FEATURES
+from edge_reader.finding.verify.scorer import LINE_FEATURES, RIVAL_FEATURES
 from edge_reader.finding.verify.strips import count_columns
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
@@ -62,24 +62,26 @@ def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
         if not any(repeats(band, other, 0.3) or lies_in(band, other) for other in bands[picks]):
             is_starved |= cost > left
             picks, left = ([*picks, index], left - cost) if cost <= left else (picks, left)
-    agenda = Agenda(bands, 0, True)
+    agenda = Agenda(bands, 0, 1)
     rows, columns = agenda.plan(allowance, True)
     assert (rows.tolist(), columns.tolist(), agenda.is_starved) == (picks, costs[picks].tolist(), is_starved)
 
 
-@given(generators, st.booleans())
-def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, second_look):
+@given(generators, st.sampled_from([0, 0.5, 1]))
+def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sure_at_once):
     bands = crowded_bands(rng)
     measures = measures_of(rng, len(bands))
     has_moved = (abs(measures["rescale"]) > 0.2) | (measures["open_start"] > 0)
-    unsettled = (has_moved | (second_look & (measures["looks"] == 1))) & (measures["looks"] < 4)
+    unsettled = (has_moved | ((measures["text"] < sure_at_once) & (measures["looks"] == 1))) & (
+        measures["looks"] < 4
+    )
     settled, queue = np.flatnonzero(~unsettled).tolist(), []
     for index in np.argsort(-(measures["logit"] + measures["rank"])):
         if unsettled[index] and not any(
             repeats(bands[index], other, 0.15) for other in bands[settled + queue]
         ):
             queue.append(index)
-    agenda = Agenda(bands[:0], 0, second_look)
+    agenda = Agenda(bands[:0], 0, sure_at_once)
     agenda.file(bands, measures)
     assert agenda.lines().tolist() == sorted(settled + queue)
     assert agenda.plan(10**6, True)[0].tolist() == queue
@@ -90,7 +92,7 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sec
 def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
     bands, measures = make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.zeros(1, MEASURES)
     measures["text"], measures["looks"] = text, 2
-    agenda = Agenda(bands, 0, True)
+    agenda = Agenda(bands, 0, 1)
     agenda.plan(1000, True)
     agenda.file(bands[:1], measures)
     assert agenda.is_done == is_done
@@ -98,7 +100,7 @@ def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
 
 @given(wild_bands, wild_bands, generators, st.integers(-2, 8), st.integers(-5, 500))
 def test_any_bands_stay_within_the_allowance(bands, found, rng, expected, allowance):
-    agenda, count = Agenda(bands, expected, True), len(bands)
+    agenda, count = Agenda(bands, expected, 1), len(bands)
     for _ in range(3):
         rows, columns = agenda.plan(allowance, False)
         assert set(rows) <= set(range(count))
@@ -120,7 +122,7 @@ def test_a_line_is_described_by_its_own_blobs_and_its_rivals(rng):
     scripts, reported = rng.random((len(bands), 3), np.float32), join(bands, others)
     vertical = rng.random(len(bands)) < 0.5
     rows = describe(bands, measures, scripts, vertical, members.rows, text, reported, others, 640, 480)
-    assert rows[:, len(LINE_FEATURES) :].tolist() == scripts.tolist()
+    assert rows[:, len(LINE_FEATURES) : -len(RIVAL_FEATURES)].tolist() == scripts.tolist()
     for index, (band, row) in enumerate(zip(bands, rows, strict=True)):
         own = members.rows[members.line == index]
         tall = text[own["blob"]] * own["width"] * own["is_tall"]
@@ -135,3 +137,17 @@ def test_a_line_is_described_by_its_own_blobs_and_its_rivals(rng):
             "asked": np.log1p(sum(repeats(band, other, 0.5) for other in others)),
         }
         assert {name: row[LINE_FEATURES.index(name)] for name in wanted} == pytest.approx(wanted, abs=1e-4)
+
+
+@pytest.mark.parametrize("angle", [0, 0.6, 2])
+def test_each_kind_of_rival_is_told_apart(angle):
+    """The line, two rows inside it, one that holds it, a longer one, a column, a row below and a far one."""
+    places = np.array([0, -10j, 10j, 0, 20 + 2j, 50 + 40j, 70j, 900]) * np.exp(1j * angle) + 500 + 500j
+    sizes = [(200, 40), (200, 16), (100, 20), (260, 80), (260, 44), (160, 20), (200, 40), (200, 40)]
+    turns = angle + np.pi / 2 * (np.arange(8) == 5)
+    bands = make_bands(np.column_stack([places.real, places.imag, turns, sizes, np.zeros(8)]))
+    measures, members = np.zeros(8, MEASURES), Members.of(bands, np.zeros(0, PROPERTIES)).rows
+    measures["logit"], nothing = np.arange(1, 9), np.zeros((8, 1), np.float32)
+    rows = describe(bands, measures, nothing, np.zeros(8, bool), members, nothing[0], bands, bands, 999, 999)
+    wanted = [3, 2, 3, 2, 1.5, 4, 2, 5, 5, 0, 25 / 26 * np.log(1.1), 6, 6 * np.log(8), 7]
+    assert rows[0, -len(RIVAL_FEATURES) :] == pytest.approx(wanted, abs=1e-3)
