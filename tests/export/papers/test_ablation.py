@@ -60,7 +60,11 @@ def test_without_training_pictures_the_other_rows_are_measured(signs, capsys):
 
 def test_a_retrained_row_comes_with_its_baseline(signs, tmp_path, capsys):
     pytest.importorskip("torch")
-    assert main(["ablate", signs, "--train", copies(tmp_path / "more", 3), "--only", "gabor,verifier"]) == 0
+    more, labels = copies(tmp_path / "more", 3), tmp_path / "more/2.txt"
+    # The trees must have blobs of each of the model's scripts.
+    rows = labels.read_text("utf-8").replace("Korean", "Japanese").replace("Latin", "Other")
+    labels.write_text(rows, "utf-8")
+    assert main(["ablate", signs, "--train", more, "--only", "gabor,verifier"]) == 0
     table = table_of(capsys.readouterr().out)
     assert list(table) == ["default", "verifier", "retrained", "gabor"]
     assert float(table["gabor"]["Mean F"]) > 0.3
