@@ -28,15 +28,16 @@ class Pairs(NamedTuple):
     @classmethod
     def of(cls, these: Quads, those: Quads) -> Pairs:
         a, b = (np.array(quads, np.float32).reshape(-1, 4, 2) for quads in (these, those))
-        rows, low, high = [], b.min(1), b.max(1)
+        meetings, low, high = [np.empty((0, 2), np.intp)], b.min(1), b.max(1)
         for start in range(0, len(a), BLOCK):
             block = a[start : start + BLOCK, :, None]
             meet = ((block.min(1) < high) & (low < block.max(1))).all(2)
-            for i, j in (np.argwhere(meet) + np.array([start, 0])).tolist():
-                areas = max(cv2.contourArea(a[i]), 1e-6), max(cv2.contourArea(b[j]), 1e-6)
-                rows.append((i, j, min(max(cv2.intersectConvexConvex(a[i], b[j])[0], 0), *areas), *areas))
-        first, second, *areas_of_pairs = np.array(rows).reshape(-1, len(cls._fields)).T
-        return cls(first.astype(np.intp), second.astype(np.intp), *areas_of_pairs)
+            meetings.append(np.argwhere(meet) + np.array([start, 0]))
+        first, second = np.concatenate(meetings).T
+        a, b = a[first], b[second]
+        shared = np.array([area for area, _ in map(cv2.intersectConvexConvex, a, b)])
+        areas = _area_of(a), _area_of(b)
+        return cls(first, second, np.minimum(np.maximum(shared, 0), np.minimum(*areas)), *areas)
 
     @property
     def iou(self) -> np.ndarray:
@@ -57,4 +58,15 @@ def overlaps(these: Quads, those: Quads) -> tuple[np.ndarray, np.ndarray]:
 
 def thickness_of(quads: Quads) -> np.ndarray:
     """Each one's height, or a column's width."""
-    return np.array([min(cv2.minAreaRect(np.array(quad, np.float32))[1]) for quad in quads])
+    a, b, c, d = _corners(quads)
+    return np.minimum(abs(b - a + c - d), abs(c - b + d - a)) / 2
+
+
+def _area_of(quads: Quads) -> np.ndarray:
+    a, b, c, d = _corners(quads)
+    return np.maximum(abs(((c - a).conj() * (d - b)).imag) / 2, 1e-6)
+
+
+def _corners(quads: Quads) -> np.ndarray:
+    """(4, quads), as x + iy."""
+    return np.array(quads, np.float64, order="C").reshape(-1, 8).view(np.complex128).T

@@ -36,7 +36,7 @@ def join(*tables: np.ndarray) -> np.ndarray:
 
 def as_matrix(table: np.ndarray) -> np.ndarray:
     """A table of floats as the (rows, fields) view that a network takes."""
-    return table.view(np.float32).reshape(len(table), table.itemsize // 4)
+    return np.ndarray((len(table), table.itemsize // 4), np.float32, table)
 
 
 def names_of(row: np.dtype) -> list[str]:

@@ -19,7 +19,7 @@ from .features import cheap, describe
 if TYPE_CHECKING:
     from ..model import Model
 
-LIKELY_AT_GATE = 0.25  # The gate is never raised above this, so that a page of print keeps all its letters.
+LIKELY_AT_GATE = 0.25  # The gate is never raised above this, which most letters of a page of print pass.
 GOOD_AT_GATE = 0.4  # See most_promising.
 
 

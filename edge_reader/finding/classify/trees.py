@@ -21,18 +21,13 @@ class Trees(Network):
         super().__init__(source)
         self._forest = None
         if self.metadata.keys() >= TABLES.keys():
-            nodes, trees, matrix, self._bias = (
+            nodes, trees, matrix, bias = (
                 np.frombuffer(base64.b64decode(self.metadata[name]), row) for name, row in TABLES.items()
             )
-            self._matrix = matrix.reshape(-1, int(self.gives[1]))
-            self._bias = self._bias.reshape(self._matrix.shape[1])
-            self._forest = Forest(nodes, trees, int(self.takes[1]), len(self._matrix))
+            matrix = matrix.reshape(-1, int(self.gives[1]))
+            self._forest = Forest(nodes, trees, matrix, bias, int(self.takes[1]))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        if self._forest is None or not len(values):
+        if self._forest is None:
             return super().__call__(values)
-        votes = self._forest.votes(np.ascontiguousarray(values))
-        # Class by class, since NumPy is slow along a short axis. `einsum` stays on one thread.
-        logits = np.einsum("rv,vc->cr", votes, self._matrix, order="C") + self._bias[:, None]
-        odds = np.exp(logits - logits.max(0))
-        return np.ascontiguousarray((odds / odds.sum(0)).T)
+        return self._forest.probabilities(np.ascontiguousarray(values))

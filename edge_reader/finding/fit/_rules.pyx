@@ -9,6 +9,7 @@ cdef float REACH = 0.75  # A rule runs this far to each side of the line's middl
 cdef float CORE = 0.35  # The same for the part of a line in which ink is looked for.
 cdef float NEAR = 0.13, FAR = 0.22  # The ground is bare at these distances to each side of a rule.
 cdef float STEP = 1 / 64.0
+cdef float FINEST_STRIDE = 0.7  # pixels, along a line that is too low for STEP to reach another one
 cdef int WAVER = 2  # steps by which a rule may miss a straight line
 cdef float LONGEST = 400  # of a line, that is searched
 cdef float INK = 0.4  # of a line's range of brightness: what a rule or a letter differs by from the ground
@@ -38,9 +39,19 @@ cdef float contrast_of(const View* view, float half) noexcept nogil:
     return max(INK * (most - least), LEAST_CONTRAST)
 
 
+cdef inline bint stands_free(const View* view, float u, float v, float ground, float rise) noexcept nogil:
+    cdef int side
+    for side in range(-1, 2, 2):
+        if 2 * fabsf(grey(view, u + side * NEAR, v) - ground) > fabsf(rise):
+            return False
+        if 2 * fabsf(grey(view, u + side * FAR, v) - ground) > fabsf(rise):
+            return False
+    return True
+
+
 cdef bint is_rule(const View* view, float u, float slant, float ground, float rise) noexcept nogil:
     """Whether a straight stroke, about `rise` brighter than the `ground`, stands free in every row."""
-    cdef float v, at, bare = fabsf(rise) / 2
+    cdef float v, at
     cdef int row, k
     for row in range(-ROWS, ROWS + 1):
         v = REACH * row / ROWS
@@ -50,9 +61,8 @@ cdef bint is_rule(const View* view, float u, float slant, float ground, float ri
                 break
         else:
             return False
-        for k in range(-1, 2, 2):
-            if max(fabsf(grey(view, at + k * NEAR, v) - ground), fabsf(grey(view, at + k * FAR, v) - ground)) > bare:
-                return False
+        if not stands_free(view, at, v, ground, rise):
+            return False
     return True
 
 
@@ -75,19 +85,20 @@ def find_rules(Planes planes, const Band[::1] bands):
     A band's rules come together, in reading order.
     """
     cdef View view
-    cdef float u, half, ground, rise, contrast, stop, start
+    cdef float u, stride, half, ground, rise, contrast, stop, start
     cdef int i, slant
     found = []
     with nogil:
         for i in range(bands.shape[0]):
             view = View(&planes.detail, frame_of(&bands[i]), bands[i].taper)
             half = clamp(bands[i].length / bands[i].height, 0, LONGEST) / 2
+            stride = max(STEP, FINEST_STRIDE / max(bands[i].height * planes.detail.across, <float>1))
             contrast, u = contrast_of(&view, half), -half
             while u < half:
-                u += STEP
+                u += stride
                 ground = (grey(&view, u - FAR, 0) + grey(&view, u + FAR, 0)) / 2
                 rise = grey(&view, u, 0) - ground
-                if fabsf(rise) < contrast:
+                if fabsf(rise) < contrast or not stands_free(&view, u, 0, ground, rise):
                     continue
                 for slant in range(-SLANTS, SLANTS + 1):
                     if is_rule(&view, u, 2 * WAVER * STEP * slant / REACH, ground, rise):

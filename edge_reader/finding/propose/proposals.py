@@ -13,6 +13,7 @@ from ..classify.cascade import Likely
 from ..effort import Effort
 from ..network import Network
 from ..tables import take
+from ._edges import list_neighbours
 from ._grow import grow
 
 GOOD_TEXT = 0.5  # See most_promising.
@@ -44,30 +45,23 @@ def propose(likely: Likely, ranker: Network | None, effort: Effort, meter: Meter
     return proposals
 
 
-def delaunay_edges(points: np.ndarray, layers: np.ndarray) -> np.ndarray:
-    """(m, 2) indices: both directions of each edge between points of one layer, sorted by the first.
+def delaunay_neighbours(points: np.ndarray, layers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's neighbours in its own layer, as `list_neighbours` gives them.
 
     `points` is (n, 2), not negative, in multiples of a half. The layers are laid side by side, so that one
     triangulation serves them all. Of equal points, one gets the edges.
     """
     if len(points) < 2:
-        return np.empty((0, 2), np.int32)
+        return np.zeros(len(points) + 1, np.int32), np.empty(0, np.int32)
     spread = 2 * points
-    size = spread.max(0) + 1
-    narrow = size.argmin()
+    size = cv2.boundingRect(spread)[2:]
+    narrow = int(size[1] < size[0])
     spread[:, narrow] += layers * (3 * size[narrow])
-    width, height = (int(side) + 2 for side in spread.max(0))
-    triangulation = cv2.Subdiv2D((-1, -1, width + 1, height + 1))
+    left, top, width, height = cv2.boundingRect(spread)
+    triangulation = cv2.Subdiv2D((left - 1, top - 1, width + 2, height + 2))
     triangulation.insert(spread)
-    # Points along a line of text make no triangles, so ask for the edges. They come as coordinates.
-    keys = spread.view(np.int64).ravel()
-    ends = np.ascontiguousarray(triangulation.getEdgeList(), np.float32).view(np.int64).reshape(-1, 2)
-    order = keys.argsort(kind="stable")
-    edges = order[np.minimum(keys[order].searchsorted(ends), len(keys) - 1)]
-    real = keys[edges] == ends
-    edges = edges[real[:, 0] & real[:, 1] & (layers[edges[:, 0]] == layers[edges[:, 1]])]
-    edges = np.concatenate([edges, edges[:, ::-1]], dtype=np.int32)
-    return edges[edges[:, 0].argsort(kind="stable")]
+    # Points along a line of text make no triangles, so ask for the edges.
+    return list_neighbours(spread, layers, np.asarray(triangulation.getEdgeList(), np.float32).reshape(-1, 4))
 
 
 def grow_bands(
@@ -77,8 +71,7 @@ def grow_bands(
 
     `text` is each blob's probability of being text. Those of `least_seed` or more are seeds.
     """
-    edges = delaunay_edges(blobs.centres, blobs.layers)
-    first = edges[:, 0].searchsorted(np.arange(len(blobs) + 1)).astype(np.int32)
+    first, neighbours = delaunay_neighbours(blobs.centres, blobs.layers)
     best_first = np.lexsort((-blobs.properties["size"], -text)).astype(np.int32)
     seeds = best_first[: np.count_nonzero(text >= least_seed)]
-    return grow(blobs.properties, text, evidence, first, np.ascontiguousarray(edges[:, 1]), seeds, most)
+    return grow(blobs.properties, text, evidence, first, neighbours, seeds, most)

@@ -49,6 +49,7 @@ def test_the_kernel_agrees_with_the_graph_for_any_calibration_and_count(boost_an
     stored = merge_trees(
         boost, rng.normal(0, 9, (CLASSES,) * 2), rng.normal(size=CLASSES)
     ).SerializeToString()
+    assert Trees(stored)._forest is not None
     for count in (1, 7, 8, 9):
         np.testing.assert_allclose(Trees(stored)(rows[:count]), Network(stored)(rows[:count]), atol=1e-5)
 

@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_reader.finding.bands import make_bands, quads_of
-from edge_reader.finding.propose.proposals import delaunay_edges, grow_bands
+from edge_reader.finding.propose.proposals import delaunay_neighbours, grow_bands
 
 
 def edges_of(points, layers=None):
     layers = np.zeros(len(points), np.int32) if layers is None else np.int32(layers)
-    return set(map(tuple, delaunay_edges(np.float32(points), layers).tolist()))
+    first, neighbours = delaunay_neighbours(np.float32(points), layers)
+    assert len(first) == len(points) + 1 and first[-1] == len(neighbours)
+    return {(a, int(b)) for a in range(len(points)) for b in neighbours[first[a] : first[a + 1]]}
 
 
 @given(st.integers(0, 2**32 - 1))
