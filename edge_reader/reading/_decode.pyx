@@ -165,6 +165,7 @@ cdef class CharacterModel:
         self.weight, self.boundary = weight, boundary
         if not (
             0 < len(keys) == len(chances) == len(backoffs)
+            and (keys[1:] > keys[:-1]).all()
             and len(symbols) == len(groups) == len(bonuses)
             and groups.max() < min(changes.shape)
         ):

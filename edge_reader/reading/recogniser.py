@@ -22,7 +22,7 @@ from ._decode import likeliest, likelihood
 from .language import Grams, Steering
 from .strips import HEIGHT, STRIDE, Kind, join
 
-FORMAT = 1
+FORMAT = 2
 FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
 BUNDLED = Path(__file__).parents[1] / "models" / "reader"
 

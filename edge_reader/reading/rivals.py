@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from difflib import SequenceMatcher
 from itertools import compress
 
 import numpy as np
@@ -20,6 +21,8 @@ LEAST_TO_JOIN, LEAST_FOR_ONE_LETTER = 0.2, 0.4
 """The scores that a runner-up's text needs. Many an ornament reads as one letter."""
 LEAST_LETTERS, LEAST_AREA = 0.8, 0.4
 """The shares of a line that runners-up must have to replace it. A piece often reads better than the whole."""
+REPEATED = 0.5
+"""A runner-up repeats a line that has this share of its letters in one run. Either may be partly misread."""
 SURE_WITHOUT_TEXT = 0.6
 """A line in which nothing can be read is kept only if finding scored it this much."""
 
@@ -40,14 +43,28 @@ def reconsider(
     )
     settled, doubted = list(compress(lines, ~is_doubted)), list(compress(lines, is_doubted))
     found = runners_up(settled, doubted)
-    further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, settled)}
+    read = [line for line in settled if line.text]
+    further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, read)}
     is_cut_short = any(line.text is None for line in further.values())
     further = {evidence: line for evidence, line in further.items() if _may_join(line)}
+    further = dict(compress(further.items(), ~repeat(list(further.values()), read))) if further else further
     if not further:
         return list(compress(seen, is_kept)), is_cut_short
-    is_replaced, has_joined = contest(doubted, list(further.values()))
-    is_kept[is_doubted] &= ~is_replaced
+    is_contested = is_doubted & is_kept
+    is_replaced, has_joined = contest(list(compress(lines, is_contested)), list(further.values()))
+    is_kept[is_contested] = ~is_replaced
     return [*compress(seen, is_kept), *compress(further, has_joined)], is_cut_short
+
+
+def repeat(further: Sequence[Line], lines: Sequence[Line]) -> np.ndarray:
+    """Which of `further` lie in one of `lines` and say a part of it again. A caption does not."""
+    pairs = Pairs.of([line.quad for line in further], [line.quad for line in lines])
+    is_repeat = np.zeros(len(further), bool)
+    for new, old in np.stack([pairs.first, pairs.second], 1)[pairs.share > RIVAL]:
+        part, whole = plain(further[new].text or ""), plain(lines[old].text or "")
+        shared = SequenceMatcher(None, part, whole, autojunk=False).find_longest_match().size
+        is_repeat[new] |= shared >= REPEATED * len(part)
+    return is_repeat
 
 
 def contest(lines: Sequence[Line], further: Sequence[Line]) -> tuple[np.ndarray, np.ndarray]:

@@ -198,7 +198,7 @@ def test_a_damaged_recogniser_is_named(tmp_path, name, damage):
 
 
 @pytest.mark.parametrize(
-    ("change", "words"), [({"format": 2}, "format 2"), ({"alphabet": " ab"}, "different models")]
+    ("change", "words"), [({"format": 1}, "format 1"), ({"alphabet": " ab"}, "different models")]
 )
 def test_a_recogniser_that_does_not_fit_is_refused(tmp_path, change, words):
     part = shutil.copytree(BUNDLED, tmp_path / "own") / "reader.json"

@@ -13,7 +13,7 @@ from edge_reader.finding.budget import Meter
 from edge_reader.finding.overlaps import RIVAL, overlaps
 from edge_reader.finding.pipeline import Finder
 from edge_reader.images import Picture
-from edge_reader.reading.rivals import contest, reconsider
+from edge_reader.reading.rivals import contest, reconsider, repeat
 from edge_reader.result import Line, Script, as_quad
 
 
@@ -54,6 +54,35 @@ def test_a_runner_up_is_the_same_way_up_as_the_lines_beside_it(reader, sign):
     picture = Picture(np.minimum(first.pixels, np.roll(second.pixels, 70, 0)), first.width, first.height)
     upright = replace(number, quad=as_quad(np.roll(number.quad, 2, 0) + np.array([0, 70])))
     assert texts_after(reader, picture, [words], [upright]) == ["Platform", "99"]
+
+
+def test_a_line_that_is_dropped_takes_no_runner_up_with_it(reader, sign):
+    picture, line = sign("Exit")
+    loose = box(20, 20, picture.width - 20, picture.height - 20, score=0.5)
+    assert texts_after(reader, picture, [loose], []) == []
+    assert texts_after(reader, picture, [loose], [line]) == ["Exit"]
+
+
+def test_a_runner_up_does_not_say_a_part_of_a_line_again(reader, sign):
+    picture, line = sign("Platform Central")
+    (left, top), _, (right, bottom), _ = line.quad
+    piece = box(left, top, left + 0.54 * (right - left), bottom)
+    assert texts_after(reader, picture, [], [piece]) == ["Platform"]
+    assert texts_after(reader, picture, [line], [piece]) == ["Platform Central"]
+
+
+def test_a_caption_inside_a_line_and_the_same_words_elsewhere_are_no_repeats():
+    line = box(0, 0, 200, 60, "1060 나가는 곳")
+    further = [box(0, 0, 70, 25, "1000"), box(80, 40, 200, 60, "Way out"), box(0, 70, 70, 95, "1060")]
+    assert repeat(further, [line]).tolist() == [True, False, False]
+
+
+def test_small_print_inside_a_loose_line_may_be_a_runner_up(sign):
+    finder, (picture, line) = Finder(), sign("Platform")
+    look = finder.find(picture, Meter())[1][0]
+    (left, top), _, (right, bottom), _ = line.quad
+    assert finder.runners_up(look, [box(left, top - 2 * (bottom - top), right, bottom)], [])
+    assert not finder.runners_up(look, [box(left, top, right, bottom)], [])
 
 
 def test_a_line_that_was_not_read_stays(reader, sign):

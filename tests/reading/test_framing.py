@@ -1,0 +1,20 @@
+import numpy as np
+import pytest
+
+from edge_reader.reading import strips
+from edge_reader.reading.framing import LETTER_PITCH, MOST_STRETCH, Retake, Shot, along_length
+from edge_reader.reading.strips import Kind
+
+
+@pytest.mark.parametrize("squeeze", [0.55, 1.2])
+def test_a_retake_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, squeeze):
+    picture, line = sign("PLATFORM")
+    columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
+    pixels = np.ascontiguousarray(picture.pixels[:, columns])
+    frame = strips.with_margins(along_length(line) * (squeeze, 1))
+    (view,) = reader.recogniser.look([Shot(frame).strip(pixels)])
+    again = Shot.again(frame, view, Kind.ROW, Retake(1, 0, 0.1), "PLATFORM")
+    (second,) = reader.recogniser.look([again.strip(pixels)])
+    before, after = (abs(np.median(np.diff(each.centres)) - LETTER_PITCH) for each in (view, second))
+    assert after < before
+    assert again.stretch <= MOST_STRETCH
