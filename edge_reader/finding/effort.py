@@ -22,7 +22,7 @@ class Effort:
     least_gate: float
     """A blob that the first trees find less likely than this to be text is not described in full."""
     ample_blobs: int
-    """If more than this pass the gate, as in foliage, it is raised until only likely ones are left."""
+    """If more pass the gate, as in foliage, it is raised to pass this many, up to LIKELY_AT_GATE."""
     least_text: float
     """A blob less likely than this to be text goes no further."""
     most_likely: int
@@ -62,7 +62,7 @@ EFFORTS: dict[EffortName, Effort] = {
         area=320 * 240,
         most_blobs=2500,
         least_gate=0.12,
-        ample_blobs=64,
+        ample_blobs=48,
         least_text=0.15,
         most_likely=2000,
         least_seed=0.4,
@@ -84,9 +84,9 @@ EFFORTS: dict[EffortName, Effort] = {
         most_likely=3000,
         least_seed=0.3,
         most_proposals=2000,
-        least_rank=0.13,
+        least_rank=0.08,
         most_columns=24000,
-        rounds=3,
+        rounds=2,
         sure_at_once=0.97,
         refits=1,
         most_probes=64,

@@ -146,7 +146,14 @@ class Finder:
 
         # The energy chooses among them.
         chosen, scripts = fit_lines(
-            candidates, members, likely, model.weights, method.choose, effort.refits, meter.expired
+            candidates,
+            members,
+            likely,
+            model.weights,
+            method.choose,
+            effort.refits,
+            method.least_narrowing,
+            meter.expired,
         )
         look = Look(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)
         look = replace(look, lines=self._lines_of(chosen, scripts, look))

@@ -92,9 +92,16 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
 def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> float:
     """How good the detections are with these weights, and the chooser that the model will run with."""
     tallies: dict[int, Tally] = defaultdict(Tally)
+    method = recipe.method
     for each in problems:
         lines, named = fit_lines(
-            each.candidates, each.members, each.likely, weights, recipe.method.choose, EFFORT.refits
+            each.candidates,
+            each.members,
+            each.likely,
+            weights,
+            method.choose,
+            EFFORT.refits,
+            method.least_narrowing,
         )
         scripts = [recipe.scripts[i] for i in named]
         tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally

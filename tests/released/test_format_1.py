@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from edge_reader import Line, Script
+from edge_reader import Detector, Line, Script
 from edge_reader.cli import main
+from edge_reader.demo import PICTURE
 from edge_reader.journal import Journal, read_entries
 from edge_reader.kiosk.settings_file import load_settings
 from edge_reader.sightings import Sighting
@@ -61,3 +62,10 @@ def test_every_setting_keeps_its_value():
             assert Path(loaded) == STORED / value, key
         else:
             assert loaded == (tuple(value) if isinstance(value, list) else value), key
+
+
+def test_the_model_finds_what_the_bundled_one_does_and_its_lines_are_read():
+    stored, bundled = (Detector(model=folder, read=True) for folder in (STORED / "model", None))
+    assert stored.scripts != bundled.scripts
+    texts = [[line.text for line in each.detect(PICTURE).lines] for each in (stored, bundled)]
+    assert texts[0] == texts[1] != []

@@ -21,15 +21,21 @@ def fit_lines(
     weights: Weights,
     choose: Chooser,
     refits: int,
+    least_narrowing: float = 0,
     expired: Callable[[], bool] = lambda: False,
 ) -> tuple[Candidates, np.ndarray]:
-    """Return the lines in use at the end, and the index of each one's script."""
+    """Return the lines in use at the end, and the index of each one's script.
+
+    A line is refitted if the heights of its ends differ by `least_narrowing` of its height, or more.
+    """
     properties, probabilities = likely.blobs.properties, likely.probabilities
     energy, line_of = price(lines, members, probabilities, weights)
     labeling = choose(energy, energy.labeling(), energy.worthwhile(), expired)
     strains = np.zeros(len(lines))
     for _ in range(refits):
-        if not len(used := labeling.used) or expired():
+        bands = lines.bands.take(line_of[used := labeling.used])
+        used = used[abs(bands["taper"]) * bands["length"] >= least_narrowing * bands["height"]]
+        if not len(used) or expired():
             break
         # A refit changes which blobs a line holds, and can raise the energy. So it is only a new proposal.
         chosen = lines[line_of[used]]

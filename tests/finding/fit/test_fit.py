@@ -21,7 +21,7 @@ def row(blobs_in):
     return blobs_in(quads_of(make_bands([[x, 200, 0, 20, 29, 0] for x in range(180, 421, 30)])))
 
 
-def choose(blobs, bands, quality, scripts=None, refits=0, **weights):
+def choose(blobs, bands, quality, scripts=None, refits=0, least_narrowing=0, **weights):
     bands = make_bands(bands)
     scripts = np.float32([[0.9, 0.1]] * len(bands) if scripts is None else scripts)
     lines = Candidates(bands, np.float32(quality), scripts, np.zeros(len(bands), bool))
@@ -34,6 +34,7 @@ def choose(blobs, bands, quality, scripts=None, refits=0, **weights):
         Weights((0.5, 0.5), **weights),
         fuse_in_layers,
         refits,
+        least_narrowing,
     )
 
 
@@ -55,6 +56,12 @@ def test_the_script_cost_settles_a_close_call_but_not_a_clear_one(row):
 def test_a_refit_is_taken_when_it_lowers_the_energy(row):
     (band,) = choose(row, [[300, 205, 0, 260, 38, 0]], [0.9], refits=2, stiffness=0.01, inset=0)[0].bands
     assert [band["y"], band["height"]] == pytest.approx([200, 30], abs=1)
+
+
+@pytest.mark.parametrize(("taper", "y"), [(0.01, 205), (0.02, 200), (-0.02, 200)])
+def test_only_a_line_that_narrows_enough_is_refitted(row, taper, y):
+    lines, _ = choose(row, [[300, 205, 0, 260, 38, taper]], [0.9], None, 1, 0.1, stiffness=0.01, inset=0)
+    assert lines.bands["y"][0] == pytest.approx(y, abs=1)
 
 
 def test_a_refit_finds_lines_that_are_not_parallel(blobs_in):
