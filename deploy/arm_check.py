@@ -23,6 +23,8 @@ TESTS = (
     "tests/live/capture/test_video.py",
     # Whole frames of noise keep the networks busy for minutes under emulation.
     "--deselect=tests/finding/paper/test_paper_sources.py::test_noise_passes_through_the_detector[shape2",
+    # qemu 7.2 fails an assertion of its own when a forked child starts a thread.
+    "--deselect=tests/test_detector.py::test_a_used_detector_works_after_a_fork",
 )
 TOLERANCE_PX = 2.0
 
