@@ -102,6 +102,11 @@ def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
 
 
+def has_squares(text: str) -> bool:
+    """Whether it has Hangul, Han or kana."""
+    return max(text, default="") >= FIRST_SQUARE
+
+
 def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
     """The stretch that brings condensed or wide type nearer to the usual."""
     if len(centres := view.centres) < 2 or not text:
@@ -111,7 +116,7 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
         * strips.width_of(frame)
         / (strips.STRIDE * len(view.blank))
     )
-    usual = LETTER_PITCH if max(text) < FIRST_SQUARE else SQUARE_PITCH
+    usual = SQUARE_PITCH if has_squares(text) else LETTER_PITCH
     return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)
 
 
@@ -119,8 +124,8 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
 class Retake:
     """A further view, framed by the ink that the first one found."""
 
-    below: float
-    """It is taken of lines whose text is so far less likely than this,"""
+    below: tuple[float, float]
+    """It is taken of lines whose text is so far less likely than this, for letters and square characters,"""
     least_height: float
     """and that are this many pixels high. A lower line is unsure for its blur, and not for its frame."""
     margin: float

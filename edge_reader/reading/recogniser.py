@@ -32,7 +32,7 @@ VECTOR = slice(KINDS.stop, None)
 
 KEPT = 24
 """Classes kept for each column."""
-LEAST_PRESENT = -2.5
+LEAST_PRESENT = -2.0
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
 """The log chance that such a column's character, if it has one, is any given one."""
