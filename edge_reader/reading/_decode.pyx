@@ -6,15 +6,15 @@ likeliest first. All chances are natural logarithms. A class that is not kept is
 
 from libc.math cimport INFINITY, exp, expf, log, log1pf, logf
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
+from libc.string cimport memchr
 
 from ..finding.simd cimport vectorised
 
 import numpy as np
 
 cdef enum:
-    BEAM = 10
+    BEAM = 8
     BRANCHES = 8  # classes tried at one column
-    BLOCK = 64
     SYMBOL_BITS = 16
     _ORDER = 4
 
@@ -27,6 +27,7 @@ NATS = _NATS
 # The recogniser gives its scores in bytes too, so that ten thousand of them are quickly searched.
 cdef float _SCORE_NATS = 0.2
 SCORE_NATS = _SCORE_NATS
+cdef int NOTABLE_STEPS = <int>(NEGLIGIBLE / _SCORE_NATS)
 cdef float[256] ODDS = np.exp(-SCORE_NATS * np.arange(256)).tolist()  # of a score so many steps below another
 
 
@@ -36,14 +37,15 @@ cdef inline float add_logs(float a, float b) noexcept nogil:
     return a if not b > a - NEGLIGIBLE else a + log1pf(expf(b - a))
 
 
-cdef vectorised find_highest(const uint8_t* scores, Py_ssize_t blocks, uint8_t* highest) noexcept nogil:
-    cdef Py_ssize_t block, k
-    cdef uint8_t most
-    for block in range(blocks):
-        most = 0
-        for k in range(BLOCK):
-            most = max(most, scores[block * BLOCK + k])
-        highest[block] = most
+cdef vectorised mark_notable(const uint8_t* scores, Py_ssize_t count, uint8_t* marks, int* top) noexcept nogil:
+    """Find the highest score, and mark with 1 each that is not negligible beside it."""
+    cdef Py_ssize_t k
+    cdef uint8_t most = 0, least
+    for k in range(count):
+        most = max(most, scores[k])
+    top[0], least = most, max(most - NOTABLE_STEPS, 0)
+    for k in range(count):
+        marks[k] = scores[k] > least
 
 
 def likeliest(const uint8_t[:, ::1] scores, int kept):
@@ -51,40 +53,31 @@ def likeliest(const uint8_t[:, ::1] scores, int kept):
 
     A score counts in steps of SCORE_NATS. 0 stands for any that is lower, and so is always negligible.
     """
-    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], whole = width // BLOCK, row, block, k, place
+    cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, k, place
     if kept < 1:
         raise ValueError("at least one class must be kept")
     classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
     cdef int32_t[:, ::1] classes = classes_array
     cdef float[:, ::1] chances = chances_array
-    cdef uint8_t[::1] highest = np.zeros(whole + 1, np.uint8)
-    cdef const uint8_t* own
-    cdef int top, least, score
+    cdef uint8_t[::1] marks = np.empty(width + 1, np.uint8)
+    cdef int top, score
     cdef float total
     with nogil:
+        marks[width] = 1  # It ends the search for the next mark.
         for row in range(rows):
-            own, highest[whole], top, total = &scores[row, 0], 0, 0, 0
-            find_highest(own, whole, &highest[0])
-            for k in range(whole * BLOCK, width):
-                highest[whole] = max(highest[whole], own[k])
-            for block in range(whole + 1):
-                top = max(top, highest[block])
-            least = max(top - <int>(NEGLIGIBLE / _SCORE_NATS), 0)
+            mark_notable(&scores[row, 0], width, &marks[0], &top)
             for k in range(kept):
-                chances[row, k] = least
-            for block in range(whole + 1):
-                if highest[block] <= least:
-                    continue
-                for k in range(block * BLOCK, min((block + 1) * BLOCK, width)):
-                    score = own[k]
-                    total += ODDS[top - score] * (score > least)
-                    if score > chances[row, kept - 1]:
-                        place = kept - 1
-                        while place and chances[row, place - 1] < score:
-                            chances[row, place] = chances[row, place - 1]
-                            classes[row, place] = classes[row, place - 1]
-                            place -= 1
-                        chances[row, place], classes[row, place] = score, k
+                chances[row, k] = max(top - NOTABLE_STEPS, 0)
+            total, k = 0, -1
+            while (k := <uint8_t*>memchr(&marks[k + 1], 1, width - k) - &marks[0]) < width:
+                score = scores[row, k]
+                total += ODDS[top - score]
+                if score > chances[row, kept - 1]:
+                    place = kept - 1
+                    while place and chances[row, place - 1] < score:
+                        chances[row, place], classes[row, place] = chances[row, place - 1], classes[row, place - 1]
+                        place -= 1
+                    chances[row, place], classes[row, place] = score, k
             total = logf(total) if top else NEGLIGIBLE
             for k in range(kept):
                 chances[row, k] = (chances[row, k] - top) * _SCORE_NATS - total
