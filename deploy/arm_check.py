@@ -26,7 +26,8 @@ TESTS = (
     # qemu 7.2 fails an assertion of its own when a forked child starts a thread.
     "--deselect=tests/test_detector.py::test_a_used_detector_works_after_a_fork",
 )
-TOLERANCE_PX = 2.0
+TOLERANCE = 0.05
+"""Line heights. One grey level here and there can decide whether a line is refitted, and so move it."""
 
 DEMO = """
 import json, platform, cv2, numpy
@@ -64,12 +65,14 @@ def python(target: Target, folder: Path, *arguments: object, shown: bool = False
 
 
 def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> float:
-    """The furthest that a corner has moved, in pixels. Infinite unless both have the same lines, and some."""
+    """The furthest that a corner has moved, in line heights. Infinite for other lines, or for none."""
     if not expected or [line["script"] for line in expected] != [line["script"] for line in found]:
         return math.inf
     pairs = zip(expected, found, strict=True)
     return max(
-        math.dist(a, b) for one, other in pairs for a, b in zip(one["quad"], other["quad"], strict=True)
+        math.dist(a, b) / math.dist(one["quad"][0], one["quad"][3])
+        for one, other in pairs
+        for a, b in zip(one["quad"], other["quad"], strict=True)
     )
 
 
@@ -84,9 +87,9 @@ def check(release: str) -> None:
     folders = {target: install(target) for target in (x86, arm)}
     expected, found = (json.loads(python(target, folder, "-c", DEMO)) for target, folder in folders.items())
     distance = disagreement(expected["lines"], found["lines"])
-    if distance > TOLERANCE_PX:
-        raise SystemExit(f"The demo's lines differ by {distance:.1f} px:\n{expected}\n{found}")
-    say(f"ok: {len(found['lines'])} demo lines are within {distance:.1f} px of x86-64 on {found['system']}")
+    if distance > TOLERANCE:
+        raise SystemExit(f"The demo's lines differ by {distance:.3f} heights:\n{expected}\n{found}")
+    say(f"ok: {len(found['lines'])} demo lines are within {distance:.3f} heights on {found['system']}")
     if not reads_alike(expected["lines"], found["lines"]):
         raise SystemExit(f"The demo's text is missing, or differs:\n{expected}\n{found}")
     say(f"ok: both read {' / '.join(line['text'] for line in found['lines'])}")

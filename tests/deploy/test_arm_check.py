@@ -7,7 +7,7 @@ def line(script, shift=0):
 
 def test_a_moved_missing_or_renamed_line_is_a_disagreement(deploy_module):
     disagreement = deploy_module("arm_check").disagreement
-    assert disagreement([line("han"), line("han")], [line("han"), line("han", 3)]) == 3
+    assert disagreement([line("han"), line("han")], [line("han"), line("han", 3)]) == 3 / 4
     assert disagreement([line("han")], [line("latin")]) == math.inf
     assert disagreement([line("han")], []) == math.inf
     assert disagreement([], []) == math.inf
