@@ -162,9 +162,13 @@ class Finder:
 
     def _lines_of(self, chosen: Candidates, scripts: np.ndarray, look: Look) -> tuple[Line, ...]:
         """In the user's pixels. Scripts are limited only now, so that no line is lost to that."""
+        if not len(chosen):
+            return ()
         if self.model.verifier:  # It reads across painted rules.
             chosen, scripts = split_at_rules(chosen, scripts, look.pyramid)
-        names = [self.model.scripts[script] for script in chosen.limit_scripts(scripts, self._allowed)]
+        if self.options.scripts:
+            scripts = chosen.limit_scripts(scripts, self._allowed)
+        names = [self.model.scripts[script] for script in scripts.tolist()]
         chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
         boxes = find_characters(chosen, names, look.blobs, look.likely) if self.options.characters else None
         return look.place.lines(chosen, names, boxes)

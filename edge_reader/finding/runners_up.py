@@ -12,7 +12,7 @@ from .fit.terms import Candidates
 from .overlaps import RIVAL, Pairs, thickness_of
 from .trace import Look
 
-RUNNER_UP_SHARE = 0.15
+RUNNER_UP_SHARE = 0.2
 """The energy's `share` for the runners-up, which is about the least quality that one has."""
 SAME_LINE = 0.7
 """The intersection over union from which a candidate would only be read to the same text."""

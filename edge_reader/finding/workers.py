@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -24,6 +26,12 @@ class Workers:
         if (process := os.getpid()) not in self._pools:
             self._pools.setdefault(process, ThreadPoolExecutor(self.count, "edge-reader"))
         return list(self._pools[process].map(work, parts))
+
+    def map_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+        """`work(rows)`, with an even share of the rows for each thread."""
+        if self.count == 1:
+            return work(rows)
+        return np.concatenate(self.map(work, np.array_split(rows, self.count)))
 
 
 ALONE = Workers()

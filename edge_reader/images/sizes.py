@@ -26,7 +26,7 @@ def working_size(width: int, height: int, area: float) -> tuple[int, int]:
 
 
 def halve(pixels: np.ndarray) -> np.ndarray:
-    height, width = (side // 2 for side in pixels.shape[:2])
+    height, width = pixels.shape[0] // 2, pixels.shape[1] // 2
     return cv2.resize(pixels[: 2 * height, : 2 * width], (width, height), interpolation=cv2.INTER_AREA)
 
 

@@ -102,7 +102,7 @@ def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
 
 
-def has_squares(text: str) -> bool:
+def _has_squares(text: str) -> bool:
     """Whether it has Hangul, Han or kana."""
     return max(text, default="") >= FIRST_SQUARE
 
@@ -116,7 +116,7 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
         * strips.width_of(frame)
         / (strips.STRIDE * len(view.blank))
     )
-    usual = SQUARE_PITCH if has_squares(text) else LETTER_PITCH
+    usual = SQUARE_PITCH if _has_squares(text) else LETTER_PITCH
     return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)
 
 
@@ -130,6 +130,9 @@ class Retake:
     """and that are this many pixels high. A lower line is unsure for its blur, and not for its frame."""
     margin: float
     stretch: float = 1
+
+    def is_wanted(self, text: str, score: float) -> bool:
+        return score < self.below[_has_squares(text)]
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,7 +17,7 @@ from ..result import DOUBTFUL, Line
 from ..scripts import Script, script_of_text
 from . import strips
 from .evidence import NOTHING, READ_SCRIPTS, Evidence, Sight, Text, plain
-from .framing import TURNS, Retake, Shot, along_length, has_squares, rate_turns, turned
+from .framing import TURNS, Retake, Shot, along_length, rate_turns, turned
 from .opinion import SecondOpinion
 from .pace import FIXED_COST, Pace
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
@@ -34,8 +34,8 @@ CONCLUDING = 24
 """Pixels of a strip's width that take as long as choosing a line's text and explaining it."""
 RETAKES = (
     Retake((0.75, 0.95), least_height=30, margin=0.08),
-    Retake((0.3, 0.85), least_height=40, margin=0.17, stretch=1.25),
-    Retake((0, 0.7), least_height=40, margin=0.02, stretch=1.15),
+    Retake((0, 0.85), least_height=40, margin=0.17, stretch=1.25),
+    Retake((0, 0.6), least_height=40, margin=0.02, stretch=1.15),
 )
 """Square characters gain most from further views, since many differ from another by one short stroke."""
 RIVAL_REACH = 4.0
@@ -64,9 +64,7 @@ class Job:
     def needs(self, retake: Retake) -> bool:
         if not self.evidence.sights:
             return True
-        text, score = self.evidence.best
-        below = retake.below[has_squares(text)]
-        return score < below and strips.size_of(self.frame)[1] >= retake.least_height
+        return retake.is_wanted(*self.evidence.best) and strips.size_of(self.frame)[1] >= retake.least_height
 
     @property
     def rival_turn(self) -> Kind | None:

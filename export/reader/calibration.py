@@ -127,7 +127,7 @@ def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]
             for evidence, retake in zip(evidences, (*RETAKES, None), strict=False):
                 if plain(text := evidence.candidates[0][0]):
                     rows.append((evidence.predictors, trial.is_right(text), trial.weight))
-                    if retake and evidence.score_by(weights) >= retake.below:
+                    if retake and not retake.is_wanted(text, evidence.score_by(weights)):
                         break
         if len({right for _, right, _ in rows}) < 2:
             log.warning("too few texts were read rightly, or wrongly, to calibrate their scores")

@@ -125,8 +125,8 @@ def label(
     cdef Totals* components = <Totals*>(runs + most)
     cdef Totals* whole
     cdef int i, count, found, kept = 0, kept_runs = 0
-    cdef Component[::1] kept_components
-    cdef Run[::1] pixels
+    cdef Component* kept_components
+    cdef Run* pixels
     try:
         with nogil:
             count = find_runs(ink, runs, <int*>(components + most))
@@ -136,8 +136,9 @@ def label(
                     components[i].place = kept_runs
                     kept_runs += components[i].runs
                     kept += 1
-        result = np.empty(kept, COMPONENT), np.empty(kept_runs, RUN)
-        kept_components, pixels = result
+        # Plain bytes, since a typed view of a table takes longer to set up than a small layer takes to label.
+        component_bytes, run_bytes = bytearray(kept * sizeof(Component)), bytearray(kept_runs * sizeof(Run))
+        kept_components, pixels = <Component*><char*>component_bytes, <Run*><char*>run_bytes
         with nogil:
             kept = 0
             for i in range(count):
@@ -154,6 +155,6 @@ def label(
                     kept += 1
                 pixels[whole.place] = Run(runs[i].y, runs[i].start, runs[i].stop)
                 whole.place += 1
-        return result
+        return np.frombuffer(component_bytes, COMPONENT), np.frombuffer(run_bytes, RUN)
     finally:
         free(runs)

@@ -47,7 +47,7 @@ class Blobs:
 
     @property
     def centres(self) -> np.ndarray:
-        return np.stack([self.properties["x"], self.properties["y"]], 1)
+        return np.array([self.properties["x"], self.properties["y"]]).T.copy()
 
     @property
     def layers(self) -> np.ndarray:

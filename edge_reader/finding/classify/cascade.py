@@ -13,6 +13,7 @@ from ..budget import Meter
 from ..effort import Effort
 from ..network import Network
 from ..scaling import Pyramid
+from ..tables import take
 from ..workers import ALONE, Workers
 from .features import cheap, describe
 
@@ -42,9 +43,9 @@ def classify(
 ) -> Likely:
     passed = pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
     features = describe(passed, pyramid, model.groups, workers)
-    probabilities = np.concatenate(workers.map(model.classifier, np.array_split(features, workers.count)))
-    kept = np.flatnonzero(probabilities[:, -1] <= 1 - effort.least_text)
-    likely = Likely(passed.take(kept), probabilities[kept], features[kept])
+    probabilities = workers.map_rows(model.classifier, features)
+    (kept,) = (probabilities[:, -1] <= 1 - effort.least_text).nonzero()
+    likely = Likely(passed.take(kept), take(probabilities, kept), take(features, kept))
     meter.lap("classify", len(passed))
     return likely
 
@@ -59,10 +60,9 @@ def pass_gate(
         promise = gate(describe(blobs, pyramid, cheap(groups)))[:, 0]
         least = effort.least_gate
         if len(promise) > effort.ample_blobs:
-            least = np.clip(
-                np.partition(promise, -effort.ample_blobs)[-effort.ample_blobs], least, LIKELY_AT_GATE
-            )
-        passed = np.flatnonzero(promise >= least)
+            ample = np.partition(promise, -effort.ample_blobs)[-effort.ample_blobs]
+            least = min(max(float(ample), least), LIKELY_AT_GATE)
+        (passed,) = (promise >= least).nonzero()
     meter.lap("gate", len(blobs))
     most = meter.afford("classify", len(passed))
     return blobs.take(passed[most_promising(promise[passed], most, GOOD_AT_GATE if gate else np.inf)])

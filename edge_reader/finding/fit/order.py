@@ -33,7 +33,9 @@ class Box(NamedTuple):
 
 def agree_on_direction(bands: np.ndarray, vertical: np.ndarray) -> np.ndarray:
     """Turn over a sideways line that runs against its neighbours, trusting the longer lines more."""
-    sideways = np.flatnonzero((abs(np.sin(bands["angle"])) > SIDEWAYS) & ~vertical)
+    if len(bands) < 2:
+        return bands
+    (sideways,) = ((abs(np.sin(bands["angle"])) > SIDEWAYS) & ~vertical).nonzero()
     if len(sideways) < 2:
         return bands
     x, y, angle, length, height, _ = as_matrix(take(bands, sideways)).T

@@ -36,7 +36,7 @@ def verify(
     count = np.count_nonzero(proposals.ranks >= effort.least_rank)
     bands, ranks = (
         join(prior, proposals.bands[:count]),
-        np.append(np.ones(len(prior)), proposals.ranks[:count]),
+        np.concatenate([[1] * len(prior), proposals.ranks[:count]]),
     )
     search = Search(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
