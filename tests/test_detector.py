@@ -10,6 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from PIL import Image, ImageDraw, ImageFont
 
 from edge_reader import Detector, Line, Script, SettingsError
 from edge_reader.demo import PICTURE
@@ -174,3 +175,38 @@ def test_detection_imports_nothing_of_the_workstation_and_turns_telemetry_off():
         "print(os.environ['ORT_DISABLE_TELEMETRY'], *unwanted)"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["1"]
+
+
+def test_the_long_lines_of_a_soft_page_come_out_whole():
+    page, font = Image.new("L", (800, 600), 235), ImageFont.load_default(14)
+    words = [
+        "station",
+        "platform",
+        "exit",
+        "tickets",
+        "north",
+        "south",
+        "train",
+        "waiting",
+        "room",
+        "lift",
+        "stairs",
+        "open",
+        "closed",
+    ]
+    rng = np.random.default_rng(0)
+    for y in range(4, 590, 20):
+        ImageDraw.Draw(page).text((10, y), " ".join(rng.choice(words, 24)), 25, font)
+    pixels = np.array(page)
+    pixels[:, -10:] = 235
+    lines = Detector().detect(cv2.GaussianBlur(pixels, (0, 0), 0.7)).lines
+    assert sum(line.quad[1][0] - line.quad[0][0] > 740 for line in lines) >= 26
+
+
+@pytest.mark.parametrize("effort", ["fast", "balanced"])
+def test_a_small_crop_of_text_that_differs_only_in_colour_has_its_line(effort):
+    crop = Image.new("RGB", (240, 80), (0, 150, 0))
+    ImageDraw.Draw(crop).text(
+        (120, 40), "EXIT", (230, 28, 28), ImageFont.load_default(60), "mm", stroke_width=2
+    )
+    assert len(Detector(effort=effort).detect(crop).lines) == 1

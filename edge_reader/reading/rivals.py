@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from difflib import SequenceMatcher
 from itertools import compress
+from operator import eq
 
 import numpy as np
 
@@ -21,8 +21,8 @@ LEAST_TO_JOIN, LEAST_FOR_ONE_LETTER = 0.2, 0.4
 """The scores that a runner-up's text needs. Many an ornament reads as one letter."""
 LEAST_LETTERS, LEAST_AREA = 0.8, 0.4
 """The shares of a line that runners-up must have to replace it. A piece often reads better than the whole."""
-REPEATED = 0.5
-"""A runner-up repeats a line that has this share of its letters in one run. Either may be partly misread."""
+REPEATED = 0.75
+"""A runner-up repeats a line that has this share of its letters in place. Either may be partly misread."""
 SURE_WITHOUT_TEXT = 0.6
 """A line in which nothing can be read is kept only if finding scored it this much."""
 
@@ -62,8 +62,8 @@ def repeat(further: Sequence[Line], lines: Sequence[Line]) -> np.ndarray:
     is_repeat = np.zeros(len(further), bool)
     for new, old in np.stack([pairs.first, pairs.second], 1)[pairs.share > RIVAL]:
         part, whole = plain(further[new].text or ""), plain(lines[old].text or "")
-        shared = SequenceMatcher(None, part, whole, autojunk=False).find_longest_match().size
-        is_repeat[new] |= shared >= REPEATED * len(part)
+        alike = (sum(map(eq, part, whole[start : start + len(part)])) for start in range(len(whole)))
+        is_repeat[new] |= max(alike, default=0) >= REPEATED * len(part)
     return is_repeat
 
 

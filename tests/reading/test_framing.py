@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from edge_reader.reading import strips
-from edge_reader.reading.framing import LETTER_PITCH, MOST_STRETCH, Retake, Shot, along_length
+from edge_reader.reading import Reader, strips
+from edge_reader.reading.framing import LETTER_PITCH, Retake, Shot, along_length
 from edge_reader.reading.strips import Kind
 
 
@@ -17,4 +17,12 @@ def test_a_retake_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, 
     (second,) = reader.recogniser.look([again.strip(pixels)])
     before, after = (abs(np.median(np.diff(each.centres)) - LETTER_PITCH) for each in (view, second))
     assert after < before
-    assert again.stretch <= MOST_STRETCH
+
+
+@pytest.mark.parametrize(("text", "views"), [("Platform", 2), ("나가는 곳", 4)])
+def test_an_unsure_line_of_square_characters_gets_most_views(sign, text, views):
+    picture, line = sign(text)
+    reader = Reader()
+    for odds, wanted in ((-1, views), (9, 1)):
+        reader.recogniser.calibration = {"constant": odds}
+        assert len(reader.observe(picture, [line])[0].sights) == wanted

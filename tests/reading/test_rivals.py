@@ -77,6 +77,13 @@ def test_a_caption_inside_a_line_and_the_same_words_elsewhere_are_no_repeats():
     assert repeat(further, [line]).tolist() == [True, False, False]
 
 
+@pytest.mark.parametrize(
+    ("part", "whole"), [("East", "Central Station"), ("B1", "Platform 1"), ("出口", "入口")]
+)
+def test_a_short_caption_is_no_repeat_for_a_few_letters_in_common(part, whole):
+    assert not repeat([box(0, 0, 70, 25, part)], [box(0, 0, 200, 60, whole)]).any()
+
+
 def test_small_print_inside_a_loose_line_may_be_a_runner_up(sign):
     finder, (picture, line) = Finder(), sign("Platform")
     look = finder.find(picture, Meter())[1][0]

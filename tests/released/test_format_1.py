@@ -68,4 +68,4 @@ def test_the_model_finds_what_the_bundled_one_does_and_its_lines_are_read():
     stored, bundled = (Detector(model=folder, read=True) for folder in (STORED / "model", None))
     assert stored.scripts != bundled.scripts
     texts = [[line.text for line in each.detect(PICTURE).lines] for each in (stored, bundled)]
-    assert texts[0] == texts[1] != []
+    assert texts[0] == texts[1] != [] and all(texts[0])

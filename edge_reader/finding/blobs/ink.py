@@ -14,8 +14,8 @@ from ._threshold import mark
 DARK, LIGHT = POLARITIES
 LEAST_CONTRAST = 7  # grey levels
 LEAST_COLOUR_CONTRAST = 4
-COLOUR_LEVELS = (2, 3)  # Cameras and JPEG keep too little of finer colour.
-LEAST_COLOUR_PIXELS = 2000  # A plane of fewer is too small for a line that the level before it does not show.
+COLOUR_LEVEL = 2  # Cameras and JPEG keep too little of finer colour.
+LEAST_COARSE_COLOUR = 2000  # pixels. The level after it is used too, if it has room for larger lines.
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +50,7 @@ def find_ink(pyramid: Pyramid) -> Ink:
     for level, planes in enumerate(pyramid.levels):
         ink, spread = mark(planes[LUMA], LEAST_CONTRAST)
         layers.append(Layer(ink, level))
-        if level in COLOUR_LEVELS and ink.size >= LEAST_COLOUR_PIXELS:
+        if level == COLOUR_LEVEL or (level == COLOUR_LEVEL + 1 and ink.size >= LEAST_COARSE_COLOUR):
             # Colour is looked at only where it says about as much as brightness does.
             layers += [
                 Layer(mark(planes[p], LEAST_COLOUR_CONTRAST, spread)[0], level, p) for p in (RED, BLUE)
