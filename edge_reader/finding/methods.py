@@ -31,13 +31,9 @@ class Method:
     choose: Chooser = fuse_in_layers
     tall: float = TALL
     """Without a verifier, a blob that fills this share of a line's height pays for missing its edges."""
-    least_narrowing: float = 0.05
-    """See `fit_lines`. Where a line's edges are parallel, the verifier places them better than blobs do."""
 
 
 METHODS = {
     "default": Method(),
-    "paper": Method(
-        "paper", SOURCES["sobel"], regroup=add_merged, choose=fuse_one_by_one, tall=0, least_narrowing=0
-    ),
+    "paper": Method("paper", SOURCES["sobel"], regroup=add_merged, choose=fuse_one_by_one, tall=0),
 }

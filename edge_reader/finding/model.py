@@ -25,6 +25,7 @@ WITHOUT_RIVALS = 1
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parents[1] / "models"
 USUAL_TAPER_GAIN = 2.0  # for a folder that states none
+LEAST_NARROWING = 0.05  # line heights
 STORED_NAMES = {"scorer": "judge"}
 """What the folder calls a network, where that is not its name in `Model`."""
 
@@ -47,6 +48,11 @@ class Model:
     taper_gain: float = 1.0
     """The verifier understates how much a line narrows, since most of its labels are rectangles. This
     factor undoes that."""
+
+    @property
+    def least_narrowing(self) -> float:
+        """See `fit_lines`. Where a line's edges are parallel, a verifier places them better than blobs do."""
+        return LEAST_NARROWING if self.verifier else 0
 
 
 def runner_of(network: str) -> type[Network]:

@@ -152,7 +152,7 @@ class Finder:
             model.weights,
             method.choose,
             effort.refits,
-            method.least_narrowing,
+            model.least_narrowing,
             meter.expired,
         )
         look = Look(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)

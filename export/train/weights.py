@@ -89,19 +89,18 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     return Problem(view, likely, *score(search, likely, view.pyramid, model))
 
 
-def merit(problems: Sequence[Problem], weights: Weights, recipe: Recipe) -> float:
+def merit(problems: Sequence[Problem], model: Model, weights: Weights, recipe: Recipe) -> float:
     """How good the detections are with these weights, and the chooser that the model will run with."""
     tallies: dict[int, Tally] = defaultdict(Tally)
-    method = recipe.method
     for each in problems:
         lines, named = fit_lines(
             each.candidates,
             each.members,
             each.likely,
             weights,
-            method.choose,
+            recipe.method.choose,
             EFFORT.refits,
-            method.least_narrowing,
+            model.least_narrowing,
         )
         scripts = [recipe.scripts[i] for i in named]
         tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally
@@ -131,12 +130,12 @@ def fit_weights(held_out: Sequence[View], model: Model, recipe: Recipe) -> Weigh
         problem_of(views[i].as_in_use(EFFORT, recipe.scripts), model, recipe)
         for i in tqdm(chosen, "problems", disable=None)
     ]
-    best, highest = model.weights, merit(problems, model.weights, recipe)
+    best, highest = model.weights, merit(problems, model, model.weights, recipe)
     for name in tqdm(recipe.fitted, "weights", disable=None):
         for _ in range(MOST_MOVES):
             before = best
             for weights in variations(before, name):
-                if (value := merit(problems, weights, recipe)) > highest + LEAST_GAIN:
+                if (value := merit(problems, model, weights, recipe)) > highest + LEAST_GAIN:
                     best, highest = weights, value
             if best is before:
                 break
