@@ -213,15 +213,18 @@ def test_a_line_told_unread_or_in_part_is_told_again_once_it_is_legible(
 
 def test_a_track_reads_more_than_its_frames_do(play, detector):
     words = ["Museum 3846", "Harbour 9057", "Library 6283", "Terminal 5938"]
-    scene = board(*((100, 50 + 60 * n, word) for n, word in enumerate(words)), height=16)
+    words += ["Station 7124", "Market 4719", "Garden 2473", "Bridge 1742"]
+    scene = board(
+        *((60 + 200 * (n // 4), 50 + 60 * (n % 4), word) for n, word in enumerate(words)), height=16
+    )
     faint = cv2.convertScaleAbs(cv2.GaussianBlur(scene, (0, 0), 0.8), alpha=0.45, beta=60)
     scenes = [moved(faint, 0.7 * np.sin(n), 0.7 * np.cos(2 * n)) for n in range(20)]
     wanted = set(map(plain, words))
     alone = [
-        len(wanted & {plain(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 14)
+        len(wanted & {plain(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 11)
     ]
-    together = len(wanted & set(play(scenes, noise=14)[0][-1].values()))
-    assert together >= max(np.mean(alone) + 1, 3)
+    together = len(wanted & set(play(scenes, noise=11)[0][-1].values()))
+    assert together >= max(np.mean(alone) + 2, 5)
 
 
 def test_frames_and_sightings_are_explained_as_stills_are(save_video):
