@@ -14,7 +14,6 @@ from ...images import Picture
 from ...reading.crops import straighten
 from ...reading.evidence import plain
 from ...result import Line, as_quad
-from ...scripts import Script
 from .anchor import Anchor, Match
 from .geometry import TURNS, moved
 from .motion import View
@@ -94,7 +93,7 @@ class Track:
         boxes = None if quad is not None else anchor.characters
         return Line(
             as_quad((self.quad if quad is None else quad)[TURNS[turn]]),
-            read.script if read and (read.text or read.script == Script.OTHER) else self._script.winner,
+            self.transcript.script or self._script.winner,
             round(self.score, 3),
             vertical=vertical,
             text=self.text,

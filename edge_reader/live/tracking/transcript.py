@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from ...reading.evidence import Evidence, plain
 from ...result import Line
+from ...scripts import Script
 
 VIEWS = 8
 """The newest views are kept. A later reading is of a deeper stack, so the older ones have little to add."""
@@ -25,6 +26,8 @@ class Transcript:
         """The conclusion. Only its text, `text_score` and script mean anything."""
         self.letters = ""
         """Of the text, without case, spaces or marks: a blinking colon is no change."""
+        self.script: Script | None = None
+        """The last that a reading showed. It stays while a doubtful text comes and goes."""
         self.score = 0.0
         self.readings = 0
         self.read_at = self.changed_at = -math.inf
@@ -45,6 +48,8 @@ class Transcript:
         letters = plain(line.text or "")
         if letters != self.letters or not held:
             self.changed_at = clock
+        if line.text or line.script == Script.OTHER:
+            self.script = line.script
         self.evidence, self.line, self.letters, self.score = fresh, line, letters, line.text_score or 0.0
         self.readings, self.read_at = self.readings + 1, clock
 
