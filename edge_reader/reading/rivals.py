@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import compress
-from operator import eq
 
 import numpy as np
 
@@ -21,8 +20,8 @@ LEAST_TO_JOIN, LEAST_FOR_ONE_LETTER = 0.2, 0.4
 """The scores that a runner-up's text needs. Many an ornament reads as one letter."""
 LEAST_LETTERS, LEAST_AREA = 0.8, 0.4
 """The shares of a line that runners-up must have to replace it. A piece often reads better than the whole."""
-REPEATED = 0.75
-"""A runner-up repeats a line that has this share of its letters in place. Either may be partly misread."""
+LETTERS_AN_ERROR = 3
+"""A runner-up repeats a line even if one in so many of its letters is wrong, spare or missing."""
 SURE_WITHOUT_TEXT = 0.6
 """A line in which nothing can be read is kept only if finding scored it this much."""
 
@@ -62,8 +61,7 @@ def repeat(further: Sequence[Line], lines: Sequence[Line]) -> np.ndarray:
     is_repeat = np.zeros(len(further), bool)
     for new, old in np.stack([pairs.first, pairs.second], 1)[pairs.share > RIVAL]:
         part, whole = plain(further[new].text or ""), plain(lines[old].text or "")
-        alike = (sum(map(eq, part, whole[start : start + len(part)])) for start in range(len(whole)))
-        is_repeat[new] |= max(alike, default=0) >= REPEATED * len(part)
+        is_repeat[new] |= _edits_to_fit(part, whole) <= len(part) // LETTERS_AN_ERROR
     return is_repeat
 
 
@@ -84,6 +82,16 @@ def contest(lines: Sequence[Line], further: Sequence[Line]) -> tuple[np.ndarray,
         if not len(losers := new[has_joined[new] & ~is_replaced[old]]):
             return is_replaced, has_joined
         has_joined[losers] = False  # They no longer count against another line.
+
+
+def _edits_to_fit(part: str, whole: str) -> int:
+    """The least edit distance between `part` and any stretch of `whole`."""
+    row = [0] * (len(whole) + 1)
+    for letter in part:
+        above, row = row, [row[0] + 1]
+        for k, other in enumerate(whole):
+            row.append(min(above[k] + (letter != other), above[k + 1] + 1, row[k] + 1))
+    return min(row)
 
 
 def _speaks_against(evidence: Evidence, line: Line) -> bool:

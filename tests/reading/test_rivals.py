@@ -84,6 +84,14 @@ def test_a_short_caption_is_no_repeat_for_a_few_letters_in_common(part, whole):
     assert not repeat([box(0, 0, 70, 25, part)], [box(0, 0, 200, 60, whole)]).any()
 
 
+@pytest.mark.parametrize(
+    ("part", "whole"),
+    [("lExit", "Exit 1"), ("Staion", "Central Station"), ("北京站", "北京姑南"), ("1", "Exit 1")],
+)
+def test_a_piece_repeats_its_line_though_a_letter_is_spare_missing_or_wrong(part, whole):
+    assert repeat([box(0, 0, 70, 25, part)], [box(0, 0, 200, 60, whole)]).all()
+
+
 def test_small_print_inside_a_loose_line_may_be_a_runner_up(sign):
     finder, (picture, line) = Finder(), sign("Platform")
     look = finder.find(picture, Meter())[1][0]
