@@ -30,7 +30,7 @@ P = ParamSpec("P")
 
 READING_SHARE = 0.35
 """Of a budget is kept for reading, which also gets what finding leaves."""
-GROUPING_SHARE = 0.12
+GROUPING_SHARE = 0.03
 """Without reading, this much is kept for grouping the lines into signs."""
 EXPLAINING_SHARE = 0.06
 """Reading stops this much early, for the lines to be put in order and explained."""
