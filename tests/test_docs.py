@@ -46,3 +46,9 @@ def test_every_source_file_that_a_page_names_exists():
 def test_every_option_is_described():
     manual = prose_of(ROOT / "docs/python.md")
     assert [field.name for field in fields(Options) if f"`{field.name}`" not in manual] == []
+
+
+def test_the_fonts_that_the_docs_install_are_named_as_npm_takes_them():
+    names = (ROOT / "export/reader/google-fonts.txt").read_text(encoding="utf-8").split()
+    assert names
+    assert [name for name in names if not re.fullmatch(r"@[a-z-]+/[a-z0-9-]+@\d+\.\d+\.\d+", name)] == []
