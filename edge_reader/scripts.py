@@ -194,6 +194,11 @@ def script_of_character(character: str) -> Script | None:
     return _BY_UNICODE_WORD.get(unicodedata.name(plain, "unnamed").split()[0].lower(), Script.OTHER)
 
 
+def is_square(character: str) -> bool:
+    """Whether it fills a square: Hangul, Han, kana, and the marks and full-width forms that go with them."""
+    return unicodedata.east_asian_width(character) in ("W", "F")
+
+
 def scripts_in(text: str) -> Counter[Script]:
     """How many characters of each script a text has. Beside any kana, Han characters count as kana."""
     counts = Counter(filter(None, map(script_of_character, unicodedata.normalize("NFC", text))))

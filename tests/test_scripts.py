@@ -4,7 +4,15 @@ import unicodedata
 
 import pytest
 
-from edge_reader.scripts import SCRIPTS, Script, colour_of, info_of, script_of_label, script_of_text
+from edge_reader.scripts import (
+    SCRIPTS,
+    Script,
+    colour_of,
+    info_of,
+    is_square,
+    script_of_label,
+    script_of_text,
+)
 
 
 @pytest.mark.parametrize(
@@ -57,3 +65,9 @@ def test_labels_name_their_scripts_and_back():
 def test_each_member_has_a_row_and_a_colour_of_its_own():
     assert all(SCRIPTS[script].names.keys() == {"en", "ko", "ja", "zh-Hans", "zh-Hant"} for script in Script)
     assert len({colour_of(name) for name in SCRIPTS}) == len(SCRIPTS)
+
+
+def test_square_characters_are_those_of_the_square_scripts_and_their_marks():
+    assert all(is_square(row.sample) == row.square for row in SCRIPTS.values() if row.sample)
+    assert all(map(is_square, "ー々。ㄱ𠮷"))
+    assert not any(map(is_square, "éЖ°·ﬁ"))

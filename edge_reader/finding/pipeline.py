@@ -99,7 +99,7 @@ class Finder:
             return ()
         members = Members.of(lines.bands, look.likely.blobs.properties)
         weights = replace(self.model.weights, share=RUNNER_UP_SHARE)
-        chosen, scripts = fit_lines(lines, members, look.likely, weights, self.method.choose, refits=0)
+        chosen, scripts = fit_lines(lines, members, look.likely, weights, self.method.choose)
         return self._lines_of(chosen, scripts, look)
 
     def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
@@ -151,9 +151,9 @@ class Finder:
             likely,
             model.weights,
             method.choose,
-            effort.refits,
-            model.least_narrowing,
-            meter.expired,
+            refits=effort.refits,
+            least_narrowing=model.least_narrowing,
+            expired=meter.expired,
         )
         look = Look(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)
         look = replace(look, lines=self._lines_of(chosen, scripts, look))

@@ -22,6 +22,7 @@ import numpy as np
 
 from ..reading.evidence import Evidence, Text
 from ..reading.recogniser import View
+from ..scripts import is_square
 from .glossary import NAME, NUMBER, Glossary, bundled, key_of
 
 # The weights were chosen on blurred drawings of station names, half of them listed, and checked on photos.
@@ -238,7 +239,7 @@ def _may_replace(text: str, rival: str) -> bool:
 
 def _kind(text: str) -> int:
     """By its first letter: 0 for an alphabet, 1 for kana and Han, and 2 for Hangul."""
-    return (text >= "\u2e80") + ("가" <= text < "\ud7a4")
+    return any(map(is_square, text[:1])) + ("가" <= text < "\ud7a4")
 
 
 def _surprise(letter: str) -> float:

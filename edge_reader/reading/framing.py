@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from ..result import Line, as_quad
+from ..scripts import is_square
 from . import strips
 from .recogniser import View
 from .strips import Kind
@@ -27,7 +28,6 @@ LEVEL = 0.005
 """How strongly the edges of a line's ink are drawn towards the frame's own slope."""
 LETTER_PITCH, SQUARE_PITCH = 18, 30
 """Pixels of a strip from one character to the next, in type of the usual width."""
-FIRST_SQUARE = "\u3000"
 LEAST_STRETCH, MOST_STRETCH = 0.8, 1.5
 THINNEST = 0.3
 """Of the first frame's height."""
@@ -102,11 +102,6 @@ def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
 
 
-def _has_squares(text: str) -> bool:
-    """Whether it has Hangul, Han or kana."""
-    return max(text, default="") >= FIRST_SQUARE
-
-
 def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
     """The stretch that brings condensed or wide type nearer to the usual."""
     if len(centres := view.centres) < 2 or not text:
@@ -116,7 +111,7 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
         * strips.width_of(frame)
         / (strips.STRIDE * len(view.blank))
     )
-    usual = SQUARE_PITCH if _has_squares(text) else LETTER_PITCH
+    usual = SQUARE_PITCH if any(map(is_square, text)) else LETTER_PITCH
     return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)
 
 
@@ -124,15 +119,17 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
 class Retake:
     """A further view, framed by the ink that the first one found."""
 
-    below: tuple[float, float]
-    """It is taken of lines whose text is so far less likely than this, for letters and square characters,"""
+    letters_below: float
+    """It is taken of a line of letters whose text is so far less likely than this."""
+    squares_below: float
+    """The same for a line with square characters."""
     least_height: float
-    """and that are this many pixels high. A lower line is unsure for its blur, and not for its frame."""
+    """In pixels. A lower line is unsure for its blur, and not for its frame."""
     margin: float
     stretch: float = 1
 
     def is_wanted(self, text: str, score: float) -> bool:
-        return score < self.below[_has_squares(text)]
+        return score < (self.squares_below if any(map(is_square, text)) else self.letters_below)
 
 
 @dataclass(frozen=True, slots=True)

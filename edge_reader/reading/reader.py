@@ -33,9 +33,9 @@ BESIDES_THE_NETWORK = 2
 CONCLUDING = 24
 """Pixels of a strip's width that take as long as choosing a line's text and explaining it."""
 RETAKES = (
-    Retake((0.75, 0.95), least_height=30, margin=0.08),
-    Retake((0, 0.85), least_height=40, margin=0.17, stretch=1.25),
-    Retake((0, 0.6), least_height=40, margin=0.02, stretch=1.15),
+    Retake(letters_below=0.75, squares_below=0.95, least_height=30, margin=0.08),
+    Retake(letters_below=0, squares_below=0.85, least_height=40, margin=0.17, stretch=1.25),
+    Retake(letters_below=0, squares_below=0.6, least_height=40, margin=0.02, stretch=1.15),
 )
 """Square characters gain most from further views, since many differ from another by one short stroke."""
 RIVAL_REACH = 4.0

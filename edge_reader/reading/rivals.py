@@ -45,8 +45,8 @@ def reconsider(
     read = [line for line in settled if line.text]
     further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, read)}
     is_cut_short = any(line.text is None for line in further.values())
-    further = {evidence: line for evidence, line in further.items() if _may_join(line)}
-    further = dict(compress(further.items(), ~repeat(list(further.values()), read))) if further else further
+    fresh = compress(further.items(), ~repeat(list(further.values()), read))
+    further = {evidence: line for evidence, line in fresh if _may_join(line)}
     if not further:
         return list(compress(seen, is_kept)), is_cut_short
     is_contested = is_doubted & is_kept

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from random import Random
 
+from edge_reader.scripts import is_square
+
 from .chance import log_uniform, pick
 from .design import END, MIDDLE, START, Design, inside, row, rule, shape, stack, table
 from .pictograms import pictogram, surround
@@ -72,7 +74,7 @@ def tiled(writer: Writer) -> Design:
     script = writer.square_script()
     writer.plain = True
     line = writer.line(script, words=2, longest=rng.randint(3, 6), spacing=rng.uniform(0.5, 1.1))
-    if not (script.square and all(character > "\u3000" for character in line.lines[0].text)):
+    if not (script.square and all(map(is_square, line.lines[0].text))):
         return line
     count = len(line.lines[0].text)
     pitch = (line.width - line.height) / (count - 1)

@@ -99,8 +99,8 @@ def merit(problems: Sequence[Problem], model: Model, weights: Weights, recipe: R
             each.likely,
             weights,
             recipe.method.choose,
-            EFFORT.refits,
-            model.least_narrowing,
+            refits=EFFORT.refits,
+            least_narrowing=model.least_narrowing,
         )
         scripts = [recipe.scripts[i] for i in named]
         tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally

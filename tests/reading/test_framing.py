@@ -13,7 +13,7 @@ def test_a_retake_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, 
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
     frame = strips.with_margins(along_length(line) * (squeeze, 1))
     (view,) = reader.recogniser.look([Shot(frame).strip(pixels)])
-    again = Shot.again(frame, view, Kind.ROW, Retake((1, 1), 0, 0.1), "PLATFORM")
+    again = Shot.again(frame, view, Kind.ROW, Retake(1, 1, 0, 0.1), "PLATFORM")
     (second,) = reader.recogniser.look([again.strip(pixels)])
     before, after = (abs(np.median(np.diff(each.centres)) - LETTER_PITCH) for each in (view, second))
     assert after < before

@@ -20,7 +20,8 @@ def fit_lines(
     likely: Likely,
     weights: Weights,
     choose: Chooser,
-    refits: int,
+    *,
+    refits: int = 0,
     least_narrowing: float = 0,
     expired: Callable[[], bool] = lambda: False,
 ) -> tuple[Candidates, np.ndarray]:

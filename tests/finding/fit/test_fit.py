@@ -33,8 +33,8 @@ def choose(blobs, bands, quality, scripts=None, refits=0, least_narrowing=0, **w
         Likely(blobs, probabilities, None),
         Weights((0.5, 0.5), **weights),
         fuse_in_layers,
-        refits,
-        least_narrowing,
+        refits=refits,
+        least_narrowing=least_narrowing,
     )
 
 
