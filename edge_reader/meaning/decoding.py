@@ -239,7 +239,7 @@ def _may_replace(text: str, rival: str) -> bool:
 
 def _kind(text: str) -> int:
     """By its first letter: 0 for an alphabet, 1 for kana and Han, and 2 for Hangul."""
-    return any(map(is_square, text[:1])) + ("가" <= text < "\ud7a4")
+    return is_square(text[0]) + ("가" <= text < "\ud7a4") if text else 0
 
 
 def _surprise(letter: str) -> float:

@@ -10,7 +10,7 @@ import numpy as np
 from ..finding.overlaps import RIVAL, Pairs
 from ..images import Picture
 from ..result import Line
-from ..scripts import Script
+from ..scripts import Script, is_square
 from .evidence import READ_SCRIPTS, Evidence, plain
 from .reader import Reader
 
@@ -20,8 +20,8 @@ LEAST_TO_JOIN, LEAST_FOR_ONE_LETTER = 0.2, 0.4
 """The scores that a runner-up's text needs. Many an ornament reads as one letter."""
 LEAST_LETTERS, LEAST_AREA = 0.8, 0.4
 """The shares of a line that runners-up must have to replace it. A piece often reads better than the whole."""
-LETTERS_AN_ERROR = 3
-"""A runner-up repeats a line even if one in so many of its letters is wrong, spare or missing."""
+LETTERS_AN_ERROR, SQUARES_AN_ERROR = 4, 3
+"""A runner-up repeats a line even if one in so many of its characters is wrong, spare or missing."""
 SURE_WITHOUT_TEXT = 0.6
 """A line in which nothing can be read is kept only if finding scored it this much."""
 
@@ -61,7 +61,8 @@ def repeat(further: Sequence[Line], lines: Sequence[Line]) -> np.ndarray:
     is_repeat = np.zeros(len(further), bool)
     for new, old in np.stack([pairs.first, pairs.second], 1)[pairs.share > RIVAL]:
         part, whole = plain(further[new].text or ""), plain(lines[old].text or "")
-        is_repeat[new] |= _edits_to_fit(part, whole) <= len(part) // LETTERS_AN_ERROR
+        errors = len(part) // (SQUARES_AN_ERROR if any(map(is_square, part)) else LETTERS_AN_ERROR)
+        is_repeat[new] |= _edits_to_fit(part, whole) <= errors
     return is_repeat
 
 

@@ -78,7 +78,8 @@ def test_a_caption_inside_a_line_and_the_same_words_elsewhere_are_no_repeats():
 
 
 @pytest.mark.parametrize(
-    ("part", "whole"), [("East", "Central Station"), ("B1", "Platform 1"), ("出口", "入口")]
+    ("part", "whole"),
+    [("East", "Central Station"), ("B1", "Platform 1"), ("Bar", "Market"), ("出口", "入口")],
 )
 def test_a_short_caption_is_no_repeat_for_a_few_letters_in_common(part, whole):
     assert not repeat([box(0, 0, 70, 25, part)], [box(0, 0, 200, 60, whole)]).any()
