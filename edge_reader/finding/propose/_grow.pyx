@@ -24,7 +24,7 @@ cdef enum:
     MOST_ROUNDS = 3  # of collecting members and fitting the band to them
 
 # In band heights.
-cdef float CLOSE_GAP = 0.9, WIDE_GAP = 2.4, TALLEST_MEMBER = 1.7
+cdef float CLOSE_GAP = 0.9, WIDE_GAP = 3.3, TALLEST_MEMBER = 1.7
 cdef float LEAST_INSIDE = 0.55  # of a member's height, or of the band's
 cdef double LEAST_PAIR_RATIO = 0.45, MOST_PAIR_RATIO = 2.2  # between the heights of the two blobs that start a band
 

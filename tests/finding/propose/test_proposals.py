@@ -54,12 +54,12 @@ def proposals_for(blobs, most=100):
 
 
 @pytest.mark.parametrize("degrees", [0, 20, -35, 60, 90])
-@pytest.mark.parametrize("pitch", [22, 60])
+@pytest.mark.parametrize("pitch", [22, 60, 88])
 def test_a_row_is_proposed_whole_at_any_angle_and_spacing(blobs_in, degrees, pitch):
-    bands = proposals_for(blobs_in(letters(np.radians(degrees), pitch)))
+    bands = proposals_for(blobs_in(letters(np.radians(degrees), pitch, 5)))
     longest = bands[bands["length"].argmax()]
     assert np.degrees(longest["angle"]) == pytest.approx(degrees, abs=3)
-    assert longest["length"] == pytest.approx(5 * pitch + 16, abs=7)
+    assert longest["length"] == pytest.approx(4 * pitch + 16, abs=7)
     assert longest["height"] == pytest.approx(24, rel=0.25)
 
 
