@@ -98,7 +98,7 @@ def _tiles(rng: Random, pixels: np.ndarray, colour: paint.Colour) -> None:
 
 
 def _bricks(rng: Random, pixels: np.ndarray, colour: paint.Colour) -> None:
-    height = round(log_uniform(rng, 9, 40))
+    height = round(log_uniform(rng, 4, 40))
     width = round(height * rng.uniform(2, 3.5))
     _blocks(rng, pixels, colour, (width, height), rng.randint(1, 4), width // 2)
 

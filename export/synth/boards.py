@@ -15,6 +15,7 @@ from .paint import Colour, brush, contrasting, mixed, scaled
 
 Box = tuple[int, int, int, int]
 WHITE, BLACK = (255.0, 255.0, 255.0), (0.0, 0.0, 0.0)
+EMBOSSED_SHARE = 0.04  # of the printed boards: their letters are moulded or carved, and hardly coloured
 LED_HUES = 0.0, 0.04, 0.08, 0.11, 0.15, 0.3, 0.36, 0.52
 
 
@@ -43,6 +44,9 @@ def printed(rng: Random, design: Design, scale: float) -> Board:
         face = paint.weathered(rng, face, rng.uniform(3, 16))
     _add_hardware(rng, face, design, scale, ground, ink)
     canvas = cv2.cvtColor(face, cv2.COLOR_BGR2BGRA)
+    if not equal_luma and rng.random() < EMBOSSED_SHARE:
+        ink = mixed(ground, ink, rng.uniform(0.1, 0.35))
+        return _letter(rng, canvas, design, scale, ground, ink, "embossed", vary=False)
     finish = "plain" if equal_luma or rng.random() < 0.75 else _finish(rng, ground, ink)
     return _letter(rng, canvas, design, scale, ground, ink, finish, vary=not equal_luma)
 
@@ -171,7 +175,8 @@ def _letter(
             brush(canvas, mask, x, y, plate if mark.layer == "plate" else on_plate)
         else:
             depth = min(mark.width, mark.height) * scale * log_uniform(rng, 0.025, 0.08)
-            _underlay(canvas, mask, x, y, finish, colour if finish == "neon" else edge, depth, light)
+            behind = {"neon": colour, "embossed": ground}.get(finish, edge)
+            _underlay(canvas, mask, x, y, finish, behind, depth, light)
             brush(canvas, mask, x, y, _fill(rng, mark, mask, finish, ground, colour))
         if mark.script:
             brush(text, mask, x, y, WHITE)
@@ -189,11 +194,15 @@ def _underlay(
     depth: float,
     light: tuple[float, float],
 ) -> None:
-    """What lies behind the letters: an outline, a glow, a shadow or their sides."""
+    """What lies behind the letters: an outline, a glow, a shadow, their sides, or lit and shaded rims."""
     reach = max(1, round(depth))
     if finish == "relief":
         for step in np.linspace(1.5 * depth, 0.5, min(reach + 1, 5)):
             brush(canvas, mask, x + round(step * light[0]), y + round(step * light[1]), colour)
+    elif finish == "embossed":
+        dx, dy = round(0.5 * depth * light[0]), max(1, round(0.5 * depth * light[1]))
+        brush(canvas, mask, x - dx, y - dy, mixed(colour, WHITE, 0.3))
+        brush(canvas, mask, x + dx, y + dy, scaled(colour, 0.6))
     elif finish in ("outline", "neon", "shadow"):
         pad, kernel = 3 * reach, (2 * reach + 1,) * 2
         wide = cv2.copyMakeBorder(mask, pad, pad, pad, pad, cv2.BORDER_CONSTANT)

@@ -18,6 +18,8 @@ SCRIPT_GAP = 0.6, 2.0
 """Character heights between lines of different scripts on one baseline."""
 FIELD_GAP = 2.5, 8.0
 """Character heights between lines that may be of one script."""
+JUSTIFIED_SPACING = 1.5, 3.0
+"""Character widths between square characters. It takes three of them, evenly spaced, to show a line."""
 SIZE_JUMP = 1.9, 3.0
 """The ratio of the heights of two lines that stand as close as words do."""
 LONG_NUMBERS = Numbers(
@@ -66,6 +68,16 @@ def spaced(writer: Writer) -> Design:
         return line
     caption = writer.line(writer.script(unlike=[script]), rng.uniform(0.4, 0.8))
     return stack([line, caption][:: rng.choice((1, 1, -1))], rng.uniform(0.25, 0.7), MIDDLE)
+
+
+def justified(writer: Writer) -> Design:
+    """A few square characters spread over the whole board, as on a door plate or a pillar."""
+    rng = writer.rng
+    script, is_column = writer.square_script(), rng.random() < 0.2
+    if not script.square:
+        return spaced(writer)
+    spacing = rng.uniform(*JUSTIFIED_SPACING) / (1 + is_column)
+    return writer.line(script, words=3, longest=rng.choice((3, 3, 4, 5)), spacing=spacing, vertical=is_column)
 
 
 def tiled(writer: Writer) -> Design:
@@ -126,10 +138,7 @@ def lone_digit(writer: Writer) -> Design:
         number = writer.line(DIGIT, height / 0.72, source=LONE_NUMBERS)
     else:
         number = writer.line(DIGIT, height * rng.uniform(0.7, 1), source=LONE_NUMBERS)
-        round_, solid = rng.random() < 0.7, rng.random() < 0.55
-        reach = abs(complex(number.width, number.height)) if round_ else max(number.width, number.height)
-        side = reach * rng.uniform(1.25, 1.6)
-        number = inside(shape(surround(rng, round_=round_, solid=solid), side, side), number, solid=solid)
+        number = _enclosed(rng, number, rng.uniform(1.25, 1.6))
     if rng.random() < 0.15 or len(writer.scripts) == 1:
         return _with_pictograms(rng, number)
     parts = [number, beside][:: rng.choice((1, 1, 1, -1))]
@@ -137,11 +146,15 @@ def lone_digit(writer: Writer) -> Design:
 
 
 def lone_character(writer: Writer) -> Design:
-    script = writer.square_script()
+    """Bare or as an emblem, and often over a smaller line."""
+    rng, script = writer.rng, writer.square_script()
     character = writer.line(script, 1.6, longest=1 if script.square else 3)
-    if writer.rng.random() < 0.5:
+    if rng.random() < 0.35:
+        character = _enclosed(rng, character, rng.uniform(1.1, 1.45))
+    if rng.random() < 0.5:
         return character
-    return stack([character, writer.line(writer.script(unlike=[script]), 0.6, words=1)], 0.3, MIDDLE)
+    below = writer.line(writer.script(), rng.uniform(0.5, 0.9), words=2, longest=8)
+    return stack([character, below], rng.uniform(0.2, 0.6), MIDDLE)
 
 
 def vertical(writer: Writer) -> Design:
@@ -167,6 +180,22 @@ def banner(writer: Writer) -> Design:
     rng = writer.rng
     script, spacing = writer.square_script(), log_uniform(rng, 0.03, 0.4)
     return writer.line(script, words=2, longest=rng.randint(2, 5), spacing=spacing, vertical=True)
+
+
+def poster(writer: Writer) -> Design:
+    """Columns or rows of unlike sizes that almost touch, as on a book's cover."""
+    rng = writer.rng
+    script, is_column = writer.square_script(), rng.random() < 0.7
+    lines, size = [], 1.5
+    for _ in range(rng.choice((2, 2, 3))):
+        longest = round(rng.uniform(2, 4.5) * 1.5 / size)
+        spacing = log_uniform(rng, 0.02, 0.2)
+        lines.append(writer.line(script, size, words=3, longest=longest, spacing=spacing, vertical=is_column))
+        script = script if rng.random() < 0.5 else writer.square_script()
+        size *= rng.uniform(0.45, 0.87)
+    rng.shuffle(lines)
+    gap, align = log_uniform(rng, 0.03, 0.3), rng.choice((START, START, MIDDLE, END))
+    return row(lines, gap, align, leftward=True) if is_column else stack(lines, gap, align)
 
 
 def column_grid(writer: Writer) -> Design:
@@ -265,24 +294,26 @@ PRINTED: dict[Layout, float] = {
     single: 10,
     side_by_side: 13,
     spaced: 10,
+    justified: 4,
     tiled: 2.5,
     captioned: 6,
     fields: 9,
     lone_digit: 10,
-    lone_character: 2.5,
+    lone_character: 4,
     vertical: 11,
     banner: 3,
+    poster: 5,
     column_grid: 4,
     numbered: 4,
     divided: 5,
-    size_jump: 4,
+    size_jump: 6,
     shop_front: 8,
     notice: 2.5,
     timetable: 2,
     no_text: 3,
 }
-COLUMNS = vertical, banner, column_grid
-CLOSE_UP: dict[Layout, float] = {headline: 3, banner: 2}
+COLUMNS = vertical, banner, poster, column_grid
+CLOSE_UP: dict[Layout, float] = {headline: 3, banner: 1.5, poster: 1.5, lone_character: 0.8}
 ON_LEDS: dict[Layout, float] = {timetable: 6, single: 1, stacked: 1.5, side_by_side: 1}
 
 
@@ -298,6 +329,13 @@ def _block(writer: Writer, count: int, unlike: list[Writing] | None = None) -> D
     if count > 1 and rng.random() < 0.1:
         lines.insert(1, rule(max(line.width for line in lines), rng.uniform(0.03, 0.1)))
     return stack(lines, log_uniform(rng, 0.1, 0.7), _alignment(rng))
+
+
+def _enclosed(rng: Random, line: Design, room: float) -> Design:
+    """In a ring, or on a disc or a square, that is `room` times as wide as the least that would hold it."""
+    round_, solid = rng.random() < 0.7, rng.random() < 0.55
+    side = room * (abs(complex(line.width, line.height)) if round_ else max(line.width, line.height))
+    return inside(shape(surround(rng, round_=round_, solid=solid), side, side), line, solid=solid)
 
 
 def _on_band(rng: Random, line: Design, chance: float = 0.4) -> Design:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from .design import Design, Mark
-from .fonts import EM, Face, glyph, shaped
+from .fonts import EM, Face, Glyph, glyph, shaped
 from .paint import clouds
 
 TURNED_IN_COLUMNS = "ー-~()[]「」『』【】《》<>"
@@ -32,11 +32,13 @@ class Type:
     """Pixels of the glyph sheet added to each stroke's width."""
     vertical: bool = False
     shaped: bool = False
-    """The text is set as a whole, so that `tracking`, `space` and `vertical` do not apply."""
+    """The text is set as a whole, so that `tracking`, `space`, `vertical` and `hand` do not apply."""
     hollow: int = 0
     """Pixels of the glyph sheet in the rim of hollow letters."""
     brush: int = 0
     """The seed of a brush's unsteadiness, or 0 for none."""
+    hand: int = 0
+    """The seed with which each character gets a size, a tilt and a place of its own, or 0 for none."""
 
 
 def typeset(text: str, script: str, style: Type) -> Design | None:
@@ -72,13 +74,15 @@ def _place(text: str, style: Type) -> list[tuple[np.ndarray, int, int]]:
     if style.shaped:
         whole = shaped(style.face, text)
         return [(whole.ink, whole.left, whole.top)] if whole else []
-    placed, pen = [], 0.0
+    placed, pen, hand = [], 0.0, Random(style.hand)
     for character in text:
         if character == " ":
             pen += style.space * EM
-        elif (drawn := glyph(style.face, character)) is None:
+            continue
+        if (drawn := glyph(style.face, character)) is None:
             return []
-        elif style.vertical:
+        drawn = _by_hand(hand, drawn) if style.hand else drawn
+        if style.vertical:
             ink = np.rot90(drawn.ink, -(character in TURNED_IN_COLUMNS))
             height, width = ink.shape
             cell = max(height, 0.65 * EM)  # A flat character keeps its room.
@@ -88,6 +92,17 @@ def _place(text: str, style: Type) -> list[tuple[np.ndarray, int, int]]:
             placed.append((drawn.ink, round(pen) + drawn.left, drawn.top))
             pen += drawn.advance + style.tracking * EM + style.embolden + style.hollow
     return placed
+
+
+def _by_hand(rng: Random, drawn: Glyph) -> Glyph:
+    scale, pad = rng.uniform(0.75, 1.15), EM // 4
+    ink = cv2.copyMakeBorder(drawn.ink, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
+    turn = cv2.getRotationMatrix2D((ink.shape[1] / 2, len(ink) / 2), rng.uniform(-5, 9), scale)
+    ink = cv2.warpAffine(ink, turn, ink.shape[::-1])
+    x, y, width, height = cv2.boundingRect(ink)
+    top = drawn.top + y - pad + round(rng.uniform(-0.07, 0.07) * EM)
+    ink = ink[y : y + height, x : x + width]
+    return Glyph(ink, round(scale * drawn.left), top, scale * drawn.advance)
 
 
 def _brushed(rng: Random, sheet: np.ndarray) -> np.ndarray:

@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 ATTEMPTS = 200
 WIDEST_SPACING = 1.7
-"""Character widths between the characters of one line, at most."""
+"""Character widths between the characters of one line, at most, unless it is justified."""
 BRUSHES = re.compile("Brush|Kouzan|Kai\\b|Gungseo|Pen\\b|Kaushan|Yuji|Dokdo|Potta|Ma Shan|Zhi Mang")
 BRUSH_SHARE, HOLLOW_SHARE = 0.13, 0.06  # of the styles
 NUMBERED_SHARE, LATIN_SHARE, ENDING_SHARE = 0.1, 0.05, 0.35  # of the phrases, and the last of the words
@@ -215,6 +215,7 @@ class Writer:
             shaped=script.shaped,
             hollow=hollow,
             brush=rng.getrandbits(32) if is_brushed and rng.random() < 0.6 else 0,
+            hand=rng.getrandbits(32) if rng.random() < (0.5 if is_brushed else 0.03) else 0,
         )
 
 

@@ -63,6 +63,25 @@ def test_spaced_characters_stay_one_line_however_far_apart(scripts):
     assert np.quantile(widest, 0.9) < 2  # Separate fields begin at 2.5 heights.
 
 
+def test_only_three_or_more_square_characters_stand_as_far_apart_as_fields(scripts):
+    widest = []
+    for design in designs(layouts.justified, scripts[1:3]):
+        (line,) = design.lines
+        assert len(line.text) >= 3
+        widest.append(np.diff(np.flatnonzero(line.mask.any(axis=0))).max() / len(line.mask))
+    assert max(widest) > layouts.FIELD_GAP[0]
+
+
+def test_the_lines_of_a_poster_almost_touch_and_run_both_ways(scripts):
+    ways = set()
+    for design in designs(layouts.poster, scripts):
+        for first, second in pairwise(design.lines):
+            across, down = gaps(first, second)
+            assert max(across, down) <= 0.3
+            ways.add(across > down)
+    assert ways == {True, False}
+
+
 @pytest.mark.parametrize("layout", [layouts.vertical, layouts.column_grid])
 def test_columns_are_tall_and_read_from_the_right(layout, scripts):
     signs = [design.lines for design in designs(layout, scripts)]
@@ -70,6 +89,17 @@ def test_columns_are_tall_and_read_from_the_right(layout, scripts):
     for columns in signs:
         assert all(column.height > column.width for column in columns)
         assert [column.x for column in columns] == sorted((column.x for column in columns), reverse=True)
+
+
+def test_an_emblem_is_labelled_by_its_character_alone(scripts):
+    enclosed = 0
+    for design in designs(layouts.lone_character, scripts[1:3]):
+        character = design.lines[0]
+        assert len(character.text) == 1
+        for ring in (mark for mark in design.marks if not mark.script):
+            assert ring.x < character.x and ring.y < character.y
+            enclosed += 1
+    assert enclosed
 
 
 def test_a_ring_or_a_disc_is_not_part_of_its_digit(scripts):
@@ -141,6 +171,16 @@ def test_hollow_type_is_empty_where_solid_type_has_ink_and_a_brush_keeps_the_str
     assert min(across[1], across[-2]) > 200 > 50 > across[len(across) // 2]
     assert np.ptp((brushed[:, 8:-8] > 128).sum(axis=0)) > np.ptp((solid[:, 8:-8] > 128).sum(axis=0))
     assert brushed.any(axis=0).all()
+
+
+def test_a_hand_gives_each_character_a_size_of_its_own(scripts):
+    def widths(style):
+        is_inked = np.pad(typeset("国" * 6, "Chinese", style).lines[0].mask.any(axis=0), 1)
+        return np.diff(np.flatnonzero(np.diff(is_inked)))[::2]
+
+    plain = Type(next(iter(find_faces(":lang=ja"))), tracking=0.2)
+    assert np.ptp(widths(plain)) == 0
+    assert len(set(widths(replace(plain, hand=1)))) > 3
 
 
 @pytest.mark.skipif(not features.check("raqm"), reason="needs Pillow with Raqm and FriBiDi")

@@ -107,3 +107,18 @@ def test_text_that_is_too_small_cut_off_or_lost_is_ignored(case):
 
 def test_a_line_outside_the_picture_has_no_row():
     assert verdict(left=210) == []
+
+
+def test_embossed_letters_are_fainter_than_printed_ones_and_have_a_lit_and_a_shaded_rim(scripts, monkeypatch):
+    def shades(seed, share):
+        """Of the letters' faces against the ground, and of the lightest and darkest rims against them."""
+        monkeypatch.setattr(boards, "EMBOSSED_SHARE", share)
+        design = Writer(Random(seed), scripts, plain=True).line(scripts[1]).padded(0.5, 0.5, 0.5, 0.5)
+        board = boards.printed(Random(seed), design, 100)
+        grey = cv2.cvtColor(board.pixels, cv2.COLOR_BGRA2GRAY).astype(float)
+        face, rims = np.median(grey[board.ink == 255]), grey[cv2.dilate(board.ink, np.ones((5, 5))) > 0]
+        return abs(face - np.median(grey)), min(rims.max() - face, face - rims.min())
+
+    printed, embossed = (np.median([shades(seed, share) for seed in range(15)], 0) for share in (0, 1))
+    assert embossed[0] < printed[0] / 2
+    assert embossed[1] > 10 + printed[1]
