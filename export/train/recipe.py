@@ -26,7 +26,7 @@ class Recipe:
     trees: int = 32
     leaves: int = 200
     ranker: bool = True
-    steps: int = 46_000
+    steps: int = 56_000
     """Of the verifier. With none, the model has no verifier."""
     signs: int = 600
     """Synthetic signs that are mixed in when training goes on from a model."""
