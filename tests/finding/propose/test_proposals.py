@@ -54,15 +54,21 @@ def proposals_for(blobs, most=100):
 
 
 @pytest.mark.parametrize("degrees", [0, 20, -35, 60, 90])
-@pytest.mark.parametrize("pitch", [22, 60, 88])
+@pytest.mark.parametrize("pitch", [22, 60])
 def test_a_row_is_proposed_whole_at_any_angle_and_spacing(blobs_in, degrees, pitch):
-    bands = proposals_for(blobs_in(letters(np.radians(degrees), pitch, 5)))
+    bands = proposals_for(blobs_in(letters(np.radians(degrees), pitch)))
     longest = bands[bands["length"].argmax()]
     assert np.degrees(longest["angle"]) == pytest.approx(degrees, abs=3)
-    assert longest["length"] == pytest.approx(4 * pitch + 16, abs=7)
+    assert longest["length"] == pytest.approx(5 * pitch + 16, abs=7)
     assert longest["height"] == pytest.approx(24, rel=0.25)
 
 
 def test_the_cap_on_proposals_holds(blobs_in):
     rows = [letters(0, 22) + np.array([0, shift]) for shift in range(-160, 160, 40)]
     assert len(proposals_for(blobs_in(np.concatenate(rows)), most=5)) == 5
+
+
+@pytest.mark.parametrize(("gap", "is_whole"), [(3, True), (4, False)])
+def test_a_row_is_proposed_across_gaps_of_three_heights_and_no_more(blobs_in, gap, is_whole):
+    bands = proposals_for(blobs_in(letters(0, 16 + 24 * gap, count=3)))
+    assert (bands["length"].max() > 2 * 24 * gap) == is_whole
