@@ -67,6 +67,12 @@ class Sign:
                 x = self.line(text, script, x, 100)[2] + 70
         elif kind == "wide_spacing":
             self.spread(first[which], SCRIPTS[which], 100, 100, (70 * rng.uniform(2, 2.4), 0))
+        elif kind == "justified":
+            name = next(place[which] for place in self.places if len(place[which]) == 3)
+            self.spread(name, SCRIPTS[which], 100, 100, (70 * rng.uniform(3, 3.6), 0))
+        elif kind == "size_jump":
+            right = self.line(first[which], SCRIPTS[which], 60, 100, 130)[2]
+            self.line(self.places[1][which], SCRIPTS[which], right + 45, 168, 55)
         elif kind == "far_fields":
             right = self.line(first[which], SCRIPTS[which], 60, 100)[2]
             self.line(self.places[1][which], SCRIPTS[which], right + 370, 100)

@@ -7,6 +7,7 @@ KINDS = [
     *("trilingual", "side_by_side", "wide_spacing", "far_fields", "perspective", "tilted", "sideways"),
     *("vertical", "lone_digit", "dot_matrix", "two_polarities", "glare", "shadow", "motion_blur"),
     *("low_light", "equal_luma", "tiny_text", "huge_text", "columns", "pictograms"),
+    *("justified", "size_jump"),
 ]
 
 
