@@ -17,6 +17,7 @@ from ..result import DOUBTFUL, Line
 from ..scripts import Script, script_of_text
 from . import strips
 from .evidence import NOTHING, READ_SCRIPTS, Evidence, Sight, Text, plain
+from .flicker import without_stripes
 from .framing import TURNS, Retake, Shot, along_length, rate_turns, turned
 from .opinion import SecondOpinion
 from .pace import FIXED_COST, Pace
@@ -26,6 +27,8 @@ from .strips import Kind
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
 Nor is a doubtful one, where the strip looks like no text at all."""
+FOUND_END_MARGIN = 0.3
+"""Line heights that are read beyond a found line's ends, which often lie inside the outermost characters."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 BESIDES_THE_NETWORK = 2
@@ -42,6 +45,8 @@ RIVAL_REACH = 4.0
 """Nats by which another turn may be rated lower, and still be tried."""
 TURNING_GAIN = 0.3
 """The line is turned that way if its text is then this much likelier to be right."""
+STRIPED_BELOW = 0.9
+"""A striped line whose text is less likely than this is seen again without its stripes."""
 
 
 @dataclass(slots=True)
@@ -104,6 +109,7 @@ class Reader:
         signs: Iterable[Sequence[int]] = (),
         until: float = math.inf,
         known: Sequence[Line] = (),
+        end_margin: float = FOUND_END_MARGIN,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
@@ -113,7 +119,7 @@ class Reader:
         if not lines:
             return []
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
-        frames = [strips.with_margins(along_length(line) * scale) for line in lines]
+        frames = [strips.with_margins(along_length(line) * scale, end=end_margin) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
         first = self._look_first(picture.pixels, {k: Shot(frames[k]) for k in order}, until)
         until -= len(first) * CONCLUDING * self._pace.seconds
@@ -132,6 +138,7 @@ class Reader:
         for retake in RETAKES[1:]:
             self._retake(picture.pixels, jobs, retake, until)
         self._try_rival_turns(picture.pixels, jobs, until)
+        self._try_without_stripes(picture.pixels, jobs, until)
         for job in jobs.values():
             if self._second and self._second.is_wanted(job.evidence):
                 job.evidence = self._second.ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, until)
@@ -145,7 +152,7 @@ class Reader:
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
-        width = strips.width_of(strips.with_margins(along_length(line)))
+        width = strips.width_of(strips.with_margins(along_length(line), end=FOUND_END_MARGIN))
         return self._pace.seconds * (width + 2 * FIXED_COST)
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
@@ -192,6 +199,18 @@ class Reader:
             rival = Evidence(turned(job.line, turns[k]), self.recogniser, (sight,))
             if rival.best.score > job.evidence.best.score + TURNING_GAIN:
                 job.turn, job.evidence = turns[k], rival
+
+    def _try_without_stripes(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
+        for k, job in jobs.items():
+            if job.evidence.best.score >= STRIPED_BELOW or not self._pace.affords(2 * FIXED_COST, until):
+                continue
+            shot = job.shot(RETAKES[0])
+            if not (even := without_stripes(pixels, shot.frame)):
+                continue
+            for sight in self._look(even[0], {k: replace(shot, frame=even[1])}, until).values():
+                rival = replace(job.evidence, sights=(sight,))
+                if rival.best.score > job.evidence.best.score:
+                    job.evidence = rival
 
     def _look_first(self, pixels: np.ndarray, shots: dict[int, Shot], until: float) -> dict[int, Sight]:
         """A line that proves to be turned needs another view, so time is kept for that as the batches go."""

@@ -80,9 +80,16 @@ def test_a_picture_upside_down_gives_the_same_lines_in_the_same_order(detector):
 
 
 def test_a_loose_quad_is_tightened_to_the_ink(reader, sign):
-    picture, line = sign("Regional trains")
+    picture, line = sign("Night buses")
     loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))
-    assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Regional trains"
+    assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Night buses"
+
+
+@pytest.mark.parametrize("text", ["Colchester", "Dock Road", "Waterloo"])
+def test_a_found_line_is_read_beyond_its_ends(reader, sign, text):
+    picture, line = sign(text)
+    short = as_quad(np.add(line.quad, [(14, 0), (-14, 0), (-14, 0), (14, 0)]))
+    assert reader.read(picture, [replace(line, quad=short)])[0].text == text
 
 
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):

@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+
+from edge_reader.images import load_picture
+from edge_reader.reading import strips
+from edge_reader.reading.flicker import without_stripes
+from edge_reader.reading.framing import along_length
+
+
+def striped(pixels, phase=0, light=0.28):
+    is_dim = (np.arange(len(pixels)) + phase) % 22 < 9
+    return np.uint8(pixels * np.where(is_dim, light, 1)[:, None, None])
+
+
+@pytest.mark.parametrize("degrees", [0, 20])
+def test_stripes_are_undone_whatever_the_tilt(sign, degrees):
+    picture, line = sign("Departures", degrees=degrees)
+    frame = strips.with_margins(along_length(line))
+    even = strips.cut(*without_stripes(striped(picture.pixels), frame))
+    assert np.abs(even.astype(int) - strips.cut(picture.pixels, frame)).mean() < 8
+
+
+@pytest.mark.parametrize(("ink", "board"), [("black", "white"), ("orange", "black")])
+def test_an_evenly_lit_line_has_no_stripes(sign, ink, board):
+    picture, line = sign("Departures", ink=ink, board=board)
+    assert without_stripes(picture.pixels, strips.with_margins(along_length(line))) is None
+
+
+@pytest.mark.parametrize("shift", [(-900, 0), (0, -900), (900, 0), (0, 900), (-330, -340)])
+def test_a_frame_may_lie_outside_the_picture(shift):
+    frame = strips.SQUARE * (200, 40) + (250, 330) + shift
+    assert without_stripes(np.full((700, 700), 90, np.uint8), frame) is None
+
+
+def test_a_flickering_board_is_read(reader, sign):
+    picture, line = sign("시립 도서관", ink="orange", board="black")
+    pictures = [load_picture(striped(picture.pixels, phase, 0.2)) for phase in range(0, 22, 2)]
+    assert {reader.read(each, [line])[0].text for each in pictures} == {"시립 도서관"}
