@@ -56,8 +56,6 @@ class ScriptInfo:
     """Debian's packages of such fonts."""
     square: bool = False
     """Its characters fill squares, so they are often stacked, spaced out or set alone."""
-    odds: float = 1
-    """Scales its probability, since the verifier is too slow to name what few training photos show."""
     fewest_characters: int = 20
     """A recogniser that knows fewer does not read the script. Every dictionary has a few strays."""
     unicode_words: tuple[str, ...] = ()
@@ -118,7 +116,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         sample="#",
         language="en",
         font_packages=_LATIN_FONTS,
-        odds=2,
         fewest_characters=10,
         aliases=("digits",),
     ),
@@ -131,7 +128,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         language="ja",
         font_packages="fonts-noto-cjk",
         square=True,
-        odds=2,
         unicode_words=("hiragana", "katakana"),
     ),
     "other": ScriptInfo(

@@ -5,25 +5,34 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from .strips import HEIGHT, size_of
+
 LEAST_DIP = 1.8
-"""A row of the picture is in a stripe if rows above and below it are both this many times as bright."""
+"""A row of the picture may be in a stripe if rows above and below it are both this many times as bright."""
 MOST_GAIN = 4.0
-"""More would chiefly brighten the noise."""
+"""A row is brightened at most this many times. More would chiefly brighten the noise."""
+MOST_RISE = 4
+"""Line heights from a frame's top to its bottom. A row of the picture crosses too little of a steeper one."""
+MOST_HEIGHT = 3 * HEIGHT
+"""Pixels. A higher line is shrunk first, so that the work follows its strip and not the picture."""
 
 
 def without_stripes(pixels: np.ndarray, frame: np.ndarray) -> tuple[np.ndarray, np.ndarray] | None:
-    """The pixels round a frame, with every row's brightest made alike, and the frame among them.
+    """The patch around a frame with its dark rows brightened, and the frame in that patch's coordinates.
 
-    None if there is no stripe. Stripes follow the sensor's rows, however the line is tilted.
+    None if there is no stripe. A gap between bright strokes, as in 三, looks like one: the text must decide.
     """
     x, y, width, height = cv2.boundingRect(np.maximum(frame, 0).astype(np.float32))
-    patch = pixels[y : y + height, x : x + width]
-    if not patch.size:
+    patch, frame = pixels[y : y + height, x : x + width], frame - (x, y)
+    line_height = size_of(frame)[1]
+    scale = min(MOST_HEIGHT / line_height, 1)
+    if min(patch.shape[:2]) * scale < 1 or height > MOST_RISE * line_height:
         return None
+    patch = cv2.resize(patch, None, fx=scale, fy=scale)
     rows = patch.reshape(len(patch), -1)
     peaks = rows.max(axis=1) + np.float32(1)
     around = np.minimum(np.maximum.accumulate(peaks), np.maximum.accumulate(peaks[::-1])[::-1])
     if (around < LEAST_DIP * peaks).all():
         return None
     gains = np.minimum(peaks.max() / peaks, MOST_GAIN)
-    return (rows * gains[:, None]).astype(np.uint8).reshape(patch.shape), frame - (x, y)
+    return (rows * gains[:, None]).astype(np.uint8).reshape(patch.shape), frame * scale

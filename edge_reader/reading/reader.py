@@ -27,8 +27,6 @@ from .strips import Kind
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
 Nor is a doubtful one, where the strip looks like no text at all."""
-FOUND_END_MARGIN = 0.3
-"""Line heights that are read beyond a found line's ends, which often lie inside the outermost characters."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 BESIDES_THE_NETWORK = 2
@@ -45,8 +43,8 @@ RIVAL_REACH = 4.0
 """Nats by which another turn may be rated lower, and still be tried."""
 TURNING_GAIN = 0.3
 """The line is turned that way if its text is then this much likelier to be right."""
-STRIPED_BELOW = 0.9
-"""A striped line whose text is less likely than this is seen again without its stripes."""
+EVENING_GAIN = 0.1
+"""A view without stripes replaces the others if its text is this much likelier to be right."""
 
 
 @dataclass(slots=True)
@@ -77,6 +75,11 @@ class Job:
         rival = Kind(np.argsort(self.ratings)[-2])
         is_close = self.ratings[rival] > self.ratings[self.turn] - RIVAL_REACH
         return rival if is_close and self.evidence.best.score < DOUBTFUL else None
+
+    @property
+    def may_be_striped(self) -> bool:
+        """Whether it is a row, in a script that we read, whose text could gain from losing stripes."""
+        return not (self.turn % 2 or self.evidence.is_foreign) and self.evidence.best.score < 1 - EVENING_GAIN
 
 
 class Reader:
@@ -109,12 +112,13 @@ class Reader:
         signs: Iterable[Sequence[int]] = (),
         until: float = math.inf,
         known: Sequence[Line] = (),
-        end_margin: float = FOUND_END_MARGIN,
+        end_margin: float = strips.FOUND_END_MARGIN,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
         `signs` are the indices of the lines on each sign, and `until` is a time of `time.perf_counter`.
         `known` are lines of the picture that have been read, and so show the way up.
+        `end_margin` is how far beyond a line's ends to look, in its heights.
         """
         if not lines:
             return []
@@ -152,7 +156,7 @@ class Reader:
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
-        width = strips.width_of(strips.with_margins(along_length(line), end=FOUND_END_MARGIN))
+        width = strips.width_of(strips.with_margins(along_length(line), end=strips.FOUND_END_MARGIN))
         return self._pace.seconds * (width + 2 * FIXED_COST)
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
@@ -202,14 +206,17 @@ class Reader:
 
     def _try_without_stripes(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
         for k, job in jobs.items():
-            if job.evidence.best.score >= STRIPED_BELOW or not self._pace.affords(2 * FIXED_COST, until):
+            if not job.may_be_striped:
                 continue
             shot = job.shot(RETAKES[0])
+            # Evening the rows takes about as long as a view does.
+            if not self._pace.affords(2 * (shot.width + 2 * FIXED_COST), until):
+                continue
             if not (even := without_stripes(pixels, shot.frame)):
                 continue
             for sight in self._look(even[0], {k: replace(shot, frame=even[1])}, until).values():
                 rival = replace(job.evidence, sights=(sight,))
-                if rival.best.score > job.evidence.best.score:
+                if rival.best.score > job.evidence.best.score + EVENING_GAIN:
                     job.evidence = rival
 
     def _look_first(self, pixels: np.ndarray, shots: dict[int, Shot], until: float) -> dict[int, Sight]:
