@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import json
 import math
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -48,6 +48,8 @@ class Model:
     taper_gain: float = 1.0
     """The verifier understates how much a line narrows, since most of its labels are rectangles. This
     factor undoes that."""
+    script_odds: Mapping[str, float] = field(default_factory=dict)
+    """Factors for the probabilities of scripts that the verifier underrates."""
 
     @property
     def least_narrowing(self) -> float:
@@ -95,8 +97,11 @@ def load_model(folder: Path) -> Model:
         networks = {name: runner_of(name).load(folder / f"{stored_name(name)}.onnx") for name in names}
         if not 0 <= (taper_gain := float(manifest.get("taper_gain", USUAL_TAPER_GAIN))) < math.inf:
             raise ValueError("taper_gain must be zero or more")
+        odds = {name: float(factor) for name, factor in dict(manifest.get("script_odds", {})).items()}
+        if not all(name in scripts and 0 < factor < math.inf for name, factor in odds.items()):
+            raise ValueError("script_odds must give the model's scripts factors above zero")
         weights = Weights.of(manifest["weights"], len(scripts))
-        model = Model(scripts, groups, weights, taper_gain=taper_gain, **networks)
+        model = Model(scripts, groups, weights, taper_gain=taper_gain, script_odds=odds, **networks)
     except OSError as error:
         raise ModelError(
             f"{folder} is not a model folder: cannot read {MANIFEST} ({error.strerror})"

@@ -53,6 +53,7 @@ class Variants:
             scorer=kept.scorer,
             weights=kept.weights,
             taper_gain=kept.taper_gain,
+            script_odds=kept.script_odds,
         )
         return Finder(method=recipe.method, model=model)
 

@@ -52,6 +52,7 @@ def write_model(
         "networks": [stored_name(name) for name in networks],
         "weights": asdict(model.weights),
         "taper_gain": model.taper_gain,
+        "script_odds": model.script_odds,
         "trained_on": provenance,
         "layout": layout_of(model.groups, networks),
     }

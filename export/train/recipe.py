@@ -9,6 +9,8 @@ from edge_reader.finding.methods import METHODS, Method
 
 FIRST_SCRIPTS = ("latin", "hangul", "han", "digit")
 TUNING_STEPS = 1500
+SCRIPT_ODDS = {"digit": 2.0, "kana": 2.0}
+"""Public photos have no kana and few numbers alone, so in a photo the verifier underrates those."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ from .classifier import train_classifier, train_gate
 from .examples import Examples
 from .folder import Base
 from .ranker import proposals_of, train_ranker
-from .recipe import Recipe
+from .recipe import SCRIPT_ODDS, Recipe
 from .scorer import train_scorer, tune_scorer
 from .trees import widen_classifier
 from .verifier import train_verifier
@@ -51,7 +51,7 @@ def train_model(
     """From nothing but, perhaps, a finished verifier."""
     seen, held_out = _split(views)
     networks: Networks = {}
-    gate, stand_in, taper_gain = None, None, 1.0
+    gate, stand_in, taper_gain, odds = None, None, 1.0, {}
     if recipe.gate_trees and cheap(recipe.groups):
         networks["gate"] = checkpoint.network("gate", lambda: train_gate(seen, held_out, recipe))
         gate = runner_of("gate")(networks["gate"])
@@ -64,7 +64,8 @@ def train_model(
     if "verifier" in networks:
         taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe))
         networks["scorer"], stand_in = train_scorer(views, _model_of(networks, recipe, taper_gain), recipe)
-    model = _model_of(networks, recipe, taper_gain)
+        odds = {name: factor for name, factor in SCRIPT_ODDS.items() if name in recipe.scripts}
+    model = replace(_model_of(networks, recipe, taper_gain), script_odds=odds)
     return replace(model, weights=fit_weights(held_out, replace(model, scorer=stand_in), recipe)), networks
 
 
@@ -86,9 +87,8 @@ def tune_model(
         "scorer", lambda: tune_scorer(views, _model_of(networks, recipe, taper_gain), recipe, base)
     )
     geometry = weights.geometry + (fmean(weights.geometry),) * (scripts - known)
-    return replace(
-        _model_of(networks, recipe, taper_gain), weights=replace(weights, geometry=geometry)
-    ), networks
+    model, odds = _model_of(networks, recipe, taper_gain), base.model.script_odds
+    return replace(model, weights=replace(weights, geometry=geometry), script_odds=odds), networks
 
 
 def _train_on_proposals(
@@ -124,5 +124,5 @@ def _split(views: Sequence[View]) -> tuple[list[View], list[View]]:
 
 def _model_of(networks: Mapping[str, bytes], recipe: Recipe, taper_gain: float = 1.0) -> Model:
     loaded = {name: runner_of(name)(network) for name, network in networks.items()}
-    scripts = tuple(map(Script, recipe.scripts))
-    return Model(scripts, recipe.groups, recipe.starting_weights(), taper_gain=taper_gain, **loaded)
+    scripts, weights = tuple(map(Script, recipe.scripts)), recipe.starting_weights()
+    return Model(scripts, recipe.groups, weights, taper_gain=taper_gain, script_odds={}, **loaded)

@@ -30,6 +30,8 @@ def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
         (lambda m: m["weights"].update(line=-1), "zero or more"),
         (lambda m: (m["networks"].remove("judge"), m["layout"].pop("judge")), "needs a ranker and a scorer"),
         (lambda m: m.update(taper_gain=float("nan")), "taper_gain"),
+        (lambda m: m.update(script_odds={"kana": 0}), "script_odds"),
+        (lambda m: m.update(script_odds={"kanna": 2}), "script_odds"),
         (lambda m: m.pop("scripts"), "damaged"),
     ],
 )

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ...scripts import info_of
 from ..bands import NO_BANDS
 from ..classify.cascade import Likely
 from ..fit.members import Members
@@ -32,7 +31,9 @@ def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tup
     members = Members.of(lines.bands, likely.blobs.properties)
     features = describe_lines(search, lines, members, likely.text, pyramid.size)
     quality = model.scorer(features[:, : int(model.scorer.takes[1])])[:, 0]
-    odds = lines.scripts * np.array([info_of(script).odds for script in model.scripts], np.float32)
+    odds = lines.scripts * np.array(
+        [model.script_odds.get(script, 1) for script in model.scripts], np.float32
+    )
     return Candidates(lines.bands, quality, odds / odds.sum(1, keepdims=True), lines.vertical), members
 
 
