@@ -10,6 +10,7 @@ from time import process_time
 import numpy as np
 import onnx
 import onnxruntime
+from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from edge_reader import Detector
@@ -94,6 +95,7 @@ class Frames:
         return float(gated[which].sum() / self.detector_ms[which].sum())
 
 
+@threadpool_limits.wrap(limits=1)  # Idle threads spin, and that would count as CPU time.
 def measure_gate(
     gate: Callable[[np.ndarray], float], detector: Detector, samples: Sequence[Sample]
 ) -> Frames:
