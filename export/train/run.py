@@ -86,7 +86,7 @@ def _train_and_write(
     if base and run.is_tuning:
         model, networks = tune_model(views, recipe, checkpoint, base)
     else:
-        model, networks = train_model(views, recipe, checkpoint, base.networks["verifier"] if base else None)
+        model, networks = train_model(views, recipe, checkpoint, base)
     pictures = [[name, len(found)] for name, found in zip(names, taught, strict=True)]
     provenance: dict[str, object] = {"pictures": pictures, "seed": recipe.seed}
     if base:

@@ -34,6 +34,7 @@ from .weights import fit_taper_gain, fit_weights
 log = logging.getLogger(__name__)
 
 Networks = dict[str, bytes]
+EVEN_ODDS: Mapping[str, float] = {}
 
 
 @contextmanager
@@ -46,12 +47,12 @@ def _on_one_thread() -> Iterator[None]:
 
 @_on_one_thread()
 def train_model(
-    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, verifier: bytes | None = None
+    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, base: Base | None = None
 ) -> tuple[Model, Networks]:
-    """From nothing but, perhaps, a finished verifier."""
+    """From nothing but, perhaps, the verifier of `base`, whose odds of the scripts come with it."""
     seen, held_out = _split(views)
     networks: Networks = {}
-    gate, stand_in, taper_gain, odds = None, None, 1.0, {}
+    gate, stand_in, taper_gain, odds = None, None, 1.0, EVEN_ODDS
     if recipe.gate_trees and cheap(recipe.groups):
         networks["gate"] = checkpoint.network("gate", lambda: train_gate(seen, held_out, recipe))
         gate = runner_of("gate")(networks["gate"])
@@ -59,13 +60,15 @@ def train_model(
         "classifier", lambda: train_classifier(seen, held_out, recipe, gate)
     )
     if recipe.ranker:
+        verifier = base.networks["verifier"] if base else None
         networks |= _train_on_proposals(seen, networks, recipe, checkpoint, verifier=verifier)
     log.info("training the scorer, and fitting the weights")
     if "verifier" in networks:
         taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe))
         networks["scorer"], stand_in = train_scorer(views, _model_of(networks, recipe, taper_gain), recipe)
-        odds = {name: factor for name, factor in SCRIPT_ODDS.items() if name in recipe.scripts}
-    model = replace(_model_of(networks, recipe, taper_gain), script_odds=odds)
+        usual = {name: factor for name, factor in SCRIPT_ODDS.items() if name in recipe.scripts}
+        odds = base.model.script_odds if base else usual
+    model = _model_of(networks, recipe, taper_gain, odds)
     return replace(model, weights=fit_weights(held_out, replace(model, scorer=stand_in), recipe)), networks
 
 
@@ -87,8 +90,8 @@ def tune_model(
         "scorer", lambda: tune_scorer(views, _model_of(networks, recipe, taper_gain), recipe, base)
     )
     geometry = weights.geometry + (fmean(weights.geometry),) * (scripts - known)
-    model, odds = _model_of(networks, recipe, taper_gain), base.model.script_odds
-    return replace(model, weights=replace(weights, geometry=geometry), script_odds=odds), networks
+    model = _model_of(networks, recipe, taper_gain, base.model.script_odds)
+    return replace(model, weights=replace(weights, geometry=geometry)), networks
 
 
 def _train_on_proposals(
@@ -122,7 +125,12 @@ def _split(views: Sequence[View]) -> tuple[list[View], list[View]]:
     return [view for view in views if not view.held_out], [view for view in views if view.held_out]
 
 
-def _model_of(networks: Mapping[str, bytes], recipe: Recipe, taper_gain: float = 1.0) -> Model:
+def _model_of(
+    networks: Mapping[str, bytes],
+    recipe: Recipe,
+    taper_gain: float = 1.0,
+    odds: Mapping[str, float] = EVEN_ODDS,
+) -> Model:
     loaded = {name: runner_of(name)(network) for name, network in networks.items()}
     scripts, weights = tuple(map(Script, recipe.scripts)), recipe.starting_weights()
-    return Model(scripts, recipe.groups, weights, taper_gain=taper_gain, script_odds={}, **loaded)
+    return Model(scripts, recipe.groups, weights, taper_gain=taper_gain, script_odds=odds, **loaded)
