@@ -6,8 +6,11 @@ import json
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from ..errors import ModelError
 from ..scripts import Script
@@ -30,7 +33,7 @@ STORED_NAMES = {"scorer": "judge"}
 """What the folder calls a network, where that is not its name in `Model`."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Model:
     scripts: tuple[Script, ...]
     groups: tuple[str, ...]
@@ -50,6 +53,11 @@ class Model:
     factor undoes that."""
     script_odds: Mapping[str, float] = field(default_factory=dict)
     """Factors for the probabilities of scripts that the verifier underrates."""
+
+    @cached_property
+    def odds(self) -> np.ndarray:
+        """`script_odds`, with a factor for each of `scripts`."""
+        return np.array([self.script_odds.get(script, 1) for script in self.scripts], np.float32)
 
     @property
     def least_narrowing(self) -> float:

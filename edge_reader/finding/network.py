@@ -25,6 +25,7 @@ class Network:
         options.log_severity_level = 4  # Failures come as exceptions.
         self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name
+        self._output = [self._session.get_outputs()[0].name]
         self.takes: list[int | str] = self._session.get_inputs()[0].shape
         self.gives: list[int | str] = self._session.get_outputs()[0].shape
         self.metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
@@ -39,4 +40,4 @@ class Network:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         if not len(values):
             return np.empty((0, *map(int, self.gives[1:])), np.float32)
-        return self._session.run(None, {self._input: values})[0]
+        return self._session.run(self._output, {self._input: values})[0]

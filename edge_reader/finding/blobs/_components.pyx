@@ -1,14 +1,29 @@
-"""Connected components of both polarities in one pass, on runs of pixels."""
+"""Connected components of both polarities in one pass, on runs of pixels.
 
-from libc.stdlib cimport free, malloc
+Noise makes a branch on a pixel or a run unforeseeable, and wrong guesses would take most of the time. So rows
+are packed into bits, whose shifts and masks show for 64 pixels at once where runs start, stop and touch.
+"""
+
+from libc.stdlib cimport calloc, free, malloc
 from libc.string cimport memcpy
 
+from .._planes cimport DARK, LIGHT
 from .._tables cimport Component, Run
 from ..simd cimport vectorised
 
 import numpy as np
 
 from .._tables import COMPONENT, RUN
+
+# One for each of 64 pixels. The leftmost is the lowest, as it is in memory on x86-64 and aarch64.
+ctypedef unsigned long long bits
+
+cdef extern from *:
+    int count_of "__builtin_popcountll"(bits) nogil
+    int first_of "__builtin_ctzll"(bits) nogil
+
+cdef struct Word:
+    bits dark, light
 
 # A run, as a node of the union-find forest.
 cdef struct Node:
@@ -17,7 +32,7 @@ cdef struct Node:
     int links, shared  # Runs of the row above that touch this one, and pixels that have ink above them.
 
 cdef struct Totals:
-    int left, top, right, bottom, area, runs, links, shared, place
+    int left, top, right, bottom, area, runs, links, shared, polarity, place
 
 
 cdef inline int root_of(Node* runs, int run) noexcept nogil:
@@ -27,74 +42,109 @@ cdef inline int root_of(Node* runs, int run) noexcept nogil:
     return run
 
 
-cdef vectorised count_changes(const unsigned char* ink, Py_ssize_t pixels, int* count) noexcept nogil:
-    cdef Py_ssize_t i
-    cdef int changes = 0
-    for i in range(1, pixels):
-        changes += ink[i] != ink[i - 1]
-    count[0] += changes
+cdef inline void unite(Node* runs, int a, int b) noexcept nogil:
+    a, b = root_of(runs, a), root_of(runs, b)
+    runs[max(a, b)].parent = min(a, b)
 
 
-cdef inline int find_changes(const unsigned char* row, int width, int* changes) noexcept nogil:
-    """List the columns at which a new value begins, and then `width`. Flat stretches go eight at a time."""
-    cdef int count = 1, x = 1, step
-    cdef unsigned long long here, before
-    changes[0] = 0
-    while x + 8 <= width:
-        memcpy(&here, row + x, 8)
-        memcpy(&before, row + x - 1, 8)
-        if here != before:
-            for step in range(8):
-                changes[count] = x + step
-                count += row[x + step] != row[x + step - 1]
-        x += 8
-    for step in range(x, width):
-        changes[count] = step
-        count += row[step] != row[step - 1]
-    changes[count] = width
-    return count
+cdef inline Word leftwards(const Word* word) noexcept nogil:
+    """The ink of each pixel's left neighbour."""
+    return Word(word.dark << 1 | (word - 1).dark >> 63, word.light << 1 | (word - 1).light >> 63)
 
 
-cdef inline void join_upwards(Node* runs, int run, int above, int end) noexcept nogil:
-    cdef Node* this = runs + run
-    cdef int a, b
-    while above < end and runs[above].start <= this.stop:
-        if runs[above].polarity == this.polarity:
-            this.links += 1
-            this.shared += min(this.stop, runs[above].stop) - max(this.start, runs[above].start)
-            a, b = root_of(runs, above), this.parent
-            this.parent = runs[max(a, b)].parent = min(a, b)
-        above += 1
+cdef inline bits only(Word a, Word b) noexcept nogil:
+    """Where `a` has ink, and `b` has not the same."""
+    return a.dark & ~b.dark | a.light & ~b.light
 
 
-cdef int find_runs(const unsigned char[:, ::1] ink, Node* runs, int* changes) noexcept nogil:
-    cdef int y, i, above, row_start = 0, count = 0, polarity
-    for y in range(ink.shape[0]):
-        above, row_start = row_start, count
-        for i in range(find_changes(&ink[y, 0], ink.shape[1], changes)):
-            polarity = ink[y, changes[i]]
-            runs[count] = Node(y, changes[i], changes[i + 1], polarity, count, 0, 0)
-            count += polarity != 0
-        for i in range(row_start, count):
-            while above < row_start and runs[above].stop < runs[i].start:
-                above += 1
-            join_upwards(runs, i, above, row_start)
-    return count
+cdef inline bits both(Word a, Word b) noexcept nogil:
+    return a.dark & b.dark | a.light & b.light
+
+
+cdef inline Word pack(const unsigned char* pixels) noexcept nogil:
+    """The product brings the lowest bits of eight bytes together in its highest byte."""
+    cdef bits eight, lowest = 0x0101010101010101ULL, together = 0x0102040810204080ULL
+    cdef Word word = Word(0, 0)
+    cdef int k
+    for k in range(8):
+        memcpy(&eight, pixels + 8 * k, 8)
+        word.dark |= (eight // DARK & lowest) * together >> 56 << 8 * k
+        word.light |= (eight // LIGHT & lowest) * together >> 56 << 8 * k
+    word.light &= ~word.dark  # Whatever the bytes hold, each run that starts then stops once.
+    return word
+
+
+cdef vectorised pack_rows(const unsigned char* ink, int height, int width, Word* word, int* runs) noexcept nogil:
+    """Each row ends in at least one blank bit, at which its last run stops. Count the runs too."""
+    cdef unsigned char[64] last
+    cdef int y, k, whole = width // 64
+    for k in range(64):
+        last[k] = 0
+    for y in range(height):
+        memcpy(last, ink + 64 * whole, width % 64)
+        for k in range(whole + 1):
+            word[0] = pack(ink + 64 * k if k < whole else last)
+            runs[0] += count_of(only(word[0], leftwards(word)))
+            word += 1
+        ink += width
+
+
+cdef vectorised find_runs(const Word* word, int height, int pitch, Node* runs) noexcept nogil:
+    """List the runs row by row, and join those that touch. Two touch where the later of them starts."""
+    cdef int y, k, x, run, above, mine, theirs, touches
+    cdef int started = 0, stopped = 0, started_above = 0, shared = 0  # counts up to this word
+    cdef bits starts, starts_above, covered, touching, rest, before
+    cdef Word here, left, up, up_left
+    for y in range(height):
+        for k in range(pitch):
+            here, left, up, up_left = word[0], leftwards(word), word[-pitch], leftwards(word - pitch)
+            word += 1
+            starts, starts_above, covered = only(here, left), only(up, up_left), both(here, up)
+            touching = covered | both(here, up_left)
+            run, rest = started, starts
+            while rest:
+                x, before = first_of(rest), ~rest & (rest - 1)
+                touches = touching >> x & 1
+                above = started_above + count_of(starts_above & (before | covered & (before + 1))) - 1
+                runs[run] = Node(
+                    y=y, start=64 * k + x, stop=0, polarity=DARK + (here.light >> x & 1), parent=run, links=touches,
+                    shared=-shared - count_of(covered & before),
+                )
+                runs[run].parent = runs[run + touches * (above - run)].parent
+                run, rest = run + 1, rest & (rest - 1)
+            rest = only(left, here)
+            while rest:
+                runs[stopped].stop = 64 * k + first_of(rest)
+                runs[stopped].shared += shared + count_of(covered & ~rest & (rest - 1))
+                stopped, rest = stopped + 1, rest & (rest - 1)
+            rest = starts_above & both(left, up)
+            while rest:
+                before = ~rest & (rest - 1)
+                run = started + count_of(starts & before) - 1
+                theirs = runs[started_above + count_of(starts_above & before)].parent
+                mine = runs[run].parent
+                runs[run].parent = theirs
+                if (runs[run].links != 0) & (mine != theirs):
+                    unite(runs, mine, theirs)
+                runs[run].links += 1
+                rest &= rest - 1
+            started += count_of(starts)
+            started_above += count_of(starts_above)
+            shared += count_of(covered)
 
 
 cdef int gather(Node* runs, int count, Totals* components) noexcept nogil:
     """Sum the runs of each component. A run's `parent` becomes the number of its component."""
-    cdef int i, found = 0
+    cdef int i, parent, found = 0
     cdef Node* run
     cdef Totals* whole
     for i in range(count):
-        run = runs + i
-        if run.parent == i:
-            components[found] = Totals(run.start, run.y, run.stop, 0, 0, 0, 0, 0, -1)
-            run.parent = found
-            found += 1
-        else:
-            run.parent = runs[run.parent].parent
+        run, parent = runs + i, runs[i].parent
+        # Every run prepares a new component, and only a root keeps it.
+        components[found] = Totals(run.start, run.y, run.stop, 0, 0, 0, 0, 0, run.polarity, -1)
+        run.parent = found
+        run.parent = runs[parent].parent
+        found += parent == i
         whole = components + run.parent
         whole.left, whole.right = min(whole.left, run.start), max(whole.right, run.stop)
         whole.bottom = run.y + 1
@@ -116,20 +166,26 @@ def label(
     const unsigned char[:, ::1] ink, int level, int plane, int least_area, int shortest, int longest, int thickest
 ):
     """Return the 8-connected components that fit the limits, as a table of components and one of runs."""
-    cdef int most = ink.shape[0] + 1
-    with nogil:
-        count_changes(&ink[0, 0], ink.shape[0] * ink.shape[1], &most)
-    cdef Node* runs = <Node*>malloc(most * (sizeof(Node) + sizeof(Totals)) + (ink.shape[1] + 1) * sizeof(int))
-    if runs == NULL:
-        raise MemoryError
-    cdef Totals* components = <Totals*>(runs + most)
+    cdef int height = ink.shape[0], pitch = ink.shape[1] // 64 + 1
+    cdef int i, count = 0, found, kept = 0, kept_runs = 0
+    # A blank row and a word come before the first, for it to look back at.
+    cdef Word* words = <Word*>calloc((height + 1) * <size_t>pitch + 1, sizeof(Word))
+    cdef Node* runs = NULL
+    cdef Totals* components
     cdef Totals* whole
-    cdef int i, count, found, kept = 0, kept_runs = 0
     cdef Component* kept_components
     cdef Run* pixels
+    if words == NULL:
+        raise MemoryError
     try:
         with nogil:
-            count = find_runs(ink, runs, <int*>(components + most))
+            pack_rows(&ink[0, 0], height, ink.shape[1], words + pitch + 1, &count)
+        runs = <Node*>malloc((count + 1) * (sizeof(Node) + sizeof(Totals)))
+        if runs == NULL:
+            raise MemoryError
+        components = <Totals*>(runs + count)
+        with nogil:
+            find_runs(words + pitch + 1, height, pitch, runs)
             found = gather(runs, count, components)
             for i in range(found):
                 if fits(components + i, least_area, shortest, longest, thickest):
@@ -137,24 +193,23 @@ def label(
                     kept_runs += components[i].runs
                     kept += 1
         # Plain bytes, since a typed view of a table takes longer to set up than a small layer takes to label.
-        component_bytes, run_bytes = bytearray(kept * sizeof(Component)), bytearray(kept_runs * sizeof(Run))
-        kept_components, pixels = <Component*><char*>component_bytes, <Run*><char*>run_bytes
+        component_bytes, run_bytes = bytearray(kept * sizeof(Component)), bytearray((kept_runs + 1) * sizeof(Run))
+        kept_components, pixels = <Component*><char*>component_bytes, <Run*><char*>run_bytes + 1
         with nogil:
-            kept = 0
-            for i in range(count):
-                whole = components + runs[i].parent
-                if whole.place < 0:
-                    continue
-                if whole.area:  # Its first run.
-                    kept_components[kept] = Component(
+            for i in range(found):
+                whole = components + i
+                if whole.place >= 0:
+                    kept_components[0] = Component(
                         left=whole.left, top=whole.top, right=whole.right, bottom=whole.bottom, area=whole.area,
                         links=whole.links, shared=whole.shared, first_run=whole.place, runs=whole.runs,
-                        level=level, plane=plane, polarity=runs[i].polarity,
+                        level=level, plane=plane, polarity=whole.polarity,
                     )
-                    whole.area = 0
-                    kept += 1
+                    kept_components += 1
+            for i in range(count):  # The runs of a dropped component all go to the spare row before the table.
+                whole = components + runs[i].parent
                 pixels[whole.place] = Run(runs[i].y, runs[i].start, runs[i].stop)
-                whole.place += 1
-        return np.frombuffer(component_bytes, COMPONENT), np.frombuffer(run_bytes, RUN)
+                whole.place += whole.place >= 0
+        return np.frombuffer(component_bytes, COMPONENT), np.frombuffer(run_bytes, RUN)[1:]
     finally:
         free(runs)
+        free(words)

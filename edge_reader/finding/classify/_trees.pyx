@@ -7,8 +7,11 @@ from libc.math cimport expf
 
 import numpy as np
 
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void*) nogil
+
 cdef enum:
-    ABREAST = 8
+    ABREAST = 16
 
 # A row goes on to `next`, or to the node after that if its feature is above the threshold.
 # A leaf leads to itself, with an infinite threshold.
@@ -68,6 +71,9 @@ cdef class Forest:
         cdef int[ABREAST] at
         cdef Py_ssize_t count = rows.shape[0], tree, block, first, k, step
         for tree in range(self.trees.shape[0]):
+            if tree + 2 < self.trees.shape[0]:  # A few rows would wait for memory at every fork of the next tree.
+                for k in range(self.trees[tree + 1].root, self.trees[tree + 2].root, 4):  # nodes in a cache line
+                    prefetch(nodes + k)
             for block in range((count + ABREAST - 1) // ABREAST):
                 first = block * ABREAST
                 for k in range(ABREAST):

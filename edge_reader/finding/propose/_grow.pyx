@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.math cimport atan2f, cosf, fabsf, logf, pi, sinf, sqrtf
+from libc.string cimport memset
 
 from .._planes cimport BLUE, LUMA, RED
 from .._tables cimport DIRECTIONS, Band, Bearing, Frame, Properties, across, along, bearing, reach, shared, shift
@@ -193,7 +194,7 @@ cdef class Grower:
         self.found += 1
 
     cdef void summarise(self, bint wide, Statistics* out) noexcept nogil:
-        """A summary is its statistics, and then the members' mean evidence. All of it starts at zero."""
+        """A summary is its statistics, and then the members' mean evidence."""
         cdef float* mean_evidence = <float*>(out + 1)
         cdef float height = self.frame.height, each = 1 / <float>self.count, weight, total = 0
         cdef const Properties* blob
@@ -201,6 +202,7 @@ cdef class Grower:
         cdef const float* evidence
         cdef Box box
         cdef int k, column
+        memset(out, 0, self.summaries.strides[0])
         out.members, out.wide = logf(self.count), wide
         out.aspect, out.height = logf(self.frame.length / height), logf(height)
         out.slant, out.upright = fabsf(self.frame.dx * self.frame.dy), fabsf(self.frame.dy)
@@ -252,7 +254,7 @@ def grow(
     The neighbours of blob i are `neighbours[first[i]:first[i + 1]]`. Returns the bands and their summaries.
     """
     cdef Grower grower = Grower.__new__(Grower)
-    bands, summaries = np.empty(most, BAND), np.zeros((most, len(STATISTICS) + evidence.shape[1]), np.float32)
+    bands, summaries = np.empty(most, BAND), np.empty((most, len(STATISTICS) + evidence.shape[1]), np.float32)
     grower.properties, grower.text, grower.evidence = properties, text, evidence
     grower.first, grower.neighbours, grower.bands, grower.summaries = first, neighbours, bands, summaries
     grower.visit = np.zeros(properties.shape[0], np.int32)

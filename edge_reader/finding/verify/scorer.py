@@ -31,9 +31,7 @@ def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tup
     members = Members.of(lines.bands, likely.blobs.properties)
     features = describe_lines(search, lines, members, likely.text, pyramid.size)
     quality = model.scorer(features[:, : int(model.scorer.takes[1])])[:, 0]
-    odds = lines.scripts * np.array(
-        [model.script_odds.get(script, 1) for script in model.scripts], np.float32
-    )
+    odds = lines.scripts * model.odds
     return Candidates(lines.bands, quality, odds / odds.sum(1, keepdims=True), lines.vertical), members
 
 
