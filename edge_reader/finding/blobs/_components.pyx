@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from .._planes cimport DARK, LIGHT
 from .._tables cimport Component, Run
-from ..simd cimport vectorised
+from ..simd cimport counting_bits
 
 import numpy as np
 
@@ -74,7 +74,7 @@ cdef inline Word pack(const unsigned char* pixels) noexcept nogil:
     return word
 
 
-cdef vectorised pack_rows(const unsigned char* ink, int height, int width, Word* word, int* runs) noexcept nogil:
+cdef counting_bits pack_rows(const unsigned char* ink, int height, int width, Word* word, int* runs) noexcept nogil:
     """Each row ends in at least one blank bit, at which its last run stops. Count the runs too."""
     cdef unsigned char[64] last
     cdef int y, k, whole = width // 64
@@ -89,7 +89,7 @@ cdef vectorised pack_rows(const unsigned char* ink, int height, int width, Word*
         ink += width
 
 
-cdef vectorised find_runs(const Word* word, int height, int pitch, Node* runs) noexcept nogil:
+cdef counting_bits find_runs(const Word* word, int height, int pitch, Node* runs) noexcept nogil:
     """List the runs row by row, and join those that touch. Two touch where the later of them starts."""
     cdef int y, k, x, run, above, mine, theirs, touches
     cdef int started = 0, stopped = 0, started_above = 0, shared = 0  # counts up to this word

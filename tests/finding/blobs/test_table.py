@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_reader.finding.blobs import table
+from edge_reader.finding.blobs._components import label
 from edge_reader.finding.blobs._threshold import mark
 from edge_reader.finding.blobs.ink import DARK, LIGHT, Layer, find_ink
 from edge_reader.finding.blobs.table import Blobs, find_components, most_promising
@@ -25,25 +26,50 @@ def pixels_of(component, runs):
     return frozenset((y, x) for y, start, stop in own.tolist() for x in range(start, stop))
 
 
-@given(seeds, st.integers(1, 70), st.integers(1, 150))
-def test_components_are_those_of_opencv_for_each_polarity(seed, height, width):
-    ink, expected = random_ink(seed, height, width), set()
+def expected_components(ink):
+    """In the order of their first pixels: box, area, links, shared, polarity and pixels."""
+    rows = []
     for polarity in (DARK, LIGHT):
         _, labels, stats, _ = cv2.connectedComponentsWithStats(np.uint8(ink == polarity), connectivity=8)
         for index, (x, y, w, h, area) in enumerate(stats[1:].tolist(), 1):
-            if (
-                area >= table.LEAST_AREA
-                and table.SHORTEST <= max(w, h) <= table.LONGEST
-                and min(w, h) <= table.THICKEST
-            ):
-                pixels = frozenset(map(tuple, np.argwhere(labels == index).tolist()))
-                shared = sum((y - 1, x) in pixels for y, x in pixels)
-                expected.add((x, y, x + w, y + h, area, polarity, shared, pixels))
+            pixels = frozenset(map(tuple, np.argwhere(labels == index).tolist()))
+            start = {}
+            for v, u in sorted(pixels):
+                start[v, u] = start.get((v, u - 1), (v, u))
+            links = {(start[v, u], start.get((v - 1, u + step))) for v, u in pixels for step in (-1, 0, 1)}
+            touching = sum(above is not None for _, above in links)
+            shared = sum((v - 1, u) in pixels for v, u in pixels)
+            rows.append((x, y, x + w, y + h, area, touching, shared, polarity, pixels))
+    return sorted(rows, key=lambda row: min(row[-1]))
+
+
+def rows_of(components, runs):
+    return [(*each.item()[:7], each["polarity"], pixels_of(each, runs)) for each in components]
+
+
+widths = st.integers(1, 150) | st.sampled_from([63, 64, 65, 127, 128, 129])
+
+
+@given(seeds, st.integers(1, 30), widths, st.sampled_from([1, 2, 7, 64, 70]))
+def test_components_are_those_of_opencv_for_each_polarity(seed, height, width, stretch):
+    ink = random_ink(seed, height, width).repeat(stretch, 1)[:, :width].copy()
+    assert rows_of(*label(ink, 0, 0, 0, 0, width + height, width + height)) == expected_components(ink)
+
+
+@given(seeds, st.integers(1, 70), widths)
+def test_only_components_of_a_fitting_size_are_kept(seed, height, width):
+    def fits(left, top, right, bottom, area, *_):
+        shorter, longer = sorted([right - left, bottom - top])
+        return (
+            area >= table.LEAST_AREA
+            and table.SHORTEST <= longer <= table.LONGEST
+            and shorter <= table.THICKEST
+        )
+
+    ink = random_ink(seed, height, width)
     components, runs = find_components([Layer(ink, 0)])
-    assert {
-        (*component.item()[:5], component["polarity"], component["shared"], pixels_of(component, runs))
-        for component in components
-    } == expected
+    assert rows_of(components, runs) == [row for row in expected_components(ink) if fits(*row)]
+    assert components["runs"].sum() == len(runs)
 
 
 @given(seeds, st.integers(0, 2))
