@@ -105,14 +105,18 @@ def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
     assert np.abs(said - stored).mean() < 0.05 * np.abs(stored).mean()
 
 
-def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, capsys):
-    out, base = tmp_path / "m", ["--verifier-from", str(BASE.folder)]
+def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, tmp_path_factory, capsys):
+    kept = shutil.copytree(BASE.folder, tmp_path_factory.mktemp("base") / "model")
+    manifest = json.loads((kept / "model.json").read_bytes()) | {"script_odds": {"han": 3}}
+    (kept / "model.json").write_text(json.dumps(manifest))
+    out, base = tmp_path / "m", ["--verifier-from", str(kept)]
     words = ["train", str(photos), "--out", str(out), *base, "--limit", "12", "--trees", "1", "--jobs", "1"]
     assert main(words) == 1
     assert "F on your pictures fell from" in capsys.readouterr().err
     assert not out.exists()
     assert main([*words, "--even-if-worse"]) == 0
     assert (out / "verifier.onnx").read_bytes() == BASE.networks["verifier"]
+    assert Base.load(out).model.script_odds == {"han": 3}
     assert list(tmp_path.iterdir()) == [out]
 
 
