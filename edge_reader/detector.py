@@ -24,7 +24,6 @@ from .reading import Reader
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
 from .reading.rivals import reconsider
-from .reading.strips import END_MARGIN
 from .result import Line, Result
 
 P = ParamSpec("P")
@@ -92,8 +91,7 @@ class Detector:
         picture = load_picture(source, full_size=True)
         lines = (whole_picture(picture),) if quads is None else given_lines(quads)
         meter, groups = Meter(), group_lines(picture, lines)
-        # A given quad may be one word of several, so it gets less room than a found line.
-        seen = self.reader.observe(picture, lines, groups, end_margin=END_MARGIN)
+        seen = self.reader.observe(picture, lines, groups, are_given=True)
         lines = self.explainer.conclude(self.reader, seen)
         meter.lap("read")
         return self._finish(

@@ -15,10 +15,11 @@ from ..scripts import Script
 from .recogniser import Recogniser, View
 from .strips import Kind
 
-READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
-FOREIGN, FOREIGN_AS_FOUND = 0.6, 0.4
-"""A line this likely to be in a script that we do not read is taken to be. Less will do if the detector of a
-user's own model has named such a script."""
+LEGIBLE_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA}
+READ_SCRIPTS = LEGIBLE_SCRIPTS | {Script.OTHER}
+FOREIGN, FOREIGN_AS_FOUND = 0.4, 0.1
+"""A line this likely to be in a script that we do not read is taken to be, since its text is seldom right.
+Less will do if the finder named such a script too, as for a Cyrillic word whose letters all look Latin."""
 FROM_EACH_VIEW = 4
 """Texts that a view puts forward."""
 VETO = 14.0
@@ -66,6 +67,8 @@ class Evidence:
     """Empty where there was no time to read the line."""
     opinion: Text | None = None
     """What a second recogniser read."""
+    is_given: bool = False
+    """A caller placed the line, so its script says nothing."""
 
     def __add__(self, later: Evidence) -> Evidence:
         return replace(later, sights=self.sights + later.sights, opinion=later.opinion or self.opinion)
@@ -94,7 +97,7 @@ class Evidence:
 
     @property
     def is_foreign(self) -> bool:
-        least = FOREIGN if self.line.script in READ_SCRIPTS else FOREIGN_AS_FOUND
+        least = FOREIGN if self.is_given or self.line.script in LEGIBLE_SCRIPTS else FOREIGN_AS_FOUND
         return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= least)
 
     @cached_property

@@ -31,11 +31,20 @@ LETTER_PITCH, SQUARE_PITCH = 18, 30
 LEAST_STRETCH, MOST_STRETCH = 0.8, 1.5
 THINNEST = 0.3
 """Of the first frame's height."""
+FOUND_END_MARGIN = 0.3
+"""Line heights beyond the ends of a line that we found, which often lie inside its outermost characters."""
 
 
 def along_length(line: Line) -> np.ndarray:
     """The line's corners, from the one that is a strip's top-left. A column lies with its top at the left."""
     return np.array([*line.quad[line.vertical :], *line.quad[: line.vertical]], np.float32)
+
+
+def first_frame(line: Line, scale: np.ndarray | float = 1, is_given: bool = False) -> np.ndarray:
+    """A given line may be one word of several, so it gets less room at its ends than a found one."""
+    return strips.with_margins(
+        along_length(line) * scale, end=strips.END_MARGIN if is_given else FOUND_END_MARGIN
+    )
 
 
 def rate_turns(

@@ -6,7 +6,7 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from ..scripts import Script, script_of_text
 from . import strips
 from .evidence import NOTHING, READ_SCRIPTS, Evidence, Sight, Text, plain
 from .flicker import without_stripes
-from .framing import TURNS, Retake, Shot, along_length, rate_turns, turned
+from .framing import TURNS, Retake, Shot, first_frame, rate_turns, turned
 from .opinion import SecondOpinion
 from .pace import FIXED_COST, Pace
 from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
@@ -58,11 +58,13 @@ class Job:
     """Of each way in which it may be turned."""
     turn: Kind
     evidence: Evidence
+    _shots: dict[tuple[Retake, Kind], Shot] = field(default_factory=dict)
 
     def shot(self, retake: Retake, turn: Kind | None = None) -> Shot:
-        return Shot.again(
-            self.frame, self.first.view, self.turn if turn is None else turn, retake, self.first.texts[0]
-        )
+        key = retake, self.turn if turn is None else turn
+        if key not in self._shots:
+            self._shots[key] = Shot.again(self.frame, self.first.view, key[1], retake, self.first.texts[0])
+        return self._shots[key]
 
     def needs(self, retake: Retake) -> bool:
         if not self.evidence.sights:
@@ -112,18 +114,18 @@ class Reader:
         signs: Iterable[Sequence[int]] = (),
         until: float = math.inf,
         known: Sequence[Line] = (),
-        end_margin: float = strips.FOUND_END_MARGIN,
+        are_given: bool = False,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
         `signs` are the indices of the lines on each sign, and `until` is a time of `time.perf_counter`.
         `known` are lines of the picture that have been read, and so show the way up.
-        `end_margin` is how far beyond a line's ends to look, in its heights.
+        Lines that `are_given` come from a caller, and not from the finder.
         """
         if not lines:
             return []
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
-        frames = [strips.with_margins(along_length(line) * scale, end=end_margin) for line in lines]
+        frames = [first_frame(line, scale, are_given) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
         first = self._look_first(picture.pixels, {k: Shot(frames[k]) for k in order}, until)
         until -= len(first) * CONCLUDING * self._pace.seconds
@@ -132,7 +134,9 @@ class Reader:
         members = ([place[k] for k in sign if k in place] for sign in signs)
         views = [sight.view for sight in first.values()]
         ratings = rate_turns([lines[k] for k in first], views, members, known)
-        jobs = {k: self._start(lines[k], frames[k], first[k], ratings[n]) for k, n in place.items()}
+        jobs = {
+            k: self._start(lines[k], frames[k], first[k], ratings[n], are_given) for k, n in place.items()
+        }
 
         # A turned line has no text until it is cut again, so it goes before those that are merely unsure.
         unseen = {k: job for k, job in jobs.items() if not job.evidence.sights}
@@ -156,7 +160,7 @@ class Reader:
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
-        width = strips.width_of(strips.with_margins(along_length(line), end=strips.FOUND_END_MARGIN))
+        width = strips.width_of(first_frame(line))
         return self._pace.seconds * (width + 2 * FIXED_COST)
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
@@ -177,11 +181,13 @@ class Reader:
             script = line.script
         return replace(line, script=script, text=text.text, text_score=round(text.score, 3))
 
-    def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray) -> Job:
+    def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray, is_given: bool) -> Job:
         """The first view is evidence only if it showed the line upright."""
         turn = Kind(int(ratings.argmax()))
         is_legible = turn == Kind.ROW or first.view.kinds.argmax() == Kind.OTHER_SCRIPT
-        evidence = Evidence(turned(line, turn), self.recogniser, (first,) if is_legible else ())
+        evidence = Evidence(
+            turned(line, turn), self.recogniser, (first,) if is_legible else (), is_given=is_given
+        )
         return Job(line, frame, first, ratings, turn, evidence)
 
     def _retake(
@@ -200,7 +206,7 @@ class Reader:
         shots = {k: jobs[k].shot(RETAKES[0], turn) for k, turn in turns.items()}
         for k, sight in self._look(pixels, shots, until).items():
             job = jobs[k]
-            rival = Evidence(turned(job.line, turns[k]), self.recogniser, (sight,))
+            rival = replace(job.evidence, line=turned(job.line, turns[k]), sights=(sight,))
             if rival.best.score > job.evidence.best.score + TURNING_GAIN:
                 job.turn, job.evidence = turns[k], rival
 

@@ -24,8 +24,6 @@ LEAST_CONTRAST = 1.5
 """Grey levels added to a strip's standard deviation, so that a blank one stays blank."""
 SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
-FOUND_END_MARGIN = 0.3
-"""The same beyond the ends of a line that we found, which often lie inside its outermost characters."""
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 # Ink fills the middle rows of a strip, and the board its first and last.

@@ -19,7 +19,7 @@ from edge_reader.reading import Evidence, Reader
 from edge_reader.reading.given import whole_picture
 from edge_reader.reading.language import Steering
 from edge_reader.reading.reader import RETAKES
-from edge_reader.reading.strips import END_MARGIN, Kind
+from edge_reader.reading.strips import Kind
 
 from ..evaluate.texts import plain, touch
 from ..labels import Label
@@ -72,7 +72,7 @@ def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial
         if example.kind == Kind.NOT_TEXT or (example.kind == Kind.ROW and example.centres is not None):
             picture = Picture(example.strip, *example.strip.shape[::-1])
             line = whole_picture(picture)
-            (evidence,) = reader.observe(picture, [replace(line, vertical=False)], end_margin=END_MARGIN)
+            (evidence,) = reader.observe(picture, [replace(line, vertical=False)], are_given=True)
             yield Trial(evidence, tuple(filter(None, [plain(example.text)])), DRAWN_WEIGHT)
 
 

@@ -14,7 +14,7 @@ def striped(pixels, phase=0, light=0.28):
 
 
 @pytest.mark.parametrize("degrees", [0, 15])
-def test_stripes_are_undone_whatever_the_tilt(sign, degrees):
+def test_stripes_are_undone_on_a_level_or_tilted_line(sign, degrees):
     picture, line = sign("Departures", degrees=degrees)
     frame = strips.with_margins(along_length(line))
     even = strips.cut(*without_stripes(striped(picture.pixels), frame))
@@ -56,3 +56,11 @@ def test_a_flickering_board_is_read(reader, sign):
     picture, line = sign("시립 도서관", ink="orange", board="black")
     pictures = [load_picture(striped(picture.pixels, phase, 0.2)) for phase in range(0, 22, 2)]
     assert sum(reader.read(each, [line])[0].text == "시립 도서관" for each in pictures) >= 9
+
+
+@pytest.mark.parametrize("text", ["Театр", "Метро", "Ресторан"])
+def test_a_striped_cyrillic_word_is_not_read_as_the_latin_letters_that_it_resembles(reader, sign, text):
+    picture, line = sign(text, "other", ink="orange", board="black")
+    for phase in range(0, 22, 2):
+        (read,) = reader.read(load_picture(striped(picture.pixels, phase, 0.4)), [line])
+        assert (read.script, read.text) == ("other", "")

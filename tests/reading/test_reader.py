@@ -92,6 +92,22 @@ def test_a_found_line_is_read_beyond_its_ends(reader, sign, text):
     assert reader.read(picture, [replace(line, quad=short)])[0].text == text
 
 
+def test_a_given_quad_is_read_less_far_beyond_its_ends(detector, sign):
+    picture, line = sign("Waterloo")
+    short = as_quad(np.add(line.quad, [(20, 0), (-20, 0), (-20, 0), (20, 0)]))
+    (found,) = detector.reader.observe(picture, [replace(line, quad=short)])
+    (given,) = detector.reader.observe(picture, [replace(line, quad=short)], are_given=True)
+    assert len(given.sights[0].view.blank) < len(found.sights[0].view.blank)
+    assert detector.read(picture.pixels, [short]).lines[0].text == given.best.text
+
+
+def test_letters_that_two_scripts_share_go_by_the_finders_word_if_there_is_one(detector, sign):
+    picture, line = sign("Касса")
+    assert detector.reader.read(picture, [replace(line, script="other")])[0].text == ""
+    assert detector.reader.read(picture, [line])[0].text == "Kacca"
+    assert detector.read(picture.pixels, [line.quad]).lines[0].text == "Kacca"
+
+
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):
     picture, line = sign("Железнодорожный")
     (read,) = reader.read(picture, [line])
