@@ -14,6 +14,9 @@ cdef enum:
     GROUND_OFFSET = 2  # pixels beyond a run's end, clear of the blurred edge
     COLOUR_SAMPLES = 16  # runs a blob
 
+cdef struct Sums:
+    int values, squares
+
 cdef float COS[DIRECTIONS]
 cdef float SIN[DIRECTIONS]
 cdef int directions = DIRECTIONS  # Given a constant, GCC unrolls the loop for NEON and then cannot vectorise it.
@@ -44,27 +47,32 @@ cdef vectorised extend(const Component* blob, const Run* runs, Properties* out) 
 cdef void sample_colours(
     const Component* blob, const Run* runs, const Plane* planes, Properties* out
 ) noexcept nogil:
-    cdef int plane, i, shift, value, before, after, count, ink, ink_squares, ground, ground_squares
-    cdef int stride = 1 + blob.runs // COLOUR_SAMPLES
+    cdef int plane, shift, value, before, after, count = 0, stride = 1 + blob.runs // COLOUR_SAMPLES
+    cdef int i = stride // 2
+    cdef Sums[3] ink, ground
     for plane in range(3):
-        shift = plane > 0 and blob.level == 0
-        count = ink = ink_squares = ground = ground_squares = 0
-        i = stride // 2
-        while i < blob.runs:
+        ink[plane] = ground[plane] = Sums(0, 0)
+    while i < blob.runs:
+        for plane in range(3):
+            shift = plane > 0 and blob.level == 0
             value = pixel(planes + plane, (runs[i].start + runs[i].stop) >> (shift + 1), runs[i].y >> shift)
             before = pixel(planes + plane, (runs[i].start - GROUND_OFFSET) >> shift, runs[i].y >> shift)
             after = pixel(planes + plane, (runs[i].stop - 1 + GROUND_OFFSET) >> shift, runs[i].y >> shift)
-            ink += value
-            ink_squares += value * value
-            ground += before + after
-            ground_squares += before * before + after * after
-            count += 1
-            i += stride
-        out.ink[plane], out.ground[plane] = ink / <float>count, ground / <float>(2 * count)
-        if plane == blob.plane:
-            out.contrast = fabsf(out.ink[plane] - out.ground[plane]) + 1
-            out.ink_spread = sqrtf(count * ink_squares - ink * ink) / count
-            out.ground_spread = sqrtf(2 * count * ground_squares - ground * ground) / (2 * count)
+            ink[plane].values += value
+            ink[plane].squares += value * value
+            ground[plane].values += before + after
+            ground[plane].squares += before * before + after * after
+        count += 1
+        i += stride
+    for plane in range(3):
+        out.ink[plane] = ink[plane].values / <float>count
+        out.ground[plane] = ground[plane].values / <float>(2 * count)
+    out.contrast = fabsf(out.ink[blob.plane] - out.ground[blob.plane]) + 1
+    out.ink_spread, out.ground_spread = deviation(ink[blob.plane], count), deviation(ground[blob.plane], 2 * count)
+
+
+cdef inline float deviation(Sums sums, int count) noexcept nogil:
+    return sqrtf(count * sums.squares - sums.values * sums.values) / count
 
 
 def measure(const Component[::1] components, const Run[::1] runs, Planes planes):

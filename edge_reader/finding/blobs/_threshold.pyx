@@ -62,12 +62,14 @@ cdef vectorised mark_pixels(
     const byte* plane, const byte* mean, const byte* spread, const byte* rival, byte least, byte* ink,
     Py_ssize_t count,
 ) noexcept nogil:
+    """`ink` comes with each pixel's distance from the mean. Narrow types keep the vectors' lanes narrow."""
     cdef Py_ssize_t i
-    cdef short margin, step
+    cdef byte margin, is_ink, is_light
     for i in range(count):
-        margin = max(<short>((<word>(spread[i] * 85)) >> 8), <short>least)
-        step = plane[i] - mean[i]
-        ink[i] = ((step < -margin) | ((step > margin) << 1)) * (<short>(3 * spread[i]) >= <short>(2 * rival[i]))
+        margin = max(<byte>((<word>(spread[i] * 85)) >> 8), least)
+        is_ink = (ink[i] > margin) & (<short>(3 * spread[i]) >= <short>(2 * rival[i]))
+        is_light = plane[i] > mean[i]
+        ink[i] = is_ink + (is_ink & is_light)
 
 
 def mark(const byte[:, ::1] plane, byte least, const byte[:, ::1] rival=None):
