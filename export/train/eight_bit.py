@@ -45,7 +45,27 @@ def quantise(
             nodes_to_exclude=[node.name for node in exact.graph.node if last_layer in node.name],
             extra_options={"CalibMovingAverage": True, "CalibMovingAverageConstant": forgetting},
         )
-        return target.read_bytes()
+        return without_round_trip(onnx.load(target)).SerializeToString()
+
+
+def without_round_trip(model: onnx.ModelProto) -> onnx.ModelProto:
+    """Drop the steps that turn bytes into floats around zero, where quantising only turns them back."""
+    graph = model.graph
+    held = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    makers = {node.output[0]: node for node in graph.node}
+    rounding = next(node for node in graph.node if node.op_type == "QuantizeLinear")
+    centring = makers.get(rounding.input[0])
+    if centring and centring.op_type == "Sub" and (cast := makers[centring.input[0]]).op_type == "Cast":
+        scale, zero = (held[name] for name in rounding.input[1:])
+        if scale == 1 and zero == held[centring.input[1]]:
+            for node in graph.node:
+                node.input[:] = [cast.input[0] if name == rounding.output[0] else name for name in node.input]
+            for node in (cast, centring, rounding):
+                graph.node.remove(node)
+            graph.initializer.remove(
+                next(each for each in graph.initializer if each.name == centring.input[1])
+            )
+    return model
 
 
 def constants_of(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
