@@ -59,7 +59,7 @@ class Effort:
 
 EFFORTS: dict[EffortName, Effort] = {
     "fast": Effort(
-        area=320 * 240,
+        area=344 * 258,
         most_blobs=2500,
         least_gate=0.18,
         ample_blobs=80,
