@@ -49,7 +49,7 @@ def quantise(
 
 
 def without_round_trip(model: onnx.ModelProto) -> onnx.ModelProto:
-    """Drop the steps that turn bytes into floats around zero, where quantising only turns them back."""
+    """Drop the first Cast, Sub and QuantizeLinear, if together they give back the bytes that went in."""
     graph = model.graph
     held = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
     makers = {node.output[0]: node for node in graph.node}

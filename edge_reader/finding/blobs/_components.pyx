@@ -15,7 +15,7 @@ import numpy as np
 
 from .._tables import COMPONENT, RUN
 
-# One for each of 64 pixels. The leftmost is the lowest, as it is in memory on x86-64 and aarch64.
+# One bit for each of 64 pixels. The leftmost is the lowest, as it is in memory on x86-64 and aarch64.
 ctypedef unsigned long long bits
 
 cdef extern from *:
@@ -62,7 +62,9 @@ cdef inline bits both(Word a, Word b) noexcept nogil:
 
 
 cdef inline Word pack(const unsigned char* pixels) noexcept nogil:
-    """The product brings the lowest bits of eight bytes together in its highest byte."""
+    """DARK and LIGHT are one bit each. Dividing moves that to the foot of its byte, and the product brings the
+    feet of eight bytes together in its highest byte.
+    """
     cdef bits eight, lowest = 0x0101010101010101ULL, together = 0x0102040810204080ULL
     cdef Word word = Word(0, 0)
     cdef int k
@@ -90,7 +92,11 @@ cdef counting_bits pack_rows(const unsigned char* ink, int height, int width, Wo
 
 
 cdef counting_bits find_runs(const Word* word, int height, int pitch, Node* runs) noexcept nogil:
-    """List the runs row by row, and join those that touch. Two touch where the later of them starts."""
+    """List the runs row by row, and join those that touch. Two touch where the later of them starts.
+
+    A run's number is the count of the starts before its own. Each loop takes the bits of `rest` from the left, and
+    `before` has the bits to the left of the one in hand.
+    """
     cdef int y, k, x, run, above, mine, theirs, touches
     cdef int started = 0, stopped = 0, started_above = 0, shared = 0  # counts up to this word
     cdef bits starts, starts_above, covered, touching, rest, before
@@ -101,22 +107,29 @@ cdef counting_bits find_runs(const Word* word, int height, int pitch, Node* runs
             word += 1
             starts, starts_above, covered = only(here, left), only(up, up_left), both(here, up)
             touching = covered | both(here, up_left)
+
+            # Each run that starts here joins the run above its start, or above and to the left, if that is alike.
             run, rest = started, starts
             while rest:
                 x, before = first_of(rest), ~rest & (rest - 1)
                 touches = touching >> x & 1
+                # A run above that starts at this very pixel counts only if it has the same polarity.
                 above = started_above + count_of(starts_above & (before | covered & (before + 1))) - 1
                 runs[run] = Node(
                     y=y, start=64 * k + x, stop=0, polarity=DARK + (here.light >> x & 1), parent=run, links=touches,
                     shared=-shared - count_of(covered & before),
                 )
-                runs[run].parent = runs[run + touches * (above - run)].parent
+                runs[run].parent = runs[run + touches * (above - run)].parent  # Its own, if it touches none.
                 run, rest = run + 1, rest & (rest - 1)
+
+            # Each run that stops here. Its `shared` is the count at its stop, less that at its start.
             rest = only(left, here)
             while rest:
                 runs[stopped].stop = 64 * k + first_of(rest)
                 runs[stopped].shared += shared + count_of(covered & ~rest & (rest - 1))
                 stopped, rest = stopped + 1, rest & (rest - 1)
+
+            # Each run above that starts over a run of this row, or just after it, joins that run.
             rest = starts_above & both(left, up)
             while rest:
                 before = ~rest & (rest - 1)
@@ -128,6 +141,7 @@ cdef counting_bits find_runs(const Word* word, int height, int pitch, Node* runs
                     unite(runs, mine, theirs)
                 runs[run].links += 1
                 rest &= rest - 1
+
             started += count_of(starts)
             started_above += count_of(starts_above)
             shared += count_of(covered)

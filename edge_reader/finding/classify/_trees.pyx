@@ -71,7 +71,8 @@ cdef class Forest:
         cdef int[ABREAST] at
         cdef Py_ssize_t count = rows.shape[0], tree, block, first, k, step
         for tree in range(self.trees.shape[0]):
-            if tree + 2 < self.trees.shape[0]:  # A few rows would wait for memory at every fork of the next tree.
+            # Fetch the next tree now. With few rows, each of its forks would otherwise wait for memory.
+            if tree + 2 < self.trees.shape[0]:
                 for k in range(self.trees[tree + 1].root, self.trees[tree + 2].root, 4):  # nodes in a cache line
                     prefetch(nodes + k)
             for block in range((count + ABREAST - 1) // ABREAST):
