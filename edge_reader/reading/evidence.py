@@ -10,16 +10,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..result import Line
+from ..result import DOUBTFUL, Line
 from ..scripts import Script
 from .recogniser import Recogniser, View
 from .strips import Kind
 
 LEGIBLE_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA}
 READ_SCRIPTS = LEGIBLE_SCRIPTS | {Script.OTHER}
-FOREIGN, FOREIGN_AS_FOUND = 0.4, 0.1
-"""A line this likely to be in a script that we do not read is taken to be, since its text is seldom right.
-Less will do if the finder named such a script too, as for a Cyrillic word whose letters all look Latin."""
+FOREIGN, SUSPECT = 0.6, 0.4
+"""A line this likely to be in a script that we do not read gets no text, nor does a suspect one that the
+finder took for such a script. Any other suspect text is doubtful. It is seldom right, but a clean "Expo"
+can be suspect too."""
 FROM_EACH_VIEW = 4
 """Texts that a view puts forward."""
 VETO = 14.0
@@ -97,7 +98,7 @@ class Evidence:
 
     @property
     def is_foreign(self) -> bool:
-        least = FOREIGN if self.is_given or self.line.script in LEGIBLE_SCRIPTS else FOREIGN_AS_FOUND
+        least = FOREIGN if self.is_given or self.line.script in LEGIBLE_SCRIPTS else SUSPECT
         return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= least)
 
     @cached_property
@@ -129,7 +130,8 @@ class Evidence:
         """Our own recogniser's reading, however doubtful."""
         if not (self.sights and plain(text := self.candidates[0][0])):
             return NOTHING
-        return Text(text, self.score_by(self.recogniser.calibration))
+        trust = DOUBTFUL if self.kinds[Kind.OTHER_SCRIPT] >= SUSPECT else 1
+        return Text(text, trust * self.score_by(self.recogniser.calibration))
 
     def score_by(self, weights: Mapping[str, float]) -> float:
         odds = sum(weights.get(name, 0) * value for name, value in self.predictors.items())

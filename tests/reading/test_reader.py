@@ -101,11 +101,19 @@ def test_a_given_quad_is_read_less_far_beyond_its_ends(detector, sign):
     assert detector.read(picture.pixels, [short]).lines[0].text == given.best.text
 
 
-def test_letters_that_two_scripts_share_go_by_the_finders_word_if_there_is_one(detector, sign):
-    picture, line = sign("Касса")
+@pytest.mark.parametrize("text", ["EXIT", "TOKYO", "ATM", "TAXI", "METRO", "KOREA"])
+def test_capitals_that_cyrillic_shares_are_read_whatever_the_finder_called_them(reader, sign, text):
+    picture, line = sign(text, "other")
+    assert reader.read(picture, [line])[0].text == text
+
+
+def test_a_word_that_could_be_cyrillic_is_doubtful_or_with_the_finders_word_unread(detector, sign):
+    picture, line = sign("Expo")
+    (read,) = detector.reader.read(picture, [line])
+    assert read.text == "Expo"
+    assert read.text_score < DOUBTFUL
+    assert detector.read(picture.pixels, [line.quad]).lines[0].text == "Expo"
     assert detector.reader.read(picture, [replace(line, script="other")])[0].text == ""
-    assert detector.reader.read(picture, [line])[0].text == "Kacca"
-    assert detector.read(picture.pixels, [line.quad]).lines[0].text == "Kacca"
 
 
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):

@@ -14,7 +14,6 @@ from ...images import Picture
 from ...reading.crops import straighten
 from ...reading.evidence import plain
 from ...result import Line, as_quad
-from ...scripts import Script
 from .anchor import Anchor, Match
 from .geometry import TURNS, moved
 from .motion import View
@@ -107,9 +106,7 @@ class Track:
 
     def upright(self, sharpening: float) -> tuple[Picture, Line]:
         picture, quad = self.anchor.upright(sharpening)
-        line = replace(self.line(), quad=as_quad(quad), characters=None)
-        # The reader would take its own verdict of `other`, perhaps from one blurred frame, for the finder's.
-        return picture, replace(line, script=self._script.winner) if line.script == Script.OTHER else line
+        return picture, replace(self.line(), quad=as_quad(quad), characters=None)
 
     def crop(self) -> np.ndarray:
         picture, quad = self.anchor.portrait()

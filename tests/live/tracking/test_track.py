@@ -14,10 +14,3 @@ def test_the_script_does_not_flicker_with_a_doubtful_text():
         track.transcript.add(Evidence(FOUND, None), lambda _, read=read: read, clock)
         shown.append(track.line().script)
     assert shown == ["kana", "latin", "latin", "han"]
-
-
-def test_a_line_that_once_looked_foreign_is_read_again_with_the_finders_script(monkeypatch):
-    track, foreign = Track(FOUND, 0, (320, 240)), replace(FOUND, script=Script.OTHER, text="")
-    monkeypatch.setattr(type(track.anchor), "upright", lambda *_: (None, FOUND.quad))
-    track.transcript.add(Evidence(FOUND, None), lambda _: foreign, 0)
-    assert (track.line().script, track.upright(0)[1].script) == ("other", "kana")
