@@ -16,7 +16,7 @@ Clock = Callable[[], float]
 
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
-PIXEL_SHARE = 0.23  # of the budget, for the stages that pay for every pixel, on the most crowded picture
+PIXEL_SHARE = 0.18  # of the budget, for the stages that pay for every pixel, on the most crowded picture
 LOOK_PIXEL_SHARE = 0.5  # The same for a further look, of the time that is then left.
 # A larger size must fit this share of its allowance, on this many pictures running.
 HEADROOM, PATIENCE = 0.85, 8

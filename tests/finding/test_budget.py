@@ -8,7 +8,7 @@ from edge_reader.finding.budget import PATIENCE, SIZES, Cost, Governor
 AREA = 640 * 480
 COSTS = {
     "scale": Cost(2e-4, 1e-9),
-    "blobs": Cost(1e-4, 5e-9),
+    "blobs": Cost(1e-4, 4e-9),
     "gate": Cost(1e-4, 1e-6),
     "classify": Cost(1e-4, 3e-6),
     "propose": Cost(1e-4, 3e-6),

@@ -100,9 +100,11 @@ def _label_layer(layer: Layer) -> tuple[np.ndarray, np.ndarray]:
 def most_promising(promise: np.ndarray, most: int, good: float = np.inf) -> np.ndarray:
     """The indices of at most `most` blobs, in their own order.
 
-    If even the `good` ones are too many, this is a page of text, and blobs are taken from the top down.
+    If even the `good` ones are too many, this is a page of text, and they are taken from the top down.
     Then some lines stay whole, where a choice by promise would leave holes in all of them.
     """
-    if len(promise) <= most or np.count_nonzero(promise >= good) > most:
-        return np.arange(min(most, len(promise)))
+    if len(promise) <= most:
+        return np.arange(len(promise))
+    if len(good_ones := np.flatnonzero(promise >= good)) > most:
+        return good_ones[:most]
     return np.sort(np.argsort(-promise, kind="stable")[:most])

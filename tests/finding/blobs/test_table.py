@@ -112,10 +112,10 @@ def test_a_stroke_is_found_dark_light_or_in_colour_alone(ground, ink):
     assert [[72, 40], [80, 40], [80, 80], [72, 80]] in blobs.quads.tolist()
 
 
-def test_a_cap_keeps_the_most_promising_blobs_but_the_first_of_a_page():
+def test_a_cap_keeps_the_most_promising_blobs_but_the_first_good_ones_of_a_page():
     promise = np.array([0.6, 0.1, 0.7, 0.3, 0.9, 0.2])
     assert most_promising(promise, 4, 0.5).tolist() == [0, 2, 3, 4]
-    assert most_promising(promise, 2, 0.5).tolist() == [0, 1]
+    assert most_promising(promise, 2, 0.5).tolist() == [0, 2]
 
 
 def test_parts_of_a_syllable_are_merged_and_distant_or_whole_characters_are_not():
