@@ -10,17 +10,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..result import DOUBTFUL, Line
+from ..result import Line
 from ..scripts import Script
 from .recogniser import Recogniser, View
 from .strips import Kind
 
-LEGIBLE_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA}
-READ_SCRIPTS = LEGIBLE_SCRIPTS | {Script.OTHER}
+READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
 FOREIGN, SUSPECT = 0.6, 0.4
-"""A line this likely to be in a script that we do not read gets no text, nor does a suspect one that the
-finder took for such a script. Any other suspect text is doubtful. It is seldom right, but a clean "Expo"
-can be suspect too."""
+"""Probabilities that a line is in a script that we do not read. From FOREIGN it gets no text. From SUSPECT
+its text is seldom right, and it gets none if the detector of a user's own model has named such a script."""
 FROM_EACH_VIEW = 4
 """Texts that a view puts forward."""
 VETO = 14.0
@@ -68,8 +66,6 @@ class Evidence:
     """Empty where there was no time to read the line."""
     opinion: Text | None = None
     """What a second recogniser read."""
-    is_given: bool = False
-    """A caller placed the line, so its script says nothing."""
 
     def __add__(self, later: Evidence) -> Evidence:
         return replace(later, sights=self.sights + later.sights, opinion=later.opinion or self.opinion)
@@ -98,8 +94,12 @@ class Evidence:
 
     @property
     def is_foreign(self) -> bool:
-        least = FOREIGN if self.is_given or self.line.script in LEGIBLE_SCRIPTS else SUSPECT
+        least = FOREIGN if self.line.script in READ_SCRIPTS else SUSPECT
         return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= least)
+
+    @property
+    def is_suspect(self) -> bool:
+        return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= SUSPECT)
 
     @cached_property
     def predictors(self) -> dict[str, float]:
@@ -130,8 +130,7 @@ class Evidence:
         """Our own recogniser's reading, however doubtful."""
         if not (self.sights and plain(text := self.candidates[0][0])):
             return NOTHING
-        trust = DOUBTFUL if self.kinds[Kind.OTHER_SCRIPT] >= SUSPECT else 1
-        return Text(text, trust * self.score_by(self.recogniser.calibration))
+        return Text(text, self.score_by(self.recogniser.calibration))
 
     def score_by(self, weights: Mapping[str, float]) -> float:
         odds = sum(weights.get(name, 0) * value for name, value in self.predictors.items())

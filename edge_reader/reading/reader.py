@@ -27,6 +27,8 @@ from .strips import Kind
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
 Nor is a doubtful one, where the strip looks like no text at all."""
+SUSPECT_TRUST = 0.45
+"""The factor for the score of a text that may be in a script that we do not read. All end up doubtful."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 BESIDES_THE_NETWORK = 2
@@ -134,9 +136,7 @@ class Reader:
         members = ([place[k] for k in sign if k in place] for sign in signs)
         views = [sight.view for sight in first.values()]
         ratings = rate_turns([lines[k] for k in first], views, members, known)
-        jobs = {
-            k: self._start(lines[k], frames[k], first[k], ratings[n], are_given) for k, n in place.items()
-        }
+        jobs = {k: self._start(lines[k], frames[k], first[k], ratings[n]) for k, n in place.items()}
 
         # A turned line has no text until it is cut again, so it goes before those that are merely unsure.
         unseen = {k: job for k, job in jobs.items() if not job.evidence.sights}
@@ -170,6 +170,8 @@ class Reader:
             return line
         # A caller with a glossary may know better than the evidence alone.
         text = NOTHING if evidence.is_foreign else best or evidence.best
+        if evidence.is_suspect:  # It is not dropped, since a clean "Expo" can be suspect too.
+            text = Text(text.text, SUSPECT_TRUST * text.score)
         if self._second and evidence.opinion:
             text = self._second.settle(evidence, text, evidence.opinion)
         least = min(RUBBISH, RUBBISH_EACH ** len(plain(text.text)))
@@ -181,13 +183,11 @@ class Reader:
             script = line.script
         return replace(line, script=script, text=text.text, text_score=round(text.score, 3))
 
-    def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray, is_given: bool) -> Job:
+    def _start(self, line: Line, frame: np.ndarray, first: Sight, ratings: np.ndarray) -> Job:
         """The first view is evidence only if it showed the line upright."""
         turn = Kind(int(ratings.argmax()))
         is_legible = turn == Kind.ROW or first.view.kinds.argmax() == Kind.OTHER_SCRIPT
-        evidence = Evidence(
-            turned(line, turn), self.recogniser, (first,) if is_legible else (), is_given=is_given
-        )
+        evidence = Evidence(turned(line, turn), self.recogniser, (first,) if is_legible else ())
         return Job(line, frame, first, ratings, turn, evidence)
 
     def _retake(

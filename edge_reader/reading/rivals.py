@@ -10,8 +10,8 @@ import numpy as np
 from ..finding.overlaps import RIVAL, Pairs
 from ..images import Picture
 from ..result import Line
-from ..scripts import is_square
-from .evidence import LEGIBLE_SCRIPTS, Evidence, plain
+from ..scripts import Script, is_square
+from .evidence import READ_SCRIPTS, Evidence, plain
 from .reader import Reader
 
 SETTLED = 0.15
@@ -97,7 +97,7 @@ def _edits_to_fit(part: str, whole: str) -> int:
 
 def _speaks_against(evidence: Evidence, line: Line) -> bool:
     """A line that was not read, or is in a script that we do not read, has told us nothing."""
-    is_legible = not evidence.is_foreign and evidence.line.script in LEGIBLE_SCRIPTS
+    is_legible = not evidence.is_foreign and evidence.line.script in READ_SCRIPTS - {Script.OTHER}
     return bool(evidence.sights) and is_legible and _score(line) < SETTLED
 
 

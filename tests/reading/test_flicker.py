@@ -56,10 +56,3 @@ def test_a_flickering_board_is_read(reader, sign):
     picture, line = sign("시립 도서관", ink="orange", board="black")
     pictures = [load_picture(striped(picture.pixels, phase, 0.2)) for phase in range(0, 22, 2)]
     assert sum(reader.read(each, [line])[0].text == "시립 도서관" for each in pictures) >= 9
-
-
-@pytest.mark.parametrize("text", ["Театр", "Метро", "Ресторан"])
-def test_a_striped_word_that_the_finder_called_foreign_is_seldom_read_as_latin(reader, sign, text):
-    picture, line = sign(text, "other", ink="orange", board="black")
-    pictures = [load_picture(striped(picture.pixels, phase, 0.4)) for phase in range(0, 22, 2)]
-    assert sum(reader.read(each, [line])[0].text == "" for each in pictures) >= 7

@@ -13,6 +13,7 @@ from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
 from edge_reader.options import Options
 from edge_reader.reading import Reader, pace
+from edge_reader.reading.evidence import Text
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.result import DOUBTFUL, as_quad
 
@@ -107,13 +108,14 @@ def test_capitals_that_cyrillic_shares_are_read_whatever_the_finder_called_them(
     assert reader.read(picture, [line])[0].text == text
 
 
-def test_a_word_that_could_be_cyrillic_is_doubtful_or_with_the_finders_word_unread(detector, sign):
-    picture, line = sign("Expo")
-    (read,) = detector.reader.read(picture, [line])
-    assert read.text == "Expo"
-    assert read.text_score < DOUBTFUL
-    assert detector.read(picture.pixels, [line.quad]).lines[0].text == "Expo"
-    assert detector.reader.read(picture, [replace(line, script="other")])[0].text == ""
+@pytest.mark.parametrize("script", ["latin", "other"])
+def test_a_word_that_could_be_cyrillic_is_doubtful_even_if_a_glossary_is_sure(reader, sign, script):
+    picture, line = sign("Expo", script)
+    (evidence,) = reader.observe(picture, [line])
+    assert evidence.best.score > 0.9
+    for read in (reader.conclude(evidence), reader.conclude(evidence, Text("Expo", 1.0))):
+        assert read.text == "Expo"
+        assert read.text_score < DOUBTFUL
 
 
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):
