@@ -44,7 +44,9 @@ def main() -> int:
                 lines = vector_lines(compiler, build["flags"], source, width)
                 for kernel in kernels:
                     body = re.search(
-                        rf"^static EDGE_READER_CLONES void \w+_{kernel}\([^;]*?{{$.*?^}}", code, re.M | re.S
+                        rf"^static EDGE_READER_CLONES\(avx2\) void \w+_{kernel}\([^;]*?{{$.*?^}}",
+                        code,
+                        re.M | re.S,
                     )
                     first, last = (code.count("\n", 0, end) + 1 for end in body.span()) if body else (0, 0)
                     found = any(first <= line <= last for line in lines)
