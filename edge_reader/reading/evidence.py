@@ -93,13 +93,14 @@ class Evidence:
         return chances / chances.sum()
 
     @property
-    def is_foreign(self) -> bool:
-        least = FOREIGN if self.line.script in READ_SCRIPTS else SUSPECT
-        return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= least)
-
-    @property
     def is_suspect(self) -> bool:
         return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= SUSPECT)
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.is_suspect and bool(
+            self.line.script not in READ_SCRIPTS or self.kinds[Kind.OTHER_SCRIPT] >= FOREIGN
+        )
 
     @cached_property
     def predictors(self) -> dict[str, float]:

@@ -206,11 +206,13 @@ class Reader:
         shots = {k: jobs[k].shot(RETAKES[0], turn) for k, turn in turns.items()}
         for k, sight in self._look(pixels, shots, until).items():
             job = jobs[k]
-            rival = replace(job.evidence, line=turned(job.line, turns[k]), sights=(sight,))
+            rival = Evidence(turned(job.line, turns[k]), self.recogniser, (sight,))
             if rival.best.score > job.evidence.best.score + TURNING_GAIN:
                 job.turn, job.evidence = turns[k], rival
 
     def _try_without_stripes(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
+        if not self._pace.affords(2 * FIXED_COST, until):
+            return
         for k, job in jobs.items():
             if not job.may_be_striped:
                 continue

@@ -51,7 +51,7 @@ def quantise(
 def without_round_trip(model: onnx.ModelProto) -> onnx.ModelProto:
     """Drop the first Cast, Sub and QuantizeLinear, if together they give back the bytes that went in."""
     graph = model.graph
-    held = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+    held = constants_of(graph)
     makers = {node.output[0]: node for node in graph.node}
     rounding = next(node for node in graph.node if node.op_type == "QuantizeLinear")
     centring = makers.get(rounding.input[0])

@@ -86,6 +86,12 @@ def test_a_loose_quad_is_tightened_to_the_ink(reader, sign):
     assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Night buses"
 
 
+def test_a_loose_quad_that_is_given_keeps_its_space(detector, sign):
+    picture, line = sign("Regional trains")
+    loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))
+    assert detector.read(picture.pixels, [loose]).lines[0].text == "Regional trains"
+
+
 @pytest.mark.parametrize("text", ["Colchester", "Dock Road", "Waterloo"])
 def test_a_found_line_is_read_beyond_its_ends(reader, sign, text):
     picture, line = sign(text)
