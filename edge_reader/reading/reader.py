@@ -170,13 +170,14 @@ class Reader:
             return line
         # A caller with a glossary may know better than the evidence alone.
         text = NOTHING if evidence.is_foreign else best or evidence.best
-        if evidence.is_suspect:  # It is not dropped, since a clean "Expo" can be suspect too.
-            text = Text(text.text, SUSPECT_TRUST * text.score)
         if self._second and evidence.opinion:
             text = self._second.settle(evidence, text, evidence.opinion)
         least = min(RUBBISH, RUBBISH_EACH ** len(plain(text.text)))
         if text.score < (DOUBTFUL if evidence.kinds.argmax() == Kind.NOT_TEXT else least):
             text = NOTHING
+        # A clean "Expo" can be suspect too, so the text stays. Cyrillic from a second reader is not doubted.
+        if evidence.is_suspect and script_of_text(text.text) in READ_SCRIPTS:
+            text = Text(text.text, SUSPECT_TRUST * text.score)
         is_nameless = evidence.is_foreign and line.script in READ_SCRIPTS
         script = script_of_text(text.text) or (Script.OTHER if is_nameless else line.script)
         if self._scripts is not None and script not in self._scripts:

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from edge_reader.reading import opinion as opinion_module
 from edge_reader.reading.evidence import Text
 from edge_reader.reading.opinion import weigh
 from edge_reader.reading.ppocr import SecondReader
+from edge_reader.result import DOUBTFUL
 
 
 @pytest.fixture(scope="module")
@@ -79,6 +81,16 @@ def test_a_script_that_we_lack_goes_to_a_reader_that_has_it(tmp_path, sign, lett
     picture, line = sign("Железнодорожный")
     (read,) = Reader(Options(reader=tmp_path)).read(picture, [line])
     assert (read.script, read.text) == (script, text)
+    assert (read.text_score > DOUBTFUL) == bool(text)
+
+
+@pytest.mark.parametrize("opinion", [Text("Expo", 0.98), Text("Xyz", 0.5)])
+def test_a_second_opinion_neither_lifts_nor_profits_from_the_doubt_of_a_script(models, sign, opinion):
+    reader, (picture, line) = Reader(Options(reader=models)), sign("Expo")
+    (evidence,) = reader.observe(picture, [line])
+    read = reader.conclude(replace(evidence, opinion=opinion))
+    assert read.text == "Expo"
+    assert read.text_score < DOUBTFUL
 
 
 def test_agreement_raises_a_score_and_disagreement_lowers_it():

@@ -2,6 +2,7 @@ import json
 import shutil
 import unicodedata
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from edge_reader import Detector, ModelError, SettingsError
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
+from edge_reader.live.tracking.transcript import Transcript
 from edge_reader.options import Options
 from edge_reader.reading import Reader, pace
 from edge_reader.reading.evidence import Text
@@ -122,6 +124,15 @@ def test_a_word_that_could_be_cyrillic_is_doubtful_even_if_a_glossary_is_sure(re
     for read in (reader.conclude(evidence), reader.conclude(evidence, Text("Expo", 1.0))):
         assert read.text == "Expo"
         assert read.text_score < DOUBTFUL
+
+
+def test_a_track_keeps_a_suspect_text_against_a_worse_reading(reader, sign):
+    picture, line = sign("Expo")
+    (held,), transcript = reader.observe(picture, [line]), Transcript()
+    transcript.add(held, reader.conclude, 0)
+    assert transcript.score < DOUBTFUL
+    assert not transcript.is_beaten_by(SimpleNamespace(best=Text("odxE", 0.7)))
+    assert transcript.is_beaten_by(SimpleNamespace(best=Text("Export", 1.0)))
 
 
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):

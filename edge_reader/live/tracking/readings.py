@@ -79,7 +79,7 @@ class Readings:
         try:
             (evidence,) = self._reader.observe(picture, [line], until=until)
             turn = nearest_turn(np.array(line.quad), np.array(evidence.line.quad))
-            if turn and evidence.best.score > track.transcript.score:
+            if turn and track.transcript.is_beaten_by(evidence):
                 track.anchor.layout = Vote(
                     ((track.anchor.layout.winner[0] + turn) % 4, evidence.line.vertical)
                 )

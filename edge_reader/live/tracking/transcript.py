@@ -53,6 +53,13 @@ class Transcript:
         self.evidence, self.line, self.letters, self.score = fresh, line, letters, line.text_score or 0.0
         self.readings, self.read_at = self.readings + 1, clock
 
+    def is_beaten_by(self, other: Evidence) -> bool:
+        """The score of a suspect text was lowered for its script, which says nothing for another reading."""
+        held = self.evidence
+        return other.best.score > (
+            held.best.score if held and held.is_suspect and self.letters else self.score
+        )
+
     def contradicts(self, other: Transcript) -> bool:
         return bool(self.evidence and other.evidence and contradict(self.evidence, other.evidence))
 
