@@ -49,6 +49,6 @@ def test_every_option_is_described():
 
 
 def test_the_fonts_that_the_docs_install_are_named_as_npm_takes_them():
-    names = (ROOT / "export/reader/google-fonts.txt").read_text(encoding="utf-8").split()
+    names = (ROOT / "export/synth/google-fonts.txt").read_text(encoding="utf-8").split()
     assert names
     assert [name for name in names if not re.fullmatch(r"@[a-z-]+/[a-z0-9-]+@\d+\.\d+\.\d+", name)] == []

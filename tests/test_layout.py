@@ -9,7 +9,7 @@ import edge_reader
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
     *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "reading", "finding", "images"),
-    *("sightings", "options", "result", "scripts", "errors", "demo"),
+    *("sightings", "options", "network", "result", "scripts", "errors", "demo"),
 ]
 
 

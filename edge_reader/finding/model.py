@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..errors import ModelError
+from ..network import Network
 from ..scripts import Script
 from .classify.features import GROUPS, cheap, feature_names
 from .classify.trees import Trees
 from .fit.terms import Weights
-from .network import Network
 from .propose._grow import STATISTICS
 from .verify import strips
 from .verify.scorer import LINE_FEATURES, RIVAL_FEATURES

@@ -17,7 +17,7 @@ from pathlib import Path
 import numpy as np
 
 from ..errors import ModelError
-from ..finding.network import Network
+from ..network import Network
 from ._decode import likeliest, likelihood
 from .language import Grams, Steering
 from .strips import HEIGHT, STRIDE, Kind, join

@@ -16,7 +16,7 @@ from edge_reader.finding.effort import look_up
 from edge_reader.finding.model import BUNDLED
 from edge_reader.scripts import script_of_label
 
-from ..train.recipe import RECIPES, TUNING_STEPS
+from ..finder.recipe import RECIPES, TUNING_STEPS
 
 MOST_SCRIPTS = 32
 MOST_SEED = 2**32 - 1  # scikit-learn takes no larger one.
@@ -95,10 +95,10 @@ def run(args: argparse.Namespace) -> int:
     elif args.signs is not None:
         raise SettingsError("--signs goes with --from; otherwise draw a folder of them with `synth`")
 
-    from ..train.run import Run, train
+    from ..finder.run import Run, train
 
     if not sys.stderr.isatty():  # The bars are off, so the log shows the progress.
-        logging.getLogger("edge_reader_export.train").setLevel(logging.INFO)
+        logging.getLogger("edge_reader_export.finder").setLevel(logging.INFO)
     recipe, verifier_only = replace(RECIPES[args.method], **given), args.verifier_from is not None
     base = _model_folder(args.verifier_from if verifier_only else args.base)
     train(Run(args.folders, args.out, recipe, scripts, base, verifier_only, args.even_if_worse))

@@ -41,9 +41,9 @@ def run(args: argparse.Namespace) -> int:
     start = args.start and (BUNDLED if args.start == "bundled" else Path(args.start))
     checkpoint = args.checkpoint or Path(f"{args.out.resolve()}.checkpoint")
 
-    from ..reader.run import Recipe, train_reader
+    from ..recogniser.run import Recipe, train_reader
 
-    logging.getLogger("edge_reader_export.reader").setLevel(logging.INFO)
+    logging.getLogger("edge_reader_export.recogniser").setLevel(logging.INFO)
     recipe = Recipe(args.folders, args.words, start, args.characters, steps, rate, args.seed, args.jobs)
     train_reader(recipe, args.out, checkpoint)
     print(f"Wrote {args.out}. Use it with: edge-reader detect --model {args.out} PICTURE", file=sys.stderr)

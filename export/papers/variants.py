@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any
 from edge_reader.finding.model import Model
 from edge_reader.finding.pipeline import Finder
 
+from ..finder.recipe import RECIPES
 from ..labels import Sample
 from ..pictures import spread
-from ..train.recipe import RECIPES
 
 if TYPE_CHECKING:
-    from ..train.views import View
+    from ..finder.views import View
 
 PICTURES = 160  # of each folder
 REDUCED = replace(RECIPES["default"], rows=50_000, trees=24, steps=0, fitted=())
@@ -34,14 +34,14 @@ class Variants:
 
     @cached_property
     def _views(self) -> list[View]:
-        from ..train.views import load_views
+        from ..finder.views import load_views
 
         return load_views(self._folders, self._recipe.scripts, self._recipe.seed, 1, alter=False)
 
     def retrained(self, **changed: Any) -> Finder:
         """A new classifier and ranker. The rest is kept: training it on so little would only add noise."""
-        from ..train.checkpoint import Checkpoint
-        from ..train.stages import train_model
+        from ..finder.stages import train_model
+        from ..training.checkpoint import Checkpoint
 
         recipe = replace(self._recipe, **changed)
         with TemporaryDirectory() as scratch:
@@ -59,7 +59,7 @@ class Variants:
 
     def unverified(self) -> Finder:
         """The ranker's score is then a line's quality, so the energy's weights are fitted to it afresh."""
-        from ..train.weights import fit_weights
+        from ..finder.weights import fit_weights
 
         model = replace(self._model, verifier=None, scorer=None)
         recipe = replace(self._recipe, fitted=UNVERIFIED_FITTED)

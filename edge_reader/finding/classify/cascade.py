@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...network import Network
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..effort import Effort
-from ..network import Network
 from ..scaling import Pyramid
 from ..tables import take
 from ..workers import ALONE, Workers

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..network import Network
+from ...network import Network
 from ._trees import NODE, TREE, Forest
 
 TABLES = {"nodes": NODE, "trees": TREE, "matrix": np.dtype(np.float32), "bias": np.dtype(np.float32)}

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
+from ...network import Network
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..classify.cascade import Likely
 from ..effort import Effort
-from ..network import Network
 from ..tables import take
 from ._edges import list_neighbours
 from ._grow import grow

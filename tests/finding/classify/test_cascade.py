@@ -9,7 +9,7 @@ from edge_reader.finding.classify.cascade import pass_gate
 from edge_reader.finding.classify.trees import Trees
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.model import BUNDLED
-from edge_reader.finding.network import Network
+from edge_reader.network import Network
 
 
 @pytest.mark.parametrize(("ample", "passed"), [(6, [1, 2, 3, 4, 5]), (4, [2, 3, 4, 5]), (1, [3, 4, 5])])

@@ -48,7 +48,8 @@ def test_a_model_trained_from_fonts_names_kana_and_cyrillic(signs, tmp_path, cap
 
 
 def test_a_run_that_is_stopped_goes_on_to_the_model_that_its_seed_gives(signs, tmp_path, capsys, monkeypatch):
-    from edge_reader_export.train import checkpoint, examples, stages, verifier
+    from edge_reader_export.finder import examples, stages, verifier
+    from edge_reader_export.training import checkpoint
 
     first, second = tmp_path / "first", tmp_path / "second"
     words = ["--limit", "12", "--trees", "2", "--steps", "4"]

@@ -15,19 +15,19 @@ import torch
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED
-from edge_reader.finding.network import Network
 from edge_reader.finding.verify import strips
+from edge_reader.network import Network
 from edge_reader_export.cli import main
+from edge_reader_export.finder import examples, run, verifier
+from edge_reader_export.finder.comparison import Standing, losses_of, split_off_tests
+from edge_reader_export.finder.folder import Base
+from edge_reader_export.finder.ranker import proposals_of
+from edge_reader_export.finder.recipe import RECIPES
+from edge_reader_export.finder.torch_tools import restore_perceptron
+from edge_reader_export.finder.trees import widen_classifier
+from edge_reader_export.finder.views import load_views
 from edge_reader_export.labels import read_folder
 from edge_reader_export.scoring import Tally
-from edge_reader_export.train import examples, run, verifier
-from edge_reader_export.train.comparison import Standing, losses_of, split_off_tests
-from edge_reader_export.train.folder import Base
-from edge_reader_export.train.ranker import proposals_of
-from edge_reader_export.train.recipe import RECIPES
-from edge_reader_export.train.torch_tools import restore_perceptron
-from edge_reader_export.train.trees import widen_classifier
-from edge_reader_export.train.views import load_views
 
 BASE = Base.load(BUNDLED / "default")
 KNOWN = len(BASE.model.scripts)

@@ -15,7 +15,7 @@ from typing import Any
 import torch
 
 from edge_reader.errors import ModelError, OutputError
-from edge_reader.finding.network import Network
+from edge_reader.network import Network
 
 log = logging.getLogger(__name__)
 

@@ -15,7 +15,7 @@ from tqdm import trange
 
 from edge_reader.errors import ModelError
 
-from ..train.verifier_net import Muon
+from ..finder.verifier_net import Muon
 from .batches import Batches
 from .losses import WEIGHTS, losses
 from .network import Recogniser

@@ -14,9 +14,9 @@ from edge_reader.reading._decode import SCORE_NATS
 from edge_reader.reading.recogniser import CLASSES, COLUMNS, PRESENT
 from edge_reader.reading.strips import HEIGHT
 
-from ..train.eight_bit import constants_of, quantise, restore
-from ..train.torch_tools import to_onnx
-from ..train.trees import OPSETS
+from ..finder.torch_tools import to_onnx
+from ..finder.trees import OPSETS
+from ..training.eight_bit import constants_of, quantise, restore
 from .network import VECTOR, Columns, Recogniser
 
 LARGEST_WEIGHT = 63

@@ -19,7 +19,7 @@ from edge_reader.finding.budget import Meter
 from edge_reader.finding.classify.cascade import pass_gate
 from edge_reader.finding.classify.features import cheap, describe
 from edge_reader.finding.effort import EFFORTS, Effort
-from edge_reader.finding.network import Network
+from edge_reader.network import Network
 
 from .blob_targets import blob_targets
 from .recipe import Recipe

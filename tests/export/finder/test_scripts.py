@@ -2,9 +2,9 @@ from pathlib import Path
 
 import numpy as np
 
+from edge_reader_export.finder.recipe import FIRST_SCRIPTS, RECIPES
+from edge_reader_export.finder.scripts import rename_unknown, usual_scripts
 from edge_reader_export.labels import Label, Sample
-from edge_reader_export.train.recipe import FIRST_SCRIPTS, RECIPES
-from edge_reader_export.train.scripts import rename_unknown, usual_scripts
 
 USUAL = RECIPES["default"].scripts
 

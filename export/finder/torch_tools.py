@@ -15,7 +15,7 @@ from tqdm import trange
 
 from edge_reader.errors import LabelError
 
-from .eight_bit import constants_of
+from ..training.eight_bit import constants_of
 from .trees import OPSETS
 
 BATCH, LEAST_STEPS, PEAK_RATE = 512, 200, 5e-3

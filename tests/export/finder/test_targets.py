@@ -7,10 +7,10 @@ from edge_reader.finding.blobs.table import Blobs, find_components
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.verify import strips
 from edge_reader.finding.verify._trace_lines import trace_lines
+from edge_reader_export.finder import column_targets as wanted
+from edge_reader_export.finder.blob_targets import blob_targets
+from edge_reader_export.finder.truth import UNKNOWN, are_exact, truth_of
 from edge_reader_export.labels import Label
-from edge_reader_export.train import column_targets as wanted
-from edge_reader_export.train.blob_targets import blob_targets
-from edge_reader_export.train.truth import UNKNOWN, are_exact, truth_of
 
 SCRIPTS = ("latin", "hangul")
 

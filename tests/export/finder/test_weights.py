@@ -9,11 +9,11 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.bands import make_bands, quads_of
 from edge_reader.finding.model import BUNDLED, USUAL_TAPER_GAIN, load_model
 from edge_reader.finding.verify import strips
+from edge_reader_export.finder import scorer, weights
+from edge_reader_export.finder.recipe import RECIPES
+from edge_reader_export.finder.truth import truth_of
+from edge_reader_export.finder.views import load_views
 from edge_reader_export.labels import read_folder
-from edge_reader_export.train import scorer, weights
-from edge_reader_export.train.recipe import RECIPES
-from edge_reader_export.train.truth import truth_of
-from edge_reader_export.train.views import load_views
 
 MODEL = load_model(BUNDLED / "default")
 RECIPE = replace(RECIPES["default"], scripts=MODEL.scripts, fitted=("line",))

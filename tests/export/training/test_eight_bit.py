@@ -6,11 +6,11 @@ pytest.importorskip("torch")
 import onnx
 import torch
 
-from edge_reader.finding.network import Network
 from edge_reader.finding.verify.strips import ROWS
-from edge_reader_export.train import eight_bit
-from edge_reader_export.train.torch_tools import to_onnx
-from edge_reader_export.train.verifier_net import Verifier
+from edge_reader.network import Network
+from edge_reader_export.finder.torch_tools import to_onnx
+from edge_reader_export.finder.verifier_net import Verifier
+from edge_reader_export.training import eight_bit
 
 
 @pytest.mark.parametrize(("darkest", "is_dropped"), [(0, True), (100, False)])

@@ -12,8 +12,8 @@ from torch import nn
 from edge_reader.reading.recogniser import KINDS
 from edge_reader.reading.strips import HEIGHT, MID_GREY, SPREAD
 
+from ..finder.verifier_net import layer
 from ..synth.fonts import EM, find_faces, glyph
-from ..train.verifier_net import layer
 
 VECTOR = 128
 WIDTH = 256

@@ -18,10 +18,19 @@ from edge_reader.reading.recogniser import BUNDLED, Recogniser
 from edge_reader.reading.strips import Kind
 from edge_reader_export.cli import main
 from edge_reader_export.labels import read_folder
-from edge_reader_export.reader import batches, calibration, fitting, lettering, losses, network, run, texts
-from edge_reader_export.reader.alphabet import EVERYDAY
-from edge_reader_export.reader.drawing import Example
-from edge_reader_export.reader.photos import Photos, load_photos
+from edge_reader_export.recogniser import (
+    batches,
+    calibration,
+    fitting,
+    lettering,
+    losses,
+    network,
+    run,
+    texts,
+)
+from edge_reader_export.recogniser.alphabet import EVERYDAY
+from edge_reader_export.recogniser.drawing import Example
+from edge_reader_export.recogniser.photos import Photos, load_photos
 from edge_reader_export.synth import fonts
 
 QUICK = {"language_lines": 300, "drawn_trials": 60, "sample_rows": 2}

@@ -22,8 +22,8 @@ from edge_reader.reading.evidence import READ_SCRIPTS
 from edge_reader.reading.language import Steering
 from edge_reader.scripts import Script, script_of_character
 
+from ..finder.folder import check_destination
 from ..synth.chance import pick
-from ..train.folder import check_destination
 from . import calibration, eight_bit
 from .alphabet import EVERYDAY, fold
 from .batches import REAL_WORDS, Batches

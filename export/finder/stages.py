@@ -15,11 +15,11 @@ from tqdm import tqdm
 
 from edge_reader.finding.classify.features import cheap
 from edge_reader.finding.model import Model, runner_of
-from edge_reader.finding.network import Network
 from edge_reader.finding.propose.proposals import Proposals
+from edge_reader.network import Network
 from edge_reader.scripts import Script
 
-from .checkpoint import Checkpoint
+from ..training.checkpoint import Checkpoint
 from .classifier import train_classifier, train_gate
 from .examples import Examples
 from .folder import Base

@@ -15,7 +15,7 @@ from ..labels import Sample, read_folder
 from ..pictures import spread
 from ..synth.dataset import write_dataset
 from ..synth.scripts import SCRIPTS as DRAWABLE
-from .checkpoint import Checkpoint
+from ..training.checkpoint import Checkpoint
 from .comparison import Standing, losses_of, measure, split_off_tests, table_of
 from .folder import Base, check_destination, write_model
 from .recipe import RECIPES, Recipe

@@ -14,11 +14,11 @@ from edge_reader.finding.budget import Meter
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.fit.members import Members
 from edge_reader.finding.model import Model
-from edge_reader.finding.network import Network
 from edge_reader.finding.overlaps import Pairs
 from edge_reader.finding.tables import points_of
 from edge_reader.finding.verify.scorer import LINE_FEATURES, describe_lines
 from edge_reader.finding.verify.search import verify
+from edge_reader.network import Network
 
 from ..pictures import spread
 from ..scoring import Outline

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 
-from ..errors import ModelError
+from .errors import ModelError
 
 
 class Network:

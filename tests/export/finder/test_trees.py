@@ -9,8 +9,8 @@ from sklearn.tree import DecisionTreeClassifier
 from edge_reader.errors import ModelError
 from edge_reader.finding.classify._trees import NODE
 from edge_reader.finding.classify.trees import Trees
-from edge_reader.finding.network import Network
-from edge_reader_export.train.trees import convert, merge_trees
+from edge_reader.network import Network
+from edge_reader_export.finder.trees import convert, merge_trees
 
 CLASSES = 5
 

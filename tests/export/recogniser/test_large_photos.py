@@ -1,7 +1,7 @@
 from PIL import Image
 
 from edge_reader.images import loading
-from edge_reader_export.reader.photos import load_photos
+from edge_reader_export.recogniser.photos import load_photos
 
 
 def test_a_label_stays_on_its_text_in_a_photo_that_is_loaded_at_half_size(tmp_path, monkeypatch):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edge_reader.reading.language import Grams, Steering
-from edge_reader_export.reader.language import count_grams, extended
+from edge_reader_export.recogniser.language import count_grams, extended
 
 ALPHABET = " abcd역"
 LINES = [" ".join(Random(seed).choices(["abc", "abd", "cab", "dad", "b"], k=3)) for seed in range(300)]

@@ -15,8 +15,8 @@ from tqdm import trange
 
 from edge_reader.finding.verify import strips
 
-from .checkpoint import Checkpoint
-from .eight_bit import quantise, restore
+from ..training.checkpoint import Checkpoint
+from ..training.eight_bit import quantise, restore
 from .examples import Examples
 from .folder import Base
 from .recipe import Recipe
