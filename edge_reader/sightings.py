@@ -1,8 +1,9 @@
-"""A line that was seen somewhere: what the frame loop reports, and what the journal keeps."""
+"""What the frame loop reports and the journal keeps: lines that were seen, and events on a board."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 
@@ -28,3 +29,42 @@ class Sighting:
     """The other texts of its row, in reading order."""
     video_time: float | None = None
     """Seconds from the start of a video file."""
+
+
+class EventKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    CHANGED = "changed"
+    MESSAGE = "message"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """A row came, went or changed, or a message scrolled through a window."""
+
+    source: str
+    """The camera or the file. Never holds a password."""
+    time: float
+    """When it happened, in seconds since the Unix epoch."""
+    kind: EventKind
+    row: tuple[str, ...] = ()
+    """The texts of the row's cells, in reading order. A message has none."""
+    previous_row: tuple[str, ...] = ()
+    """What a changed row said before."""
+    text: str | None = None
+    """The whole of a message."""
+    language: str | None = None
+    """Of a message: `ko`, `ja` or `zh`, where its text shows which."""
+    meaning: dict[str, str] | None = field(default=None, hash=False)
+    """The whole message in each language that the glossaries know, by language tag."""
+    video_time: float | None = None
+    """Seconds from the start of a video file."""
+
+    @property
+    def summary(self) -> str:
+        """One line for people to read, without the kind. It holds the sign's text as it was read."""
+        aside = (
+            f"was {' | '.join(self.previous_row)}" if self.previous_row else (self.meaning or {}).get("en")
+        )
+        said = self.text or " | ".join(self.row)
+        return f"{said} ({aside})" if aside else said

@@ -14,7 +14,7 @@ import numpy as np
 
 from ..detector import Detector
 from ..result import Result
-from ..sightings import Sighting
+from ..sightings import Event, Sighting
 from .capture.feeds import EveryFrame, Feed, Frame, NewestFrame
 from .capture.mounting import CameraSetup
 from .capture.sources import find_source
@@ -57,6 +57,10 @@ class Counters:
     """Handed to `on_sighting`."""
     lost_sightings: int = 0
     """Left out, because `on_sighting` had fallen far behind a camera."""
+    events: int = 0
+    """Handed to `on_event`."""
+    lost_events: int = 0
+    """Left out, because `on_event` had fallen far behind a camera."""
 
 
 class Live:
@@ -65,10 +69,11 @@ class Live:
     `source` is "picamera", a camera's number, a video file or a stream's URL. The constructor opens it and
     raises `CameraError` if it cannot, unless `wait` asks to keep trying. A camera lost later is always
     reopened, and the iterator gives nothing meanwhile. A file gives every frame, or with `realtime` plays at
-    its own pace, and with `loop` starts again at its end. `on_sighting` is called once a track, on a thread
-    of its own; what it raises ends the iteration. `setup` turns, mirrors or cuts the frames.
+    its own pace, and with `loop` starts again at its end. `on_sighting` is called once a track, and
+    `on_event` once an event. They share a thread of their own, and what they raise ends the iteration.
+    `setup` turns, mirrors or cuts the frames.
 
-    `stop`, `counters` and `camera_fault` may be used from any thread, and `stop` in a signal handler.
+    `stop`, `counters` and the faults may be used from any thread, and `stop` in a signal handler.
     """
 
     def __init__(
@@ -81,6 +86,7 @@ class Live:
         wait: bool = False,
         setup: CameraSetup | None = None,
         on_sighting: Callable[[Sighting], object] | None = None,
+        on_event: Callable[[Event], object] | None = None,
     ) -> None:
         found = find_source(source, loop=loop, setup=setup)
         self.name = found.name
@@ -94,6 +100,7 @@ class Live:
             self.name,
             self._follower,
             on_sighting,
+            on_event,
             is_file=found.is_file,
             may_wait=not self.realtime,
         )
@@ -116,14 +123,22 @@ class Live:
             feed.restarts,
             self._budget_misses,
             self._still_frames,
-            reporter.count,
-            reporter.lost,
+            reporter.handed[Sighting],
+            reporter.lost[Sighting],
+            reporter.handed[Event],
+            reporter.lost[Event],
         )
 
     @property
     def camera_fault(self) -> str | None:
         """Why there are no frames, while the camera is lost."""
         return self._feed.fault
+
+    @property
+    def reading_fault(self) -> str | None:
+        """Why there is no text, while every attempt to read a line raises an error."""
+        readings = self._follower.readings
+        return readings.fault if readings else None
 
     def __iter__(self) -> Iterator[LiveFrame]:
         with self:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import logging
 import queue
 import threading
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 
 from ..result import DOUBTFUL
-from ..sightings import Sighting
+from ..sightings import Event, Sighting
 from .tracking.anchor import Match
 from .tracking.follower import Follower
 from .tracking.track import Reported, Track
@@ -31,14 +32,17 @@ class Reporter:
         source: str,
         follower: Follower,
         on_sighting: Callable[[Sighting], object] | None,
+        on_event: Callable[[Event], object] | None,
         *,
         is_file: bool,
         may_wait: bool,
     ) -> None:
-        self.count = self.lost = 0
+        self.handed: Counter[type] = Counter()
+        self.lost: Counter[type] = Counter()
+        self._on_event = on_event
         self._source, self._follower = source, follower
         self._on_sighting, self._is_file, self._may_wait = on_sighting, is_file, may_wait
-        self._jobs: queue.Queue[Sighting | Track | None] = queue.Queue(MOST_BACKLOG)
+        self._jobs: queue.Queue[Event | Sighting | Track | None] = queue.Queue(MOST_BACKLOG)
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="reporter", daemon=True)
         self._thread.start()
@@ -69,8 +73,8 @@ class Reporter:
         self.report_all()
         self._jobs.put(None)
         self._thread.join()
-        if self.lost:
-            log.warning("%d lines were not reported: they came too fast", self.lost)
+        if self.lost.total():
+            log.warning("%d lines were not reported: they came too fast", self.lost.total())
         self._raise_any_error()
 
     def _has_settled(self, track: Track, clock: float) -> bool:
@@ -99,8 +103,8 @@ class Reporter:
             try:
                 self._jobs.put(job, block=self._may_wait)
             except queue.Full:
-                self.lost += 1
-                if self.lost == 1:
+                self.lost[Sighting] += 1
+                if self.lost.total() == 1:
                     log.warning("lines come faster than they can be reported: some are left out")
         track.reported = Reported(track.text or "", track.transcript.score, stack.crispness)
 
@@ -131,9 +135,12 @@ class Reporter:
     def _work(self) -> None:
         while job := self._jobs.get():
             try:
-                assert self._on_sighting
-                self._on_sighting(job if isinstance(job, Sighting) else self._sighting_of(job))
-                self.count += 1
+                report = self._sighting_of(job) if isinstance(job, Track) else job
+                if isinstance(report, Sighting) and self._on_sighting:
+                    self._on_sighting(report)
+                elif isinstance(report, Event) and self._on_event:
+                    self._on_event(report)
+                self.handed[type(report)] += 1
             except Exception as error:
                 self._error = self._error or error
 

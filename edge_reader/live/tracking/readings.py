@@ -31,6 +31,7 @@ PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
 CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
 STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
 ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
+FAULTY_FAILURES = 3  # readings in a row that raise, after which reading counts as broken
 
 
 class Readings:
@@ -41,6 +42,9 @@ class Readings:
         """Lines are waiting for their first reading."""
         self._read_at = -math.inf
         self._has_failed = False
+        self._failures = 0
+        self.fault: str | None = None
+        """The last error, while every reading raises one."""
 
     def read(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float, still: bool) -> bool:
         """New lines first, and then those whose stacks have gained most. Say if any was read."""
@@ -88,8 +92,8 @@ class Readings:
             if evidence.sights and not turn:
                 with self._concluding.timing():
                     track.transcript.add(evidence, partial(self._conclude, until=until), clock)
-        except Exception:
-            self._note_failure(track, clock)
+        except Exception as error:
+            self._note_failure(track, clock, error)
 
     def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
         try:
@@ -108,9 +112,9 @@ class Readings:
                     track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
                     track.anchor.stack.news = float(track.anchor.stack.frames > 1)
                     track.transcript.add(evidence, partial(self._conclude, until=until), clock)
-        except Exception:
+        except Exception as error:
             if len(tracks) == 1:
-                self._note_failure(tracks[0], clock)
+                self._note_failure(tracks[0], clock, error)
             else:
                 for track in tracks:
                     self._read_first([track], frame, clock, until)
@@ -118,10 +122,15 @@ class Readings:
         return any(evidence.sights for evidence in seen)
 
     def _conclude(self, evidence: Evidence, until: float) -> Line:
-        return self._explainer.conclude(self._reader, [evidence], until)[0]
+        (line,) = self._explainer.conclude(self._reader, [evidence], until)
+        self._failures, self.fault = 0, None
+        return line
 
-    def _note_failure(self, track: Track, clock: float) -> None:
+    def _note_failure(self, track: Track, clock: float, error: Exception) -> None:
         track.transcript.read_at = clock
+        self._failures += 1
+        if self._failures >= FAULTY_FAILURES:
+            self.fault = f"no line can be read: {error!r}"
         self._log_failure()
 
     def _log_failure(self) -> None:
