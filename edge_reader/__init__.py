@@ -7,7 +7,7 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from .detector import Detector
 from .errors import EdgeReaderError, ModelError, PictureError, SettingsError
-from .result import Line, Result, Sign
+from .result import Line, Result, Sign, Word
 from .scripts import Script
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "Script",
     "SettingsError",
     "Sign",
+    "Word",
 ]

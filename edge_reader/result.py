@@ -23,6 +23,21 @@ def as_quad(corners: ArrayLike) -> Quad:
 
 
 @dataclass(frozen=True, slots=True)
+class Word:
+    """A word, number or run of marks in a line's text."""
+
+    text: str
+    quad: Quad
+    """The word's stretch of its line, with its corners in the same order."""
+    score: float
+    """From 0 to 1: how sure the reader is of this word."""
+    gloss: str | None = None
+    """A word or two of English. It is the word's usual sense on signs, which this sign may not share."""
+    romanized: str | None = None
+    """How to say the word, in Latin letters, when asked for and where that is known."""
+
+
+@dataclass(frozen=True, slots=True)
 class Line:
     """One line of text."""
 
@@ -44,11 +59,13 @@ class Line:
     romanized: str | None = None
     """How to say the text, in Latin letters, when asked for and where that is known."""
     meaning: dict[str, str] | None = field(default=None, hash=False)
-    """The whole line in each language that the glossaries know, by language tag."""
+    """The whole line by language tag, unless the lines round it change its sense."""
     previous_text: str | None = None
     """In live results, what stood in this place before, when the text changed in place."""
     row_texts: tuple[str, ...] = ()
     """With `previous_text`, the other texts of its row, in reading order."""
+    words: tuple[Word, ...] = ()
+    """The words of `text`, in reading order."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -65,6 +82,8 @@ class Sign:
     """Indices into the result's lines."""
     scripts: tuple[Script, ...]
     """Those of its lines, each once, in reading order."""
+    meaning: dict[str, str] | None = field(default=None, hash=False, kw_only=True)
+    """The whole sign by language tag, where every line of it is understood."""
 
 
 @dataclass(frozen=True, slots=True)

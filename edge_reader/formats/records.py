@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..result import Line, Quad, Result, Sign
+from ..result import Line, Quad, Result, Sign, Word
 from .report import Failure, Report
 
 VERSION = 1
@@ -42,6 +42,7 @@ def line_record(line: Line) -> dict[str, Any]:
         language=line.language,
         romanized=line.romanized,
         meaning=line.meaning,
+        words=[word_record(word) for word in line.words] or None,
         track=line.track,
         previous_text=line.previous_text,
         row_texts=list(line.row_texts) or None,
@@ -49,8 +50,23 @@ def line_record(line: Line) -> dict[str, Any]:
     )
 
 
+def word_record(word: Word) -> dict[str, Any]:
+    return present(
+        text=word.text,
+        quad=corners(word.quad),
+        score=round(float(word.score), 3),
+        gloss=word.gloss,
+        romanized=word.romanized,
+    )
+
+
 def sign_record(sign: Sign) -> dict[str, Any]:
-    return {"quad": corners(sign.quad), "lines": list(sign.lines), "scripts": list(map(str, sign.scripts))}
+    return present(
+        quad=corners(sign.quad),
+        lines=list(sign.lines),
+        scripts=list(map(str, sign.scripts)),
+        meaning=sign.meaning,
+    )
 
 
 def error_record(error: str, source: str | None = None) -> dict[str, Any]:
