@@ -11,7 +11,7 @@ import numpy as np
 from ..result import Line, as_quad
 from ..scripts import is_square
 from . import strips
-from .recogniser import View
+from .recogniser import Recogniser, View
 from .strips import Kind
 
 TURNS = 4
@@ -115,11 +115,7 @@ def _usual_stretch(frame: np.ndarray, view: View, text: str) -> float:
     """The stretch that brings condensed or wide type nearer to the usual."""
     if len(centres := view.centres) < 2 or not text:
         return 1
-    pitch = (
-        median((centres[1:] - centres[:-1]).tolist())
-        * strips.width_of(frame)
-        / (strips.STRIDE * len(view.blank))
-    )
+    pitch = median((centres[1:] - centres[:-1]).tolist()) * strips.width_of(frame)
     usual = SQUARE_PITCH if any(map(is_square, text)) else LETTER_PITCH
     return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)
 
@@ -154,7 +150,7 @@ class Shot:
     def again(cls, frame: np.ndarray, view: View, turn: Kind, retake: Retake, text: str) -> Shot:
         """`text` is what the first view read."""
         frame = tightened(frame, view, retake.margin)
-        centres = view.centres / (strips.STRIDE * len(view.blank)) if turn % 2 else None
+        centres = view.centres if turn % 2 else None
         if turn >= Kind.ROW_OVERTURNED:
             frame, centres = np.roll(frame, 2, axis=0), None if centres is None else 1 - centres[::-1]
         if centres is None:
@@ -165,10 +161,10 @@ class Shot:
     def width(self) -> int:
         return strips.width_of(self.frame, self.stretch)
 
-    def crop(self, pixels: np.ndarray, height: int = strips.HEIGHT) -> np.ndarray:
+    def crop(self, pixels: np.ndarray, height: int, stride: int = strips.STRIDE) -> np.ndarray:
         """An upright row, in the picture's colours."""
-        crop = strips.cut(pixels, self.frame, self.stretch, height)
+        crop = strips.cut(pixels, self.frame, self.stretch, height, stride)
         return crop if self.centres is None else strips.unstack(crop, self.centres * crop.shape[1])
 
-    def strip(self, pixels: np.ndarray) -> np.ndarray:
-        return strips.normalise(self.crop(pixels))
+    def strip(self, pixels: np.ndarray, recogniser: Recogniser) -> np.ndarray:
+        return strips.normalise(self.crop(pixels, recogniser.height, recogniser.stride), recogniser.channels)

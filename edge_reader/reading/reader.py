@@ -21,7 +21,7 @@ from .flicker import without_stripes
 from .framing import TURNS, Retake, Shot, first_frame, rate_turns, turned
 from .opinion import SecondOpinion
 from .pace import FIXED_COST, Pace
-from .recogniser import BATCH_WIDTH, BUNDLED, Recogniser, holds_recogniser
+from .recogniser import BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
@@ -29,6 +29,8 @@ RUBBISH, RUBBISH_EACH = 0.08, 0.6
 Nor is a doubtful one, where the strip looks like no text at all."""
 SUSPECT_TRUST = 0.45
 """The factor for the score of a text that may be in a script that we do not read. All end up doubtful."""
+BATCH_WIDTH = 2048
+"""Pixels of strips that are read between two looks at the clock."""
 LEAST_WIDTH = 400
 """One line up to this wide is read however late it is."""
 BESIDES_THE_NETWORK = 2
@@ -97,7 +99,8 @@ class Reader:
         self.recogniser = Recogniser(folder)
         self._second = SecondOpinion(options.reader, options.reader_scripts) if options.reader else None
         self._scripts = options.scripts
-        sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (strips.HEIGHT, 32))
+        sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (self.recogniser.height, 32))
+        sample = strips.normalise(sample, self.recogniser.channels)
         self._pace = Pace.of(lambda: self.recogniser.look([sample]), sample.shape[1] // BESIDES_THE_NETWORK)
 
     def read(
@@ -265,7 +268,7 @@ class Reader:
                     width += more
             if batch:
                 started = time.perf_counter()
-                views = self.recogniser.look([shots[k].strip(pixels) for k in batch])
+                views = self.recogniser.look([shots[k].strip(pixels, self.recogniser) for k in batch])
                 sights |= {k: Sight.of(view, self.recogniser) for k, view in zip(batch, views, strict=True)}
                 self._pace.learn(width, started)
         return sights

@@ -1,7 +1,7 @@
-"""The recogniser: its folder, and one run of its networks over a batch of strips.
+"""The recogniser: its folder, and what its networks see in strips.
 
 `columns.onnx` describes each column of a strip. Only where a character may stand does `classes.onnx`
-compare that description with the whole alphabet, which makes ten thousand characters affordable.
+compare that description with the whole alphabet, which makes a large alphabet affordable.
 """
 
 from __future__ import annotations
@@ -12,17 +12,28 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
+import cv2
 import numpy as np
 
 from ..errors import ModelError
 from ..network import Network
+from ..scripts import Script
 from ._decode import likeliest, likelihood
 from .language import Grams, Steering
-from .strips import HEIGHT, STRIDE, Kind, join
+from .strips import MID_GREY, Kind
 
-FORMAT = 2
+FORMAT = 3
+IMPLIED_BY_FORMAT_2 = {
+    "height": 32,
+    "stride": 4,
+    "channels": 1,
+    "padding": 8,
+    "scripts": ["latin", "digit", "hangul", "han", "kana"],
+}
 FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
 BUNDLED = Path(__file__).parents[1] / "models" / "reader"
 
@@ -36,8 +47,8 @@ LEAST_PRESENT = -2.0
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
 """The log chance that such a column's character, if it has one, is any given one."""
-BATCH_WIDTH = 2048
-"""Pixels of strips in one run. More would no longer fit the processor's cache."""
+UNKNOWN = "\ufffd"
+"""The class of every character outside the alphabet. It is never written."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,12 +69,12 @@ class View:
 
     @property
     def centres(self) -> np.ndarray:
-        """The x of each character, in pixels of the strip."""
+        """Where each character stands, in shares of the strip's length."""
         present = 1 - np.exp(self.blank)
         is_there = np.concatenate([[False], present > 0.3])
         starts = np.flatnonzero(is_there[1:] > is_there[:-1])
         weights = present * is_there[1:]
-        moments = weights * STRIDE * (np.arange(len(weights)) + 0.5)
+        moments = weights * (np.arange(len(weights)) + 0.5) / len(weights)
         return np.add.reduceat(moments, starts) / np.add.reduceat(weights, starts)
 
 
@@ -72,17 +83,29 @@ def holds_recogniser(folder: Path) -> bool:
     return any((folder / name).exists() for name in FILES)
 
 
+def _load_manifest(path: Path) -> dict[str, Any]:
+    """The manifest, converted to today's format."""
+    manifest = json.loads(path.read_bytes())
+    if manifest["format"] == 2:
+        return manifest | IMPLIED_BY_FORMAT_2
+    if manifest["format"] != FORMAT:
+        raise ModelError(
+            f"{path.parent} is in reader format {manifest['format']}, and this version reads 2 and {FORMAT}"
+        )
+    return manifest
+
+
 class Recogniser:
     """Safe to share between threads."""
 
     def __init__(self, folder: Path = BUNDLED) -> None:
         part = folder / MANIFEST
         try:
-            manifest = json.loads(part.read_bytes())
-            if manifest["format"] != FORMAT:
-                raise ModelError(
-                    f"{folder} is in reader format {manifest['format']}, and this version reads {FORMAT}"
-                )
+            manifest = _load_manifest(part)
+            self.height, self.stride, self.channels, self._padding = (
+                int(manifest[name]) for name in ("height", "stride", "channels", "padding")
+            )
+            self.scripts = frozenset(map(Script, manifest["scripts"]))
             self.alphabet: str = manifest["alphabet"]
             self.calibration = {name: float(weight) for name, weight in manifest["calibration"].items()}
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
@@ -100,9 +123,15 @@ class Recogniser:
         ) as error:
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
-        described = (*self._columns.takes[1:2], *self._columns.gives[1:])
-        if described != (HEIGHT, VECTOR.start + int(self._classes.takes[-1])) or not (
-            self._classes.gives[-1] == len(self.alphabet) == len(self.grams.symbols)
+        # The network of format 2 has no axis for channels.
+        self._shape = (1, self.height, -1, self.channels)[: len(self._columns.takes)]
+        _, height, _, channels, *_ = *self._columns.takes, 1
+        if (height, channels, self._columns.gives[-1], self._classes.gives[-1], len(self.grams.symbols)) != (
+            self.height,
+            self.channels,
+            VECTOR.start + int(self._classes.takes[-1]),
+            len(self.alphabet),
+            len(self.alphabet),
         ):
             raise ModelError(f"the files of the recogniser in {folder} come from different models")
         index = {character: k for k, character in enumerate(self.alphabet)}
@@ -112,13 +141,13 @@ class Recogniser:
     def search(self, view: View, most: int) -> tuple[str, ...]:
         """The view's best texts, the best first."""
         found = self.language.search(view.blank, view.classes, view.chances)[:most]
-        texts = ("".join([self.alphabet[k] for k in classes]) for classes, _ in found)
+        texts = ("".join([self.alphabet[k] for k in classes]).replace(UNKNOWN, "") for classes, _ in found)
         return tuple(dict.fromkeys(" ".join(text.split()) for text in texts))
 
     def look(self, strips: Sequence[np.ndarray]) -> list[View]:
-        """`strips` are normalised."""
-        joined, spans = join(strips)
-        columns = self._columns(joined[None])
+        """The view of each normalised strip, which does not depend on the other strips."""
+        parts = [self._describe(strip) for strip in strips]
+        columns = np.concatenate(parts)
         odds = columns[:, PRESENT]
         blank = -np.logaddexp(0, odds)
         classes = np.full((len(columns), KEPT), -1, np.int32)
@@ -138,5 +167,13 @@ class Recogniser:
                 columns[s, EDGES].copy(),
                 kinds[s].mean(axis=0),
             )
-            for s in spans
+            for s in (slice(*ends) for ends in pairwise(accumulate(map(len, parts), initial=0)))
         ]
+
+    def _describe(self, strip: np.ndarray) -> np.ndarray:
+        count, first = strip.shape[1] // self.stride, self._padding // self.stride
+        strip = strip[:, : count * self.stride]
+        padded = cv2.copyMakeBorder(
+            strip, 0, 0, self._padding, self._padding, cv2.BORDER_CONSTANT, value=(MID_GREY,) * 4
+        )
+        return self._columns(padded.reshape(self._shape))[first : first + count]

@@ -1,4 +1,4 @@
-"""What the recogniser sees of a line: a strip of one channel, HEIGHT pixels high. Training cuts the same.
+"""What the recogniser sees of a line: a straight strip of fixed height. Training cuts the same.
 
 A *frame* is the four corners of a strip in the picture, clockwise from the strip's top-left.
 """
@@ -6,18 +6,17 @@ A *frame* is the four corners of a strip in the picture, clockwise from the stri
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from enum import IntEnum
+from functools import cache
 
 import cv2
 import numpy as np
 
-HEIGHT = 32
-STRIDE = 4
-"""Pixels of a strip for each column of the recogniser's output."""
-GAP = 8
-"""Pixels between two strips of a batch."""
+HEIGHT, STRIDE = 32, 4
+"""The pixels of a strip's height, and of its width for each column of output, with which a new recogniser is
+trained. A loaded one has its own."""
 NARROWEST, WIDEST = 16, 4096
+"""Pixels of the width of a strip that is HEIGHT high."""
 MID_GREY, SPREAD = 112, 36
 """The mean and the standard deviation of a strip's bytes."""
 LEAST_CONTRAST = 1.5
@@ -26,8 +25,6 @@ SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
-# Ink fills the middle rows of a strip, and the board its first and last.
-MIDDLE_LESS_BORDER = np.repeat(np.array([-1 / 6, 0, 1 / 16, 0, -1 / 6], np.float32), (3, 5, 16, 5, 3))
 
 
 class Kind(IntEnum):
@@ -60,14 +57,18 @@ def with_margins(quad: np.ndarray, side: float = SIDE_MARGIN, end: float = END_M
     return within(quad, SQUARE + (2 * SQUARE - 1) * (end * height / length, side))
 
 
-def width_of(frame: np.ndarray, stretch: float = 1) -> int:
+def width_of(frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE) -> int:
+    """The width in pixels, a multiple of `stride`, of the frame's strip."""
     length, height = size_of(frame)
-    return min(max(STRIDE * round(stretch * HEIGHT * length / height / STRIDE), NARROWEST), WIDEST)
+    width = min(max(stretch * HEIGHT * length / height, NARROWEST), WIDEST)
+    return stride * round(width * rows / HEIGHT / stride)
 
 
-def cut(pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT) -> np.ndarray:
+def cut(
+    pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE
+) -> np.ndarray:
     """The frame's part of a BGR or grey picture, straightened."""
-    width, height = width_of(frame, stretch) * rows // HEIGHT, size_of(frame)[1]
+    width, height = width_of(frame, stretch, rows, stride), size_of(frame)[1]
     # A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
     halvings = (height > 1.3 * rows) + (height > 4 * rows)
     size = width << halvings, rows << halvings
@@ -87,18 +88,33 @@ def cut(pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = H
     return strip
 
 
-def normalise(strip: np.ndarray) -> np.ndarray:
-    """One channel of bytes, along the colours' axis of most contrast, with a fixed spread and bright ink."""
-    values = strip.astype(np.float32)
+def normalise(strip: np.ndarray, channels: int) -> np.ndarray:
+    """(height, width, channels) bytes from a BGR or grey strip of bytes or floats, with bright ink.
+
+    The channels are the principal axes of the strip's colours. The first is given a fixed spread, and the
+    second the same gain, so it stays near MID_GREY unless the line has a third colour.
+    """
+    values = strip.astype(np.float32, copy=False)
+    planes = [values]
     if values.ndim == 3:
-        colours = values[2::4, ::2].reshape(-1, 3)
-        axis = cv2.PCACompute(colours, None, maxComponents=1)[1]
-        values = cv2.transform(values, axis)
-    mean, deviation = (float(figure[0, 0]) for figure in cv2.meanStdDev(values))
-    gain = SPREAD / (deviation + LEAST_CONTRAST)
-    if (MIDDLE_LESS_BORDER @ values).sum() < 0:
-        gain = -gain
-    return cv2.addWeighted(values, gain, values, 0, MID_GREY - gain * mean, dtype=cv2.CV_8U)
+        axes = cv2.PCACompute(values[2::4, ::2].reshape(-1, 3), None, maxComponents=channels)[1]
+        planes = [cv2.transform(values, axis[None]) for axis in axes]
+    result = np.full((*values.shape[:2], channels), MID_GREY, np.uint8)
+    for channel, plane in enumerate(planes):
+        mean, deviation = (float(figure[0, 0]) for figure in cv2.meanStdDev(plane))
+        if channel == 0:
+            size = SPREAD / (deviation + LEAST_CONTRAST)
+        gain = -size if (_middle_less_border(len(plane)) @ plane).sum() < 0 else size
+        result[..., channel] = cv2.addWeighted(plane, gain, plane, 0, MID_GREY - gain * mean, dtype=cv2.CV_8U)
+    return result
+
+
+@cache
+def _middle_less_border(rows: int) -> np.ndarray:
+    """Weights for the mean of a strip's middle half, where ink is, less that of its outermost rows."""
+    from_middle = np.abs((np.arange(rows) + 0.5) / rows - 0.5)
+    middle, border = from_middle < 0.25, from_middle > 0.41
+    return (middle / middle.sum() - border / border.sum()).astype(np.float32)
 
 
 def unstack(strip: np.ndarray, centres: np.ndarray) -> np.ndarray:
@@ -109,14 +125,3 @@ def unstack(strip: np.ndarray, centres: np.ndarray) -> np.ndarray:
     squares = [cv2.getRectSubPix(strip, (cell, rows), (float(x) - 0.5, (rows - 1) / 2)) for x in centres]
     row = np.hstack([cv2.rotate(square, cv2.ROTATE_90_CLOCKWISE) for square in squares])
     return cv2.resize(row, (row.shape[1], rows))
-
-
-def join(strips: Sequence[np.ndarray]) -> tuple[np.ndarray, list[slice]]:
-    """Strips end to end as one, which is how a batch of unequal widths is run, and the columns of each."""
-    gap = np.full((HEIGHT, GAP), MID_GREY, np.uint8)
-    parts, spans, x = [gap], [], GAP
-    for strip in strips:
-        parts += [strip, gap]
-        spans.append(slice(x // STRIDE, (x + strip.shape[1]) // STRIDE))
-        x += strip.shape[1] + GAP
-    return np.concatenate(parts, axis=1), spans

@@ -9,7 +9,7 @@ from random import Random
 
 import numpy as np
 
-from edge_reader.reading.strips import GAP, HEIGHT, MID_GREY, STRIDE, Kind, normalise, unstack
+from edge_reader.reading.strips import HEIGHT, MID_GREY, STRIDE, Kind, normalise, unstack
 
 from ..synth.chance import pick
 from .drawing import Example, draw, patch, photograph
@@ -17,6 +17,8 @@ from .lettering import set_column, set_other_script, set_row, set_symbols
 from .photos import Photos, show
 from .texts import LANGUAGES, Texts
 
+GAP = 8
+"""Pixels between two strips of a row."""
 ROWS, WIDTH = 4, 2560
 SHARES = {"row": 62, "photo": 19, "unstacked": 6.5, "column": 5.5, "other": 4, "symbols": 1, "background": 2}
 OVERTURNED = {Kind.ROW: 0.045, Kind.COLUMN: 0.35}
@@ -84,7 +86,7 @@ class Batches:
             example = example.overturned()
         elif example.kind == Kind.OTHER_SCRIPT and rng.random() < 0.1:
             example = replace(example, strip=example.strip[::-1, ::-1], edges=None)
-        strip = normalise(example.strip)
+        strip = normalise(example.strip, 1)[..., 0]
         # The rule for which is ink and which is board fails more often on photos than on drawn lines.
         return replace(example, strip=_inverted(strip) if rng.random() < 0.04 else strip)
 

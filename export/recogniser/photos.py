@@ -119,7 +119,7 @@ def show(rng: Random, crop: Crop) -> Example:
     strip = cut(crop.pixels, within(crop.quad, corners), log_uniform(rng, 0.72, 1.4))
     if strip.ndim == 3 and rng.random() < 0.4:  # Other colours give other contrasts between the parts.
         strip = strip * np.array([log_uniform(rng, 0.3, 1) for _ in range(3)], np.float32)
-    grey = 255 * (normalise(strip) / np.float32(255)) ** log_uniform(rng, 0.6, 1.7)
+    grey = 255 * (normalise(strip, 1)[..., 0] / np.float32(255)) ** log_uniform(rng, 0.6, 1.7)
     if height > 28:
         if rng.random() < 0.2:
             grey = rng.choice((cv2.dilate, cv2.erode))(

@@ -140,7 +140,7 @@ def write_manifest(
     folder: Path, alphabet: str, provenance: dict, steering: Steering, weights: dict[str, float]
 ) -> None:
     manifest = {
-        "format": recogniser.FORMAT,
+        "format": 2,
         "steering": asdict(steering),
         "calibration": weights,
         "trained_on": provenance,

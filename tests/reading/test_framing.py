@@ -12,10 +12,11 @@ def test_a_retake_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, 
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
     frame = strips.with_margins(along_length(line) * (squeeze, 1))
-    (view,) = reader.recogniser.look([Shot(frame).strip(pixels)])
+    (view,) = reader.recogniser.look([Shot(frame).strip(pixels, reader.recogniser)])
     again = Shot.again(frame, view, Kind.ROW, Retake(1, 1, 0, 0.1), "PLATFORM")
-    (second,) = reader.recogniser.look([again.strip(pixels)])
-    before, after = (abs(np.median(np.diff(each.centres)) - LETTER_PITCH) for each in (view, second))
+    (second,) = reader.recogniser.look([again.strip(pixels, reader.recogniser)])
+    pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))
+    before, after = (abs(pitch - LETTER_PITCH) for pitch in pitches)
     assert after < before
 
 

@@ -66,7 +66,7 @@ def drawn():
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(drawn):
     recogniser, rng = Recogniser(), Random(1)
     examples = [drawn.example(rng) for _ in range(200)]
-    pairs = [(each, recogniser.look([each.strip])[0]) for each in examples]
+    pairs = [(each, recogniser.look([each.strip[..., None]])[0]) for each in examples]
     assert {each.kind for each in examples} == set(Kind)
     assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
     assert (
@@ -74,7 +74,9 @@ def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(drawn):
         < 0.05
     )
     counted = [
-        (each, view.centres) for each, view in pairs if each.text and len(each.text) == len(view.centres)
+        (each, view.centres * each.strip.shape[1])
+        for each, view in pairs
+        if each.text and len(each.text) == len(view.centres)
     ]
     assert len(counted) > 80
     assert np.median([abs(each.centres - centres).mean() for each, centres in counted]) < 2
