@@ -7,7 +7,7 @@ import pytest
 
 from edge_reader.formats.records import SCHEMA, to_record
 from edge_reader.formats.report import Failure, Report
-from edge_reader.result import Board, Line, Result, Script
+from edge_reader.result import Board, Line, Result, Script, Word
 
 
 @pytest.fixture
@@ -37,11 +37,14 @@ def test_the_schema_refuses_a_wrong_line(change, schema, result):
         jsonschema.validate(record, schema)
 
 
-def test_no_field_of_a_result_is_lost(result):
-    changed = replace(result.lines[0], previous_text="입구", row_texts=("2",))
+def test_no_field_of_a_result_is_lost(result, schema):
+    words = (Word("출구", result.lines[0].quad, 0.9, "exit", "chulgu"),)
+    changed = replace(result.lines[0], previous_text="입구", row_texts=("2",), words=words)
     record = to_record(replace(result, lines=(changed, *result.lines[1:])))
     for kind, objects in ((Result, [record]), (Line, record["lines"]), (Board, record["boards"])):
         assert {field.name for field in fields(kind)} <= set().union(*objects)
+    assert [*record["lines"][0]["words"][0]] == [field.name for field in fields(Word)]
+    jsonschema.validate(record, schema)
     assert record["cut_short"] is True
     assert record["lines"][3] == {
         "quad": [[380, 20], [380, 160], [350, 160], [350, 20]],
