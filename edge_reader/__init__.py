@@ -7,11 +7,13 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 
 from .detector import Detector
 from .errors import EdgeReaderError, ModelError, PictureError, SettingsError
-from .result import Line, Result, Sign, Word
+from .result import Arrow, Direction, Line, Result, Sign, Word
 from .scripts import Script
 
 __all__ = [
+    "Arrow",
     "Detector",
+    "Direction",
     "EdgeReaderError",
     "Line",
     "ModelError",

@@ -18,7 +18,8 @@ from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Look, Trace
 from .images import PictureSource, load_picture
-from .meaning import Explainer, arrange, group_lines, make_signs
+from .layout import arrange, group_lines, make_signs
+from .meaning import Explainer
 from .options import Options
 from .reading import Reader
 from .reading.given import given_lines, whole_picture

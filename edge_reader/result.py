@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from enum import StrEnum
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -37,6 +38,23 @@ class Word:
     """How to say the word, in Latin letters, when asked for and where that is known."""
 
 
+class Direction(StrEnum):
+    """The way that an arrow points when its sign's text is upright. The members run clockwise."""
+
+    RIGHT = "right"
+    DOWN_RIGHT = "down-right"
+    DOWN = "down"
+    DOWN_LEFT = "down-left"
+    LEFT = "left"
+    UP_LEFT = "up-left"
+    UP = "up"
+    UP_RIGHT = "up-right"
+
+    @property
+    def symbol(self) -> str:
+        return "→↘↓↙←↖↑↗"[list(Direction).index(self)]
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     """One line of text."""
@@ -66,6 +84,8 @@ class Line:
     """With `previous_text`, the other texts of its row, in reading order."""
     words: tuple[Word, ...] = ()
     """The words of `text`, in reading order."""
+    direction: Direction | None = None
+    """That of the arrow on the line's own panel or row."""
 
     @property
     def is_doubtful(self) -> bool:
@@ -82,8 +102,22 @@ class Sign:
     """Indices into the result's lines."""
     scripts: tuple[Script, ...]
     """Those of its lines, each once, in reading order."""
+    rows: tuple[tuple[int, ...], ...] = ()
+    """The same indices as `lines`, row by row in reading order. Each row runs from left to right."""
+    text: str | None = None
+    """One row a line, with a tab between cells. None if none of its lines was read."""
     meaning: dict[str, str] | None = field(default=None, hash=False, kw_only=True)
     """The whole sign by language tag, where every line of it is understood."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arrow:
+    """An arrow that stands beside text."""
+
+    quad: Quad
+    direction: Direction
+    score: float
+    """From 0 to 1: how sure the detector is that this is an arrow which points that way."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,3 +144,10 @@ class Result:
     """Only the `signboard` blob source finds boards."""
     signs: tuple[Sign, ...] = ()
     """From a `Detector`, every line is in exactly one."""
+    arrows: tuple[Arrow, ...] = ()
+
+    @property
+    def text(self) -> str | None:
+        """The texts of the signs, with an empty line between them. None if no line was read."""
+        texts = [sign.text for sign in self.signs if sign.text is not None]
+        return "\n\n".join(filter(None, texts)) if texts else None

@@ -8,8 +8,8 @@ import edge_reader
 
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
-    *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "reading", "finding", "images"),
-    *("sightings", "options", "network", "result", "scripts", "errors", "demo"),
+    *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "layout", "reading", "finding"),
+    *("images", "sightings", "options", "network", "result", "scripts", "errors", "demo"),
 ]
 
 

@@ -9,7 +9,7 @@ from itertools import chain
 from typing import TextIO
 from urllib.parse import quote
 
-from ..meaning import make_signs
+from ..layout import make_signs
 from ..result import Line, Result, Sign
 from ..scripts import info_of
 from .geometry import angle, bounds, whole_corners

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, TextIO
 
-from ..result import Line, Quad, Result, Sign, Word
+from ..result import Arrow, Line, Quad, Result, Sign, Word
 from .report import Failure, Report
 
 VERSION = 1
@@ -25,6 +25,8 @@ def to_record(result: Result, source: str | None = None, page: int | None = None
         height=result.height,
         lines=[line_record(line) for line in result.lines],
         signs=[sign_record(sign) for sign in result.signs],
+        text=result.text,
+        arrows=[arrow_record(arrow) for arrow in result.arrows],
         boards=boards or None,
         cut_short=bool(result.cut_short),
         timing_ms={stage: round(float(ms), 2) for stage, ms in result.timing_ms.items()},
@@ -43,6 +45,7 @@ def line_record(line: Line) -> dict[str, Any]:
         romanized=line.romanized,
         meaning=line.meaning,
         words=[word_record(word) for word in line.words] or None,
+        direction=line.direction and str(line.direction),
         track=line.track,
         previous_text=line.previous_text,
         row_texts=list(line.row_texts) or None,
@@ -65,8 +68,14 @@ def sign_record(sign: Sign) -> dict[str, Any]:
         quad=corners(sign.quad),
         lines=list(sign.lines),
         scripts=list(map(str, sign.scripts)),
+        rows=list(map(list, sign.rows)),
+        text=sign.text,
         meaning=sign.meaning,
     )
+
+
+def arrow_record(arrow: Arrow) -> dict[str, Any]:
+    return {"quad": corners(arrow.quad), "direction": str(arrow.direction), "score": round(arrow.score, 3)}
 
 
 def error_record(error: str, source: str | None = None) -> dict[str, Any]:

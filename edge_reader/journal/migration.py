@@ -7,7 +7,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
 
-from ..meaning.signs import group_lines
+from ..layout import group_lines
 from ..result import Line, Script
 from .clock import elapsed
 from .schema import insert

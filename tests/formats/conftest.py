@@ -3,7 +3,7 @@ import io
 import pytest
 
 from edge_reader.formats.catalogue import FORMATS
-from edge_reader.meaning import make_signs
+from edge_reader.layout import make_signs
 from edge_reader.result import Board, Line, Result, Script, as_quad
 
 

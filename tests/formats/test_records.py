@@ -7,7 +7,7 @@ import pytest
 
 from edge_reader.formats.records import SCHEMA, to_record
 from edge_reader.formats.report import Failure, Report
-from edge_reader.result import Board, Line, Result, Script, Word
+from edge_reader.result import Board, Direction, Line, Result, Script, Word
 
 
 @pytest.fixture
@@ -39,7 +39,9 @@ def test_the_schema_refuses_a_wrong_line(change, schema, result):
 
 def test_no_field_of_a_result_is_lost(result, schema):
     words = (Word("출구", result.lines[0].quad, 0.9, "exit", "chulgu"),)
-    changed = replace(result.lines[0], previous_text="입구", row_texts=("2",), words=words)
+    changed = replace(
+        result.lines[0], previous_text="입구", row_texts=("2",), direction=Direction.UP, words=words
+    )
     record = to_record(replace(result, lines=(changed, *result.lines[1:])))
     for kind, objects in ((Result, [record]), (Line, record["lines"]), (Board, record["boards"])):
         assert {field.name for field in fields(kind)} <= set().union(*objects)

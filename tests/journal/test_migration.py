@@ -13,7 +13,7 @@ import pytest
 from edge_reader.errors import JournalError
 from edge_reader.journal import Journal, migration, read_entries, read_photos, read_signs
 from edge_reader.journal.corrections import delete_spans
-from edge_reader.meaning import group_lines
+from edge_reader.layout import group_lines
 
 DAY = 86_400
 

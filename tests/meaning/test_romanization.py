@@ -4,7 +4,8 @@ import sys
 import pytest
 
 from edge_reader import SettingsError
-from edge_reader.meaning import Explainer, make_signs, romanize
+from edge_reader.layout import make_signs
+from edge_reader.meaning import Explainer, romanize
 from edge_reader.result import Line, Script
 
 QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))

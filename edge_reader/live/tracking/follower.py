@@ -11,7 +11,7 @@ import numpy as np
 from ...detector import READING_SHARE, Detector
 from ...finding.budget import SAFETY, Meter
 from ...images import Picture
-from ...meaning import make_signs
+from ...layout import make_signs
 from ...result import Result
 from .allowance import Allowance
 from .geometry import NO_MOTION

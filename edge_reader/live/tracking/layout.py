@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...images import Picture
-from ...meaning import arrange, group_lines
+from ...layout import arrange, group_lines
 from ...result import Line, Result
 from .track import Track
 

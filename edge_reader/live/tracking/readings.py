@@ -11,7 +11,8 @@ from functools import partial
 import numpy as np
 
 from ...images import Picture
-from ...meaning import Explainer, group_lines
+from ...layout import group_lines
+from ...meaning import Explainer
 from ...reading import Evidence, Reader
 from ...result import Line, Sign
 from .allowance import Allowance

@@ -7,7 +7,8 @@ from dataclasses import replace
 import pytest
 
 from edge_reader import Line, Result, Script
-from edge_reader.meaning import Explainer, make_signs
+from edge_reader.layout import make_signs
+from edge_reader.meaning import Explainer
 from edge_reader.scripts import script_of_text
 
 PATIENCE_MS = 60_000

@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.images import Picture, load_picture
-from edge_reader.meaning import arrange, group_lines
+from edge_reader.layout import arrange, group_lines
 from edge_reader.result import Board, Line, Result, Script, as_quad
 
 BLUE, WHITE, WALL = (140, 60, 20), (240, 240, 240), (120, 130, 125)

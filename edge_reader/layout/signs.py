@@ -50,13 +50,16 @@ def arrange(result: Result, groups: Sequence[Sequence[int]]) -> Result:
 
 def make_signs(lines: Sequence[Line], groups: Sequence[Sequence[int]]) -> tuple[Sign, ...]:
     """A sign for each group of indices into `lines`."""
-    return tuple(
-        Sign(
-            _outline([lines[index] for index in group]),
-            tuple(group),
-            tuple(dict.fromkeys(lines[index].script for index in group)),
-        )
-        for group in groups
+    return tuple(_sign_of(lines, [(index,) for index in group]) for group in groups)
+
+
+def _sign_of(lines: Sequence[Line], rows: Sequence[tuple[int, ...]]) -> Sign:
+    indices = tuple(index for row in rows for index in row)
+    members = [lines[index] for index in indices]
+    texts = ("\t".join(filter(None, (lines[index].text for index in row))) for row in rows)
+    text = "\n".join(filter(None, texts)) if any(line.text is not None for line in members) else None
+    return Sign(
+        _outline(members), indices, tuple(dict.fromkeys(line.script for line in members)), tuple(rows), text
     )
 
 
