@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat, zip_longest
 from typing import Literal
 
 import cv2
 import numpy as np
 
 START, MIDDLE, END = 0.0, 0.5, 1.0
+DOT_STEPS = 8  # pixels of a leader's mask from one dot to the next
 
 
 @dataclass(frozen=True)
@@ -98,14 +100,27 @@ def stack(parts: Sequence[Design], gap: float, align: float = START) -> Design:
     return Design(marks, width, y - gap, parts[0].baseline)
 
 
-def table(rows: Sequence[Sequence[Design]], column_gap: float, row_gap: float) -> Design:
-    """Cells that line up in columns, and are read row by row."""
-    widths = [max(cell.width for cell in column) for column in zip(*rows, strict=True)]
-    filled = (
-        [cell.padded(0, 0, width - cell.width, 0) for cell, width in zip(cells, widths, strict=True)]
-        for cells in rows
-    )
-    return stack([row(cells, column_gap) for cells in filled], row_gap)
+def table(
+    rows: Sequence[Sequence[Design]], column_gap: float, row_gap: float, aligns: Sequence[float] = ()
+) -> Design:
+    """Cells that line up in columns, and are read row by row. A row may end early.
+
+    `aligns` places the cells of the first columns, from START (left) to END. The others start at the left.
+    """
+    widths = [max(cell.width for cell in column if cell) for column in zip_longest(*rows)]
+
+    def filled(cell: Design, width: float, align: float) -> Design:
+        return cell.padded(align * (width - cell.width), 0, (1 - align) * (width - cell.width), 0)
+
+    lines = [row([*map(filled, cells, widths, chain(aligns, repeat(START)))], column_gap) for cells in rows]
+    return stack(lines, row_gap)
+
+
+def dots(width: float, pitch: float, size: float) -> Design:
+    """A leader: square dots of side `size`, `pitch` apart, in the middle of a line and `width` long."""
+    count = max(round(width / pitch), 2)
+    mask = np.tile(np.arange(DOT_STEPS) < DOT_STEPS * size / pitch, (1, count)).astype(np.uint8) * 255
+    return Design((Mark(mask, 0, 0, width, size),), width, size, 0.35)
 
 
 def inside(outer: Design, inner: Design, *, solid: bool) -> Design:

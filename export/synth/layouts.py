@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import accumulate
 from random import Random
 
 from edge_reader.scripts import is_square
 
 from .chance import log_uniform, pick
-from .design import END, MIDDLE, START, Design, inside, row, rule, shape, stack, table
+from .design import END, MIDDLE, START, Design, dots, inside, row, rule, shape, stack, table
 from .pictograms import pictogram, surround
 from .scripts import DIGIT, Writing
 from .words import Numbers
@@ -22,11 +24,19 @@ JUSTIFIED_SPACING = 1.5, 3.0
 """Character widths between square characters. It takes three of them, evenly spaced, to show a line."""
 SIZE_JUMP = 1.9, 3.0
 """The ratio of the heights of two lines that stand as close as words do."""
+CELL_GAP, NUMBER_GAP, WORD_CELL_GAP = (0.65, 3.5), (0.85, 2.6), (1.2, 3.5)
+"""Character heights between a table's columns: of unlike kinds, of numbers alone, and of words alone."""
+ROW_GAP = 0.05, 1.1
+"""Ems between the rows of a table. Those of an LED board touch."""
 LONG_NUMBERS = Numbers(
     ("N###", "N####", "N##-####", "N###-####", "0N#-N##-####", "0N# N### ####", "1##########")
 )
 LONE_NUMBERS = Numbers(("N", "N", "#", "N#"))
 TIMES = Numbers(("H:S#", "H:S#", "H:S#", "H:S#", "N##", "N###"))
+MINUTES, PLATFORMS = Numbers(("S#",)), Numbers(("N", "N", "N", "N", "N", "1", "1#"))
+BARE_PRICES = tuple(map(Numbers, (("N", "N#"), ("N#", "N#", "N##"), ("N#0", "1##0"), ("N.#", "N#.#0"))))
+"""One list keeps to one of these."""
+PRICES_IN = {"hangul": Numbers(("N,#00원", "1#,000원")), "han": Numbers(("N元", "N#元", "N#元", "N#0元"))}
 
 
 def stacked(writer: Writer) -> Design:
@@ -73,7 +83,7 @@ def spaced(writer: Writer) -> Design:
 def justified(writer: Writer) -> Design:
     """A few square characters spread over the whole board, as on a door plate or a pillar."""
     rng = writer.rng
-    script, is_column = writer.square_script(), rng.random() < 0.2
+    script, is_column = _lettered(writer), rng.random() < 0.2
     if not script.square:
         return spaced(writer)
     spacing = rng.uniform(*JUSTIFIED_SPACING) / (1 + is_column)
@@ -83,7 +93,7 @@ def justified(writer: Writer) -> Design:
 def tiled(writer: Writer) -> Design:
     """Each character has a tile or a disc of its own, and together they are one line."""
     rng = writer.rng
-    script = writer.square_script()
+    script = _lettered(writer)
     writer.plain = True
     line = writer.line(script, words=2, longest=rng.randint(3, 6), spacing=rng.uniform(0.5, 1.1))
     if not (script.square and all(map(is_square, line.lines[0].text))):
@@ -147,7 +157,7 @@ def lone_digit(writer: Writer) -> Design:
 
 def lone_character(writer: Writer) -> Design:
     """Bare or as an emblem, and often over a smaller line."""
-    rng, script = writer.rng, writer.square_script()
+    rng, script = writer.rng, _lettered(writer)
     character = writer.line(script, 1.6, longest=1 if script.square else 3)
     if rng.random() < 0.35:
         character = _enclosed(rng, character, rng.uniform(1.1, 1.45))
@@ -162,10 +172,10 @@ def vertical(writer: Writer) -> Design:
     count = rng.choice((1, 1, 1, 2, 2, 3))
     # Characters must be nearer to each other than columns are, or the columns would read as rows.
     spacing = rng.uniform(0.06, 0.35) if count > 1 else log_uniform(rng, 0.06, 0.9)
-    script = writer.square_script()
+    script = _lettered(writer)
     columns = []
     for _ in range(count):
-        script = script if rng.random() < 0.5 else writer.square_script()
+        script = script if rng.random() < 0.5 else _lettered(writer)
         size = rng.choice((1, 1, rng.uniform(0.6, 1)))
         longest = rng.randint(3, 7)
         columns.append(writer.line(script, size, longest=longest, spacing=spacing, vertical=True))
@@ -178,20 +188,20 @@ def vertical(writer: Writer) -> Design:
 def banner(writer: Writer) -> Design:
     """One column of a few large characters, as on a pillar or a lantern."""
     rng = writer.rng
-    script, spacing = writer.square_script(), log_uniform(rng, 0.03, 0.4)
+    script, spacing = _lettered(writer), log_uniform(rng, 0.03, 0.4)
     return writer.line(script, words=2, longest=rng.randint(2, 5), spacing=spacing, vertical=True)
 
 
 def poster(writer: Writer) -> Design:
     """Columns or rows of unlike sizes that almost touch, as on a book's cover."""
     rng = writer.rng
-    script, is_column = writer.square_script(), rng.random() < 0.7
+    script, is_column = _lettered(writer), rng.random() < 0.7
     lines, size = [], 1.5
     for _ in range(rng.choice((2, 2, 3))):
         longest = round(rng.uniform(2, 4.5) * 1.5 / size)
         spacing = log_uniform(rng, 0.02, 0.2)
         lines.append(writer.line(script, size, words=3, longest=longest, spacing=spacing, vertical=is_column))
-        script = script if rng.random() < 0.5 else writer.square_script()
+        script = script if rng.random() < 0.5 else _lettered(writer)
         size *= rng.uniform(0.45, 0.87)
     rng.shuffle(lines)
     gap, align = log_uniform(rng, 0.03, 0.3), rng.choice((START, START, MIDDLE, END))
@@ -201,7 +211,7 @@ def poster(writer: Writer) -> Design:
 def column_grid(writer: Writer) -> Design:
     """Columns side by side, as on a menu. Their characters line up in rows too, but less closely."""
     rng = writer.rng
-    script, spacing, longest = writer.square_script(), rng.uniform(0.04, 0.2), rng.randint(3, 9)
+    script, spacing, longest = _lettered(writer), rng.uniform(0.04, 0.2), rng.randint(3, 9)
     writer.plain = rng.random() < 0.6
     columns = [
         writer.line(script, words=rng.randint(2, 4), longest=longest, spacing=spacing, vertical=True)
@@ -268,19 +278,95 @@ def notice(writer: Writer) -> Design:
     return stack([_on_band(rng, writer.line(writer.script())), body], rng.uniform(0.3, 0.8), _alignment(rng))
 
 
-def timetable(writer: Writer) -> Design:
-    """Rows of a time and a place, or of an item and its price."""
+def departures(writer: Writer) -> Design:
+    """Rows of a train's kind, its time, its destination and its platform, or of some of those."""
     rng = writer.rng
     if DIGIT not in writer.scripts or len(writer.scripts) == 1:
         return fields(writer)
-    script, same = writer.script(unlike=[DIGIT]), rng.random() < 0.5
-    time_first, third = rng.random() < 0.8, rng.random() < 0.15
-    rows = []
-    for _ in range(rng.randint(2, 4)):
-        name = writer.line(script if same else writer.script(unlike=[DIGIT]), words=1, longest=10)
-        cells = [writer.line(DIGIT, source=TIMES), name] if time_first else [name, writer.line(DIGIT)]
-        rows.append([*cells, writer.line(DIGIT, source=LONE_NUMBERS)] if time_first and third else cells)
-    return table(rows, rng.uniform(0.7, 2.4) * max(map(_tallest, rows)), rng.uniform(0.25, 0.8))
+    count, script = rng.choice((2, 3, 3, 4, 4, 5, 6, 7)), _lettered(writer)
+    kind = script if rng.random() < 0.6 else writer.script(unlike=[DIGIT])
+    columns = [[writer.line(DIGIT, source=TIMES) for _ in range(count)], _names(writer, script, count)]
+    if rng.random() < 0.15:
+        columns.reverse()
+    elif rng.random() < 0.65:
+        columns.insert(0, [writer.line(kind, words=1, longest=4) for _ in range(count)])
+    if rng.random() < 0.75:
+        platforms = [writer.line(DIGIT, source=PLATFORMS) for _ in range(count)]
+        columns.insert(len(columns) if rng.random() < 0.85 else 0, platforms)
+    rows = [list(cells) for cells in zip(*columns, strict=True)]
+    if rng.random() < 0.2:
+        rows.insert(0, [writer.line(script, 0.6, words=1, longest=4) for _ in columns])
+    aligns = [rng.choice((START, START, MIDDLE, END)) for _ in columns]
+    return _as_table(rng, rows, log_uniform(rng, *CELL_GAP), aligns)
+
+
+def timetable(writer: Writer) -> Design:
+    """A row for each hour, in which each number is a line."""
+    rng = writer.rng
+    if DIGIT not in writer.scripts:
+        return fields(writer)
+    writer.plain = True
+    first, most, size = rng.randint(4, 18), rng.randint(2, 7), rng.choice((1, 1, 1.2))
+    rows = [
+        [
+            writer.line(DIGIT, size, source=Numbers((str(hour),))),
+            *(writer.line(DIGIT, source=MINUTES) for _ in range(rng.randint(most // 2, most))),
+        ]
+        for hour in range(first, first + rng.randint(2, 6))
+    ]
+    return _as_table(rng, rows, log_uniform(rng, *NUMBER_GAP), [rng.choice((START, END))] * (most + 1))
+
+
+def price_list(writer: Writer) -> Design:
+    """Dishes and their prices, often with leader dots between them, which belong to neither."""
+    rng = writer.rng
+    if DIGIT not in writer.scripts or len(writer.scripts) == 1:
+        return fields(writer)
+    writer.plain = rng.random() < 0.7
+    count, script = rng.randint(3, 9), _lettered(writer)
+    has_unit, size = script.script in PRICES_IN and rng.random() < 0.5, rng.choice((1, rng.uniform(0.7, 1.1)))
+    unit, source = (script, PRICES_IN[script.script]) if has_unit else (DIGIT, rng.choice(BARE_PRICES))
+    prices = [writer.line(unit, size, source=source) for _ in range(count)]
+    names, align = _names(writer, script, count, longest=rng.choice((4, 5, 8))), rng.choice((START, END))
+    if rng.random() < 0.5:
+        rows = [list(cells) for cells in zip(names, prices, strict=True)]
+        return _as_table(rng, rows, log_uniform(rng, *CELL_GAP), (START, align))
+    widest, dearest = (max(cell.width for cell in column) for column in (names, prices))
+    shortest, pitch, gap = log_uniform(rng, 1.2, 5), log_uniform(rng, 0.15, 0.45), rng.uniform(0.1, 0.45)
+    size = pitch * rng.choice((0.25, 0.4, 0.5))
+    lines = []
+    for name, price in zip(names, prices, strict=True):
+        leader = dots(shortest + widest - name.width + align * (dearest - price.width), pitch, size)
+        lines.append(row([name, leader, price], gap))
+    return stack(lines, log_uniform(rng, *ROW_GAP))
+
+
+def grid(writer: Writer) -> Design:
+    """Short words in rows and columns, such as a shop's wares."""
+    rng = writer.rng
+    writer.plain = rng.random() < 0.7
+    script, longest, across = _lettered(writer), rng.choice((2, 2, 2, 3, 4)), rng.randint(2, 4)
+    longest *= 1 if script.square else 2
+    rows = [
+        [writer.line(script, words=2, longest=longest) for _ in range(across)]
+        for _ in range(rng.randint(2, 5))
+    ]
+    return _as_table(rng, rows, log_uniform(rng, *WORD_CELL_GAP), [rng.choice((START, MIDDLE))] * across)
+
+
+def shop_name(writer: Writer) -> Design:
+    """A few large square characters in display type, in a row or a column, often beside small print."""
+    rng = writer.rng
+    script, is_column = _lettered(writer), rng.random() < 0.3
+    spacing = log_uniform(rng, 0.03, 0.6)
+    name = writer.line(script, words=3, longest=rng.randint(2, 5), spacing=spacing, vertical=is_column)
+    if rng.random() < 0.4:
+        return name
+    small = _block(writer, rng.randint(1, 3))
+    small = small.scaled(rng.uniform(0.2, 0.35))
+    if is_column or rng.random() < 0.5:
+        return stack([name, small][:: rng.choice((1, 1, -1))], rng.uniform(0.08, 0.3), MIDDLE)
+    return row([name, small][:: rng.choice((1, -1))], rng.uniform(0.15, 0.6), MIDDLE)
 
 
 def no_text(writer: Writer) -> Design:
@@ -309,12 +395,23 @@ PRINTED: dict[Layout, float] = {
     size_jump: 6,
     shop_front: 8,
     notice: 2.5,
-    timetable: 2,
+    departures: 8,
+    timetable: 5,
+    price_list: 9,
+    grid: 4,
+    shop_name: 4,
     no_text: 3,
 }
 COLUMNS = vertical, banner, poster, column_grid
-CLOSE_UP: dict[Layout, float] = {headline: 3, banner: 1.5, poster: 1.5, lone_character: 0.8}
-ON_LEDS: dict[Layout, float] = {timetable: 6, single: 1, stacked: 1.5, side_by_side: 1}
+CLOSE_UP: dict[Layout, float] = {
+    headline: 2,
+    shop_name: 4,
+    grid: 0.7,
+    banner: 1.5,
+    poster: 1.5,
+    lone_character: 0.8,
+}
+ON_LEDS: dict[Layout, float] = {departures: 8, single: 1, stacked: 1.5, side_by_side: 1}
 
 
 def _block(writer: Writer, count: int, unlike: list[Writing] | None = None) -> Design:
@@ -329,6 +426,36 @@ def _block(writer: Writer, count: int, unlike: list[Writing] | None = None) -> D
     if count > 1 and rng.random() < 0.1:
         lines.insert(1, rule(max(line.width for line in lines), rng.uniform(0.03, 0.1)))
     return stack(lines, log_uniform(rng, 0.1, 0.7), _alignment(rng))
+
+
+def _lettered(writer: Writer) -> Writing:
+    """Mostly a square script, and not digits: a column of those belongs to a table's rows."""
+    script = writer.square_script()
+    return writer.script(unlike=[DIGIT]) if script is DIGIT else script
+
+
+def _names(writer: Writer, script: Writing, count: int, longest: int = 4) -> list[Design]:
+    """A column of names. Square characters are often spread, so that each name fills the column: 川　越."""
+    rng = writer.rng
+    if not script.square or rng.random() < 0.5:
+        return [writer.line(script, words=2, longest=longest * (2 - script.square)) for _ in range(count)]
+    width = rng.choice((3, 3, 4))
+    lengths = (rng.choice((2, 2, 3, width)) for _ in range(count))
+    return [
+        writer.line(script, words=4, longest=n, spacing=0.12 + (width - n) / (n - 1) * 1.16) for n in lengths
+    ]
+
+
+def _as_table(rng: Random, rows: list[list[Design]], gap: float, aligns: Sequence[float]) -> Design:
+    """Some tables have painted rules between their rows. `gap` is between columns, in character heights."""
+    row_gap = log_uniform(rng, *ROW_GAP)
+    design = table(rows, gap * max(map(_tallest, rows)), row_gap, aligns)
+    if row_gap < 0.25 or rng.random() < 0.7:
+        return design
+    line = rule(design.width, rng.uniform(0.02, 0.06))
+    tops = accumulate(row(cells, 0).height + row_gap for cells in rows[:-1])
+    rules = (mark for top in tops for mark in line.moved(0, top - (row_gap + line.height) / 2))
+    return replace(design, marks=(*design.marks, *rules))
 
 
 def _enclosed(rng: Random, line: Design, room: float) -> Design:

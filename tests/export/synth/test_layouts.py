@@ -41,7 +41,7 @@ def test_lines_are_labelled_by_their_text_tight_and_clear_of_each_other(layout, 
             assert max(gaps(first, second)) > 0
 
 
-@pytest.mark.parametrize("layout", [layouts.side_by_side, layouts.fields, layouts.timetable])
+@pytest.mark.parametrize("layout", [layouts.side_by_side, layouts.fields])
 @pytest.mark.parametrize("count", [1, 4])
 def test_lines_on_one_baseline_are_never_as_close_as_words(layout, count, scripts):
     for design in designs(layout, scripts[:count]):
@@ -50,6 +50,28 @@ def test_lines_on_one_baseline_are_never_as_close_as_words(layout, count, script
             if down < 0:
                 least = 2.5 if first.script == second.script else 0.6
                 assert across >= least * min(first.height, second.height) - 1e-6
+
+
+@pytest.mark.parametrize("layout", [layouts.departures, layouts.timetable, layouts.price_list, layouts.grid])
+def test_the_cells_of_a_table_are_further_apart_than_words_and_its_rows_may_touch(layout, scripts):
+    between_rows = []
+    for design in designs(layout, scripts, 12):
+        for first, second in combinations(design.lines, 2):
+            across, down = gaps(first, second)
+            assert down > 0 or across >= 0.6 * min(first.height, second.height)
+            between_rows += [down] * (across < 0)
+    assert min(between_rows) < 0.15 < 0.5 < np.median(between_rows)
+
+
+def test_leader_dots_lie_between_a_dish_and_its_price(scripts):
+    leaders = 0
+    for design in designs(layouts.price_list, scripts, 12):
+        for name, leader, price in zip(design.marks, design.marks[1:], design.marks[2:], strict=False):
+            if name.script and price.script and not leader.script:
+                assert name.x + name.width < leader.x < leader.x + leader.width < price.x
+                assert np.count_nonzero(np.diff(leader.mask[0])) > 2
+                leaders += 1
+    assert leaders
 
 
 def test_spaced_characters_stay_one_line_however_far_apart(scripts):
