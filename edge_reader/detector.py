@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import inspect
-import math
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
@@ -12,8 +11,9 @@ from typing import Any, Concatenate, ParamSpec
 
 from numpy.typing import ArrayLike
 
+from .deadline import Clock, Deadline, Share
 from .errors import SettingsError
-from .finding.budget import SAFETY, Meter
+from .finding.budget import Meter
 from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Look, Trace
@@ -28,13 +28,6 @@ from .reading.rivals import reconsider
 from .result import Line, Result
 
 P = ParamSpec("P")
-
-READING_SHARE = 0.35
-"""Of a budget is kept for reading, which also gets what finding leaves."""
-GROUPING_SHARE = 0.03
-"""Without reading, this much is kept for grouping the lines into signs."""
-EXPLAINING_SHARE = 0.06
-"""Reading stops this much early, for the lines to be put in order and explained."""
 
 
 def _takes(options: Callable[P, object]) -> Callable[[Any], Callable[Concatenate[Any, P], None]]:
@@ -61,6 +54,7 @@ class Detector:
         only_reads = folder and holds_recogniser(folder) and not (folder / MANIFEST).exists()
         self.finder = Finder(replace(options, model=None) if only_reads else options)
         self.scripts, self.budget_ms = self.finder.scripts, options.budget_ms
+        self.clock: Clock = time.perf_counter
         self.reader = Reader(options) if options.reads else None
         self.explainer = Explainer(options.glossary, bool(options.romanize), options.han_language)
 
@@ -107,28 +101,23 @@ class Detector:
         self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
     ) -> tuple[Result, list[Look]]:
         picture = load_picture(source, full_size=self.reader is not None)
-        meter, until = self._start(spent_ms) if budgeted else (Meter(), math.inf)
+        deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
+        meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
         result, looks = self.finder.find(picture, meter, prior)
         groups = group_lines(picture, result.lines)
         meter.lap("group")
         if self.reader:
-            first = self.reader.observe(picture, result.lines, groups, until)
+            deadline = deadline.keeping(Share.EXPLAINING)
+            first = self.reader.observe(picture, result.lines, groups, deadline)
             runners_up = partial(self.finder.runners_up, looks[0])
-            seen, is_cut_short = reconsider(self.reader, picture, first, runners_up, until)
-            lines = self.explainer.conclude(self.reader, seen, until)
+            seen, is_cut_short = reconsider(self.reader, picture, first, runners_up, deadline)
+            lines = self.explainer.conclude(self.reader, seen, deadline)
             if seen != first:  # Evidence compares by identity, so this asks whether a line came or went.
                 groups = group_lines(picture, lines)
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
             meter.cut_short |= is_cut_short or any(line.text is None for line in lines)
             meter.lap("read")
         return self._finish(arrange(result, groups), meter), looks
-
-    def _start(self, spent_ms: float = 0) -> tuple[Meter, float]:
-        """The clock of one picture, and the time by which it must be read."""
-        if not (self.reader and self.budget_ms):
-            return self.finder.start(spent_ms + GROUPING_SHARE * (self.budget_ms or 0)), math.inf
-        until = time.perf_counter() + (SAFETY - EXPLAINING_SHARE) * (self.budget_ms - spent_ms) / 1e3
-        return self.finder.start(spent_ms + READING_SHARE * self.budget_ms), until
 
     def _finish(self, result: Result, meter: Meter) -> Result:
         if self.reader:

@@ -9,7 +9,18 @@ import edge_reader
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
     *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "layout", "reading", "finding"),
-    *("images", "sightings", "options", "network", "result", "scripts", "errors", "demo"),
+    *(
+        "images",
+        "sightings",
+        "options",
+        "deadline",
+        "workers",
+        "network",
+        "result",
+        "scripts",
+        "errors",
+        "demo",
+    ),
 ]
 
 

@@ -1,33 +1,26 @@
-"""Times the stages of one picture, and with a budget, tells each how much work it can afford."""
+"""Tells each stage of finding how much work it can afford before a deadline."""
 
 from __future__ import annotations
 
 import logging
 import math
 import threading
-import time
-from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
+
+from ..deadline import NEVER, Deadline, Pace, Share, Stopwatch
 
 log = logging.getLogger(__name__)
 
-Clock = Callable[[], float]
-
 # The working sizes to choose from, as shares of the effort's area.
 SIZES = (1.0, 0.72, 0.5, 0.35, 0.25, 0.16, 0.1)
-PIXEL_SHARE = 0.18  # of the budget, for the stages that pay for every pixel, on the most crowded picture
-LOOK_PIXEL_SHARE = 0.5  # The same for a further look, of the time that is then left.
 # A larger size must fit this share of its allowance, on this many pictures running.
 HEADROOM, PATIENCE = 0.85, 8
 SMALLER_AFTER = 2  # pictures running that the size did not fit
 
-# The share of the time then left that a stage may use, and the work that it does however little is left.
-SHARES = {"gate": 0.25, "classify": 0.25, "propose": 0.5, "verify": 1.0}
+# The work that a stage does however little time is left.
 LEAST_WORK = {"gate": 80, "classify": 40, "propose": 20, "verify": 120, "fit": 100}
 STEADY = ("classify", "verify")  # The other stages' time depends on more than their units of work.
-SAFETY = 0.96  # of the budget is planned for
-SLOWER, FASTER = 0.5, 0.15  # how much of a surprise is believed, each way
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,21 +38,13 @@ def _least_besides_pixels(costs: Mapping[str, Cost]) -> float:
     return sum(costs[stage].of(units) for stage, units in ({"scale": 0} | LEAST_WORK).items())
 
 
-class Meter:
-    """The clock of one picture. This one has no budget, so it allows everything."""
+class Meter(Stopwatch):
+    """Times the stages of one picture, and rations their work. This one allows everything."""
 
-    def __init__(self, most_pixels: float = math.inf, clock: Clock = time.perf_counter) -> None:
-        self.most_pixels = most_pixels
+    def __init__(self, deadline: Deadline = NEVER, most_pixels: float = math.inf) -> None:
+        super().__init__(deadline.clock)
+        self.deadline, self.most_pixels = deadline, most_pixels
         self.cut_short = False
-        self.laps: list[tuple[str, float, float]] = []
-        """Stage, units of work, seconds."""
-        self._clock = clock
-        self._start = self._last = clock()
-
-    def lap(self, stage: str, units: float = 0) -> None:
-        now = self._clock()
-        self.laps.append((stage, units, now - self._last))
-        self._last = now
 
     def allow(self, stage: str, wanted: int) -> int:
         return wanted
@@ -77,56 +62,47 @@ class Meter:
     def expired(self) -> bool:
         return False
 
-    def timing_ms(self) -> dict[str, float]:
-        timing = {"total": 1e3 * (self._last - self._start)}
-        for stage, _, seconds in self.laps:
-            timing[stage] = timing.get(stage, 0) + 1e3 * seconds
-        return timing
-
 
 class BoundedMeter(Meter):
     def __init__(
-        self, most_pixels: float, clock: Clock, seconds: float, costs: Mapping[str, Cost], slowness: float
+        self, deadline: Deadline, most_pixels: float, costs: Mapping[str, Cost], slowness: float
     ) -> None:
-        super().__init__(most_pixels, clock)
-        self._deadline = self._start + SAFETY * seconds
+        super().__init__(deadline, most_pixels)
         self._costs, self._slowness = costs, slowness
 
     def allow(self, stage: str, wanted: int) -> int:
         """The units of work, at most `wanted`, for which there is time. Work is counted before it is done, so
         that a crowded picture after easy ones is no surprise."""
-        left = (self._deadline - self._clock()) / self._slowness
+        left = self.deadline.left / self._slowness
         later = list(LEAST_WORK)[list(LEAST_WORK).index(stage) + 1 :]
         left -= sum(self._costs[each].of(LEAST_WORK[each]) for each in later)
         cost = self._costs[stage]
         least = 0 if any(done == stage for done, _, _ in self.laps) else LEAST_WORK[stage]
-        return min(max(int((SHARES[stage] * left - cost.fixed) / cost.each), least), wanted)
+        return min(max(int((Share.STAGES[stage] * left - cost.fixed) / cost.each), least), wanted)
 
     def has_time_for(self, pixels: int) -> bool:
-        needed = self._costs["blobs"].of(pixels) / LOOK_PIXEL_SHARE + _least_besides_pixels(self._costs)
-        has_time = self._clock() + self._slowness * needed <= self._deadline
+        needed = self._costs["blobs"].of(pixels) / Share.WINDOW_PIXELS + _least_besides_pixels(self._costs)
+        has_time = self.deadline.allows(self._slowness * needed)
         self.cut_short |= not has_time
         return has_time
 
     def expired(self) -> bool:
-        late = self._clock() + self._slowness * self._costs["fit"].fixed > self._deadline
+        late = not self.deadline.allows(self._slowness * self._costs["fit"].fixed)
         self.cut_short |= late
         return late
 
 
 class Governor:
-    """Learns how fast this device is just now, and plans each picture from that.
+    """Chooses the working size that fits a budget on this device.
 
-    `costs` are measured once, and keep their proportions. Heat and load scale them all by one `slowness`.
+    `costs` are measured once, and keep their proportions. Heat and load scale them all by one slowness.
     """
 
-    def __init__(
-        self, budget_ms: float, area: int, costs: Mapping[str, Cost], clock: Clock = time.perf_counter
-    ) -> None:
-        self._seconds, self._area, self._costs, self._clock = budget_ms / 1e3, area, costs, clock
+    def __init__(self, budget_ms: float, area: int, costs: Mapping[str, Cost]) -> None:
+        self._seconds, self._area, self._costs = budget_ms / 1e3, area, costs
         self._lock = threading.Lock()
-        self._slowness = 1.0
-        self._recent = deque([1.0] * 3, 3)
+        self._slowness = Pace(1.0)
+        """The seconds that the device now takes for one second of `costs`."""
         self._size = self._largest_size(1)
         self._too_small = self._too_large = self._missed = 0
         self._warned = False
@@ -137,14 +113,11 @@ class Governor:
     def least_ms(self) -> float:
         """What the cheapest setting takes on a crowded picture."""
         least = self._costs["blobs"].of(SIZES[-1] * self._area) + _least_besides_pixels(self._costs)
-        return 1e3 * self._slowness * least / SAFETY
+        return 1e3 * self._slowness.seconds * least / Share.PLANNED
 
-    def start(self, spent_ms: float = 0) -> Meter:
-        with self._lock:
-            area = round(SIZES[self._size] * self._area)
-            return BoundedMeter(
-                area, self._clock, self._seconds - spent_ms / 1e3, self._costs, self._slowness
-            )
+    def start(self, deadline: Deadline) -> Meter:
+        area = round(SIZES[self._size] * self._area)
+        return BoundedMeter(deadline, area, self._costs, self._slowness.seconds)
 
     def learn(self, meter: Meter) -> None:
         # A stage with next to nothing to do, as on a blank picture, would make the device seem fast.
@@ -154,9 +127,7 @@ class Governor:
         expected = sum(self._costs[stage].of(units) for stage, units, _ in steady)
         total_ms = meter.timing_ms()["total"]
         with self._lock:
-            self._recent.append(sum(seconds for _, _, seconds in steady) / expected)
-            seen = sorted(self._recent)[1]  # One hiccup is not throttling.
-            self._slowness += (SLOWER if seen > self._slowness else FASTER) * (seen - self._slowness)
+            self._slowness.learn(sum(seconds for _, _, seconds in steady) / expected)
             self._resize()
             is_cheapest = self._size == len(SIZES) - 1
             self._missed = self._missed + 1 if is_cheapest and total_ms > 1e3 * self._seconds else 0
@@ -164,9 +135,9 @@ class Governor:
                 self._warn(max(self.least_ms, total_ms))
 
     def _largest_size(self, headroom: float) -> int:
-        seconds = self._seconds / self._slowness
+        seconds = self._seconds / self._slowness.seconds
         allowance = headroom * min(
-            PIXEL_SHARE * seconds, SAFETY * seconds - _least_besides_pixels(self._costs)
+            Share.PIXELS * seconds, Share.PLANNED * seconds - _least_besides_pixels(self._costs)
         )
         fitting = (
             i for i, size in enumerate(SIZES) if self._costs["blobs"].of(size * self._area) <= allowance

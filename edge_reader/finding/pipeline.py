@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
 import numpy as np
 
-from ..errors import SettingsError
+from ..deadline import Deadline
 from ..images import Picture, PictureSource, load_picture
 from ..images.sizes import count_tiles, working_size
 from ..options import Options
 from ..result import Line, Result
 from ..scripts import Script
+from ..workers import Workers
 from .blobs.table import find_blobs
 from .budget import Governor, Meter
 from .calibration import measure_costs
@@ -36,7 +36,6 @@ from .scaling import Pyramid, build_pyramid
 from .trace import Look, Trace
 from .verify.scorer import score
 from .verify.search import verify
-from .workers import Workers
 from .zoom.leads import find_leads
 from .zoom.windows import has_more_to_see, look_closer
 
@@ -71,14 +70,14 @@ class Finder:
             costs = measure_costs(self._run, self.effort.area)
             self._governor = Governor(options.budget_ms, self.effort.area, costs)
 
-    def start(self, spent_ms: float = 0) -> Meter:
-        """Start the clock of one picture. `spent_ms` of its budget are kept for the caller's own work."""
-        if not math.isfinite(spent_ms):
-            raise SettingsError(f"spent_ms must be a finite number, not {spent_ms!r}")
-        return self._governor.start(spent_ms) if self._governor else Meter()
+    def start(self, deadline: Deadline | None = None) -> Meter:
+        """The meter of a picture that begins now. By default it has the whole budget."""
+        deadline = deadline or Deadline.start(self.options.budget_ms)
+        return self._governor.start(deadline) if self._governor and deadline.is_set else Meter(deadline)
 
     def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
-        return self.find(load_picture(source), self.start(spent_ms), prior)[0]
+        picture = load_picture(source)
+        return self.find(picture, self.start(Deadline.start(self.options.budget_ms, spent_ms)), prior)[0]
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage passed on."""

@@ -10,7 +10,6 @@ from __future__ import annotations
 
 import math
 import re
-import time
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -20,6 +19,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
+from ..deadline import NEVER, Deadline
 from ..reading.evidence import Evidence, Text
 from ..reading.recogniser import View
 from ..scripts import is_square
@@ -116,29 +116,29 @@ class ListDecoder:
         self._views, self._reach, self._beam = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
         self._step = lru_cache(1 << 14)(self._look_up)
 
-    def decode(self, evidence: Evidence, until: float = math.inf) -> Text:
-        """The recogniser's own best text, unless a listed one proves probable before `until`.
+    def decode(self, evidence: Evidence, deadline: Deadline = NEVER) -> Text:
+        """The recogniser's own best text, unless a listed one proves probable before the deadline.
 
-        That is a time of `time.perf_counter`. Half a search decides nothing, as a rival may be yet to come.
+        Half a search decides nothing, as a rival may be yet to come.
         """
         own = evidence.best
         if own.score >= SURE or not any(map(str.isalpha, own.text)):
             return own
         try:
-            return self._weigh(evidence, until)
+            return self._weigh(evidence, deadline)
         except TimeoutError:
             return own
 
-    def _weigh(self, evidence: Evidence, until: float) -> Text:
+    def _weigh(self, evidence: Evidence, deadline: Deadline) -> Text:
         own = evidence.best
         alphabet, views = (
             evidence.recogniser.alphabet,
             [sight.view for sight in evidence.sights[-self._views :]],
         )
-        listed = self._listed_texts(views, alphabet, until)
+        listed = self._listed_texts(views, alphabet, deadline)
         least = evidence.log_likelihood(own.text) - CLEAR if listed else 0
         rivals: dict[str, tuple[float, str]] = {}
-        for text, head_start in _in_time(listed.items(), until):
+        for text, head_start in _in_time(listed.items(), deadline):
             if _may_replace(own.text, text) and (fit := evidence.log_likelihood(text)) >= least:
                 key = key_of(text)
                 rivals[key] = max(rivals.get(key, (-math.inf, "")), (fit + head_start, text))
@@ -147,7 +147,7 @@ class ListDecoder:
         unlisted = [
             lexicon.prior
             + UNLISTED
-            + np.mean([lexicon.likelihood_of_any(view, alphabet) for view in _in_time(views, until)])
+            + np.mean([lexicon.likelihood_of_any(view, alphabet) for view in _in_time(views, deadline)])
             for lexicon in self._lexicons
         ]
         weight, text = max(rivals.values())
@@ -160,22 +160,22 @@ class ListDecoder:
         # However well the listed text fits, what the recogniser read is not ruled out.
         return Text(text, min(chance, 1 - own.score / 2))
 
-    def _listed_texts(self, views: list[View], alphabet: str, until: float) -> dict[str, float]:
+    def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""
         found: dict[str, float] = {}
-        for view in _in_time(views, until):
-            for path in _in_time(self._search(view, alphabet, until), until):
+        for view in _in_time(views, deadline):
+            for path in _in_time(self._search(view, alphabet, deadline), deadline):
                 text = " ".join(path.text.split())
                 if not path.prefix and path.head_start < math.inf and self._glossary.explain(text):
                     found[text] = max(found.get(text, -math.inf), path.head_start)
         return found
 
-    def _search(self, view: View, alphabet: str, until: float) -> Iterable[Spelling]:
+    def _search(self, view: View, alphabet: str, deadline: Deadline) -> Iterable[Spelling]:
         """A beam search that may spell only listed words. On other text it dies within a letter or two."""
         beam = {Spelling("", "", -1, math.inf): 0.0}
         for options in _columns(view, alphabet, self._reach):
             grown: dict[Spelling, float] = {}
-            for path, spent in _in_time(beam.items(), until):
+            for path, spent in _in_time(beam.items(), deadline):
                 for k, cost in options:
                     if spent + cost <= self._reach:
                         for longer in self._extend(path, k, alphabet):
@@ -211,9 +211,9 @@ class ListDecoder:
         return longer, any(goes_on for goes_on, _ in steps), head_start
 
 
-def _in_time(items: Iterable[T], until: float) -> Iterator[T]:
+def _in_time(items: Iterable[T], deadline: Deadline) -> Iterator[T]:
     for item in items:
-        if time.perf_counter() > until:
+        if not deadline.allows():
             raise TimeoutError
         yield item
 

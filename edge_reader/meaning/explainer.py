@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from ..deadline import NEVER, Deadline, Share
 from ..reading import Evidence, Reader
 from ..result import Line, Sign
 from .decoding import ListDecoder
@@ -15,9 +14,6 @@ from .glossary import HAN, Gloss, Glossary, key_of
 from .languages import FALSE_FRIENDS, guess_language, han_language_among, listed_in, shown_by
 from .lists import READING
 from .romanization import hepburn, romanize
-
-SEARCHING_SHARE = 0.5
-"""Of the time that is left may go to searching the glossaries. The rest is for the work that follows."""
 
 
 class Explainer:
@@ -35,14 +31,15 @@ class Explainer:
         self.glossary, self._romanizes, self._han_language = Glossary(glossary), romanizes, han_language
         self._decoder = ListDecoder(self.glossary)
 
-    def conclude(self, reader: Reader, seen: Sequence[Evidence], until: float = math.inf) -> tuple[Line, ...]:
+    def conclude(
+        self, reader: Reader, seen: Sequence[Evidence], deadline: Deadline = NEVER
+    ) -> tuple[Line, ...]:
         """The reader's conclusions, with the glossaries to decide what the pixels leave open.
 
-        `until` is a time of `time.perf_counter`. A line for which it leaves no search is as the reader says.
+        A line for which the deadline leaves no search is as the reader says.
         """
-        now = time.perf_counter()
-        until = now + SEARCHING_SHARE * (until - now)
-        return tuple(reader.conclude(evidence, self._decoder.decode(evidence, until)) for evidence in seen)
+        deadline = deadline.part(Share.GLOSSARIES)
+        return tuple(reader.conclude(evidence, self._decoder.decode(evidence, deadline)) for evidence in seen)
 
     def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
         """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""

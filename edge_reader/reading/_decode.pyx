@@ -8,7 +8,7 @@ from libc.math cimport INFINITY, exp, expf, log, log1pf, logf
 from libc.stdint cimport int32_t, uint8_t, uint16_t, uint64_t
 from libc.string cimport memchr
 
-from ..finding.simd cimport vectorised
+from ..simd cimport vectorised
 
 import numpy as np
 

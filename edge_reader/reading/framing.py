@@ -15,6 +15,8 @@ from .recogniser import Recogniser, View
 from .strips import Kind
 
 TURNS = 4
+FIXED_COST = 48
+"""Pixels of a strip's width that take as long as starting a strip does."""
 # Nats, beside a strip's mean log chance of each turn.
 AS_FOUND = 1.0
 UPRIGHT = 1.0

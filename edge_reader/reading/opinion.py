@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import time
 from dataclasses import replace
 
 import numpy as np
 
+from ..deadline import Deadline, Pace
 from ..scripts import script_of_text
 from .evidence import NOTHING, READ_SCRIPTS, Evidence, Text, plain
-from .framing import Shot
-from .pace import FIXED_COST, Pace
+from .framing import FIXED_COST, Shot
 from .ppocr import SecondReader
 from .strips import HEIGHT
 
@@ -32,14 +31,13 @@ class SecondOpinion:
         is_unsure = not evidence.is_foreign and evidence.best.score < UNSURE
         return self._reads_alone(evidence) or (is_unsure and self._covers(evidence))
 
-    def ask(self, pixels: np.ndarray, shot: Shot, evidence: Evidence, until: float) -> Evidence:
+    def ask(self, pixels: np.ndarray, shot: Shot, evidence: Evidence, deadline: Deadline) -> Evidence:
         """The evidence with the opinion, if there is time. If not, a line that is handed over is unread."""
-        if not self._pace.affords(shot.width + FIXED_COST, until):
-            self._pace.forget()
+        if not deadline.allows(self._pace.seconds * (shot.width + FIXED_COST)):
+            self._pace.learn(0)  # A pace that stops all work would never be corrected.
             return replace(evidence, sights=()) if self._reads_alone(evidence) else evidence
-        started = time.perf_counter()
-        opinion = self._reader.read(shot.crop(pixels, self._reader.height))
-        self._pace.learn(shot.width + FIXED_COST, started)
+        with self._pace.timing(deadline, shot.width + FIXED_COST):
+            opinion = self._reader.read(shot.crop(pixels, self._reader.height))
         return replace(evidence, opinion=opinion)
 
     def settle(self, evidence: Evidence, own: Text, opinion: Text) -> Text:

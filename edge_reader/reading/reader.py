@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
-import time
 from collections import deque
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from ..deadline import NEVER, Deadline, Pace
 from ..errors import SettingsError
 from ..images import Picture
 from ..options import Options
@@ -18,9 +17,8 @@ from ..scripts import Script, script_of_text
 from . import strips
 from .evidence import NOTHING, READ_SCRIPTS, Evidence, Sight, Text, plain
 from .flicker import without_stripes
-from .framing import TURNS, Retake, Shot, first_frame, rate_turns, turned
+from .framing import FIXED_COST, TURNS, Retake, Shot, first_frame, rate_turns, turned
 from .opinion import SecondOpinion
-from .pace import FIXED_COST, Pace
 from .recogniser import BUNDLED, Recogniser, holds_recogniser
 from .strips import Kind
 
@@ -101,29 +99,29 @@ class Reader:
         self._scripts = options.scripts
         sample = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (self.recogniser.height, 32))
         sample = strips.normalise(sample, self.recogniser.channels)
-        self._pace = Pace.of(lambda: self.recogniser.look([sample]), sample.shape[1] // BESIDES_THE_NETWORK)
+        self.pace = Pace.of(lambda: self.recogniser.look([sample]), sample.shape[1] // BESIDES_THE_NETWORK)
 
     def read(
         self,
         picture: Picture,
         lines: Sequence[Line],
         signs: Iterable[Sequence[int]] = (),
-        until: float = math.inf,
+        deadline: Deadline = NEVER,
     ) -> tuple[Line, ...]:
-        return tuple(map(self.conclude, self.observe(picture, lines, signs, until)))
+        return tuple(map(self.conclude, self.observe(picture, lines, signs, deadline)))
 
     def observe(
         self,
         picture: Picture,
         lines: Sequence[Line],
         signs: Iterable[Sequence[int]] = (),
-        until: float = math.inf,
+        deadline: Deadline = NEVER,
         known: Sequence[Line] = (),
         are_given: bool = False,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
-        `signs` are the indices of the lines on each sign, and `until` is a time of `time.perf_counter`.
+        `signs` are the indices of the lines on each sign.
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
         """
@@ -132,8 +130,8 @@ class Reader:
         scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
         frames = [first_frame(line, scale, are_given) for line in lines]
         order = sorted(range(len(lines)), key=lambda k: -strips.size_of(frames[k])[1])
-        first = self._look_first(picture.pixels, {k: Shot(frames[k]) for k in order}, until)
-        until -= len(first) * CONCLUDING * self._pace.seconds
+        first = self._look_first(picture.pixels, {k: Shot(frames[k]) for k in order}, deadline)
+        deadline = deadline.keeping(seconds=len(first) * CONCLUDING * self.pace.seconds)
 
         place = {k: n for n, k in enumerate(first)}
         members = ([place[k] for k in sign if k in place] for sign in signs)
@@ -144,27 +142,27 @@ class Reader:
         # A turned line has no text until it is cut again, so it goes before those that are merely unsure.
         unseen = {k: job for k, job in jobs.items() if not job.evidence.sights}
         is_all_unread = len(unseen) == len(jobs)
-        self._retake(picture.pixels, unseen, RETAKES[0], until, LEAST_WIDTH * is_all_unread)
-        self._retake(picture.pixels, {k: jobs[k] for k in jobs if k not in unseen}, RETAKES[0], until)
+        self._retake(picture.pixels, unseen, RETAKES[0], deadline, LEAST_WIDTH * is_all_unread)
+        self._retake(picture.pixels, {k: jobs[k] for k in jobs if k not in unseen}, RETAKES[0], deadline)
         for retake in RETAKES[1:]:
-            self._retake(picture.pixels, jobs, retake, until)
-        self._try_rival_turns(picture.pixels, jobs, until)
-        self._try_without_stripes(picture.pixels, jobs, until)
+            self._retake(picture.pixels, jobs, retake, deadline)
+        self._try_rival_turns(picture.pixels, jobs, deadline)
+        self._try_without_stripes(picture.pixels, jobs, deadline)
         for job in jobs.values():
             if self._second and self._second.is_wanted(job.evidence):
-                job.evidence = self._second.ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, until)
+                job.evidence = self._second.ask(picture.pixels, job.shot(RETAKES[0]), job.evidence, deadline)
         return [
             jobs[k].evidence if k in jobs else Evidence(line, self.recogniser) for k, line in enumerate(lines)
         ]
 
-    def has_time(self, until: float) -> bool:
-        """Whether `observe` could begin now, and yet end by that time of `time.perf_counter`."""
-        return self._pace.affords(2 * LEAST_WIDTH, until)
+    def has_time(self, deadline: Deadline) -> bool:
+        """Whether `observe` could begin now, and yet end by the deadline."""
+        return self._affords(2 * LEAST_WIDTH, deadline)
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
         width = strips.width_of(first_frame(line))
-        return self._pace.seconds * (width + 2 * FIXED_COST)
+        return self.pace.seconds * (width + 2 * FIXED_COST)
 
     def conclude(self, evidence: Evidence, best: Text | None = None) -> Line:
         """The line with its text, and that text's script. One that was not read stays as it was."""
@@ -195,64 +193,63 @@ class Reader:
         return Job(line, frame, first, ratings, turn, evidence)
 
     def _retake(
-        self, pixels: np.ndarray, jobs: dict[int, Job], retake: Retake, until: float, least: int = 0
+        self, pixels: np.ndarray, jobs: dict[int, Job], retake: Retake, deadline: Deadline, least: int = 0
     ) -> None:
-        if not (least or self._pace.affords(2 * FIXED_COST, until)):
+        if not (least or self._affords(2 * FIXED_COST, deadline)):
             return
         shots = {k: job.shot(retake) for k, job in jobs.items() if job.needs(retake)}
-        for k, sight in self._look(pixels, shots, until, least).items():
+        for k, sight in self._look(pixels, shots, deadline, least).items():
             jobs[k].evidence = replace(jobs[k].evidence, sights=(*jobs[k].evidence.sights, sight))
 
-    def _try_rival_turns(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
-        if not self._pace.affords(2 * FIXED_COST, until):
+    def _try_rival_turns(self, pixels: np.ndarray, jobs: dict[int, Job], deadline: Deadline) -> None:
+        if not self._affords(2 * FIXED_COST, deadline):
             return
         turns = {k: turn for k, job in jobs.items() if (turn := job.rival_turn) is not None}
         shots = {k: jobs[k].shot(RETAKES[0], turn) for k, turn in turns.items()}
-        for k, sight in self._look(pixels, shots, until).items():
+        for k, sight in self._look(pixels, shots, deadline).items():
             job = jobs[k]
             rival = Evidence(turned(job.line, turns[k]), self.recogniser, (sight,))
             if rival.best.score > job.evidence.best.score + TURNING_GAIN:
                 job.turn, job.evidence = turns[k], rival
 
-    def _try_without_stripes(self, pixels: np.ndarray, jobs: dict[int, Job], until: float) -> None:
-        if not self._pace.affords(2 * FIXED_COST, until):
+    def _try_without_stripes(self, pixels: np.ndarray, jobs: dict[int, Job], deadline: Deadline) -> None:
+        if not self._affords(2 * FIXED_COST, deadline):
             return
         for k, job in jobs.items():
             if not job.may_be_striped:
                 continue
             shot = job.shot(RETAKES[0])
             # Evening the rows takes about as long as a view does.
-            if not self._pace.affords(2 * (shot.width + 2 * FIXED_COST), until):
+            if not self._affords(2 * (shot.width + 2 * FIXED_COST), deadline):
                 continue
             if not (even := without_stripes(pixels, shot.frame)):
                 continue
-            for sight in self._look(even[0], {k: replace(shot, frame=even[1])}, until).values():
+            for sight in self._look(even[0], {k: replace(shot, frame=even[1])}, deadline).values():
                 rival = replace(job.evidence, sights=(sight,))
                 if rival.best.score > job.evidence.best.score + EVENING_GAIN:
                     job.evidence = rival
 
-    def _look_first(self, pixels: np.ndarray, shots: dict[int, Shot], until: float) -> dict[int, Sight]:
+    def _look_first(self, pixels: np.ndarray, shots: dict[int, Shot], deadline: Deadline) -> dict[int, Sight]:
         """A line that proves to be turned needs another view, so time is kept for that as the batches go."""
         sights: dict[int, Sight] = {}
         waiting = deque(shots)
         while waiting:
             # Half of the time at most, in case all of them are turned.
-            halfway = (time.perf_counter() + until) / 2
+            halfway = deadline.part(0.5)
             batch = [waiting.popleft()]
             width = shots[batch[0]].width + FIXED_COST
-            while waiting and self._pace.affords(
-                width := width + shots[waiting[0]].width + FIXED_COST, halfway
-            ):
+            while waiting and self._affords(width := width + shots[waiting[0]].width + FIXED_COST, halfway):
                 batch.append(waiting.popleft())
-            seen = self._look(pixels, {k: shots[k] for k in batch}, until, 0 if sights else LEAST_WIDTH)
+            seen = self._look(pixels, {k: shots[k] for k in batch}, deadline, 0 if sights else LEAST_WIDTH)
             for k, sight in seen.items():
                 is_turned = sight.view.kinds[:TURNS].argmax() != Kind.ROW
-                until -= self._pace.seconds * (CONCLUDING + is_turned * (shots[k].width + 2 * FIXED_COST))
+                kept = CONCLUDING + is_turned * (shots[k].width + 2 * FIXED_COST)
+                deadline = deadline.keeping(seconds=self.pace.seconds * kept)
             sights |= seen
         return sights
 
     def _look(
-        self, pixels: np.ndarray, shots: dict[int, Shot], until: float, least: int = 0
+        self, pixels: np.ndarray, shots: dict[int, Shot], deadline: Deadline, least: int = 0
     ) -> dict[int, Sight]:
         """In batches, the shots for which there is time, and in any case one no wider than `least`."""
         sights: dict[int, Sight] = {}
@@ -263,12 +260,14 @@ class Reader:
             while waiting and width < BATCH_WIDTH:
                 k = waiting.popleft()
                 more = shots[k].width + FIXED_COST
-                if self._pace.affords(width + more, until) or (more <= least and not (batch or sights)):
+                if self._affords(width + more, deadline) or (more <= least and not (batch or sights)):
                     batch.append(k)
                     width += more
             if batch:
-                started = time.perf_counter()
-                views = self.recogniser.look([shots[k].strip(pixels, self.recogniser) for k in batch])
-                sights |= {k: Sight.of(view, self.recogniser) for k, view in zip(batch, views, strict=True)}
-                self._pace.learn(width, started)
+                with self.pace.timing(deadline, width):
+                    views = self.recogniser.look([shots[k].strip(pixels, self.recogniser) for k in batch])
+                    sights |= {k: Sight.of(v, self.recogniser) for k, v in zip(batch, views, strict=True)}
         return sights
+
+    def _affords(self, width: int, deadline: Deadline) -> bool:
+        return deadline.allows(width * self.pace.seconds)

@@ -7,6 +7,7 @@ from itertools import compress
 
 import numpy as np
 
+from ..deadline import Deadline
 from ..finding.overlaps import RIVAL, Pairs
 from ..images import Picture
 from ..result import Line
@@ -30,10 +31,10 @@ RunnersUp = Callable[[Sequence[Line], Sequence[Line]], Sequence[Line]]
 
 
 def reconsider(
-    reader: Reader, picture: Picture, seen: Sequence[Evidence], runners_up: RunnersUp, until: float
+    reader: Reader, picture: Picture, seen: Sequence[Evidence], runners_up: RunnersUp, deadline: Deadline
 ) -> tuple[list[Evidence], bool]:
-    """The evidence of the lines to keep, and whether `until`, a `time.perf_counter`, cut the work short."""
-    if not reader.has_time(until):
+    """The evidence of the lines to keep, and whether the deadline cut the work short."""
+    if not reader.has_time(deadline):
         return list(seen), True
     lines = [reader.conclude(evidence) for evidence in seen]
     is_doubted = np.array([*map(_speaks_against, seen, lines)], bool)
@@ -43,7 +44,7 @@ def reconsider(
     settled, doubted = list(compress(lines, ~is_doubted)), list(compress(lines, is_doubted))
     found = runners_up(settled, doubted)
     read = [line for line in settled if line.text]
-    further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), until, read)}
+    further = {each: reader.conclude(each) for each in reader.observe(picture, found, (), deadline, read)}
     is_cut_short = any(line.text is None for line in further.values())
     fresh = compress(further.items(), ~repeat(list(further.values()), read))
     further = {evidence: line for evidence, line in fresh if _may_join(line)}

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from edge_reader.deadline import Deadline
 from edge_reader.finding.budget import PATIENCE, SIZES, Cost, Governor
 
 AREA = 640 * 480
@@ -22,7 +23,10 @@ CROWDED = {"gate": 4000, "classify": 3000, "propose": 1500, "verify": 8000}
 class Device:
     def __init__(self, budget_ms):
         self.now, self.slowness = 0.0, 1.0
-        self.governor = Governor(budget_ms, AREA, COSTS, lambda: self.now)
+        self.budget_ms, self.governor = budget_ms, Governor(budget_ms, AREA, COSTS)
+
+    def start(self, spent_ms=0):
+        return self.governor.start(Deadline.start(self.budget_ms, spent_ms, lambda: self.now))
 
     def work(self, meter, stage, units):
         self.now += self.slowness * COSTS[stage].of(units)
@@ -30,7 +34,7 @@ class Device:
 
     def picture(self, wanted):
         """Return the milliseconds, the pixels and the work done."""
-        meter, done = self.governor.start(), {}
+        meter, done = self.start(), {}
         self.work(meter, "scale", 0)
         self.work(meter, "blobs", meter.most_pixels)
         for stage, units in wanted.items():
@@ -50,7 +54,7 @@ def test_easy_pictures_get_all_their_work_and_the_first_crowded_one_is_in_time()
 
 def test_a_further_look_gets_only_the_time_that_is_left():
     device = Device(10)
-    meter = device.governor.start()
+    meter = device.start()
     assert meter.has_time_for(AREA) and not meter.cut_short
     device.now += 0.006
     assert meter.has_time_for(AREA // 10) and not meter.cut_short
@@ -100,7 +104,7 @@ def test_an_impossible_budget_gets_the_cheapest_setting_and_one_message_with_a_b
 
 def test_the_deadline_stops_fusion_and_says_so():
     device = Device(10)
-    meter = device.governor.start()
+    meter = device.start()
     assert not meter.expired()
     assert not meter.cut_short
     device.now += 0.01
@@ -109,14 +113,14 @@ def test_the_deadline_stops_fusion_and_says_so():
 
 
 def test_time_that_the_caller_needs_comes_off_the_budget():
-    governor = Device(10).governor
-    assert governor.start(spent_ms=5).allow("verify", 8000) < 0.55 * governor.start().allow("verify", 8000)
+    device = Device(10)
+    assert device.start(spent_ms=5).allow("verify", 8000) < 0.55 * device.start().allow("verify", 8000)
 
 
 def test_blank_pictures_whose_stages_return_at_once_teach_nothing():
     device = Device(10)
     for _ in range(30):
-        meter = device.governor.start()
+        meter = device.start()
         meter.lap("classify", 0)
         device.governor.learn(meter)
     assert device.picture(CROWDED)[0] <= 10

@@ -200,7 +200,7 @@ def test_a_large_lines_crop_shows_its_new_text(play, detector, monkeypatch):
 def test_a_line_told_unread_or_in_part_is_told_again_once_it_is_legible(
     detector, save_video, monkeypatch, first, score
 ):
-    def conclude(reader, seen, until):
+    def conclude(reader, seen, deadline):
         text, text_score = ("Central", 0.8) if sightings else (first, score)
         return [replace(each.line, text=text, text_score=text_score) for each in seen]
 

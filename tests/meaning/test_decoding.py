@@ -1,7 +1,6 @@
 """The lists in decoding, on made-up evidence whose odds are known exactly, and once with the real reader."""
 
 import math
-import time
 from itertools import count, groupby, product
 from types import SimpleNamespace
 
@@ -11,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_reader import Detector, demo
+from edge_reader.deadline import Deadline
 from edge_reader.meaning import Explainer
 from edge_reader.meaning.decoding import NOVEL, Lexicon, ListDecoder
 from edge_reader.meaning.glossary import Glossary
@@ -78,13 +78,12 @@ def test_an_unlisted_name_is_not_turned_into_a_listed_one(places, text, decode):
     assert decode(*places).text == text
 
 
-def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing(monkeypatch):
+def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing():
     decoder, evidence = ListDecoder(Glossary()), evidence_of("출", {"규": 0.6, "구": 0.4})
 
     def decode_within(ticks):
         clock = count()
-        monkeypatch.setattr("edge_reader.meaning.decoding.time", SimpleNamespace(perf_counter=clock.__next__))
-        return decoder.decode(evidence, ticks), next(clock)
+        return decoder.decode(evidence, Deadline(ticks, clock=clock.__next__)), next(clock)
 
     whole, needed = decode_within(math.inf)
     assert whole.text == "출구" and needed > 5
@@ -95,7 +94,7 @@ def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing(monkeypatch
 @pytest.mark.parametrize("budget_ms", [None, 1e4])
 def test_a_pictures_budget_reaches_the_search(budget_ms, monkeypatch):
     left = []
-    monkeypatch.setattr(ListDecoder, "decode", lambda _, __, until: left.append(until - time.perf_counter()))
+    monkeypatch.setattr(ListDecoder, "decode", lambda _, __, deadline: left.append(deadline.left))
     Detector(read=True, budget_ms=budget_ms).detect(demo.SAMPLE)
     assert max(left) < 5 if budget_ms else min(left) == math.inf
 

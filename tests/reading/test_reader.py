@@ -9,13 +9,15 @@ import numpy as np
 import pytest
 
 from edge_reader import Detector, ModelError, SettingsError
+from edge_reader.deadline import Deadline, Pace
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
 from edge_reader.live.tracking.transcript import Transcript
 from edge_reader.options import Options
-from edge_reader.reading import Reader, pace
+from edge_reader.reading import Reader
 from edge_reader.reading.evidence import Text
+from edge_reader.reading.framing import FIXED_COST
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.result import DOUBTFUL, as_quad
 
@@ -195,22 +197,21 @@ def slowed(reader, monkeypatch):
     now, look = [0.0], reader.recogniser.look
 
     def slow_look(strips):
-        now[0] += 0.2 * (sum(strip.shape[1] + pace.FIXED_COST for strip in strips) + pace.FIXED_COST)
+        now[0] += 0.2 * (sum(strip.shape[1] + FIXED_COST for strip in strips) + FIXED_COST)
         return look(strips)
 
-    monkeypatch.setattr(pace.time, "perf_counter", lambda: now[0])
     monkeypatch.setattr(reader.recogniser, "look", slow_look)
-    monkeypatch.setattr(reader._pace, "seconds", 0.2)
-    return now
+    monkeypatch.setattr(reader, "pace", Pace(0.2))
+    return lambda: now[0]
 
 
 def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
     detector = Detector(read=True, budget_ms=1.4e5)
-    now = slowed(detector.reader, monkeypatch)
+    detector.clock = slowed(detector.reader, monkeypatch)
     result = detector.detect(PICTURE)
     assert result.cut_short
     assert [line.text is not None for line in result.lines] == [True, False, True, False]
-    assert now[0] <= 140
+    assert detector.clock() <= 140
 
 
 @pytest.mark.parametrize("until", [0, 150, 400])
@@ -220,9 +221,9 @@ def test_small_rows_do_not_take_the_time_that_a_large_turned_line_needs(reader, 
     lines = [
         replace(second, quad=as_quad(np.multiply(second.quad, (1, 0.7)) + np.array([0, large.height])))
     ] * 30
-    slowed(reader, monkeypatch)
+    deadline = Deadline(until, until, slowed(reader, monkeypatch))
     read = reader.read(
-        picture, [*lines, replace(first, quad=as_quad(np.roll(first.quad, 2, axis=0)))], until=until
+        picture, [*lines, replace(first, quad=as_quad(np.roll(first.quad, 2, axis=0)))], deadline=deadline
     )
     assert (read[-1].text, read[-2].text) == ("Departures", None)
 

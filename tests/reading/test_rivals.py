@@ -1,4 +1,3 @@
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -7,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from edge_reader import Detector
+from edge_reader.deadline import NEVER, Deadline
 from edge_reader.demo import PICTURE
 from edge_reader.finding.bands import quads_of
 from edge_reader.finding.budget import Meter
@@ -22,11 +22,11 @@ def box(left, top, right, bottom, text=None, score=0.9, vertical=False):
     return Line(quad, Script.LATIN, score, vertical, text)
 
 
-def texts_after(reader, picture, lines, further, until=math.inf):
+def texts_after(reader, picture, lines, further, deadline=NEVER):
     kept, is_cut_short = reconsider(
-        reader, picture, reader.observe(picture, lines), lambda *_: further, until
+        reader, picture, reader.observe(picture, lines), lambda *_: further, deadline
     )
-    assert is_cut_short == (until < math.inf)
+    assert is_cut_short == deadline.is_set
     return [reader.conclude(evidence).text for evidence in kept]
 
 
@@ -34,7 +34,7 @@ def test_a_runner_up_joins_only_if_it_reads_and_there_is_time(reader, sign):
     picture, line = sign("Platform")
     further = [box(20, 20, 200, 60), line]
     assert texts_after(reader, picture, [], further) == ["Platform"]
-    assert texts_after(reader, picture, [], further, until=0) == []
+    assert texts_after(reader, picture, [], further, deadline=Deadline(0, 1)) == []
 
 
 @pytest.mark.parametrize(("score", "texts"), [(0.5, []), (0.9, [""])])
@@ -44,7 +44,7 @@ def test_a_line_without_text_stays_only_if_finding_was_sure(reader, sign, score,
 
 def test_no_line_is_dropped_for_want_of_time_or_of_its_script(reader, sign):
     picture, blank = sign("Platform")[0], box(20, 20, 200, 60, score=0.5)
-    assert texts_after(reader, picture, [blank], [], until=0) == [""]
+    assert texts_after(reader, picture, [blank], [], deadline=Deadline(0, 1)) == [""]
     for script in ("other", "cyrillic"):
         assert texts_after(reader, picture, [replace(blank, script=Script(script))], []) == [""]
 
@@ -104,7 +104,7 @@ def test_small_print_inside_a_loose_line_may_be_a_runner_up(sign):
 def test_a_line_that_was_not_read_stays(reader, sign):
     picture, line = sign("Platform")
     seen = [replace(each, sights=()) for each in reader.observe(picture, [replace(line, score=0.5)])]
-    assert reconsider(reader, picture, seen, lambda *_: [], math.inf)[0] == seen
+    assert reconsider(reader, picture, seen, lambda *_: [], NEVER)[0] == seen
 
 
 def test_columns_replace_a_line_across_them_that_does_not_read(reader, sign):

@@ -9,7 +9,7 @@ from libc.string cimport memcpy
 
 from .._planes cimport DARK, LIGHT
 from .._tables cimport Component, Run
-from ..simd cimport counting_bits
+from ...simd cimport counting_bits
 
 import numpy as np
 

@@ -4,7 +4,7 @@ from libc.math cimport cos, fabsf, pi, sin, sqrtf
 
 from .._planes cimport Plane, Planes, pixel
 from .._tables cimport DIRECTIONS, Component, Properties, Run
-from ..simd cimport vectorised
+from ...simd cimport vectorised
 
 import numpy as np
 

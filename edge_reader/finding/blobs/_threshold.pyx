@@ -1,6 +1,6 @@
 """Marks the pixels that stand out from their surroundings."""
 
-from ..simd cimport vectorised
+from ...simd cimport vectorised
 
 import numpy as np
 

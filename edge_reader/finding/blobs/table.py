@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...workers import ALONE, Workers
 from ..budget import Meter
 from ..effort import Effort
 from ..scaling import Pyramid
 from ..tables import COMPONENT, RUN, join, take
-from ..workers import ALONE, Workers
 from ._components import label
 from ._measure import measure
 from .ink import Ink, Layer

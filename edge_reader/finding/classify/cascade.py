@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ...network import Network
+from ...workers import ALONE, Workers
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..effort import Effort
 from ..scaling import Pyramid
 from ..tables import take
-from ..workers import ALONE, Workers
 from .features import cheap, describe
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from functools import cache
 import cv2
 import numpy as np
 
+from ...workers import ALONE, Workers
 from ..blobs.table import Blobs
 from ..scaling import Pyramid
 from ..tables import as_matrix, names_of
-from ..workers import ALONE, Workers
 from . import _describe
 
 PATCH = 16  # pixels a side

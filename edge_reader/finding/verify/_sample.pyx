@@ -5,7 +5,7 @@ from libc.stdlib cimport free, malloc
 
 from .._planes cimport BLUE, LUMA, RED, Plane, Planes
 from .._tables cimport Band, Frame, clamp, frame_of, shift
-from ..simd cimport vectorised
+from ...simd cimport vectorised
 from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL, columns_of
 
 import numpy as np

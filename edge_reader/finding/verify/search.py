@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from ...workers import ALONE, Workers
 from ..budget import Meter
 from ..effort import Effort
 from ..propose.proposals import Proposals
 from ..scaling import Pyramid
 from ..tables import join
-from ..workers import ALONE, Workers
 from ._agenda import Agenda
 from .verifier import Findings, Verifier
 

@@ -8,9 +8,9 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
+from ...workers import ALONE, Workers
 from .._planes import Planes
 from ..tables import join
-from ..workers import ALONE, Workers
 from ._trace_lines import MEASURES, inherit, take_poses, trace_lines
 from .strips import sample
 

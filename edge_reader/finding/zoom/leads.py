@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ...images.sizes import halve, shrink
+from ...workers import Workers
 from ..bands import NO_BANDS, make_bands, quads_of
 from ..budget import Meter
 from ..effort import Effort
@@ -15,7 +16,6 @@ from ..tables import join, take
 from ..trace import Look
 from ..verify.strips import count_columns
 from ..verify.verifier import Findings, Verifier
-from ..workers import Workers
 
 SMALL = 12  # A line that is higher than this needs no closer look.
 LEAST_QUALITY = 0.2  # of a small candidate that is a lead

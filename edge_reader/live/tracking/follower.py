@@ -8,12 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...detector import READING_SHARE, Detector
-from ...finding.budget import SAFETY, Meter
+from ...deadline import Clock, Deadline, Pace, Share, Stopwatch
+from ...detector import Detector
 from ...images import Picture
 from ...layout import make_signs
 from ...result import Result
-from .allowance import Allowance
 from .geometry import NO_MOTION
 from .layout import Layout, row_texts
 from .motion import View, camera_motion, has_changed
@@ -23,17 +22,14 @@ from .tracker import Tracker
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
 CONTEST_S = 1.5  # or for this long, while a line may have been rewritten
 REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
-FOLLOWING_SHARE, UPDATING_SHARE, CLOSING_SHARE = 0.2, 0.06, 0.15  # of a budget, at most
-SPARE_SHARE = 0.12  # of a budget, at most, is left unplanned after frames that ran late
-REREADING_SHARE = 0.2  # of a budget is kept from finding while every line has been read once
 
 
 class Follower:
-    def __init__(self, detector: Detector) -> None:
+    def __init__(self, detector: Detector, timer: Clock = time.perf_counter) -> None:
         self.tracker = Tracker()
         self.changed_at = 0.0
         self.result = Result((), 0, 0)
-        self._detector = detector
+        self._detector, self._timer = detector, timer
         self._budget_s = (detector.budget_ms or math.inf) / 1e3
         self.readings = detector.reader and Readings(detector.reader, detector.explainer, self._budget_s)
         self._layout = Layout()
@@ -41,39 +37,37 @@ class Follower:
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
         self._frames_unchanged = 0
-        self._deciding, self._describing = (Allowance(CLOSING_SHARE * self._budget_s) for _ in range(2))
-        self._grouping = Allowance(READING_SHARE * self._budget_s)
-        self._spare = Allowance(SPARE_SHARE * self._budget_s)
+        self._deciding, self._describing = (Pace.of_step(Share.CLOSING, self._budget_s) for _ in range(2))
+        self._grouping = Pace.of_step(Share.READING, self._budget_s)
+        self._spare = Pace.of_step(Share.SPARE, self._budget_s)
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
         """The frame's result, and whether the scene was so still that the detector did not run."""
-        began, meter, tracker = time.perf_counter(), Meter(), self.tracker
+        deadline = Deadline.start(self._detector.budget_ms, clock=self._timer)
+        meter, tracker, spare_s = Stopwatch(self._timer), self.tracker, self._spare.seconds
+        following = deadline.within(Share.FOLLOWING).keeping(seconds=spare_s / 2)
         view = View.of(pixels)
         frame = Picture(pixels, *view.size)
-        spare_s = self._spare.seconds
-        still = self._follow_tracks(
-            view, clock, meter, began + FOLLOWING_SHARE * self._budget_s - spare_s / 2
-        )
+        still = self._follow_tracks(view, clock, meter, following)
         # Grouping that is due now is planned for. If it falls due later, it may have to wait for a frame.
         must_group = self._layout.is_stale(tracker.shown, clock, still)
         closing_s = self._deciding.seconds + self._describing.seconds + must_group * self._grouping.seconds
-        closing_s += spare_s
-        deadline = began + SAFETY * self._budget_s
+        before_closing = deadline.keeping(seconds=closing_s + spare_s)
         stages, cut_short = {}, self.result.cut_short
         if not still:
-            found = self._find(frame, time.perf_counter() - began + closing_s)
+            found = self._find(frame, before_closing)
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
-            tracker.update(found, view, clock, time.perf_counter() + UPDATING_SHARE * self._budget_s)
+            tracker.update(found, view, clock, deadline.within(Share.UPDATING))
             self._view, self._detected_at = view, clock
             meter.lap("track")
 
         has_news = must_group or not still
         if self.readings:
-            has_news |= self.readings.read(tracker.tracks, frame, clock, deadline - closing_s, still)
+            has_news |= self.readings.read(tracker.tracks, frame, clock, before_closing, still)
             meter.lap("read")
         if not still:
-            with self._deciding.timing():
+            with self._deciding.timing(deadline):
                 tracker.decide(view, clock, self.readings is not None)
         tracker.expire(clock)
         meter.lap("track")
@@ -81,19 +75,19 @@ class Follower:
         if has_news:
             shown = tracker.shown
             needed_s = self._grouping.seconds + self._describing.seconds + spare_s
-            has_time = time.perf_counter() + needed_s < deadline
+            has_time = deadline.allows(needed_s)
             if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
-                with self._grouping.timing():
+                with self._grouping.timing(deadline):
                     self._layout.regroup(shown, frame, clock)
-            with self._describing.timing():
+            with self._describing.timing(deadline):
                 self.result = self._describe(frame, cut_short)
         meter.lap("group")
-        self._spare.learn(spare_s + time.perf_counter() - deadline)
+        self._spare.learn(spare_s - deadline.left)
         timing_ms = stages | meter.timing_ms()
         timing_ms.pop("find", None)
         return replace(self.result, timing_ms=timing_ms), still
 
-    def _follow_tracks(self, view: View, clock: float, meter: Meter, until: float) -> bool:
+    def _follow_tracks(self, view: View, clock: float, meter: Stopwatch, deadline: Deadline) -> bool:
         """Say if the scene is still, and nothing in it remains to be decided."""
         before, tracker = self._view, self.tracker
         motion: np.ndarray | None = NO_MOTION
@@ -111,18 +105,17 @@ class Follower:
         still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
         if not still:
-            tracker.follow(view, motion, clock, until)
-        elif tracker.inspect(view, clock, self.changed_at, until):
+            tracker.follow(view, motion, clock, deadline)
+        elif tracker.inspect(view, clock, self.changed_at, deadline):
             still, self.changed_at, self._frames_unchanged = False, clock, 0
         meter.lap("track")
         return still
 
-    def _find(self, frame: Picture, spent_s: float) -> Result:
+    def _find(self, frame: Picture, deadline: Deadline) -> Result:
         prior = self.tracker.expected()
-        if self._budget_s < math.inf:
-            reading = self.readings and (READING_SHARE if self.readings.is_behind else REREADING_SHARE)
-            spent_s += (UPDATING_SHARE + (reading or 0)) * self._budget_s
-        return self._detector.finder.detect(frame, prior=prior, spent_ms=1e3 * spent_s)
+        reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
+        spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
+        return self._detector.finder.detect(frame, prior=prior, spent_ms=spent_ms)
 
     def _describe(self, frame: Picture, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)

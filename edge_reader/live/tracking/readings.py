@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import logging
 import math
-import time
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
+from ...deadline import NEVER, Deadline, Pace, Share
 from ...images import Picture
 from ...layout import group_lines
 from ...meaning import Explainer
 from ...reading import Evidence, Reader
 from ...result import Line, Sign
-from .allowance import Allowance
 from .anchor import Match
 from .geometry import nearest_turn
 from .track import State, Track
@@ -29,7 +28,6 @@ NEWS = 0.4  # the share of a stack that must be new before it is read again
 SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not all err alike
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
-CONCLUDING_SHARE = 0.15  # of a budget, at most, is kept for turning what was seen into text
 STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
 ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
 FAULTY_FAILURES = 3  # readings in a row that raise, after which reading counts as broken
@@ -38,7 +36,7 @@ FAULTY_FAILURES = 3  # readings in a row that raise, after which reading counts 
 class Readings:
     def __init__(self, reader: Reader, explainer: Explainer, budget_s: float) -> None:
         self._reader, self._explainer = reader, explainer
-        self._concluding = Allowance(CONCLUDING_SHARE * budget_s)
+        self._concluding = Pace.of_step(Share.CLOSING, budget_s)
         self.is_behind = True
         """Lines are waiting for their first reading."""
         self._read_at = -math.inf
@@ -47,7 +45,9 @@ class Readings:
         self.fault: str | None = None
         """The last error, while every reading raises one."""
 
-    def read(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float, still: bool) -> bool:
+    def read(
+        self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline, still: bool
+    ) -> bool:
         """New lines first, and then those whose stacks have gained most. Say if any was read."""
         tracks = [track for track in tracks if track.match is Match.SAME and track.state is not State.HIDDEN]
         due = [track for track in tracks if _is_due(track, clock, still)]
@@ -56,33 +56,33 @@ class Readings:
         again.sort(
             key=lambda track: (track.state is State.SHOWN or track.misses > 0, track.transcript.read_at)
         )
-        has_read, until = False, until - self._concluding.seconds
-        if unread and until < math.inf:  # Framing them all would take the time in which a few could be read.
+        has_read, deadline = False, deadline.keeping(seconds=self._concluding.seconds)
+        if unread and deadline.is_set:  # Framing them all would take the time in which a few could be read.
             unread.sort(key=lambda track: (track.misses > 0, track.began_at))
-            batch = [track for track in unread[:MOST_AT_ONCE] if self._has_time_for(track, until)]
+            batch = [track for track in unread[:MOST_AT_ONCE] if self._has_time_for(track, deadline)]
             if not batch and clock - max(self._read_at, unread[0].began_at) > STARVED_S:
                 batch = unread[:1]
-                until = time.perf_counter() + ONE_VIEW * self._reader.seconds_for(batch[0].line())
+                deadline = deadline.within(seconds=ONE_VIEW * self._reader.seconds_for(batch[0].line()))
         else:
             batch = unread
-        if batch and (has_read := self._read_first(batch, frame, clock, until)):
+        if batch and (has_read := self._read_first(batch, frame, clock, deadline)):
             self._read_at = clock
         self.is_behind = any(not track.transcript.evidence for track in unread)
         for track in again[: 2 if still and all(t.reported for t in again) else MOST_AT_ONCE]:
-            if self._has_time_for(track, until):
-                self.read_stack(track, clock, until)
+            if self._has_time_for(track, deadline):
+                self.read_stack(track, clock, deadline)
                 has_read = True
         return has_read
 
-    def _has_time_for(self, track: Track, until: float) -> bool:
-        left = until - time.perf_counter()
+    def _has_time_for(self, track: Track, deadline: Deadline) -> bool:
+        left = deadline.left
         return left == math.inf or (left > 0 and self._reader.seconds_for(track.line()) <= left)
 
-    def read_stack(self, track: Track, clock: float, until: float = math.inf) -> None:
+    def read_stack(self, track: Track, clock: float, deadline: Deadline = NEVER) -> None:
         picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])
         track.anchor.stack.news = 0
         try:
-            (evidence,) = self._reader.observe(picture, [line], until=until)
+            (evidence,) = self._reader.observe(picture, [line], deadline=deadline)
             turn = nearest_turn(np.array(line.quad), np.array(evidence.line.quad))
             if turn and track.transcript.is_beaten_by(evidence):
                 track.anchor.layout = Vote(
@@ -91,8 +91,8 @@ class Readings:
                 track.transcript, turn = Transcript(), 0
             track.transcript.read_at = clock
             if evidence.sights and not turn:
-                with self._concluding.timing():
-                    track.transcript.add(evidence, partial(self._conclude, until=until), clock)
+                with self._concluding.timing(deadline):
+                    track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
         except Exception as error:
             self._note_failure(track, clock, error)
 
@@ -103,27 +103,27 @@ class Readings:
             self._log_failure()
             return tuple(lines) if len(lines) == 1 else tuple(self.explain([line])[0] for line in lines)
 
-    def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, until: float) -> bool:
+    def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline) -> bool:
         """From the frame and together, where the lines of a sign help each other to find the way up."""
         lines = [track.line() for track in tracks]
         try:
-            seen = self._reader.observe(frame, lines, group_lines(frame, lines), until)
+            seen = self._reader.observe(frame, lines, group_lines(frame, lines), deadline)
             for track, evidence in zip(tracks, seen, strict=True):
                 if evidence.sights and not track.transcript.evidence:
                     track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
                     track.anchor.stack.news = float(track.anchor.stack.frames > 1)
-                    track.transcript.add(evidence, partial(self._conclude, until=until), clock)
+                    track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
         except Exception as error:
             if len(tracks) == 1:
                 self._note_failure(tracks[0], clock, error)
             else:
                 for track in tracks:
-                    self._read_first([track], frame, clock, until)
+                    self._read_first([track], frame, clock, deadline)
             return True
         return any(evidence.sights for evidence in seen)
 
-    def _conclude(self, evidence: Evidence, until: float) -> Line:
-        (line,) = self._explainer.conclude(self._reader, [evidence], until)
+    def _conclude(self, evidence: Evidence, deadline: Deadline) -> Line:
+        (line,) = self._explainer.conclude(self._reader, [evidence], deadline)
         self._failures, self.fault = 0, None
         return line
 

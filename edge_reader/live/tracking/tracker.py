@@ -15,6 +15,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ...deadline import NEVER, Deadline
 from ...finding.overlaps import overlaps
 from ...result import DOUBTFUL, Board, Line, Result
 from .anchor import Match
@@ -94,14 +95,14 @@ class Tracker:
             self._end(track)
         self._boards = []
 
-    def follow(self, view: View, motion: np.ndarray | None, clock: float, until: float = math.inf) -> None:
+    def follow(self, view: View, motion: np.ndarray | None, clock: float, deadline: Deadline = NEVER) -> None:
         """`motion` is the camera's, or None where the scene was cut."""
         before = {track: track.anchor.drift for track in self.tracks}
         if motion is not None and motion is not NO_MOTION:
             for track in self.tracks:
                 track.anchor.drift = motion @ track.anchor.drift
         stayed = 0
-        for track in self._in_rotation(self.tracks, MOST_FOLLOWED, until):
+        for track in self._in_rotation(self.tracks, MOST_FOLLOWED, deadline):
             del before[track]
             stays = self._follow(track, view, clock)
             stayed += (1 if stays else -1) * (track.match is Match.SAME)
@@ -116,25 +117,25 @@ class Tracker:
                     track.has_lost_its_place = True
                     self._hide(track)
 
-    def inspect(self, view: View, clock: float, changed_at: float, until: float = math.inf) -> bool:
+    def inspect(self, view: View, clock: float, changed_at: float, deadline: Deadline = NEVER) -> bool:
         """In place of `follow` on a still frame. Say if a line has changed unseen in the thumbnail."""
         filling = [track for track in self.shown if _is_filling(track) or track.followed_at < changed_at]
         others = [t for t in self.shown if t not in filling and clock - t.followed_at >= INSPECTION_S]
-        due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, math.inf)), False
-        for track in self._in_rotation(due, MOST_FOLLOWED, until):
+        due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, NEVER)), False
+        for track in self._in_rotation(due, MOST_FOLLOWED, deadline):
             was = track.match
             self._follow(track, view, clock)
             track.hits += 1
             has_changed |= track.match is not was
         return has_changed
 
-    def update(self, result: Result, view: View, clock: float, until: float = math.inf) -> None:
+    def update(self, result: Result, view: View, clock: float, deadline: Deadline = NEVER) -> None:
         lines = result.lines
         for track in self.tracks:
             track.misses += 1
         self._was_cut_short = result.cut_short
         owners = claim(self.tracks, lines)
-        if self._find_again(lines, owners, view, clock, until):
+        if self._find_again(lines, owners, view, clock, deadline):
             owners = claim(self.tracks, lines)
         for i, line in enumerate(lines):
             if i not in owners:
@@ -144,7 +145,7 @@ class Tracker:
                 owners[i].start_again(line, clock, view.size)
             owners[i].observe(line, clock)
         empty = [track for track in owners.values() if not track.anchor.stack.frames]
-        for track in self._in_rotation(empty, len(empty), until):
+        for track in self._in_rotation(empty, len(empty), deadline):
             self._follow(track, view, clock)
         self._boards = [(board, {owners[i] for i in board.lines}) for board in result.boards]
 
@@ -188,9 +189,9 @@ class Tracker:
     def _in(self, *states: State) -> list[Track]:
         return [track for track in self.tracks if track.state in states]
 
-    def _in_rotation(self, tracks: Sequence[Track], most: int, until: float) -> Iterator[Track]:
+    def _in_rotation(self, tracks: Sequence[Track], most: int, deadline: Deadline) -> Iterator[Track]:
         for count, track in enumerate(sorted(tracks, key=lambda track: track.followed_at)[:most]):
-            if count >= LEAST_FOLLOWED and time.perf_counter() > until:
+            if count >= LEAST_FOLLOWED and not deadline.allows():
                 return
             yield track
 
@@ -202,13 +203,13 @@ class Tracker:
         return stayed
 
     def _find_again(
-        self, lines: Sequence[Line], owners: dict[int, Track], view: View, clock: float, until: float
+        self, lines: Sequence[Line], owners: dict[int, Track], view: View, clock: float, deadline: Deadline
     ) -> bool:
         """Try each lost track on the nearest detection of its size that has no track."""
         lost = [track for track in self.tracks if track.match is Match.GONE and not track.has_lost_its_place]
         free = {i: np.array(line.quad) for i, line in enumerate(lines) if lost and i not in owners}
         count = len(free)
-        for track in self._in_rotation(lost, MOST_FOLLOWED, until):
+        for track in self._in_rotation(lost, MOST_FOLLOWED, deadline):
             quad = track.quad
             near = [i for i in free if is_near(quad, free[i])]
             if near:

@@ -1,7 +1,6 @@
 """Tracking without a reader, from pixels to lines, at 30 frames a second on a made-up clock."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -188,7 +187,7 @@ def test_boards_point_at_the_lines_that_are_shown(pan, bright_text):
     assert (len(last.lines), last.boards[0].lines) == (3, (2,))
 
 
-def test_a_step_that_keeps_running_over_is_given_less_time(pan, bright_text, monkeypatch):
+def test_a_step_that_keeps_running_over_is_given_less_time(pan, bright_text):
     now = [0.0]
 
     class Slow(bright_text):
@@ -196,11 +195,7 @@ def test_a_step_that_keeps_running_over_is_given_less_time(pan, bright_text, mon
             now[0] += (self.budget_ms - spent_ms + 12) / 1e3
             return super().detect(pixels, **options)
 
-    for module in ("follower", "allowance", "tracker"):
-        monkeypatch.setattr(
-            f"edge_reader.live.tracking.{module}.time", SimpleNamespace(perf_counter=lambda: now[0])
-        )
-    follower, taken = Follower(Slow(budget_ms=100)), []
+    follower, taken = Follower(Slow(budget_ms=100), lambda: now[0]), []
     for i in range(100):
         began = now[0]
         follower.follow(pan[i % 2], i / 30)

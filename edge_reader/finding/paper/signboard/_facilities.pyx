@@ -1,6 +1,6 @@
 """Greedy uncapacitated facility location (Delong, Osokin, Isack and Boykov 2012)."""
 
-from ...simd cimport vectorised
+from ....simd cimport vectorised
 
 import numpy as np
 

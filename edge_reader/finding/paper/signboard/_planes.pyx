@@ -1,6 +1,6 @@
 """The per-pixel loops over colour planes. See planes.py for the shapes."""
 
-from ...simd cimport vectorised
+from ....simd cimport vectorised
 
 import numpy as np
 

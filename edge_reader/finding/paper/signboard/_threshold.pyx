@@ -2,7 +2,7 @@
 
 from libc.math cimport sqrtf
 
-from ...simd cimport vectorised
+from ....simd cimport vectorised
 
 import numpy as np
 
