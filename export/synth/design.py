@@ -27,6 +27,10 @@ class Mark:
     """As a label file names it. None for a shape."""
     text: str = ""
     layer: Literal["ink", "plate", "on_plate"] = "ink"
+    centres: tuple[float, ...] = ()
+    """Where each character of the text stands, spaces too, in shares of the line's length."""
+    sag: float = 0
+    """How far a line on an arc has its ends below its middle, in shares of the mark's height."""
 
     def stencil(self, scale: float) -> tuple[np.ndarray, int, int]:
         """The mask at `scale` pixels to the em, and its left and top."""
