@@ -14,6 +14,7 @@ from edge_reader.formats.text import printable
 
 from ..labels import read_folder
 from ..papers.ablation import DEFAULT, list_rows, measure, to_markdown, with_baselines
+from ..papers.damage import DAMAGE
 from ..papers.variants import PICTURES, Variants
 from ..pictures import spread
 
@@ -23,6 +24,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("folders", nargs="+", type=Path, metavar="FOLDER", help="labelled pictures to measure on")
     add("--train", nargs="+", type=Path, default=[], metavar="FOLDER", help="for the rows that need training")
     add("--only", type=comma_list, metavar="LIST", help="these rows and their baselines, as in sobel,greedy")
+    add(
+        "--damage", type=comma_list, default=(), metavar="LIST", help=f"also measure under {','.join(DAMAGE)}"
+    )
     add("--model", type=Path, default=BUNDLED / "default", metavar="DIR", help="the model to take apart")
     add("--limit", type=int, metavar="N", help="measure on only N pictures of each folder")
     add(
@@ -37,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     model = load_model(args.model)
     rows = list_rows(model)
+    kinds = {name: look_up("a damage", name, DAMAGE) for name in args.damage}
     if args.only is not None:
         for name in args.only or [""]:
             look_up("a row", name, rows)
@@ -60,7 +65,8 @@ def run(args: argparse.Namespace) -> int:
             print(f"Training: {name}", file=sys.stderr)
         detectors[name] = row.build(variants)
     figures = measure(detectors, measured)
-    print(to_markdown(rows, figures, [printable(folder.resolve().name) for folder in args.folders]))
+    damaged = {name: measure(detectors, measured, damage) for name, damage in kinds.items()}
+    print(to_markdown(rows, figures, [printable(folder.resolve().name) for folder in args.folders], damaged))
     ms = 1e3 * figures[DEFAULT].seconds / sum(map(len, measured))
     print(f"Time is CPU time over the default's, which was {ms:.1f} ms a picture.", file=sys.stderr)
     return 0

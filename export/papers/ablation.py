@@ -7,18 +7,22 @@ from dataclasses import dataclass, replace
 from time import process_time
 from typing import Any
 
+import numpy as np
 from tqdm import tqdm
 
+from edge_reader.finding.blobs.ink import Ink
 from edge_reader.finding.classify.features import GROUPS
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.methods import METHODS, SOURCES
 from edge_reader.finding.model import Model
 from edge_reader.finding.paper.stages import add_merged, fuse_one_by_one
 from edge_reader.finding.pipeline import Finder
+from edge_reader.finding.scaling import Pyramid
 
 from ..labels import Sample
 from ..pictures import load_named
 from ..scoring import Tally, match, mean_f
+from .damage import Damage
 from .greedy import choose_greedily
 from .variants import Variants
 
@@ -33,6 +37,11 @@ class Row:
     baseline: str = DEFAULT
     """The row that this one differs from."""
     trains: bool = False
+
+
+def ink_with_boards(pyramid: Pyramid) -> Ink:
+    """The default source's ink and the signboards' together."""
+    return Ink([layer for name in ("pyramid", "signboard") for layer in SOURCES[name](pyramid).layers])
 
 
 def list_rows(model: Model) -> dict[str, Row]:
@@ -57,8 +66,15 @@ def list_rows(model: Model) -> dict[str, Row]:
         for name, source in SOURCES.items()
         if source is not METHOD.find_ink
     }
+    thorough, with_boards = EFFORTS["thorough"], replace(METHOD, find_ink=ink_with_boards)
     refits = replace(EFFORT, refits=int(not EFFORT.refits))
     rows |= {
+        "thorough": Row("The `thorough` effort", lambda _: Finder(effort=thorough, model=model)),
+        "both": Row(
+            "That, with `pyramid` and `signboard` blobs together",
+            lambda _: Finder(effort=thorough, method=with_boards, model=model),
+            "thorough",
+        ),
         "script-cost": weights("Without the script cost", script=0),
         "geometric-error": weights("Without the geometric error", geometry=(0,) * len(model.scripts)),
         "refit": Row(f"{switch(EFFORT.refits > 0)} the refit", lambda _: Finder(effort=refits, model=model)),
@@ -92,13 +108,17 @@ class Figures:
     seconds: float = 0
 
 
-def measure(finders: Mapping[str, Finder], folders: Sequence[Sequence[Sample]]) -> dict[str, Figures]:
+def measure(
+    finders: Mapping[str, Finder], folders: Sequence[Sequence[Sample]], damage: Damage | None = None
+) -> dict[str, Figures]:
     """The finders take each picture in turn, so that a busy machine slows them all alike."""
     figures = {name: Figures([Tally()] * len(folders)) for name in finders}
     work = [(folder, sample) for folder, samples in enumerate(folders) for sample in samples]
-    names = list(finders)
+    names, rng = list(finders), np.random.default_rng(0)
     for folder, sample in tqdm(work, "measuring", leave=False, disable=None):
         picture = load_named(sample.picture)
+        if damage:
+            picture = replace(picture, pixels=damage(np.atleast_3d(picture.pixels), rng))
         names.append(names.pop(0))  # Whichever goes first finds the caches cold.
         for name in names:
             start = process_time()
@@ -108,16 +128,23 @@ def measure(finders: Mapping[str, Finder], folders: Sequence[Sequence[Sample]]) 
     return figures
 
 
-def to_markdown(rows: Mapping[str, Row], figures: Mapping[str, Figures], folders: Sequence[str]) -> str:
+def to_markdown(
+    rows: Mapping[str, Row],
+    figures: Mapping[str, Figures],
+    folders: Sequence[str],
+    damaged: Mapping[str, Mapping[str, Figures]],
+) -> str:
+    """`damaged` has the figures under each kind of damage, of which the mean F is shown."""
     has_text = [tally.labels > 0 for tally in figures[DEFAULT].tallies]
     titles = [name if text else f"{name}: false lines" for name, text in zip(folders, has_text, strict=True)]
-    table = [["Row", "Change", *titles, "Mean F", "Gain", "Script recall", "Time"]]
+    table = [["Row", "Change", *titles, "Mean F", "Gain", *damaged, "Script recall", "Time"]]
     table.append(["---", "---", *["---:"] * (len(table[0]) - 2)])
     for name, row in rows.items():
         tallies = figures[name].tallies
         f, baseline = (mean_f(figures[each].tallies) or 0 for each in (name, row.baseline))
         cells = [f"{t.f:.3f}" if t.labels else f"{t.false_lines_per_picture:.2f}" for t in tallies]
         cells += [f"{f:.3f}", "" if name == DEFAULT else f"{f - baseline:+z.3f}"]
+        cells += [f"{mean_f(each[name].tallies) or 0:.3f}" for each in damaged.values()]
         cells += [f"{sum(tallies, Tally()).script_recall:.3f}"]
         cells += [f"{figures[name].seconds / figures[DEFAULT].seconds:.2f}"]
         table.append([f"`{name}`", row.change, *cells])

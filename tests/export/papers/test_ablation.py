@@ -86,3 +86,12 @@ def test_wrong_usage_is_explained(signs, capsys, words, cause):
 def test_it_will_not_train_on_what_it_measures(signs, capsys):
     assert main(["ablate", signs, "--train", signs]) == 2
     assert "also measured" in capsys.readouterr().err
+
+
+def test_each_kind_of_damage_gets_a_column(signs, capsys):
+    assert main(["ablate", signs, "--only", "sobel,both", "--damage", "blur,shadow"]) == 0
+    table = table_of(capsys.readouterr().out)
+    assert list(table) == ["default", "sobel", "thorough", "both"]
+    assert all(0 <= float(row[kind]) <= 1 for row in table.values() for kind in ("blur", "shadow"))
+    assert main(["ablate", signs, "--damage", "rain"]) != 0
+    assert "blur, glare, shadow" in capsys.readouterr().err

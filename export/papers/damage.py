@@ -36,8 +36,8 @@ def shadow(pixels: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return (pixels * np.clip(depth / SHADOW_EDGE, SHADOW_LIGHT, 1)).astype(np.uint8)
 
 
-SPOILERS: dict[str, Callable[[np.ndarray, np.random.Generator], np.ndarray]] = {
-    "clean": lambda pixels, rng: pixels,
+Damage = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+DAMAGE: dict[str, Damage] = {
     "blur": blur,
     "glare": glare,
     "shadow": shadow,

@@ -1,1 +1,0 @@
-"""Compares the blob sources, on clean and on damaged pictures."""
