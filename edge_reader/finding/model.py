@@ -19,12 +19,17 @@ from .classify.features import GROUPS, cheap, feature_names
 from .classify.trees import Trees
 from .fit.terms import Weights
 from .propose._grow import STATISTICS
+from .tables import names_of
 from .verify import strips
-from .verify.scorer import LINE_FEATURES, RIVAL_FEATURES
+from .verify._line_features import RIVALS, SETTING
+from .verify._trace_lines import MEASURES
 
 FORMAT = 2
-WITHOUT_RIVALS = 1
-"""The format before it, which differs only in that the scorer takes no RIVAL_FEATURES."""
+LINE_FEATURES = [*names_of(MEASURES), *names_of(SETTING)]
+RIVAL_FEATURES = [f"rivals.{name}" for name in names_of(RIVALS)]
+"""The scorer takes LINE_FEATURES, the probability of each script, and then these."""
+ADDED_SINCE = {1: RIVAL_FEATURES, FORMAT: []}
+"""For each format that can be loaded, the scorer's last features, which that format did not yet have."""
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parents[1] / "models"
 USUAL_TAPER_GAIN = 2.0  # for a folder that states none
@@ -73,36 +78,48 @@ def stored_name(network: str) -> str:
     return STORED_NAMES.get(network, network)
 
 
-def layout_of(groups: Sequence[str], networks: Collection[str], version: int = FORMAT) -> dict[str, Any]:
+def layout_of(groups: Sequence[str], networks: Collection[str]) -> dict[str, Any]:
     """The meaning of every number that this version feeds to these networks."""
     layouts = {
         "classifier": feature_names(groups),
         "ranker": STATISTICS,
         "verifier": list(strips.LAYOUT),
-        "scorer": LINE_FEATURES + _rival_features(version),
+        "scorer": LINE_FEATURES + RIVAL_FEATURES,
     }
     return {stored_name(name): layout for name, layout in layouts.items() if name in networks}
 
 
-def _rival_features(version: int) -> list[str]:
-    return [] if version == WITHOUT_RIVALS else [f"rivals.{name}" for name in RIVAL_FEATURES]
+class _OlderScorer(Network):
+    """A scorer of an earlier format. It takes today's features, and ignores the `added` last ones."""
+
+    def __init__(self, source: Path, added: int) -> None:
+        super().__init__(source)
+        self._known = int(self.takes[1])
+        self.takes = [self.takes[0], self._known + added]
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return super().__call__(values[:, : self._known])
 
 
 def load_model(folder: Path) -> Model:
     try:
         manifest = json.loads((folder / MANIFEST).read_bytes())
-        if (version := manifest["format"]) not in (WITHOUT_RIVALS, FORMAT):
+        if (added := ADDED_SINCE.get(manifest["format"])) is None:
             raise ModelError(
-                f"{folder} is in model format {version}, and this version reads {WITHOUT_RIVALS} and {FORMAT}"
+                f"{folder} is in model format {manifest['format']}, and this version reads 1 to {FORMAT}"
             )
         groups, scripts = tuple(manifest["groups"]), tuple(map(Script, manifest["scripts"]))
         ours = {stored: name for name, stored in STORED_NAMES.items()}
         names = [ours.get(stored, stored) for stored in manifest["networks"]]
-        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, names, version):
+        if "scorer" in names:
+            manifest["layout"][stored_name("scorer")] += added
+        if not GROUPS.keys() >= set(groups) or manifest["layout"] != layout_of(groups, names):
             raise ModelError(
                 f"{folder} was trained on another feature layout than this version's; train it again"
             )
         networks = {name: runner_of(name).load(folder / f"{stored_name(name)}.onnx") for name in names}
+        if added and "scorer" in names:
+            networks["scorer"] = _OlderScorer(folder / f"{stored_name('scorer')}.onnx", len(added))
         if not 0 <= (taper_gain := float(manifest.get("taper_gain", USUAL_TAPER_GAIN))) < math.inf:
             raise ValueError("taper_gain must be zero or more")
         odds = {name: float(factor) for name, factor in dict(manifest.get("script_odds", {})).items()}
@@ -116,11 +133,11 @@ def load_model(folder: Path) -> Model:
         ) from error
     except (KeyError, TypeError, ValueError) as error:
         raise ModelError(f"{folder / MANIFEST} is damaged: {error!r}") from error
-    _check_shapes(model, folder, version)
+    _check_shapes(model, folder)
     return model
 
 
-def _check_shapes(model: Model, folder: Path, version: int) -> None:
+def _check_shapes(model: Model, folder: Path) -> None:
     scripts, features = len(model.scripts), len(feature_names(model.groups))
     if (model.verifier is None) != (model.scorer is None) or (model.verifier and not model.ranker):
         raise ModelError(
@@ -131,7 +148,7 @@ def _check_shapes(model: Model, folder: Path, version: int) -> None:
         "classifier": (features, scripts + 1),
         "ranker": (len(STATISTICS) + features + scripts + 1, 1),
         "verifier": (strips.ROWS, strips.FIRST_SCRIPT + scripts),
-        "scorer": (len(LINE_FEATURES) + scripts + len(_rival_features(version)), 1),
+        "scorer": (len(LINE_FEATURES) + scripts + len(RIVAL_FEATURES), 1),
     }
     for name, wanted in widths.items():
         network = getattr(model, name)

@@ -63,7 +63,7 @@ def train_ranker(
     for view, made in zip(tqdm(views, "targets", disable=None), proposals, strict=True):
         targets = promise(made.bands, view.truth)
         known = (targets > 0) | ~inside(points_of(made.bands), view.truth.ignored).any(1)
-        rows.append((made.summaries[known], targets[known], np.full(known.sum(), view.weight)))
+        rows.append((made.summaries, targets, known * view.weight))
     summaries, targets, weights = map(np.concatenate, zip(*rows, strict=True))
     start = None
     if base:  # A summary ends with the blobs' mean probabilities, the last of which is that of non-text.

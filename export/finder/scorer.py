@@ -13,10 +13,10 @@ from edge_reader.finding.bands import NO_BANDS, quads_of
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.fit.members import Members
-from edge_reader.finding.model import Model
+from edge_reader.finding.model import RIVAL_FEATURES, Model
 from edge_reader.finding.overlaps import Pairs
 from edge_reader.finding.tables import points_of
-from edge_reader.finding.verify.scorer import LINE_FEATURES, describe_lines
+from edge_reader.finding.verify.scorer import describe_lines
 from edge_reader.finding.verify.search import verify
 from edge_reader.network import Network
 
@@ -107,8 +107,7 @@ def train_scorer(views: Sequence[View], model: Model, recipe: Recipe) -> tuple[b
 def tune_scorer(views: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
     assert base.model.scorer
     features, targets, weights, _ = collect_lines(views, model, recipe)
-    # The further scripts go before the rivals. A scorer that has no rivals gets those too.
-    taken = int(base.model.scorer.takes[1])
-    rivals = taken - len(LINE_FEATURES) - len(base.model.scripts)
-    start = restore_perceptron(base.networks["scorer"], features.shape[1] - taken, rivals)
+    inputs = int(base.model.scorer.takes[1])
+    further = features.shape[1] - inputs  # Scripts, which go before the rivals.
+    start = restore_perceptron(base.networks["scorer"], further, len(RIVAL_FEATURES), inputs=inputs)
     return train_perceptron(SCORER, features, targets, weights, recipe.seed, start)

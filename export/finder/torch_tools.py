@@ -59,10 +59,13 @@ def _perceptron(mean: torch.Tensor, gain: torch.Tensor, width: int) -> nn.Sequen
     return nn.Sequential(Standardise(mean, gain), *layers, nn.Linear(width // 2, 1))
 
 
-def restore_perceptron(stored: bytes, further: int, last: int = 0, scaled: int = 0) -> nn.Sequential:
+def restore_perceptron(
+    stored: bytes, further: int, last: int = 0, scaled: int = 0, inputs: int = 0
+) -> nn.Sequential:
     """A stored perceptron with `further` inputs before its `last` ones. At first it ignores them.
 
-    The `scaled` inputs before those are shares that now have to make room for the further ones.
+    The `scaled` inputs before those are shares that now have to make room for the further ones. One that was
+    stored with fewer than `inputs` gets the missing ones at its end first.
     """
     graph = onnx.load_from_string(stored).graph
     held = constants_of(graph) | {
@@ -73,12 +76,14 @@ def restore_perceptron(stored: bytes, further: int, last: int = 0, scaled: int =
     mean, gain, first, *rest = (
         held[name] for node in graph.node if node.op_type in ("Sub", "Mul", "Gemm") for name in node.input[1:]
     )
-    at = len(mean) - last
+    missing = max(inputs - len(mean), 0)
+    at = len(mean) + missing - last
     if scaled:
         mean[at - scaled : at] *= scaled / (scaled + further)
         gain[at - scaled : at] /= scaled / (scaled + further)
 
     def widened(values: torch.Tensor, fill: float) -> torch.Tensor:
+        values = nn.functional.pad(values, (0, missing), value=fill)
         return torch.cat(
             [values[..., :at], torch.full((*values.shape[:-1], further), fill), values[..., at:]], -1
         )

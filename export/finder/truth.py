@@ -125,7 +125,7 @@ def _groups(pieces: list[Piece], gap: float) -> list[list[int]]:
     taller, shorter = np.maximum.outer(heights, heights), np.minimum.outer(heights, heights)
     names = np.array([str(piece.script) for piece in pieces])
     has_number = np.logical_or.outer(names == "digit", names == "digit")
-    widest = np.select([names[:, None] == names, has_number], [gap, NUMBER_GAP], MIXED_GAP)
+    widest = np.select([has_number, names[:, None] == names], [NUMBER_GAP, gap], MIXED_GAP)
     linked = (
         (np.cos(np.subtract.outer(bands["angle"], bands["angle"])) > ALIGNED)
         & (taller < MOST_HEIGHT_RATIO * shorter)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +12,10 @@ from ...workers import ALONE, Workers
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..effort import Effort
+from ..model import Model
 from ..scaling import Pyramid
 from ..tables import take
 from .features import cheap, describe
-
-if TYPE_CHECKING:
-    from ..model import Model
 
 LIKELY_AT_GATE = 0.25  # The gate is never raised above this, which most letters of a page of print pass.
 GOOD_AT_GATE = 0.4  # See most_promising.

@@ -2,27 +2,18 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ..bands import NO_BANDS
 from ..classify.cascade import Likely
 from ..fit.members import Members
 from ..fit.terms import Candidates
+from ..model import Model
 from ..scaling import Pyramid
-from ..tables import join, names_of
-from ._line_features import RIVALS, SETTING, describe
-from ._trace_lines import MEASURES
+from ..tables import join
+from ._line_features import describe
 from .search import Search
 from .verifier import Findings
-
-if TYPE_CHECKING:
-    from ..model import Model
-
-LINE_FEATURES = [*names_of(MEASURES), *names_of(SETTING)]
-RIVAL_FEATURES = names_of(RIVALS)
-"""They come last, since a scorer of model format 1 takes none."""
 
 
 def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tuple[Candidates, Members]:
@@ -30,7 +21,7 @@ def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tup
     lines = search.lines
     members = Members.of(lines.bands, likely.blobs.properties)
     features = describe_lines(search, lines, members, likely.text, pyramid.size)
-    quality = model.scorer(features[:, : int(model.scorer.takes[1])])[:, 0]
+    quality = model.scorer(features)[:, 0]
     odds = lines.scripts * model.odds
     return Candidates(lines.bands, quality, odds / odds.sum(1, keepdims=True), lines.vertical), members
 

@@ -5,21 +5,17 @@ Nothing is decided here. Rival lines for the same blobs all go on, and the energ
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from ...workers import ALONE, Workers
 from ..budget import Meter
 from ..effort import Effort
+from ..model import Model
 from ..propose.proposals import Proposals
 from ..scaling import Pyramid
 from ..tables import join
 from ._agenda import Agenda
 from .verifier import Findings, Verifier
-
-if TYPE_CHECKING:
-    from ..model import Model
 
 
 def verify(

@@ -8,11 +8,11 @@ from hypothesis.extra.numpy import arrays
 
 from edge_reader.finding.bands import make_bands
 from edge_reader.finding.fit.members import Members
+from edge_reader.finding.model import LINE_FEATURES, RIVAL_FEATURES
 from edge_reader.finding.tables import PROPERTIES, as_matrix, join
 from edge_reader.finding.verify._agenda import Agenda
 from edge_reader.finding.verify._line_features import describe
 from edge_reader.finding.verify._trace_lines import MEASURES
-from edge_reader.finding.verify.scorer import LINE_FEATURES, RIVAL_FEATURES
 from edge_reader.finding.verify.strips import count_columns
 
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
