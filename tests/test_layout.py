@@ -17,6 +17,7 @@ ORDER = [
         "workers",
         "network",
         "result",
+        "text",
         "scripts",
         "errors",
         "demo",

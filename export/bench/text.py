@@ -9,8 +9,9 @@ from typing import Any
 
 from edge_reader import Detector
 from edge_reader.errors import LabelError
+from edge_reader.text import letters
 
-from ..evaluate.texts import TextTally, plain
+from ..evaluate.texts import TextTally
 from ..labels import Sample
 from ..tables import format_rows
 from .peer import Peer, TinyPeer
@@ -19,7 +20,7 @@ from .race import Heat, finder_of, race
 
 def measure(folders: Mapping[str, Sequence[Sample]], options: Mapping[str, Any]) -> dict[str, Any]:
     heats = [Heat(each.picture, name, each.labels) for name, samples in folders.items() for each in samples]
-    if not any(plain(label.text) for heat in heats for label in heat.labels or ()):
+    if not any(letters(label.text) for heat in heats for label in heat.labels or ()):
         raise LabelError("these folders have no label with a text, so there is no reading to measure")
     reading: dict[str, Any] = {**options, "read": True}
     alone = {name: value for name, value in reading.items() if name not in ("reader", "reader_scripts")}

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from edge_reader.reading import evidence
+from edge_reader.text import letters, shared_runs
 
 from ..labels import Label
 from ..scoring import Outline
@@ -46,11 +44,6 @@ class TextTally:
         }
 
 
-def plain(text: str | None) -> str:
-    """Data sets differ on case, spaces and punctuation, so only letters and digits are compared."""
-    return evidence.plain(unicodedata.normalize("NFKC", text or ""))
-
-
 def touch(a: Outline, b: Outline) -> bool:
     return a.overlap(b) >= TOUCHING * min(a.area, b.area)
 
@@ -59,25 +52,24 @@ def compare_texts(
     labels: Sequence[Label], quads: Sequence[ArrayLike], texts: Sequence[str | None]
 ) -> TextTally:
     """A label is read exactly if its whole text is in the lines that lie on it, however they are split."""
-    tally, outlines, said = TextTally(), [Outline(quad) for quad in quads], [plain(text) for text in texts]
+    tally, outlines, said = TextTally(), [Outline(quad) for quad in quads], [letters(text) for text in texts]
     spare = [dict(enumerate(text)) for text in said]
     for label in labels:
         region = Outline(label.quad)
         over = [k for k, outline in enumerate(outlines) if touch(region, outline)]
-        if label.ignored or not (wanted := plain(label.text)):
+        if label.ignored or not (wanted := letters(label.text)):
             continue
         axis = np.ptp(label.quad, axis=0).argmax()
         over.sort(key=lambda k: outlines[k].corners[:, axis].mean())
         tally.labels[label.script or "mixed"] += 1
         tally.right[label.script or "mixed"] += wanted in "".join(said[k] for k in over)
         places = [(k, place) for k in over for place in spare[k]]
-        blocks = SequenceMatcher(None, [spare[k][place] for k, place in places], wanted, autojunk=False)
-        for start, _, size in blocks.get_matching_blocks():
+        for start, _, size in shared_runs("".join(spare[k][place] for k, place in places), wanted):
             tally.characters["matched"] += size
             for k, place in places[start : start + size]:
                 del spare[k][place]
         tally.characters["wanted"] += len(wanted)
-    unknown = [Outline(label.quad) for label in labels if label.ignored or not plain(label.text)]
+    unknown = [Outline(label.quad) for label in labels if label.ignored or not letters(label.text)]
     for outline, left in zip(outlines, spare, strict=True):
         tally.characters["spare"] += 0 if any(touch(outline, region) for region in unknown) else len(left)
     return tally

@@ -20,8 +20,9 @@ from edge_reader.reading.given import whole_picture
 from edge_reader.reading.language import Steering
 from edge_reader.reading.reader import RETAKES
 from edge_reader.reading.strips import Kind
+from edge_reader.text import letters
 
-from ..evaluate.texts import plain, touch
+from ..evaluate.texts import touch
 from ..labels import Label
 from ..pictures import load_named
 from ..scoring import Outline
@@ -46,7 +47,7 @@ class Trial:
     weight: float = 1
 
     def is_right(self, text: str) -> bool:
-        said = plain(text)
+        said = letters(text)
         return 0 < len(said) == sum(map(len, self.wanted)) and all(part in said for part in self.wanted)
 
 
@@ -59,11 +60,11 @@ def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -
         for evidence in reader.observe(picture, detector.detect(picture).lines):
             outline = Outline(evidence.line.quad)
             under = [(label, region) for label, region in regions if touch(region, outline)]
-            are_known = all(not label.ignored and plain(label.text) for label, _ in under)
+            are_known = all(not label.ignored and letters(label.text) for label, _ in under)
             are_whole = all(region.overlap(outline) >= WHOLE * region.area for _, region in under)
             # Where a photo has some labels, its small print may still have none.
             if are_known and are_whole and (under or not labels):
-                yield Trial(evidence, tuple(plain(label.text) for label, _ in under))
+                yield Trial(evidence, tuple(letters(label.text) for label, _ in under))
 
 
 def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial]:
@@ -73,7 +74,7 @@ def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial
             picture = Picture(example.strip, *example.strip.shape[::-1])
             line = whole_picture(picture)
             (evidence,) = reader.observe(picture, [replace(line, vertical=False)], are_given=True)
-            yield Trial(evidence, tuple(filter(None, [plain(example.text)])), DRAWN_WEIGHT)
+            yield Trial(evidence, tuple(filter(None, [letters(example.text)])), DRAWN_WEIGHT)
 
 
 def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
@@ -125,7 +126,7 @@ def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]
         rows = []
         for trial, evidences in stages:
             for evidence, retake in zip(evidences, (*RETAKES, None), strict=False):
-                if plain(text := evidence.candidates[0][0]):
+                if letters(text := evidence.candidates[0][0]):
                     rows.append((evidence.predictors, trial.is_right(text), trial.weight))
                     if retake and not retake.is_wanted(text, evidence.score_by(weights)):
                         break
