@@ -56,7 +56,9 @@ class Detector:
         self.scripts, self.budget_ms = self.finder.scripts, options.budget_ms
         self.clock: Clock = time.perf_counter
         self.reader = Reader(options) if options.reads else None
-        self.explainer = Explainer(options.glossary, bool(options.romanize), options.han_language)
+        self.explainer = Explainer(
+            options.glossary, bool(options.romanize), options.han_language, options.glossary_encoding
+        )
 
     def __reduce__(self) -> tuple[type[Detector], tuple[Any, ...]]:
         """Networks cannot be pickled, and a budget is planned for one device. So a copy is built afresh."""

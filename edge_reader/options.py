@@ -53,7 +53,8 @@ class Options:
     read: Annotated[bool | None, Flag("read each line's text (default: yes)")] = None
     reader: Annotated[Text | None, Flag("a second opinion: a PP-OCR folder, or `rapidocr`", "DIR")] = None
     reader_scripts: Annotated[Names | None, Flag("the scripts that --reader reads alone", "LIST")] = None
-    glossary: Annotated[Path | None, Flag("your own names: a CSV headed ko,en,...", "FILE")] = None
+    glossary: Annotated[Path | None, Flag("your own names: a table headed ko,en,...", "FILE")] = None
+    glossary_encoding: Annotated[Text | None, Flag("that of a CSV glossary, as in cp949", "NAME")] = None
     romanize: Annotated[bool | None, Flag("also give each text in Latin letters")] = None
     han_language: Annotated[HanLanguage | None, Flag("the language of Han that could be either")] = None
 

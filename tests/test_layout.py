@@ -9,19 +9,8 @@ import edge_reader
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
     *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "layout", "reading", "finding"),
-    *(
-        "images",
-        "sightings",
-        "options",
-        "deadline",
-        "workers",
-        "network",
-        "result",
-        "text",
-        "scripts",
-        "errors",
-        "demo",
-    ),
+    *("images", "sightings", "options", "deadline", "workers", "network", "result", "sheets", "text"),
+    *("scripts", "errors", "demo"),
 ]
 
 

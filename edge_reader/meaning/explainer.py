@@ -23,12 +23,18 @@ class Explainer:
         glossary: An operator's own list, which comes first.
         romanizes: Fill in `Line.romanized`.
         han_language: `ja` or `zh`, for Han characters that could be either.
+        encoding: That of the operator's list, if it is a CSV file that is not Unicode.
     """
 
     def __init__(
-        self, glossary: Path | None = None, romanizes: bool = False, han_language: str | None = None
+        self,
+        glossary: Path | None = None,
+        romanizes: bool = False,
+        han_language: str | None = None,
+        encoding: str | None = None,
     ) -> None:
-        self.glossary, self._romanizes, self._han_language = Glossary(glossary), romanizes, han_language
+        self.glossary = Glossary(glossary, encoding)
+        self._romanizes, self._han_language = romanizes, han_language
         self._decoder = ListDecoder(self.glossary)
 
     def conclude(

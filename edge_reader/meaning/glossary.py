@@ -92,8 +92,8 @@ def _place_keys() -> frozenset[str]:
 class Glossary:
     """The bundled list, under an operator's own if `path` names one."""
 
-    def __init__(self, path: Path | None = None) -> None:
-        self.own = WordList(read_list(path) if path else ())
+    def __init__(self, path: Path | None = None, encoding: str | None = None) -> None:
+        self.own = WordList(read_list(path, encoding) if path else ())
         self._places = _place_keys()  # Loaded now, so that no picture's budget pays for it.
         self.explain = lru_cache(4096)(self._explain)
 

@@ -141,16 +141,23 @@ def test_a_list_reads_alike_however_it_was_saved(content, saved):
         ("ko,en\n", "no names"),
         ("kr,en\n강남,Gangnam\n", "its language is ko"),
         ("ko,en,EN\n강남,a,b\n", "two columns for en"),
-        ("ko,en\n시청,City Hall, Seoul\n", "line 2: it has more cells"),
+        ("ko,en\n시청,City Hall, Seoul\n", "row 2: it has more cells"),
         ('ko,en\n강남,"Gangnam\n시청,City Hall\n', "never closed"),
-        ("ko,en\n??,Gangnam\n", "line 2: its letters were lost"),
-        (CLEAN.encode("cp949"), "CSV UTF-8"),
+        ("ko,en\n??,Gangnam\n", "row 2: letters of .* were lost"),
+        ("zh,en\n?光中央?站,Hanbit\n", "were lost"),
+        ("zh,en\n中央火?,Central\n", "were lost"),
+        (CLEAN.encode("cp949"), "CSV UTF-8.*--glossary-encoding"),
         (b"PK\x03\x04\x14\x00\xff\xfe", "CSV UTF-8"),
     ],
 )
 def test_a_bad_list_is_refused_with_its_cause(content, cause, saved):
     with pytest.raises(GlossaryError, match=rf"names\.csv.*{cause}"):
         read_list(saved(content))
+
+
+def test_a_list_in_another_encoding_is_read_when_that_is_named(saved):
+    detector = Detector(glossary=saved(CLEAN.encode("cp949")), glossary_encoding="euc-kr")
+    assert detector.explainer.glossary.explain("시청").meaning["en"] == "City Hall, Seoul"
 
 
 def test_a_missing_list_stops_the_detector_at_once(tmp_path):
