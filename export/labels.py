@@ -1,4 +1,4 @@
-"""Reads labelled pictures: ICDAR-MLT rows, LabelMe files and PaddleOCR's Label.txt."""
+"""Reads labelled pictures (ICDAR-MLT rows, LabelMe files and PaddleOCR's Label.txt), and writes the first."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ import json
 import logging
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,9 +17,10 @@ import cv2
 import numpy as np
 
 from edge_reader.errors import LabelError
+from edge_reader.formats.atomic import atomic_writer
 from edge_reader.formats.labels import cache_of
 from edge_reader.images import SUFFIXES as PICTURE_SUFFIXES
-from edge_reader.scripts import script_of_character, script_of_label, script_of_text
+from edge_reader.scripts import info_of, script_of_character, script_of_label, script_of_text
 
 log = logging.getLogger(__name__)
 
@@ -99,19 +100,27 @@ def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample
 
 def read_icdar(path: Path) -> list[Label]:
     """One label a row: x1,y1,...,x4,y4,script,text. The text runs to the end of the row, commas and all."""
-    labels, rows = [], list(_rows(path))
+    labels, rows = [], list(read_rows(path))
     # A spreadsheet pads every row with commas to the width of the widest.
     padded = len(rows) > 1 and len({len(_cells(row, ",")) for _, row in rows}) == 1
     for number, row in rows:
         saved = SPREADSHEET_ROW.match(row)
         fields = _cells(row, saved[0][-1]) if saved else row.split(",", 9)
-        with _blame(f"{path}, row {number}"):
+        with blame(f"{path}, row {number}"):
             if len(fields) < 10:
                 raise ValueError(f"expected x1,y1,x2,y2,x3,y3,x4,y4,script,text but found {row[:60]!r}")
             quad = _quad(np.reshape([float(field) for field in fields[:8]], (4, 2)))
-            text = _clean(",".join(filter(None, fields[9:]))) if saved else _transcript(fields[9], padded)
+            text = clean(",".join(filter(None, fields[9:]))) if saved else _transcript(fields[9], padded)
             labels.append(Label(quad, script_named(fields[8]), text, text == IGNORED))
     return labels
+
+
+def write_icdar(path: Path, labels: Iterable[Label]) -> None:
+    with atomic_writer(path, "utf-8") as file:
+        for label in labels:
+            corners = (f"{value:g}" for value in label.quad.ravel())
+            script = info_of(label.script).label if label.script else "None"
+            print(*corners, script, label.text, sep=",", file=file)
 
 
 def _cells(row: str, delimiter: str) -> list[str]:
@@ -119,11 +128,11 @@ def _cells(row: str, delimiter: str) -> list[str]:
 
 
 def _transcript(field: str, padded: bool) -> str:
-    bare = _clean(field.rstrip(", \t"))
+    bare = clean(field.rstrip(", \t"))
     # A spreadsheet also quotes a cell that holds a comma or a quotation mark.
     if (quoted := QUOTED_CELL.fullmatch(bare)) and (set(quoted[1]) & set(',"') or quoted[1] == IGNORED):
         return quoted[1].replace('""', '"')
-    return bare if padded or bare in (IGNORED, "") else _clean(field)
+    return bare if padded or bare in (IGNORED, "") else clean(field)
 
 
 def read_labelme(path: Path) -> Sample | None:
@@ -131,7 +140,7 @@ def read_labelme(path: Path) -> Sample | None:
 
     Gives None for JSON of another kind.
     """
-    with _blame(path):
+    with blame(path):
         document = json.loads(_text(path))
         if not (isinstance(document, dict) and "shapes" in document):
             return None
@@ -145,7 +154,7 @@ def _shape(shape: dict[str, Any]) -> Label:
     if kind == "rectangle":
         (left, top), (right, bottom) = np.min(points, axis=0), np.max(points, axis=0)
         points = [(left, top), (right, top), (right, bottom), (left, bottom)]
-    name, text = _clean(shape["label"] or ""), _clean(shape.get("description") or "")
+    name, text = clean(shape["label"] or ""), clean(shape.get("description") or "")
     if name.lower() in NO_SCRIPT - {"text"}:
         script = None
     elif script_of_label(name):
@@ -164,13 +173,13 @@ def read_paddle(path: Path) -> Iterator[Sample]:
     cache = cache_of(path)
     cached = {name: boxes for _, name, boxes in _paddle_rows(cache)} if cache and cache.is_file() else {}
     for place, name, boxes in _paddle_rows(path):
-        with _blame(place):
+        with blame(place):
             yield Sample(_find_picture(name, path), [_box(box, cached.get(name, [])) for box in boxes])
 
 
 def _paddle_rows(path: Path) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
-    for number, row in _rows(path):
-        with _blame(place := f"{path}, row {number}"):
+    for number, row in read_rows(path):
+        with blame(place := f"{path}, row {number}"):
             name, tab, boxes = row.partition("\t")
             if not tab:
                 raise ValueError("expected a picture's path, a tab and a JSON list")
@@ -178,7 +187,7 @@ def _paddle_rows(path: Path) -> Iterator[tuple[str, str, list[dict[str, Any]]]]:
 
 
 def _box(box: dict[str, Any], detected: list[dict[str, Any]]) -> Label:
-    quad, text = _quad(box["points"]), _clean(box["transcription"] or "")
+    quad, text = _quad(box["points"]), clean(box["transcription"] or "")
     text = "" if text in PLACEHOLDERS else text
     centre = quad.mean(axis=0).tolist()
     around = (each for each in detected if cv2.pointPolygonTest(_quad(each["points"]), centre, False) >= 0)
@@ -228,7 +237,7 @@ def _find_picture(name: str, label_file: Path) -> Path:
     raise ValueError(f"its picture {name} is not there")
 
 
-def _clean(text: str) -> str:
+def clean(text: str) -> str:
     return unicodedata.normalize("NFC", text).strip()
 
 
@@ -239,12 +248,13 @@ def _text(path: Path) -> str:
         raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
 
 
-def _rows(path: Path) -> Iterator[tuple[int, str]]:
+def read_rows(path: Path) -> Iterator[tuple[int, str]]:
+    """The rows of a text file that are not blank, each with its number."""
     return ((number, row) for number, row in enumerate(_text(path).split("\n"), 1) if row.strip(", \t"))
 
 
 @contextmanager
-def _blame(place: object) -> Iterator[None]:
+def blame(place: object) -> Iterator[None]:
     """Say where in which file the labels stopped making sense."""
     try:
         yield

@@ -44,15 +44,25 @@ class Peer:
         self._recognise: Any = ocr.text_rec if read else None
 
     def __call__(self, pixels: np.ndarray) -> Found:
-        zoom = self.side / max(pixels.shape[:2])
+        quads = self.find(pixels, self.side)
+        if not self._recognise:
+            return Found(quads)
+        readings = (self.read(pixels, quad) for quad in quads)
+        return Found(quads, texts=[text if score >= LEAST_SCORE else "" for text, score in readings])
+
+    def find(self, pixels: np.ndarray, side: int) -> list[np.ndarray]:
+        """The (4, 2) quads of the lines that show when the picture's longer side is `side` pixels."""
+        zoom = side / max(pixels.shape[:2])
         size = np.maximum(np.rint(zoom * np.array(pixels.shape[1::-1])), 1).astype(int).tolist()
         seen = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC if zoom >= 1 else cv2.INTER_AREA)
         boxes = self._detect(seen if seen.ndim == 3 else cv2.cvtColor(seen, cv2.COLOR_GRAY2BGR)).boxes
-        quads = [] if boxes is None else list(boxes / zoom)
-        return Found(quads, texts=[self._read(pixels, quad) for quad in quads] if self._recognise else None)
+        return [] if boxes is None else list(boxes / zoom)
 
-    def _read(self, pixels: np.ndarray, quad: np.ndarray) -> str:
-        """One line a call, which is its quickest way on one core: a batch is padded to its longest line."""
+    def read(self, pixels: np.ndarray, quad: np.ndarray) -> tuple[str, float]:
+        """A line's text, and the mean probability of its characters.
+
+        One line a call is its quickest way on one core, because a batch is padded to its longest line.
+        """
         from rapidocr.ch_ppocr_rec import TextRecInput
         from rapidocr.utils.process_img import get_rotate_crop_image
 
@@ -60,7 +70,7 @@ class Peer:
         read = self._recognise(
             TextRecInput(img=[crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)])
         )
-        return str(read.txts[0]) if read.scores[0] >= LEAST_SCORE else ""
+        return str(read.txts[0]), float(read.scores[0])
 
 
 class TinyPeer:
