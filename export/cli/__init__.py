@@ -9,6 +9,7 @@ from edge_reader.cli.dispatch import FAILED, dispatch
 
 COMMANDS = {
     "synth": "draw labelled signs from the system's fonts",
+    "label": "label your own photos for training",
     "train": "train a model folder from labelled pictures",
     "train-reader": "train a recogniser from fonts, word lists and labelled pictures",
     "evaluate": "measure accuracy on a labelled folder",

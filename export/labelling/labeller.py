@@ -1,0 +1,93 @@
+"""Finds and reads the lines of one photo with two models: a PP-OCR teacher, and our own."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from edge_reader import Detector
+from edge_reader.formats.geometry import angle
+from edge_reader.reading.strips import size_of, with_margins
+from edge_reader.result import Line, as_quad
+from edge_reader.scripts import Script, is_square, script_of_text, scripts_in
+
+from ..bench.peer import Peer
+from ..labels import IGNORED, Label
+from ..scoring import Outline
+from .verdict import OWN_SURE, Reading, sure_text
+
+GLANCE_SIDE = 384
+"""Pixels. A photo in which neither our finder nor the teacher at this size sees a line has no text."""
+LEAST_SIDE, MOST_SIDE = 640, 1280
+"""Pixels of the longer side at which the teacher looks for lines."""
+VIEWS = ((0.0, 0.0), (-0.08, 0.0), (0.08, 0.15))
+"""The margins of each of our views, in line heights: above and below, and beyond the ends."""
+COLUMN_SHAPE = 1.5
+"""The height over the width from which the teacher turns a line before it reads."""
+MOST_TURN = 45
+"""Degrees from upright."""
+EDGE = 1.5
+"""Pixels. A line that ends this near to the picture's edge may go on beyond it."""
+
+
+class Labeller:
+    def __init__(self, scripts: Sequence[str] | None = None) -> None:
+        """`scripts` are those that the photos show, if known. A text in any other is a misreading."""
+        self._own, self._teacher = Detector(read=True, scripts=scripts), Peer(read=True)
+        self._finder = Detector(read=False)
+        self._scripts = set(scripts or Script)
+
+    def label(self, pixels: np.ndarray) -> list[Label]:
+        """One label a line of a full-size photo. Those of which we are unsure are ignored regions."""
+        if not (quads := self._find(pixels)):
+            return []
+        views = [
+            self._own.read(pixels, [with_margins(q, *margins) for q in quads]).lines for margins in VIEWS
+        ]
+        own = [
+            [Reading(line.text or "", line.text_score or 0) for line in lines]
+            for lines in zip(*views, strict=True)
+        ]
+        is_korean = any(all(view.has_hangul and view.score >= OWN_SURE for view in each) for each in own)
+        labels = []
+        for quad, line, readings in zip(quads, views[0], own, strict=True):
+            taught = Reading(*self._teacher.read(pixels, quad))
+            text = sure_text(taught, readings, is_korean=is_korean)
+            if (
+                text
+                and scripts_in(text).keys() <= self._scripts
+                and _is_whole(quad, pixels)
+                and _is_upright(quad, text, line)
+            ):
+                labels.append(Label(quad, script_of_text(text), text))
+            else:
+                labels.append(Label(quad, None, IGNORED, ignored=True))
+        return labels
+
+    def _find(self, pixels: np.ndarray) -> list[np.ndarray]:
+        """The teacher's lines, and those of ours that it misses."""
+        ours = [np.array(line.quad) for line in self._finder.detect(pixels).lines]
+        if not (ours or self._teacher.find(pixels, GLANCE_SIDE)):
+            return []
+        quads = self._teacher.find(pixels, min(max(*pixels.shape[:2], LEAST_SIDE), MOST_SIDE))
+        taken = [*map(Outline, quads)]
+        return quads + [quad for quad in ours if _is_apart(Outline(quad), taken)]
+
+
+def _is_apart(outline: Outline, others: Sequence[Outline]) -> bool:
+    return not any(outline.lies_in(other) or other.lies_in(outline) for other in others)
+
+
+def _is_whole(quad: np.ndarray, pixels: np.ndarray) -> bool:
+    """Whether both ends of the line lie inside the picture."""
+    width, height = size_of(quad)
+    ends = (quad[[0, 1]] + quad[[3, 2]]) / 2 if width > height else (quad[[0, 3]] + quad[[1, 2]]) / 2
+    return bool(((ends > EDGE) & (ends < np.array(pixels.shape[1::-1]) - 1 - EDGE)).all())
+
+
+def _is_upright(quad: np.ndarray, text: str, own: Line) -> bool:
+    """Training takes a label's characters to be upright, but both models also read turned ones."""
+    width, height = size_of(quad)
+    is_column = own.vertical and len(text) > 1 and any(map(is_square, text))
+    return abs(angle(as_quad(quad))) < MOST_TURN and (height < COLUMN_SHAPE * width or is_column)
