@@ -1,4 +1,4 @@
-"""Publishes sightings and health to a broker, at least once each and in order."""
+"""Publishes sightings, events and health to a broker, at least once each and in order."""
 
 from __future__ import annotations
 
@@ -9,16 +9,15 @@ import sqlite3
 import threading
 import time
 import uuid
-from collections import deque
-from dataclasses import dataclass
-from itertools import takewhile
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
-from paho.mqtt.reasoncodes import ReasonCode
-
-from ..errors import SettingsError
+from ..formats.events import event_record
 from ..formats.records import line_record, present
-from ..sightings import Sighting
-from .broker import FAREWELL_S, Broker
+from ..sightings import Event, Sighting
+from .broker import ACCEPTED, FAREWELL_S, FORBIDDEN, Broker, Connection, Delivery
+from .channel import Channel
 from .network import own_name
 from .outbox import Outbox
 from .settings import MqttSettings
@@ -27,25 +26,22 @@ from .systemd import state_folder
 log = logging.getLogger(__name__)
 
 MESSAGE_VERSION = 1
-MOST_IN_MEMORY = 10_000
-RETRY_S = 2.0
+TICK_S = 0.5
+"""While something is refused, this is how often the retries are looked at."""
 
 
 def _digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
 
 
-def _message(sighting: Sighting, *, with_position: bool) -> str:
-    about = {"version": MESSAGE_VERSION, "id": uuid.uuid4().hex, "source": sighting.source}
-    place = {"position": sighting.position} if with_position and sighting.position else {}
+def _sighting_record(sighting: Sighting, *, with_position: bool) -> dict[str, Any]:
     context = present(
         previous_text=sighting.previous_text,
         row_texts=list(sighting.row_texts) or None,
         video_time=sighting.video_time,
+        position=sighting.position if with_position else None,
     )
-    return json.dumps(
-        about | {"time": round(sighting.time, 3)} | line_record(sighting.line) | context | place
-    )
+    return {"source": sighting.source, "time": round(sighting.time, 3)} | line_record(sighting.line) | context
 
 
 def _without_position(payload: str) -> str:
@@ -55,16 +51,44 @@ def _without_position(payload: str) -> str:
     return json.dumps({key: value for key, value in json.loads(payload).items() if key != "position"})
 
 
-@dataclass(slots=True)
-class _Sent:
-    payload: str
-    row: int | None
-    """Its place in the outbox, if it found one."""
-    answer: ReasonCode | None = None
+class Status:
+    """Keeps the two retained topics true: availability and health."""
 
-    @property
-    def accepted(self) -> bool:
-        return self.answer is not None and not self.answer.is_failure
+    def __init__(self, broker: Broker) -> None:
+        self.problems: list[str] | None = None
+        self._broker = broker
+        self._link: Connection | None = None
+        self._said: dict[str, tuple[str, Delivery]] = {}
+        """The latest payload of each topic on this connection, and what became of it."""
+        self._failed: str | None = None
+        self._has_warned = False
+
+    def say(self, link: Connection) -> None:
+        for subtopic, (payload, delivery) in self._said.items():
+            if delivery.verdict == FORBIDDEN and not self._has_warned:
+                self._has_warned = True
+                log.warning(
+                    "%s refuses %s/%s (%s)", self._broker.name, self._broker.topic, subtopic, FORBIDDEN
+                )
+            elif subtopic == "health" and delivery.verdict not in (None, ACCEPTED, FORBIDDEN):
+                self._failed = payload
+        if link is not self._link:
+            self._link, self._said = link, {}
+        for subtopic, payload in present(availability="online", health=self._health()).items():
+            if subtopic not in self._said or self._said[subtopic][0] != payload:
+                self._said[subtopic] = payload, link.publish(subtopic, payload, retain=True)
+
+    def repeat_refused(self) -> None:
+        self._said = {subtopic: said for subtopic, said in self._said.items() if said[1].verdict != FORBIDDEN}
+
+    def _health(self) -> str | None:
+        """The causes are left out if they have proved too long for the broker."""
+        if (problems := self.problems) is None:
+            return None
+        health = {"version": MESSAGE_VERSION, "healthy": not problems, "problems": problems}
+        if problems and json.dumps(health) == self._failed:
+            health["problems"] = ["see /healthz"]
+        return json.dumps(health)
 
 
 class Publisher:
@@ -72,82 +96,81 @@ class Publisher:
 
     def __init__(self, settings: MqttSettings) -> None:
         self.topic = (settings.topic or f"edge-reader/{own_name()}").rstrip("/")
-        self.lost = 0
         self._with_position = settings.position
-        self._arrivals: deque[str] = deque()
-        self._batch: dict[int, _Sent] = {}
-        """What is on its way to the broker, in order, by message id."""
-        self._accepted_row = 0
-        """The broker has taken the outbox's rows up to this one."""
         self._disk_error: str | None = None
-        self._refusal: str | None = None
-        self._retry_at = 0.0
-        self._status_refused = False
-        self._health: tuple[int, str] | None = None
-        """What was last said, and on which connection."""
         self._news = threading.Event()
         self._closing = False
         self._outbox = Outbox(settings.outbox or state_folder() / f"outbox-{_digest(self.topic)}.sqlite")
         # With a lasting id a reboot ends the old session, whose will would otherwise come after "online".
         client_id = f"edgereader{_digest(self._outbox.device, self.topic)}"
-        try:
-            self._broker = Broker(settings, self.topic, client_id, self._news.set)
-        except SettingsError:
-            self._outbox.close()
-            raise
+        self._broker = Broker(settings, self.topic, client_id, self._news.set)
+        self._status = Status(self._broker)
+        # An access list may forbid one topic, which must not hold up the other.
+        self._channels = self._events, self._sightings = tuple(
+            Channel(
+                queue,
+                f"{self._broker.name} refuses {self.topic}/{queue.name}",
+                str if settings.position else _without_position,
+            )
+            for queue in (self._outbox.events, self._outbox.sightings)
+        )
         self._thread = threading.Thread(target=self._run, name="mqtt", daemon=True)
         self._thread.start()
 
     @property
     def connected(self) -> bool:
-        return self._broker.connected
+        return self._broker.link is not None
 
     @property
     def error(self) -> str | None:
         """What needs a person: messages cannot be kept, or are refused. A broker that is away is no error."""
-        return self._disk_error or self._broker.refusal or self._refusal
+        return self._disk_error or self._sightings.refusal or self._events.refusal or self._broker.refusal
 
     @property
     def pending(self) -> int:
-        return self._outbox.size + self._unstored
+        return sum(channel.pending for channel in self._channels)
 
     @property
-    def _unstored(self) -> int:
-        return len(self._arrivals) + sum(sent.row is None for sent in self._batch.values())
+    def lost(self) -> int:
+        return sum(channel.lost for channel in self._channels)
 
-    def add(self, sighting: Sighting) -> None:
-        if len(self._arrivals) >= MOST_IN_MEMORY:
-            self.lost += 1
+    def add(self, seen: Sighting | Event) -> None:
+        if isinstance(seen, Event):
+            channel, record = self._events, event_record(seen)
         else:
-            self._arrivals.append(_message(sighting, with_position=self._with_position))
+            channel, record = self._sightings, _sighting_record(seen, with_position=self._with_position)
+        channel.add(json.dumps(record | {"version": MESSAGE_VERSION, "id": uuid.uuid4().hex}))
         self._news.set()
 
     def report_health(self, problems: list[str]) -> None:
-        health = json.dumps({"version": MESSAGE_VERSION, "healthy": not problems, "problems": problems})
-        if self.connected and (news := (self._broker.connections, health)) != self._health:
-            self._health = news
-            self._broker.publish("health", health, retain=True)
+        if problems != self._status.problems:
+            self._status.problems = problems
+            self._news.set()
 
     def close(self) -> None:
         deadline = time.monotonic() + FAREWELL_S
-        while self.connected and self.pending and not self._refusal and time.monotonic() < deadline:
+        while self.connected and time.monotonic() < deadline:
+            if not any(channel.pending and not channel.refusal for channel in self._channels):
+                break
             time.sleep(0.02)
         self._closing = True
         self._news.set()
         self._thread.join()
         self._broker.close()
         self._outbox.close()
-        if lost := self.lost + self._unstored:
-            log.error("%d sightings were neither sent to the broker nor kept", lost)
+        if lost := self.lost + sum(channel.unstored for channel in self._channels):
+            log.error("%d messages were neither sent to the broker nor kept", lost)
 
     def _run(self) -> None:
         closing = False
         while not closing:
-            self._news.wait(RETRY_S if self.error else None)
+            self._news.wait(TICK_S if self.error else None)
             self._news.clear()
             closing, failure = self._closing, None
+            steps: list[Callable[[], None]] = [partial(self._settle, channel) for channel in self._channels]
+            steps += [channel.store for channel in self._channels] + ([] if closing else [self._send])
             # Each step is tried even if one fails: with a full disk and a broker, messages still go out.
-            for step in (self._settle, self._store) if closing else (self._settle, self._store, self._send):
+            for step in steps:
                 try:
                     step()
                 except sqlite3.Error as error:
@@ -156,57 +179,18 @@ class Publisher:
                 log.error("%s. Detection goes on.", failure)
             self._disk_error = failure
 
-    def _store(self) -> None:
-        if payloads := list(self._arrivals.copy()):
-            self._outbox.put(payloads)
-            for _ in payloads:
-                self._arrivals.popleft()
-
-    def _settle(self) -> None:
-        while self._broker.answers:
-            message_id, answer = self._broker.answers.popleft()
-            if message_id in self._batch:
-                self._batch[message_id].answer = answer
-            elif answer.is_failure and not self._status_refused:
-                self._status_refused = True
-                log.warning(
-                    "%s refuses %s/availability or /health (%s)", self._broker.name, self.topic, answer
-                )
-        if self._batch and all(sent.answer is not None for sent in self._batch.values()):
-            self._finish_batch()
-        if not self._batch and self._outbox.size:
-            self._outbox.remove(through=self._accepted_row)
-
-    def _finish_batch(self) -> None:
-        """Everything from the first refusal on is kept, so that it goes again in its order."""
-        batch = list(self._batch.values())
-        accepted = list(takewhile(lambda sent: sent.accepted, batch))
-        kept = batch[len(accepted) :]
-        self._accepted_row = max([self._accepted_row, *(sent.row or 0 for sent in accepted)])
-        self._arrivals.extendleft(sent.payload for sent in reversed(kept) if sent.row is None)
-        self._batch = {}
-        if kept:
-            refusal = f"{self._broker.name} refuses {self.topic}/sightings ({kept[0].answer})"
-            if refusal != self._refusal:
-                log.error("%s: check its access list. Sightings are kept meanwhile.", refusal)
-            self._refusal, self._retry_at = refusal, time.monotonic() + RETRY_S
-        elif self._refusal:
-            log.warning("%s takes sightings again", self._broker.name)
-            self._refusal = self._health = None
-            if self._status_refused:
-                self._status_refused = False
-                self._broker.publish("availability", "online", retain=True)
+    def _settle(self, channel: Channel) -> None:
+        was_refused = channel.refusal
+        channel.settle()
+        if was_refused and not channel.refusal:
+            log.warning("%s takes messages again", self._broker.name)
+            self._status.repeat_refused()
 
     def _send(self) -> None:
-        if self._batch or not self.connected or time.monotonic() < self._retry_at:
+        """One batch is under way at a time, so that a broker that hangs up can only mean that one."""
+        if (link := self._broker.link) is None:
             return
-        count = 1 if self._refusal else self._broker.window
-        batch = [_Sent(text, row) for row, text in self._outbox.oldest(self._accepted_row, count).items()]
-        if self._disk_error and not batch:
-            batch = [_Sent(self._arrivals.popleft(), None) for _ in range(min(count, len(self._arrivals)))]
-        self._batch = {self._publish(sent.payload): sent for sent in batch}
-
-    def _publish(self, payload: str) -> int:
-        return self._broker.publish(
-            "sightings", payload if self._with_position else _without_position(payload)
-        )
+        self._status.say(link)
+        for channel in self._channels:
+            if not any(other.batch for other in self._channels):
+                channel.send(link, from_memory=self._disk_error is not None)

@@ -21,6 +21,35 @@ SCHEMA = f"""
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
+# An outbox that gains this table still opens in a release that knows no events.
+EVENTS = "CREATE TABLE IF NOT EXISTS events (id INTEGER PRIMARY KEY AUTOINCREMENT, payload TEXT NOT NULL)"
+
+
+class Queue:
+    """The waiting messages of the subtopic `name`, oldest first."""
+
+    def __init__(self, database: sqlite3.Connection, table: str, name: str) -> None:
+        self.name, self._database, self._table = name, database, table
+        self.size: int = database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+
+    def put(self, payloads: Sequence[str]) -> None:
+        if self.size + len(payloads) > MOST_MESSAGES:
+            raise sqlite3.OperationalError(f"it is full, with {self.size} {self.name}")
+        with self._database:
+            self._database.executemany(f"INSERT INTO {self._table} (payload) VALUES (?)", zip(payloads))
+        self.size += len(payloads)
+
+    def oldest(self, after: int, count: int) -> list[tuple[int, str]]:
+        """The row and the payload of the first `count` messages past the row `after`."""
+        query = f"SELECT id, payload FROM {self._table} WHERE id > ? ORDER BY id LIMIT ?"
+        return self._database.execute(query, (after, count)).fetchall()
+
+    def remove(self, rows: Sequence[int]) -> None:
+        with self._database:
+            removed = self._database.executemany(
+                f"DELETE FROM {self._table} WHERE id = ?", zip(rows)
+            ).rowcount
+        self.size -= removed
 
 
 class Outbox:
@@ -45,27 +74,13 @@ class Outbox:
             ):
                 raise sqlite3.DatabaseError(f"this is not an outbox of version {VERSION}")
             self.device = self._one("SELECT id FROM device")
-            self.size = self._one("SELECT count(*) FROM messages")
+            self._database.execute(EVENTS)
+            self.sightings = Queue(self._database, "messages", "sightings")
+            self.events = Queue(self._database, "events", "events")
         except sqlite3.Error as error:
             self._database.close()
             busy = getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY
             raise OutputError(f"mqtt.outbox {path}: {'another server uses it' if busy else error}") from None
-
-    def put(self, payloads: Sequence[str]) -> None:
-        if self.size + len(payloads) > MOST_MESSAGES:
-            raise sqlite3.OperationalError(f"it is full, with {self.size} messages")
-        with self._database:
-            self._database.executemany("INSERT INTO messages (payload) VALUES (?)", zip(payloads))
-        self.size += len(payloads)
-
-    def oldest(self, after: int, count: int) -> dict[int, str]:
-        query = "SELECT id, payload FROM messages WHERE id > ? ORDER BY id LIMIT ?"
-        return dict(self._database.execute(query, (after, count)))
-
-    def remove(self, through: int) -> None:
-        with self._database:
-            removed = self._database.execute("DELETE FROM messages WHERE id <= ?", (through,)).rowcount
-        self.size -= removed
 
     def close(self) -> None:
         self._database.close()

@@ -91,8 +91,8 @@ class Kiosk:
     def _open_publisher(self) -> Publisher:
         publisher = Publisher(self.settings.mqtt)
         self.metrics.watch("mqtt_connected", "1 while the broker is there", lambda: publisher.connected)
-        self.metrics.watch("mqtt_pending", "Sightings that wait for the broker", lambda: publisher.pending)
-        self.metrics.watch("mqtt_lost_total", "Sightings that found no room to wait", lambda: publisher.lost)
+        self.metrics.watch("mqtt_pending", "Messages that wait for the broker", lambda: publisher.pending)
+        self.metrics.watch("mqtt_lost_total", "Messages that found no room to wait", lambda: publisher.lost)
         return publisher
 
     def _open_camera(self, source: str | int) -> LiveView:

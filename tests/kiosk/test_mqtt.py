@@ -8,9 +8,12 @@ import signal
 import socket
 import sqlite3
 import subprocess
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
+from select import select
+from socketserver import BaseRequestHandler, ThreadingTCPServer
 
 import pytest
 
@@ -21,8 +24,9 @@ from paho.mqtt.enums import CallbackAPIVersion
 
 from edge_reader import EdgeReaderError
 from edge_reader.kiosk.mqtt import Publisher
-from edge_reader.kiosk.outbox import Outbox
+from edge_reader.kiosk.outbox import Outbox, Queue
 from edge_reader.kiosk.settings import MqttSettings
+from edge_reader.sightings import Event, EventKind
 
 MOSQUITTO = shutil.which("mosquitto", path=os.environ["PATH"] + ":/usr/sbin")
 RELEASED_OUTBOX = Path(__file__).parents[1] / "released/format-1/outbox.db"
@@ -103,8 +107,10 @@ def broker(tmp_path, free_port, until):
 
 @pytest.fixture
 def publish(broker, tmp_path, monkeypatch):
-    monkeypatch.setattr("edge_reader.kiosk.broker.LONGEST_RECONNECT_S", 1)
-    monkeypatch.setattr("edge_reader.kiosk.mqtt.RETRY_S", 0.1)
+    for name in ("FIRST_RECONNECT_S", "LONGEST_RECONNECT_S", "STEADY_S"):
+        monkeypatch.setattr(f"edge_reader.kiosk.broker.{name}", 0.2)
+    for name in ("channel.RETRY_S", "channel.ASIDE_RETRY_S", "mqtt.TICK_S"):
+        monkeypatch.setattr(f"edge_reader.kiosk.{name}", 0.1)
     monkeypatch.setenv("STATE_DIRECTORY", str(tmp_path / "state"))
     usual = {"host": "127.0.0.1", "port": broker.port, "topic": "hall"}
     return lambda **settings: closing(Publisher(MqttSettings(**usual | settings)))
@@ -155,12 +161,12 @@ def test_the_broker_tells_of_a_device_that_vanishes(broker, publish, until):
     broker.start()
     with publish() as publisher:
         until(lambda: broker.said("availability"))
-        publisher._broker._client.socket().shutdown(socket.SHUT_RDWR)
+        publisher._broker.link._client.socket().shutdown(socket.SHUT_RDWR)
         until(lambda: broker.said("availability") == ["online", "offline", "online"])
 
 
 def test_a_full_disk_is_reported_and_does_not_stop_publishing(broker, publish, sighting, until, monkeypatch):
-    monkeypatch.setattr(Outbox, "put", full)
+    monkeypatch.setattr(Queue, "put", full)
     with publish() as publisher:
         publisher.add(sighting(0))
         assert "disk is full" in until(lambda: publisher.error)
@@ -190,7 +196,7 @@ def test_a_device_that_may_publish_nothing_catches_up_once_it_may(
     broker, publish, sighting, until, monkeypatch, caplog, disk_is_full
 ):
     if disk_is_full:
-        monkeypatch.setattr(Outbox, "put", full)
+        monkeypatch.setattr(Queue, "put", full)
     broker.start(broker.allow())
     with publish() as publisher:
         for number in range(5):
@@ -209,6 +215,82 @@ def test_refused_sightings_outlast_a_restart(broker, publish, sighting, until):
     broker.allow("#")
     with publish():
         until(lambda: broker.tracks() == [0])
+
+
+@pytest.mark.parametrize(
+    ("limit", "protocol", "cause"),
+    [
+        ("max_packet_size 900", "5", "Packet too large"),
+        ("max_packet_size 900", "3.1.1", "it hangs up on them"),
+        ("message_size_limit 900", "5", "it hangs up on them"),
+    ],
+)
+def test_a_message_that_is_too_large_waits_aside_while_later_ones_go(
+    broker, publish, sighting, until, limit, protocol, cause
+):
+    broker.start(limit)
+    with publish(protocol=protocol) as publisher:
+        for number in range(4):
+            publisher.add(replace(sighting(number), previous_text="x" * 1000 * (number == 1)))
+        until(lambda: sorted(broker.tracks()) == [0, 2, 3] and publisher.pending == 1)
+        assert f"refuses hall/sightings in part ({cause})" in publisher.error
+        publisher.report_health(["x" * 1000])
+        assert json.loads(until(lambda: broker.said("health"))[-1])["healthy"] is False
+        broker.stop()
+        broker.start()
+        until(lambda: publisher.error is None and not publisher.pending)
+    until(lambda: sorted(broker.tracks()) == [0, 1, 2, 3])
+
+
+class Doorman(BaseRequestHandler):
+    """Stands before the real broker, and hangs up with a reason code on any message that holds `banned`."""
+
+    def handle(self):
+        with socket.create_connection(("127.0.0.1", self.server.broker_port)) as inner, suppress(OSError):
+            while data := (side := select([inner, self.request], [], [])[0][0]).recv(65536):
+                if side is self.request and b"banned" in data:
+                    self.request.sendall(bytes([0xE0, 1, self.server.reason]))
+                    while self.request.recv(65536):
+                        pass
+                    return
+                (inner if side is self.request else self.request).sendall(data)
+
+
+@pytest.mark.parametrize(
+    ("reason", "cause", "heard"), [(0x97, "Quota exceeded", [0, 2]), (0x87, "Not authorized", [0])]
+)
+def test_a_broker_that_hangs_up_is_quoted(broker, publish, sighting, until, reason, cause, heard):
+    broker.start()
+    with ThreadingTCPServer(("127.0.0.1", 0), Doorman) as door:
+        door.broker_port, door.reason = broker.port, reason
+        threading.Thread(target=door.serve_forever, args=[0.02], daemon=True).start()
+        with publish(port=door.server_address[1]) as publisher:
+            publisher.add(sighting(0))
+            until(lambda: publisher.pending == 0)
+            publisher.add(replace(sighting(1), previous_text="banned"))
+            publisher.add(sighting(2))
+            until(lambda: "hall/sightings" in (publisher.error or "") and broker.tracks() == heard)
+            assert cause in publisher.error
+            until(lambda: publisher.pending == 3 - len(heard))
+        door.shutdown()
+
+
+def test_events_outlast_a_restart_and_a_refusal_of_them_holds_up_no_sighting(
+    broker, publish, sighting, until
+):
+    broker.start(broker.allow("availability", "sightings"))
+    with publish() as publisher:
+        for number in range(3):
+            publisher.add(Event("platform 2", 1.8e9, EventKind.ADDED, row=("10:30", str(number))))
+            publisher.add(sighting(number))
+        until(lambda: broker.tracks() == [0, 1, 2])
+        assert "refuses hall/events (Not authorized)" in until(lambda: publisher.error)
+    broker.allow("#")
+    with publish():
+        until(lambda: len(broker.said("events")) == 3)
+    events = list(map(json.loads, broker.said("events")))
+    assert [(event["kind"], event["row"][1]) for event in events] == [("added", str(n)) for n in range(3)]
+    assert len({event["id"] for event in events}) == 3
 
 
 def test_a_broker_that_knows_no_mqtt_5_is_named_with_the_cure(publish, until):
