@@ -1,9 +1,10 @@
-"""The flags for how a camera is mounted, which `live`, `serve` and `doctor` share."""
+"""The flags for how a camera is set up, which every command with a camera shares."""
 
 from __future__ import annotations
 
 import argparse
 from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
 from ..live.capture.mounting import ROTATIONS, CameraSetup
@@ -22,6 +23,8 @@ def add_camera_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--exposure-ms", type=float, metavar="MS", help="fix picamera's exposure, against bands on LED boards"
     )
+    add("--camera-name", dest="name", metavar="NAME", help="what results and the journal call the camera")
+    add("--camera-cert", dest="cert", type=Path, metavar="FILE", help="trust this stream's own certificate")
 
 
 def fractions(text: str) -> list[float]:

@@ -82,6 +82,11 @@ class Access:
         near = request.client is not None and is_loopback(request.client.host)
         return near and is_loopback(_host_of(request)) and not self._shows_a_proxy(request)
 
+    def is_screens_visitor(self, request: Request) -> bool:
+        """Whether a POST comes from the device's own screen, and not from a program on the device."""
+        on_screen_port = request.scope["server"][1] == self._settings.screen_port
+        return self.is_own_screen(request) and (on_screen_port or "origin" in request.headers)
+
     def _shows_a_proxy(self, request: Request) -> bool:
         # No browser speaks HTTP/1.0, but nginx does, when it is told no more than where to pass requests.
         if request.scope.get("http_version") == "1.0" or any(map(request.headers.get, PROXY_HEADERS)):

@@ -145,7 +145,10 @@ class Site:
 
     async def _detect(self, request: Request, name: str) -> Response:
         owner = self.access.require(request, Role.GUEST) is Role.OWNER
-        extras, keep = _extras(request, "name", "keep"), _switch(request, "keep", "1") and owner
+        # Whoever stands at a public screen is a guest, though the screen itself has the owner's rights.
+        passer_by = self.kiosk.settings.page.uploads and self.access.is_screens_visitor(request)
+        extras = _extras(request, "name", "keep")
+        keep = _switch(request, "keep", "1") and owner and not passer_by
         if request.headers.get("content-type", "").lower().startswith("multipart/"):
             raise HTTPException(
                 415, "send the picture's file as the body, not a form: curl --data-binary @FILE"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Annotated, Literal, get_args
 
@@ -50,6 +50,8 @@ class CameraSettings:
     mirror: bool = False
     region: Annotated[Region, Meta(title="four fractions, as in [0.25, 0, 0.5, 0.4]")] | None = None
     exposure_ms: Positive | None = None
+    name: Text | None = None
+    cert: Path | None = None
 
     def __post_init__(self) -> None:
         if self.source is not None:
@@ -57,7 +59,7 @@ class CameraSettings:
 
     @property
     def setup(self) -> CameraSetup:
-        return CameraSetup(self.rotation, self.mirror, self.region, self.exposure_ms)
+        return CameraSetup(**{part.name: getattr(self, part.name) for part in fields(CameraSetup)})
 
 
 @dataclass(frozen=True)
@@ -83,7 +85,7 @@ class PageSettings:
     language: Language | None = None
     """Without one, the page follows the browser."""
     uploads: bool = False
-    """Beside a live camera, the device's own screen also offers its files. Not for a screen in public."""
+    """Beside a live camera, the device's own screen also takes photos, which count as a guest's."""
     idle_s: Annotated[int, _whole(0, 86400)] = 90
     """Left alone for this long, the device's own screen forgets its visitor. With 0 it never does."""
 
@@ -125,7 +127,7 @@ class Settings:
 
 
 NEEDS = {
-    **{f"camera.{key}": "camera.source" for key in ("rotation", "mirror", "region", "exposure_ms")},
+    **{f"camera.{part.name}": "camera.source" for part in fields(CameraSetup)},
     "server.tls_key": "server.tls_cert",
     "journal.keep_days": "journal.path",
     "journal.keep_rows": "journal.path",

@@ -1,9 +1,7 @@
 import http.client
 import json
 import queue
-import shutil
 import socket
-import subprocess
 import threading
 import time
 from contextlib import ExitStack, closing, contextmanager
@@ -195,11 +193,5 @@ def serve(detector, caplog):
 
 
 @pytest.fixture
-def certificate(tmp_path):
-    if not shutil.which("openssl"):
-        pytest.skip("needs openssl")
-    cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
-    words = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=kiosk"
-    names = ["-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run([*words.split(), *names, "-out", cert, "-keyout", key], check=True, capture_output=True)
-    return cert, key
+def certificate(make_certificate):
+    return make_certificate()

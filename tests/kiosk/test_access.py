@@ -99,6 +99,16 @@ def test_a_passer_by_may_send_pictures_and_nothing_else(serve, live, photo, tmp_
     assert list(read_entries(journal)) == []
 
 
+def test_a_photo_from_a_public_screen_is_a_guests(serve, client_of, live, photo, free_port, tmp_path):
+    journal = tmp_path / "seen.db"
+    kiosk = serve(camera__source=0, page__uploads=True, server__screen_port=free_port, journal__path=journal)
+    assert client_of(free_port).ask("/v1/detect?name=screen", photo).status == 200
+    assert kiosk.ask("/v1/detect?name=page", photo, Origin=kiosk.url.rstrip("/")).status == 200
+    assert kiosk.ask("/v1/detect?name=program", photo).status == 200
+    kiosk.stop()
+    assert {entry.source for entry in read_entries(journal)} == {"program"}
+
+
 def test_tls_leaves_the_screen_a_plain_port(serve, client_of, certificate, free_port):
     cert, key = certificate
     kiosk = serve(server__tls_cert=cert, server__tls_key=key, server__screen_port=free_port)

@@ -100,7 +100,7 @@ def test_secrets_are_never_printed(load):
         "camera.source": "rtsp://admin:hunter2@127.0.0.1/hall",
     }
     shown = describe(load_settings(None, flags))
-    assert "rtsp://127.0.0.1/hall" in shown
+    assert "rtsp://127.0.0.1#" in shown and "/hall" not in shown
     assert "hunter2" not in shown + str(refusal.value)
 
 

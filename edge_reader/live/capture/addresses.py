@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/+", re.IGNORECASE)
 PARAMETERS = re.compile(r"[?#;]|[^/@?#;]*=")
 CHANNEL = re.compile(r"[?&]((?:channel|subtype|camera|stream)=\d{1,3})(?=&|$)", re.IGNORECASE)
+DIGEST_DIGITS = 6
 
 
 def without_secrets(address: str) -> str:
-    """Keep the scheme, host and path, and the numbers that tell one recorder's cameras apart.
+    """Keep the scheme and the host, and a digest that tells one recorder's cameras apart.
 
     Cameras take passwords before the host, in the query and as `name=value` in the path, and people paste
-    them unescaped. So only what lies after the last `@` and before the first parameter is known to be safe.
+    them unescaped. So only what lies after the last `@` and before the first parameter is free of them, and
+    even there the path may be a secret key. The digest is made of that path and the channel's number. It
+    leaves out the passwords, since a short one could be guessed from it.
     """
     scheme = found.group() if (found := SCHEME.match(address)) else ""
     rest = address.removeprefix(scheme)
     start = rest.rfind("@") + 1
     end = found.start() if (found := PARAMETERS.search(rest)) else len(rest)
-    channel = "&".join(CHANNEL.findall(rest, max(start, end)))
-    return scheme + (rest[start:end] or "...") + (f"?{channel}" if channel else "")
+    host, _, path = rest[start:end].partition("/")
+    if not host or "/" in rest[:start]:  # That `@` may be a part of the path.
+        host = "..."
+    stream = "&".join([path, *CHANNEL.findall(rest, max(start, end))])
+    digest = hashlib.sha256(stream.encode(errors="replace")).hexdigest()[:DIGEST_DIGITS]
+    return f"{scheme}{host}#{digest}" if stream else f"{scheme}{host}"

@@ -8,6 +8,8 @@ from typing import Protocol, SupportsFloat
 
 import numpy as np
 
+from ...errors import CameraError
+
 SILENCE_S = 3  # a camera that gives no frame for this long is lost
 OPENING_S = 10  # a stream has to reach a key frame, which may be several seconds away
 WANTED_SIZE = (1280, 720)  # more than the detector needs, so that small text can be read
@@ -20,6 +22,8 @@ class Camera(Protocol):
     """An open camera, stream or video. Its calls wait for a frame, and raise `CameraError` if none comes."""
 
     fps: float
+    patience_s: float
+    """How long it may go without a frame before it counts as lost."""
 
     @property
     def position(self) -> float | None:
@@ -39,7 +43,7 @@ class Source:
     """A camera that is not open yet."""
 
     name: str
-    """Fit to show: it never holds a password."""
+    """Fit to show: it never holds a secret."""
     open: Callable[[], Camera]
     is_file: bool = False
 
@@ -48,3 +52,9 @@ def stated_fps(rate: SupportsFloat | None) -> float:
     """The frame rate that a device or a file states, if it can be believed."""
     fps = float(rate or 0)
     return fps if 0 < fps <= MOST_FPS else USUAL_FPS
+
+
+def cannot_open(name: str, cause: object) -> CameraError:
+    return CameraError(
+        f"cannot open {name} ({cause}): check the address and password, and that the camera is on"
+    )

@@ -194,7 +194,7 @@ class NewestFrame(Feed):
     def _read_frames(self, camera: Camera, connection: Connection) -> None:
         next_look = 0.0
         while not connection.over.is_set():
-            connection.deadline = time.monotonic() + SILENCE_S + GRACE_S
+            connection.deadline = time.monotonic() + camera.patience_s + GRACE_S
             pixels = None
             if self.resting and time.monotonic() < next_look:
                 camera.skip()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -30,6 +31,10 @@ class CameraSetup:
     region: Region | None = None
     exposure_ms: float | None = None
     """A fixed exposure for the Pi camera, whose gain still follows the light."""
+    name: str | None = None
+    """What results, messages and the journal call the camera."""
+    cert: Path | str | None = None
+    """A PEM file of the camera's own certificate. An https or rtsps stream must then show that very one."""
 
     def __post_init__(self) -> None:
         if self.rotation not in ROTATIONS:
@@ -39,6 +44,8 @@ class CameraSetup:
                 "region must be left, top, width and height as fractions of the picture, such as 0.25, 0, "
                 f"0.5, 0.4, inside it and at least {SMALLEST_REGION} each way, not {self.region!r}"
             )
+        if self.name is not None and not (self.name.strip() and self.name.isprintable()):
+            raise SettingsError(f"a camera's name must be some text on one line, not {self.name!r}")
         least, most = EXPOSURES_MS
         if self.exposure_ms is not None and not least <= self.exposure_ms <= most:
             raise SettingsError(f"exposure_ms must be from {least} to {most:g}, not {self.exposure_ms!r}")
@@ -89,7 +96,7 @@ class MountedCamera:
     def __init__(self, open_camera: Callable[[], Camera], setup: CameraSetup) -> None:
         self._camera = open_camera()
         self._steps, self._region = setup.steps, setup.camera_region()
-        self.fps = self._camera.fps
+        self.fps, self.patience_s = self._camera.fps, self._camera.patience_s
 
     @property
     def position(self) -> float | None:

@@ -32,6 +32,7 @@ class PiCamera:
 
     fps = USUAL_FPS
     position: float | None = None
+    patience_s: float = SILENCE_S
 
     def __init__(
         self, number: int = 0, region: Region | None = None, exposure_ms: float | None = None
@@ -64,6 +65,9 @@ class PiCamera:
             binning = field[2] / camera.camera_config["sensor"]["output_size"][0]
             self._configure(mode, frame_size(width / binning, height / binning))
             wanted["ScalerCrop"] = x + left, y + top, width, height
+            # Autofocus does not follow the crop. Its windows count from the corner of the mode's field.
+            wanted["AfMetering"] = controls.AfMeteringEnum.Windows
+            wanted["AfWindows"] = [(x + left - field[0], y + top - field[1], width, height)]
         camera.set_controls({name: value for name, value in wanted.items() if name in camera.camera_controls})
         camera.start()
 

@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from ...errors import SettingsError
 from .addresses import SCHEME, without_secrets
 from .camera import Source
+from .certificates import TLS_PORTS, read_certificate
 from .mounting import CameraSetup, MountedCamera
 from .picamera import PiCamera
 from .usb import open_device
@@ -23,21 +24,28 @@ LOGIN = re.compile(r"[^/:]+:.*@")
 def find_source(
     source: str | int | os.PathLike[str], *, loop: bool = False, setup: CameraSetup | None = None
 ) -> Source:
-    """Opens nothing, so it also serves to check settings."""
+    """Opens no camera, so it also serves to check settings."""
     setup = setup or CameraSetup()
+    cert = None if setup.cert is None else Path(setup.cert)
     if isinstance(source, str) and (named := re.fullmatch(r"picamera(?::([0-9]+))?", source.strip().lower())):
         found = Source(
             named[0], partial(PiCamera, int(named[1] or 0), setup.camera_region(), setup.exposure_ms)
         )
         setup = replace(setup, region=None, exposure_ms=None)  # The camera itself sees to these.
     else:
-        found = other_source(source, loop=loop)
+        found = other_source(source, cert, loop=loop)
     if setup.exposure_ms is not None:
         raise SettingsError(f"exposure_ms works only with picamera, and the source is {found.name}")
-    return found if setup == CameraSetup() else replace(found, open=partial(MountedCamera, found.open, setup))
+    if cert and not found.name.lower().startswith(tuple(f"{scheme}://" for scheme in TLS_PORTS)):
+        raise SettingsError(
+            f"a camera's cert works only with https and rtsps, and the source is {found.name}"
+        )
+    if setup.rotation or setup.mirror or setup.region:
+        found = replace(found, open=partial(MountedCamera, found.open, setup))
+    return replace(found, name=setup.name or found.name)
 
 
-def other_source(source: str | int | os.PathLike[str], *, loop: bool) -> Source:
+def other_source(source: str | int | os.PathLike[str], cert: Path | None, *, loop: bool) -> Source:
     text = str(source) if isinstance(source, int) else os.fspath(source)
     word = text.strip()
     if not isinstance(source, os.PathLike) and re.fullmatch(r"[0-9]{1,4}", word):
@@ -46,13 +54,13 @@ def other_source(source: str | int | os.PathLike[str], *, loop: bool) -> Source:
         return Source(word, partial(open_device, Path(word)))
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
     if (SCHEME.match(word) or LOGIN.match(word)) and not os.path.lexists(path):
-        return stream_source(word)
+        return stream_source(word, cert)
     from .video import open_file  # A device with a camera of its own is spared the memory of FFmpeg.
 
     return Source(text, partial(open_file, path, loop=loop), is_file=True)
 
 
-def stream_source(address: str) -> Source:
+def stream_source(address: str, cert: Path | None) -> Source:
     name = without_secrets(address)
     scheme, _, rest = address.partition("://")
     if scheme.lower() not in STREAM_SCHEMES:
@@ -62,9 +70,11 @@ def stream_source(address: str) -> Source:
             f"{name}: cannot make out the host and port. In a password, write / as %2F, ? as %3F, "
             "# as %23, [ as %5B and ] as %5D"
         )
-    from .video import open_stream
+    if cert:
+        read_certificate(cert)
+    from .streams import StreamOpener
 
-    return Source(name, partial(open_stream, f"{scheme.lower()}://{rest}", name))
+    return Source(name, StreamOpener(f"{scheme.lower()}://{rest}", name, cert))
 
 
 def is_well_formed(address: str) -> bool:

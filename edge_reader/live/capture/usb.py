@@ -19,6 +19,7 @@ MOST_BAD_FRAMES = 10  # These are in a row: USB cameras give a broken JPEG now a
 
 class UsbCamera:
     position: float | None = None
+    patience_s: float = SILENCE_S
 
     def __init__(self, capture: cv2.VideoCapture, name: str) -> None:
         self._capture, self._name = capture, name

@@ -1,4 +1,4 @@
-"""Video files and network streams, through PyAV."""
+"""Decodes video files and network streams, through PyAV."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import math
 import os
 import time
 from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 DECODER_THREADS = 2  # Each one past the first holds a frame back.
 MOST_PIXELS = 8192 * 4352  # The largest frame of H.264, HEVC and AV1 at their highest levels: 8K.
+MOST_STRETCH = 4  # A pixel's stated shape is not believed beyond this.
 MISSING_END_S = 0.5  # A whole video may end this far short of its stated length.
 LAST_PACKETS = 2  # Damage this near to the end is taken for a cut.
 CLOCK_RESET_S = 1.0  # Time stamps that go back by more than this have begun again, as in joined files.
@@ -30,10 +32,21 @@ TRANSPORT_PACKET_BYTES = (188, 192, 204)
 
 
 class Decoder:
-    """One pass over the video track of an open container, which it closes."""
+    """One pass over the video track of an open container, which it closes, and then `parts`.
 
-    def __init__(self, container: InputContainer, name: str, *, remote: bool) -> None:
-        self._container, self._name, self._remote = container, name, remote
+    A frame may take `patience_s` seconds to come, and the first one at least `OPENING_S`.
+    """
+
+    def __init__(
+        self,
+        container: InputContainer,
+        name: str,
+        patience_s: float = math.inf,
+        parts: ExitStack | None = None,
+    ) -> None:
+        self._container, self._name, self._patience_s = container, name, patience_s
+        self._parts = parts or ExitStack()
+        self._parts.callback(container.close)
         self._reformatter = VideoReformatter()
         self._deadline = 0.0
         self._reached_s: float | None = None
@@ -43,22 +56,26 @@ class Decoder:
             self._track = self._choose_track()
             self._frames = self._decode()
             # The first frame is part of opening: a stream has to reach a key frame, and a decoder to start.
-            self._first = self._next_within(OPENING_S)
+            self._first = self._next_within(max(OPENING_S, patience_s))
             if self._first is None:
                 raise CameraError(f"{name} holds no frame that can be decoded")
         except BaseException:
-            container.close()
+            self.close()
             raise
         self.fps = stated_fps(self._track.guessed_rate)
 
     def next_frame(self) -> av.VideoFrame | None:
         """None at the end."""
         first, self._first = self._first, None
-        return first or self._next_within(SILENCE_S)
+        return first or self._next_within(self._patience_s)
 
     def pixels(self, frame: av.VideoFrame) -> np.ndarray:
-        """The frame in BGR at its own size, turned and mirrored as a player would show it."""
-        pixels = self._reformatter.reformat(frame, format="bgr24", threads=1).to_ndarray()
+        """The frame in BGR at its own size, stretched, turned and mirrored as a player would show it."""
+        # Pixels that are not square are stretched along their longer side, so that no detail is lost.
+        aspect = float(self._track.sample_aspect_ratio or 1)
+        aspect = aspect if 1 / MOST_STRETCH <= aspect <= MOST_STRETCH else 1.0
+        width, height = round(frame.width * max(aspect, 1)), round(frame.height / min(aspect, 1))
+        pixels = self._reformatter.reformat(frame, width, height, "bgr24", threads=1).to_ndarray()
         if (matrix := frame.side_data.get("DISPLAYMATRIX")) is None:
             return np.ascontiguousarray(pixels)
         # The matrix takes (x, y) to (ax + cy, bx + dy).
@@ -82,7 +99,7 @@ class Decoder:
         return reached is not None and reached < (container.duration or 0) / av.time_base - MISSING_END_S
 
     def close(self) -> None:
-        self._container.close()
+        self._parts.close()
 
     def _choose_track(self) -> av.VideoStream:
         track = self._container.streams.best("video")
@@ -108,7 +125,7 @@ class Decoder:
     def _decode(self) -> Iterator[av.VideoFrame]:
         for packet in self._container.demux():
             # PyAV's time-out does not see a stream that goes on with sound alone, or with nothing but damage.
-            if self._remote and time.monotonic() > self._deadline:
+            if time.monotonic() > self._deadline:
                 raise CameraError(f"{self._name} gives no frames")
             if packet.pts is not None and packet.time_base:
                 end = float((packet.pts + (packet.duration or 0)) * packet.time_base)
@@ -128,6 +145,7 @@ class Stream:
     """Frames as they happen."""
 
     position: float | None = None
+    patience_s: float = SILENCE_S
 
     def __init__(self, decoder: Decoder, name: str) -> None:
         self._decoder, self._name, self.fps = decoder, name, decoder.fps
@@ -205,20 +223,4 @@ def decode_file(path: Path) -> Decoder:
         container = av.open(file_address(path), metadata_errors="replace")
     except av.FFmpegError:
         raise CameraError(f"{path} is not a video, or is damaged") from None
-    return Decoder(container, str(path), remote=False)
-
-
-def open_stream(address: str, name: str) -> Stream:
-    try:
-        # Over UDP, a busy board loses packets and the picture smears.
-        options = {"rtsp_flags": "prefer_tcp"}
-        container = av.open(
-            address, options=options, timeout=(OPENING_S, SILENCE_S), metadata_errors="replace"
-        )
-    except av.FFmpegError as error:
-        cause = "no answer" if isinstance(error, av.ExitError) else error.strerror
-        raise CameraError(
-            f"cannot open {name} ({cause}): check the address and password, and that the camera is on"
-        ) from None
-    decoder = Decoder(container, name, remote=True)
-    return (Recording if address.startswith("http") and decoder.has_length else Stream)(decoder, name)
+    return Decoder(container, str(path))

@@ -168,7 +168,7 @@ def nginx(certificate, free_port, tmp_path, until):
         )
         (tmp_path / "nginx.conf").write_text(
             "daemon off; master_process off; pid nginx.pid; events {}\n"
-            f"http {{ access_log off; {folders} {block.replace('/etc/nginx', str(tmp_path))} }}"
+            f"http {{ access_log off; {folders} {block.replace('/etc/nginx', str(certificate[0].parent))} }}"
         )
         running.append(subprocess.Popen([program, "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]))
         until(is_listening)

@@ -49,6 +49,7 @@ SensorConfiguration = SimpleNamespace
 FrameMetadata = SimpleNamespace(Status=Enum("Status", "Success Error"))
 controls = SimpleNamespace(
     AfModeEnum=IntEnum("AfModeEnum", "Manual Auto Continuous", start=0),
+    AfMeteringEnum=IntEnum("AfMeteringEnum", "Auto Windows", start=0),
     draft=SimpleNamespace(NoiseReductionModeEnum=Enum("NoiseReduction", "Fast HighQuality Minimal")),
     **{
         name + mode: ControlId(name + mode)
@@ -144,10 +145,15 @@ class Camera:
         self.properties = {ControlId("Model"): model} | (
             {} if is_usb else {ControlId("ColorFilterArrangement"): 0}
         )
-        names = ["ExposureTime", "FrameDurationLimits", "NoiseReductionMode"] + ["AfMode"] * (
-            model == "imx708"
-        )
+        names = ["ExposureTime", "FrameDurationLimits", "NoiseReductionMode"]
         self.controls = {ControlId(name): ControlInfo() for name in names}
+        if model == "imx708":
+            focus = (
+                ControlId("AfMode"),
+                ControlId("AfMetering"),
+                ControlId("AfWindows", ControlType.Rectangle),
+            )
+            self.controls |= dict.fromkeys(focus, ControlInfo())
         self.acquired = self.silent = False
         self.starts = 0
         self._queued, self._stopped = deque(), threading.Event()

@@ -19,7 +19,7 @@ PIXELS = np.zeros((8, 8, 3), np.uint8)
 class Scripted:
     """Gives or raises what the test puts in, and hangs when there is nothing."""
 
-    fps, position = 30.0, None
+    fps, position, patience_s = 30.0, None, 60
 
     def __init__(self, *steps):
         self.steps = queue.Queue()
@@ -51,7 +51,6 @@ class Scripted:
 @pytest.fixture(autouse=True)
 def short_grace(monkeypatch, quick_retries):
     monkeypatch.setattr(feeds, "GRACE_S", 0.05)
-    monkeypatch.setattr(feeds, "SILENCE_S", 60)
 
 
 def next_frame(feed):
@@ -77,14 +76,14 @@ def test_a_lost_camera_is_reopened_ever_more_slowly_and_said_once(eventually, ca
     assert caplog.messages == ["unplugged (will keep trying)", "the camera is back"]
 
 
-def test_a_driver_that_hangs_is_left_behind_a_bounded_number_of_times(monkeypatch, eventually):
-    monkeypatch.setattr(feeds, "SILENCE_S", 0)
+def test_a_driver_that_hangs_is_left_behind_a_bounded_number_of_times(eventually):
     camera = Scripted()
+    camera.patience_s = 0
     with closing(NewestFrame(camera.source, wait=True)) as feed:
         eventually(lambda: feed.restarts > feeds.MOST_STUCK_THREADS)
         assert "hangs" in feed.fault
         assert len(camera.opened_at) == feeds.MOST_STUCK_THREADS
-        monkeypatch.setattr(feeds, "SILENCE_S", 60)
+        camera.patience_s = 60
         camera.put(*[PIXELS] * feeds.MOST_STUCK_THREADS, PIXELS + 1)
         eventually(lambda: camera.closes == feeds.MOST_STUCK_THREADS)
         camera.put(PIXELS + 1)

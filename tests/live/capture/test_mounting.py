@@ -12,7 +12,7 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (40, 60, 3), np.uint8)
 
 
 def seen(setup, pixels=PIXELS):
-    return MountedCamera(lambda: SimpleNamespace(fps=30, read=lambda: pixels), setup).read()
+    return MountedCamera(lambda: SimpleNamespace(fps=30, patience_s=3, read=lambda: pixels), setup).read()
 
 
 @pytest.mark.parametrize("mirror", [False, True])

@@ -121,6 +121,15 @@ def test_a_region_is_cut_from_the_sensors_own_pixels(plug_in, model, setup, shap
     assert (pixels.shape[:2], seen) == (shape, corners(pixels))
 
 
+def test_the_focus_follows_the_region(plug_in, libcamera):
+    camera = plug_in()
+    first_frame()
+    assert "AfWindows" not in camera.given
+    first_frame(region=(0.5, 0, 0.5, 0.25))
+    assert camera.given["AfMetering"] is libcamera.controls.AfMeteringEnum.Windows
+    assert camera.given["AfWindows"] == [libcamera.Rectangle(2304, 0, 2304, 648)]
+
+
 def test_a_fixed_exposure_leaves_the_gain_automatic(plug_in):
     camera = plug_in()
     first_frame(exposure_ms=16.667)

@@ -1,4 +1,5 @@
 import os
+import re
 import sys
 import traceback
 from pathlib import Path
@@ -8,27 +9,33 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge_reader.errors import CameraError, SettingsError
+from edge_reader.live import CameraSetup
 from edge_reader.live.capture.addresses import without_secrets
 from edge_reader.live.capture.sources import find_source
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="cameras are files only on Linux")
 
 
-@pytest.mark.parametrize(
-    ("address", "shown"),
-    [
-        ("rtsp://cam.example:554/live", "rtsp://cam.example:554/live"),
-        ("rtsp://admin:p@ss@cam.example/live", "rtsp://cam.example/live"),
-        (
-            "rtsp://a:b@[::1]/cam/realmonitor?channel=2&subtype=0",
-            "rtsp://[::1]/cam/realmonitor?channel=2&subtype=0",
-        ),
-        ("http://cam.example/video.cgi?user=a&pwd=b&camera=3", "http://cam.example/video.cgi?camera=3"),
-        ("rtsp://cam.example/user=admin_password=b_channel=1.sdp", "rtsp://cam.example/"),
-    ],
-)
-def test_an_address_keeps_what_tells_cameras_apart(address, shown):
-    assert without_secrets(address) == shown
+def test_a_stream_is_named_by_its_host_and_a_digest_that_tells_cameras_apart():
+    paths = ["/live", "/aB3dEfGh1jK?enableSrtp", "/cam?channel=1&subtype=0", "/cam?channel=2&subtype=0"]
+    names = [without_secrets(f"rtsps://admin:p@ss@[::1]:7441{path}") for path in paths]
+    assert all(re.fullmatch(r"rtsps://\[::1\]:7441#[0-9a-f]{6}", name) for name in names)
+    assert len(set(names)) == len(paths)
+    assert without_secrets("rtsp://cam.example/user=admin_password=b.sdp") == "rtsp://cam.example"
+
+
+def test_a_new_password_does_not_rename_a_stream():
+    assert without_secrets("http://a:1@h/s?pwd=1&camera=3") == without_secrets(
+        "http://a:2@h/s?pwd=2&camera=3"
+    )
+
+
+def test_a_camera_may_be_given_a_name_and_only_a_secure_stream_a_certificate(tmp_path):
+    assert find_source("rtsp://127.0.0.1/key", setup=CameraSetup(name="Platform 2")).name == "Platform 2"
+    (tmp_path / "camera.pem").write_text("not a certificate")
+    for source, cause in {"rtsps://127.0.0.1/key": "holds no certificate", "0": "only with https"}.items():
+        with pytest.raises(SettingsError, match=cause):
+            find_source(source, setup=CameraSetup(cert=tmp_path / "camera.pem"))
 
 
 @settings(derandomize=True, database=None, deadline=None)
@@ -38,6 +45,7 @@ def test_no_part_of_any_password_is_shown(password):
         "rtsp://a:{}@h/s",
         "a:{}@h/s",
         "rtsp:/a:{}@h",
+        "rtsps://h/{}",
         "http://h/s?pwd={}",
         "rtsp://h/u=a&pass={}&c=1",
     ):

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 from contextlib import closing, suppress
+from fractions import Fraction
 
 import av
 import cv2
@@ -77,6 +78,13 @@ def test_frames_are_turned_and_mirrored_as_a_player_shows_them_on_every_lap(tmp_
     frames, positions = play(tmp_path / "phone.mov", 3, loop=True)
     assert all(difference(frame, shown) < 10 and frame.flags.c_contiguous for frame in frames)
     assert positions == pytest.approx([0, 0.1, 0.2])
+
+
+@pytest.mark.parametrize(("aspect", "size"), [(Fraction(4, 3), (128, 64)), (Fraction(1, 2), (96, 128))])
+@pytest.mark.parametrize("suffix", [".mp4", ".ts"])
+def test_pixels_that_are_not_square_are_stretched_as_a_player_shows_them(tmp_path, suffix, aspect, size):
+    frames, _ = play(encode(tmp_path / f"wide{suffix}", 2, sample_aspect_ratio=aspect))
+    assert difference(frames[0], cv2.resize(PICTURE, size)) < 10
 
 
 def test_a_video_that_changes_its_size_gives_each_frame_its_own(tmp_path, caplog):
