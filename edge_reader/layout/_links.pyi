@@ -1,14 +1,7 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-import numpy as np
+from ..images import Picture
+from ._outlines import Outlines
 
-from ..result import Quad
-
-def find_links(
-    quads: Sequence[Quad],
-    is_vertical: Sequence[bool],
-    is_number: Sequence[bool],
-    pixels: np.ndarray | None,
-    width: float,
-    height: float,
-) -> list[tuple[int, int]]: ...
+def link_lines(lines: Outlines, is_number: Sequence[bool], picture: Picture | None) -> list[list[int]]: ...
+def join_groups(groups: Sequence[Sequence[int]], pairs: Iterable[tuple[int, int]]) -> list[list[int]]: ...

@@ -1,15 +1,14 @@
 """Links two lines when they are near, aligned, and joined by bare board.
 
-Points are complex numbers here, x + iy, in the picture's full-size pixels. Distances are in line heights: the
-geometric mean of the two, for a pair of lines.
+Distances are in line heights: the geometric mean of the two, for a pair of lines.
 """
 
-from libc.math cimport INFINITY, M_PI, cos, sqrt
-from libc.stdlib cimport abs as whole_abs
+from libc.math cimport M_PI, cos, sqrt
+
+from ._outlines cimport Outline, Outlines, Point, gap_between, on_rim, size, within
+from ._surface cimport MOST_DRIFT, MOST_STEP, SAME_COLOUR, Colour, Surface, colour_at, difference, surface_of
 
 import numpy as np
-
-ctypedef double complex Point
 
 cdef enum:
     NEIGHBOURS = 8  # of each line, which bounds the work on a page of print
@@ -20,73 +19,13 @@ cdef enum:
     PATCH_COLUMNS = 6
     PATCH_ROWS = 3
 
-cdef double RIM = 0.12  # outside a line's quad, where the board shows
 cdef double REACH_ALONG = 6.0, REACH_ACROSS = 2.0
 cdef double MOST_TURN = 25 * M_PI / 180  # Perspective fans out the lines of one board.
-# Colour differences are the largest of any channel, in levels of 255.
-cdef int MOST_STEP = 24  # between one sample of a path and the next
-cdef int MOST_DRIFT = 60  # over a whole path, as under glare
-cdef int SAME_COLOUR = 32
 cdef double PATCH_LENGTH = 0.9, PATCH_HEIGHT = 0.4
 # This much of the patch inside each line has the path's colour, or the path runs over the wall behind.
 cdef double LEAST_SHARE = 0.2
 # A number no longer than this may stand in a ring or on a disc, which no path gets through.
 cdef double BADGE_LENGTH = 1.6, BADGE_REACH = 1.5
-
-cdef struct Outline:
-    Point corners[4]
-    Point rim[4]
-    Point centre, axis  # The axis is the direction of reading.
-    double height
-
-cdef struct Box:
-    double left, right, top, bottom
-
-cdef struct Colour:
-    int channels[3]
-
-cdef struct Surface:
-    const unsigned char* pixels
-    Py_ssize_t width, height, depth
-    Py_ssize_t steps[3]  # in bytes: of a row, a pixel and a channel
-    double x_scale, y_scale  # from the full size to these pixels
-
-
-cdef inline double size(Point p) noexcept nogil:
-    return sqrt(p.real * p.real + p.imag * p.imag)
-
-
-cdef inline Point unit(Point p) noexcept nogil:
-    return p * (1 / size(p)) if size(p) else 1
-
-
-cdef inline double within(double value, double least, double most) noexcept nogil:
-    """NaN becomes `least`, so the result is always safe to use as an index."""
-    return min(value, most) if value > least else least
-
-
-cdef void trace(const Point* corners, bint is_vertical, Outline* out) noexcept nogil:
-    cdef Point rightwards = (corners[1] - corners[0] + corners[2] - corners[3]) * 0.5
-    cdef Point downwards = (corners[2] - corners[1] + corners[3] - corners[0]) * 0.5
-    cdef int k
-    out.axis = unit(downwards if is_vertical else rightwards)
-    out.height = max(size(rightwards if is_vertical else downwards), 1)
-    out.centre = (corners[0] + corners[1] + corners[2] + corners[3]) * 0.25
-    for k in range(4):
-        out.corners[k] = corners[k]
-        out.rim[k] = corners[k] + RIM * out.height * (
-            unit(corners[k] - corners[(k + 3) % 4]) - unit(corners[(k + 1) % 4] - corners[k])
-        )
-
-
-cdef inline Box box_along(const Outline* line, Point axis) noexcept nogil:
-    cdef Box box = Box(INFINITY, -INFINITY, INFINITY, -INFINITY)
-    cdef Point p
-    cdef int k
-    for k in range(4):
-        p = line.corners[k] * axis.conjugate()
-        box = Box(min(box.left, p.real), max(box.right, p.real), min(box.top, p.imag), max(box.bottom, p.imag))
-    return box
 
 
 cdef inline double reach_of(Point gap) noexcept nogil:
@@ -106,22 +45,24 @@ cdef inline int keep_least(double value, int index, double* values, int* indices
     return min(count + 1, most)
 
 
-cdef int find_neighbours(const Outline* lines, int total, int own, int* nearest) noexcept nogil:
+cdef inline Point clear_gap(const Outline* own, const Outline* other) noexcept nogil:
+    """In line heights, and 0 in a direction in which the two overlap."""
+    cdef Point gap = gap_between(own, other)
+    return (max(gap.real, 0) + 1j * max(gap.imag, 0)) * (1 / sqrt(own.height * other.height))
+
+
+cdef int find_neighbours(Outlines lines, const Outline* own, int* nearest) noexcept nogil:
     """The nearest few lines that run along this one or square to it, nearest first."""
     cdef double[NEIGHBOURS] reaches
-    cdef Box ours = box_along(&lines[own], lines[own].axis), theirs
-    cdef Point turn, gap
+    cdef const Outline* other
+    cdef Point turn
     cdef double reach, least_cosine = cos(4 * MOST_TURN)
-    cdef int count = 0, other
-    for other in range(total):
-        theirs = box_along(&lines[other], lines[own].axis)
-        gap = max(theirs.left - ours.right, ours.left - theirs.right, 0) + 1j * max(
-            theirs.top - ours.bottom, ours.top - theirs.bottom, 0
-        )
-        reach = reach_of(gap) / sqrt(lines[own].height * lines[other].height)
-        turn = lines[other].axis * lines[own].axis.conjugate()
-        if other != own and reach <= 1 and (turn * turn * turn * turn).real >= least_cosine:
-            count = keep_least(reach, other, reaches, nearest, count, NEIGHBOURS)
+    cdef int count = 0, k
+    for k in range(lines.find_near(own, REACH_ALONG, REACH_ACROSS)):
+        other = &lines.at[lines.found[k]]
+        reach, turn = reach_of(clear_gap(own, other)), other.axis * own.axis.conjugate()
+        if reach <= 1 and (turn * turn * turn * turn).real >= least_cosine:
+            count = keep_least(reach, lines.found[k], reaches, nearest, count, NEIGHBOURS)
     return count
 
 
@@ -142,40 +83,18 @@ cdef void find_paths(const Outline* own, const Outline* other, Point* starts, Po
     cdef Point[4 * RIM_POINTS] all_starts, all_ends
     cdef double[PATHS] lengths
     cdef int[PATHS] shortest
-    cdef int count = 0, k, side
+    cdef int count = 0, k
     for k in range(4 * RIM_POINTS):
-        side = k // RIM_POINTS
-        all_starts[k] = own.rim[side] + (own.rim[(side + 1) % 4] - own.rim[side]) * (k % RIM_POINTS / <double>RIM_POINTS)
+        all_starts[k] = on_rim(own, k // RIM_POINTS, k % RIM_POINTS / <double>RIM_POINTS)
         all_ends[k] = nearest_on(other.rim, all_starts[k])
         count = keep_least(size(all_ends[k] - all_starts[k]), k, lengths, shortest, count, PATHS)
     for k in range(PATHS):
         starts[k], ends[k] = all_starts[shortest[k]], all_ends[shortest[k]]
 
 
-cdef Colour colour_at(const Surface* surface, Point p) noexcept nogil:
-    """The mean of four pixels, against noise."""
-    cdef Py_ssize_t x = <Py_ssize_t>within(p.real * surface.x_scale, 1, surface.width - 1)
-    cdef Py_ssize_t y = <Py_ssize_t>within(p.imag * surface.y_scale, 1, surface.height - 1)
-    cdef Py_ssize_t up = surface.steps[0], back = surface.steps[1]
-    cdef const unsigned char* at
-    cdef Colour colour
-    cdef Py_ssize_t c
-    for c in range(3):
-        at = surface.pixels + y * up + x * back + min(c, surface.depth - 1) * surface.steps[2]
-        colour.channels[c] = (at[0] + at[-back] + at[-up] + at[-up - back]) // 4
-    return colour
-
-
-cdef inline int difference(Colour a, Colour b) noexcept nogil:
-    cdef int most = 0, c
-    for c in range(3):
-        most = max(most, whole_abs(a.channels[c] - b.channels[c]))
-    return most
-
-
 cdef bint shows_between_letters(const Surface* surface, const Outline* line, Point tip, Colour board) noexcept nogil:
     """Whether the board's colour shows in a patch of the line, beside a point of its rim."""
-    cdef double reach = max(box_along(line, line.axis).right - (line.centre * line.axis.conjugate()).real - line.height / 2, 0)
+    cdef double reach = max(line.length - line.height, 0) / 2
     cdef Point local = (tip - line.centre) * line.axis.conjugate(), spot
     local = within(local.real, -reach, reach) + 1j * within(local.imag, -line.height / 4, line.height / 4)
     cdef int alike = 0, row, column
@@ -204,56 +123,70 @@ cdef bint is_clear(const Surface* surface, const Outline* own, const Outline* ot
     )
 
 
-cdef int link(
-    const Outline* lines, int total, int own, bint is_number, const Surface* surface, int* linked
-) noexcept nogil:
-    cdef int[NEIGHBOURS] nearest
+cdef bint are_joined(const Surface* surface, const Outline* own, const Outline* other) noexcept nogil:
     cdef Point[PATHS] starts, ends
-    cdef Point gap
-    cdef int count = 0, beside = -1, clear, other, n, k
-    for n in range(find_neighbours(lines, total, own, nearest)):
-        other = nearest[n]
-        find_paths(&lines[own], &lines[other], starts, ends)
-        gap = (ends[0] - starts[0]) * lines[own].axis.conjugate() * (1 / sqrt(lines[own].height * lines[other].height))
-        if beside < 0 and size(gap) <= BADGE_REACH:
-            beside = other
-        if not reach_of(gap) <= 1:
-            continue
-        clear = 0
-        for k in range(PATHS):
-            clear += surface == NULL or is_clear(surface, &lines[own], &lines[other], starts[k], ends[k])
-            if clear == LEAST_CLEAR:
-                linked[count] = other
-                count += 1
-                break
-    cdef bint is_badge = is_number and size(lines[own].corners[1] - lines[own].corners[0]) <= BADGE_LENGTH * lines[own].height
-    if is_badge and not count and beside >= 0:
-        linked[0], count = beside, 1
-    return count
+    cdef int clear = 0, k
+    find_paths(own, other, starts, ends)
+    if not reach_of((ends[0] - starts[0]) * own.axis.conjugate()) <= sqrt(own.height * other.height):
+        return False
+    for k in range(PATHS):
+        clear += surface.pixels == NULL or is_clear(surface, own, other, starts[k], ends[k])
+        if clear == LEAST_CLEAR:
+            return True
+    return False
 
 
-def find_links(quads, is_vertical, is_number, const unsigned char[:, :, :] pixels, double width, double height):
-    """Pairs of indices. `pixels` show a picture of that full size; if None, nearness and angle alone decide."""
-    cdef const Point[:, ::1] corners = np.array(quads, np.float64).reshape(-1, 8).view(np.complex128)
-    cdef int total = corners.shape[0], own, count, k
-    cdef bytearray room = bytearray(total * sizeof(Outline))
-    cdef Outline* lines = <Outline*><char*>room
-    for own in range(total):
-        trace(&corners[own, 0], is_vertical[own], &lines[own])
-    cdef Surface surface
-    cdef bint has_surface = pixels is not None and min(pixels.shape[0], pixels.shape[1]) > 1 and pixels.shape[2]
-    if has_surface:
-        surface.pixels, surface.depth = &pixels[0, 0, 0], pixels.shape[2]
-        surface.height, surface.width = pixels.shape[0], pixels.shape[1]
-        surface.x_scale, surface.y_scale = surface.width / width, surface.height / height
-        for k in range(3):
-            surface.steps[k] = pixels.strides[k]
-    cdef int[NEIGHBOURS] linked
-    cdef bint number
-    links = []
-    for own in range(total):
-        number = is_number[own]
-        with nogil:
-            count = link(lines, total, own, number, &surface if has_surface else NULL, linked)
-        links += [(own, linked[k]) for k in range(count)]
-    return links
+cdef inline int root_of(int* parents, int line) noexcept nogil:
+    while parents[line] != line:
+        parents[line] = parents[parents[line]]
+        line = parents[line]
+    return line
+
+
+cdef void link(Outlines lines, int index, bint is_number, const Surface* surface, int* parents) noexcept nogil:
+    """Join a line's sign to those of its neighbours. A pair that shares one already costs nothing."""
+    cdef const Outline* own = &lines.at[index]
+    cdef int[NEIGHBOURS] nearest
+    cdef int count = find_neighbours(lines, own, nearest), other, k
+    cdef bint is_linked = False
+    for k in range(count):
+        other = nearest[k]
+        if root_of(parents, index) == root_of(parents, other) or are_joined(surface, own, &lines.at[other]):
+            parents[root_of(parents, index)], is_linked = root_of(parents, other), True
+    if is_linked or not is_number or size(own.corners[1] - own.corners[0]) > BADGE_LENGTH * own.height:
+        return
+    for k in range(count):
+        other = nearest[k]
+        if size(clear_gap(own, &lines.at[other])) <= BADGE_REACH:
+            parents[root_of(parents, index)] = root_of(parents, other)
+            return
+
+
+cdef list groups_of(int* parents, int count):
+    groups = {}
+    for line in range(count):
+        groups.setdefault(root_of(parents, line), []).append(line)
+    return list(groups.values())
+
+
+def link_lines(Outlines lines, is_number, picture):
+    """The indices of each sign's lines. If `picture` is None, nearness and angle alone decide."""
+    cdef Surface surface = surface_of(picture)
+    cdef const unsigned char[::1] numbers = bytes(is_number)
+    cdef int[::1] parents = np.arange(lines.count, dtype=np.intc)
+    cdef int line
+    with nogil:
+        for line in range(min(lines.count, numbers.shape[0])):
+            link(lines, line, numbers[line], &surface, &parents[0])
+    return groups_of(&parents[0], lines.count)
+
+
+def join_groups(groups, pairs):
+    """Groups that hold each index from 0 once, joined wherever a pair of indices lies in two of them."""
+    parents = np.arange(sum(map(len, groups)), dtype=np.intc)
+    for group in groups:
+        parents[list(group)] = group[0]
+    cdef int[::1] view = parents
+    for first, second in pairs:
+        view[root_of(&view[0], parents[first])] = root_of(&view[0], parents[second])
+    return groups_of(&view[0], len(parents))

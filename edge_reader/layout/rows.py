@@ -1,0 +1,139 @@
+"""Finds the rows of tables, and puts a sign's rows in reading order."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import Enum, auto
+from itertools import pairwise
+
+from ..finding.fit._order import order_quads
+from ..images import Picture
+from ..result import Line, Quad, Script
+from ._cells import find_columns, find_following, share_board
+from ._outlines import Outlines
+
+Row = list[int]
+"""Indices of lines, in the direction of reading."""
+
+PRICE = re.compile(r"[¥￥$₩€£]\s?\d|[\d〇一二三四五六七八九十百千]\W?(?:[元円원块圓]|RMB)|^\W*[元円원](?!\w)")
+TIME = re.compile(r"\d[:：]\d\d")
+NUMBER = re.compile(r"\W*\w?\W*\d[\W\d]*(?:\w{1,2}\W*)?")
+"""Digits with at most a prefix and a unit, as in B2, 1.5 and 300m."""
+NAME = re.compile(r"[^(（]*?[^\W\d元円원]")
+"""A letter that is not in brackets."""
+
+
+class Cell(Enum):
+    """What a line holds, as far as tables care."""
+
+    WORDS = auto()
+    NUMBER = auto()
+    TIME = auto()
+    PRICE = auto()
+
+    @classmethod
+    def of(cls, line: Line) -> Cell:
+        if not line.text:
+            return cls.NUMBER if line.script == Script.DIGIT else cls.WORDS
+        if PRICE.search(line.text):
+            return cls.PRICE
+        if TIME.search(line.text):
+            return cls.TIME
+        return cls.NUMBER if NUMBER.fullmatch(line.text) else cls.WORDS
+
+
+class Tables:
+    """The tables among some lines. A table is a run of aligned lines that has a price or a column of numbers.
+
+    Args:
+        groups: The indices of each sign's lines.
+        picture: With it, a table may join lines of several groups. Without it, rows stay within a group.
+    """
+
+    def __init__(
+        self, lines: Sequence[Line], groups: Sequence[Sequence[int]], picture: Picture | None = None
+    ) -> None:
+        self._lines, self.outlines = lines, Outlines(lines)
+        self._following = self._find_following(groups, picture)
+        self._rows: dict[int, Row] = {}
+        self.links: list[tuple[int, int]] = []
+        """Pairs of lines that are in one table."""
+        self._cells = cells = [Cell.of(line) for line in lines]
+        if not self._following:
+            return
+        columns = find_columns(self.outlines, [k for k, cell in enumerate(cells) if cell is not Cell.WORDS])
+        figures = {k for pair in columns for k in pair[:2]}
+        for row in (part for chain in self._chains() for part in self._split_items(chain)):
+            if len(row) > 1 and any(k in figures or cells[k] is Cell.PRICE for k in row):
+                self._rows |= dict.fromkeys(row, row)
+                self.links += pairwise(row)
+        self.links += [
+            (a, b) for a, b, is_close in columns if is_close and a in self._rows and b in self._rows
+        ]
+
+    def rows_of(self, group: Sequence[int]) -> list[Row]:
+        """The rows of one sign, in reading order.
+
+        Blocks of words side by side go one after the other, so aligned lines outside a table share a row only
+        where one is read straight after the other.
+        """
+        rows: list[Row] = []
+        for row in self.in_order(group):
+            if rows and self._following.get(rows[-1][-1]) == row[0]:
+                rows[-1] = rows[-1] + row
+            else:
+                rows.append(row)
+        return rows
+
+    def in_order(self, group: Sequence[int]) -> list[Row]:
+        """The rows of the group's tables and each other line alone, in reading order."""
+        rows = [row for k in group if (row := self._rows.get(k, [k]))[0] == k]
+        if len(rows) < 2:
+            return rows
+        is_vertical = [self._lines[row[0]].vertical for row in rows]
+        return [rows[k] for k in order_quads([*map(self._quad_of, rows)], is_vertical, [False] * len(rows))]
+
+    def _quad_of(self, row: Row) -> Quad:
+        first, last = self._lines[row[0]], self._lines[row[-1]]
+        (a, b, _, d), (_, end_b, end_c, end_d) = first.quad, last.quad
+        return (a, b, end_c, end_d) if first.vertical else (a, end_b, end_c, d)
+
+    def _find_following(self, groups: Sequence[Sequence[int]], picture: Picture | None) -> dict[int, int]:
+        if len(self._lines) < 2:
+            return {}
+        following = {own: other for own, other in enumerate(find_following(self.outlines)) if other >= 0}
+        sign_of = {index: number for number, group in enumerate(groups) for index in group}
+        apart = [(own, other) for own, other in following.items() if sign_of.get(own) != sign_of.get(other)]
+        for (own, _), is_shared in zip(apart, share_board(self.outlines, picture, apart), strict=True):
+            if not (picture and is_shared):
+                del following[own]
+        return following
+
+    def _chains(self) -> list[Row]:
+        chains = [[start] for start in sorted(self._following.keys() - self._following.values())]
+        for chain in chains:
+            while chain[-1] in self._following:
+                chain.append(self._following[chain[-1]])
+        return chains
+
+    def _split_items(self, chain: Row) -> Iterator[Row]:
+        """A menu often has lists side by side. So a row ends at a price that another name follows."""
+        cells = [self._cells[k] for k in chain]
+        start, end = 0, 0
+        prices_lead = cells[0] is Cell.PRICE and cells[-1] is Cell.WORDS and not self._is_name(chain[0])
+        for place, cell in enumerate(() if Cell.TIME in cells or prices_lead else cells):
+            if end > start and self._is_name(chain[place]):
+                del self._following[chain[end - 1]]
+                yield chain[start:end]
+                start = end
+            if cell is Cell.PRICE:
+                end = place + 1
+        yield chain[start:]
+
+    def _is_name(self, index: int) -> bool:
+        text = self._lines[index].text or ""
+        price = PRICE.search(text)
+        return self._cells[index] is not Cell.NUMBER and bool(
+            NAME.match(text[: price.start()] if price else text)
+        )
