@@ -119,7 +119,7 @@ class Detector:
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
             meter.cut_short |= is_cut_short or any(line.text is None for line in lines)
             meter.lap("read")
-        return self._finish(arrange(result, groups), meter), looks
+        return self._finish(arrange(result, groups, picture), meter), looks
 
     def _finish(self, result: Result, meter: Meter) -> Result:
         if self.reader:
