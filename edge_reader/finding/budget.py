@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import math
+import sys
 import threading
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -49,9 +50,9 @@ class Meter(Stopwatch):
     def allow(self, stage: str, wanted: int) -> int:
         return wanted
 
-    def afford(self, stage: str, wanted: int) -> int:
-        """The same as `allow`, for a stage that leaves out whatever it is not allowed."""
-        allowed = self.allow(stage, wanted)
+    def afford(self, stage: str, wanted: int, limit: int = sys.maxsize) -> int:
+        """The same as `allow`, for a stage that leaves out the work past its allowance or its limit."""
+        allowed = self.allow(stage, min(wanted, limit))
         self.cut_short |= allowed < wanted
         return allowed
 

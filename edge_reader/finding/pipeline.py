@@ -137,7 +137,7 @@ class Finder:
         # From those blobs to candidate lines, many of which are rivals.
         proposals = propose(likely, model.ranker, effort, meter)
         if model.verifier:
-            search = verify(proposals, expected, pyramid, model, effort, meter, self._workers)
+            search = verify(proposals, expected, likely, pyramid, model, effort, meter, self._workers)
             (candidates, members), shortlist = score(search, likely, pyramid, model), search.shortlist
         else:
             candidates, members = take_on_trust(proposals, likely, model, method.tall)

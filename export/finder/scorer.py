@@ -71,7 +71,7 @@ def collect_lines(views: Sequence[View], model: Model, recipe: Recipe) -> list[n
         for effort in (EFFORTS["balanced"], next(others)):
             view = picture.as_in_use(effort, recipe.scripts)
             likely, proposals = proposals_of(view, model, recipe, effort)
-            search = verify(proposals, NO_BANDS, view.pyramid, model, effort, Meter())
+            search = verify(proposals, NO_BANDS, likely, view.pyramid, model, effort, Meter())
             found = search.lines
             members = Members.of(found.bands, likely.blobs.properties)
             features = describe_lines(search, found, members, likely.text, view.pyramid.size)

@@ -85,7 +85,7 @@ def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
     likely, proposals = proposals_of(view, model, recipe)
     if not model.verifier:
         return Problem(view, likely, *take_on_trust(proposals, likely, model, recipe.method.tall))
-    search = verify(proposals, NO_BANDS, view.pyramid, model, EFFORT, Meter())
+    search = verify(proposals, NO_BANDS, likely, view.pyramid, model, EFFORT, Meter())
     return Problem(view, likely, *score(search, likely, view.pyramid, model))
 
 

@@ -73,7 +73,7 @@ def find_blobs(
     """Label the ink, and measure as many of its components as the effort and the budget allow."""
     components, runs = find_components(ink.layers, workers)
     meter.lap("blobs", pyramid.size[0] * pyramid.size[1])
-    most = meter.afford("gate", min(len(components), effort.most_blobs))
+    most = meter.afford("gate", len(components), effort.most_blobs)
     if len(components) > most:  # Specks of noise and foliage at the finest level go first.
         components = take(components, most_promising(components["area"] << components["level"], most))
     if regroup:

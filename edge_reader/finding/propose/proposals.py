@@ -33,11 +33,12 @@ def propose(likely: Likely, ranker: Network | None, effort: Effort, meter: Meter
     """Grow bands and rank them. Without a ranker, a band ranks by its blobs' probability of being text."""
     blobs, text = likely.blobs, likely.text
     evidence = np.concatenate([likely.features, likely.probabilities], 1)
-    most = meter.afford("propose", min(len(blobs), effort.most_likely))
+    most = meter.afford("propose", len(blobs), effort.most_likely)
     if len(blobs) > most:
         kept = most_promising(text, most, GOOD_TEXT)
         blobs, text, evidence = blobs.take(kept), text[kept], evidence[kept]
     bands, summaries = grow_bands(blobs, text, evidence, effort.least_seed, effort.most_proposals)
+    meter.cut_short |= len(bands) == effort.most_proposals
     ranks = ranker(summaries)[:, 0] if ranker else 1 - summaries[:, -1]
     order = np.argsort(-ranks, kind="stable")
     proposals = Proposals(take(bands, order), ranks[order], summaries[order])

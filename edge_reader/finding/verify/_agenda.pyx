@@ -21,7 +21,8 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
-cdef float SURE = 0.85  # A line with this mean probability explains the proposals inside it.
+cdef float _EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
+EXPLAINING = _EXPLAINING
 cdef double FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
 
 cdef enum State:
@@ -33,6 +34,7 @@ cdef enum State:
 cdef struct Entry:
     Frame frame
     int state, columns
+    bint is_line  # The verifier has reported it.
     float urgency
 
 cdef Entry an_entry
@@ -63,7 +65,7 @@ cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, 
 
 
 cdef class Agenda:
-    """Numbers each band: those that it starts with, and then those that are filed, in their order.
+    """Numbers each band: those that it starts with, and then those that are filed or added, in their order.
 
     The first `expected` of `bands` go before all others. The rest are proposals, the best first. `Effort` describes
     `sure_at_once`.
@@ -86,7 +88,7 @@ cdef class Agenda:
         for i in range(self.first_count):
             self.entries[i] = Entry(
                 frame_of(&bands[i]), QUEUED if i < expected else WAITING,
-                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), EXPECTED_URGENCY,
+                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, EXPECTED_URGENCY,
             )
 
     @property
@@ -100,7 +102,7 @@ cdef class Agenda:
         """The numbers of the lines that no later look has replaced."""
         return np.array([
             i for i in range(self.first_count, self.entries.shape[0])
-            if self.entries[i].state == SETTLED or self.entries[i].state == QUEUED
+            if self.entries[i].is_line and self.entries[i].state != DROPPED
         ], np.intp)
 
     def plan(self, int allowance, bint is_last):
@@ -155,11 +157,11 @@ cdef class Agenda:
                 if seen.open_start or seen.open_end:
                     margin += OPEN_MARGIN + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
-                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), seen.logit + seen.rank
+                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.logit + seen.rank
                 )
                 if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
                     entries[first + i].state = QUEUED
-                if seen.text > SURE:
+                if seen.text > _EXPLAINING:
                     sure[sure_count] = first + i
                     sure_count += 1
             for i in range(self.first_count):
@@ -168,6 +170,16 @@ cdef class Agenda:
                     or repeats_any(entries, i, &self.asked[0], self.asked_count, PROPOSAL_SLACK)
                 ):
                     entries[i].state = DROPPED
+        self.requeue()
+
+    def add(self, const Band[::1] bands):
+        """Queue further bands, as if they had been expected."""
+        cdef int first = self.entries.shape[0], i
+        self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
+        for i in range(bands.shape[0]):
+            self.entries[first + i] = Entry(
+                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, EXPECTED_URGENCY
+            )
         self.requeue()
 
     cdef requeue(self):

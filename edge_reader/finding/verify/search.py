@@ -9,25 +9,33 @@ import numpy as np
 
 from ...workers import ALONE, Workers
 from ..budget import Meter
+from ..classify.cascade import Likely
 from ..effort import Effort
+from ..fit.members import Members
 from ..model import Model
 from ..propose.proposals import Proposals
 from ..scaling import Pyramid
-from ..tables import join
-from ._agenda import Agenda
+from ..tables import join, take
+from ._agenda import EXPLAINING, Agenda
+from ._neighbours import follow
+from ._trace_lines import STEEP
 from .verifier import Findings, Verifier
+
+FOLLOWED_RANK = 0.3
+"""What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
 
 def verify(
     proposals: Proposals,
     prior: np.ndarray,
+    likely: Likely,
     pyramid: Pyramid,
     model: Model,
     effort: Effort,
     meter: Meter,
     workers: Workers = ALONE,
 ) -> Search:
-    """Look at the `prior` bands first, and then at the proposals, in as many rounds as the effort has."""
+    """Look at the `prior` bands, then at the proposals, and then beside the lines while that finds more."""
     assert model.verifier
     count = np.count_nonzero(proposals.ranks >= effort.least_rank)
     bands, ranks = (
@@ -40,28 +48,35 @@ def verify(
         len(prior),
         effort.sure_at_once,
     )
-    is_out_of_time = False
+    blobs = take(likely.blobs.properties, likely.text >= effort.least_followed)
+    while _take_rounds(search, effort, meter) and len(blobs):
+        blobs = search.follow(blobs)
+    return search
+
+
+def _take_rounds(search: Search, effort: Effort, meter: Meter) -> bool:
+    """Work through the agenda. Say whether the budget and the limit of columns allowed that."""
+    is_starved = False
     for rounds_left in reversed(range(effort.rounds)):
         if search.agenda.is_done:
             break
-        spent, cap = search.spent, effort.most_columns - search.spent
-        allowance = meter.allow("verify", cap)
-        looked = search.advance(allowance, is_last=not rounds_left)
-        is_out_of_time = allowance < cap and search.agenda.is_starved
+        spent = search.spent
+        looked = search.advance(meter.allow("verify", effort.most_columns - spent), is_last=not rounds_left)
+        is_starved = search.agenda.is_starved
         if not looked:
             break
         meter.lap("verify", search.spent - spent)
-    if is_out_of_time:
+    if is_starved:
         meter.cut_short = True
         search.stop_early()
-    return search
+    return not is_starved
 
 
 class Search:
     """The first `expected` of `unseen` are the last frame's lines, and the rest proposals, best first."""
 
     def __init__(self, verifier: Verifier, unseen: Findings, expected: int, sure_at_once: float) -> None:
-        self._verifier, self._known, self._unseen = verifier, unseen, len(unseen)
+        self._verifier, self._known = verifier, unseen
         self.agenda = Agenda(unseen.bands, expected, sure_at_once)
         self.shortlist: list[np.ndarray] = []
         """The bands of each call of the verifier."""
@@ -75,7 +90,26 @@ class Search:
     @property
     def reported(self) -> np.ndarray:
         """Every band that any look gave, replaced or not."""
-        return self._known.bands[self._unseen :]
+        return take(self._known.bands, self._known.measures["looks"] > 0)
+
+    def follow(self, blobs: np.ndarray) -> np.ndarray:
+        """Queue bands for the unexplained among `blobs`, a table of PROPERTIES, that lie beside a line.
+
+        Returns those that a later line may yet lead to. Each blob has one chance.
+        """
+        lines = self.lines
+        guides = take(lines.bands, lines.measures["text"] > EXPLAINING)
+        members = Members.of(guides, blobs)
+        is_steep = abs(np.sin(guides["angle"]))[members.line] > STEEP
+        is_open, is_in_column = np.ones(len(blobs), bool), np.zeros(len(blobs), bool)
+        is_open[members.blob[~is_steep]], is_in_column[members.blob[is_steep]] = False, True
+        blobs = take(blobs, is_open)
+        bands, is_taken = follow(guides, blobs, is_in_column[is_open])
+        if not len(bands):
+            return blobs[:0]
+        self._known += Findings.unseen(bands, np.full(len(bands), FOLLOWED_RANK), lines.scripts.shape[1])
+        self.agenda.add(bands)
+        return take(blobs, ~is_taken)
 
     def stop_early(self) -> None:
         """With no time to follow a line past its strip, take the part that was seen."""

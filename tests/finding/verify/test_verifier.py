@@ -9,6 +9,7 @@ from edge_reader.finding.budget import Meter
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.propose.proposals import Proposals
 from edge_reader.finding.scaling import build_pyramid
+from edge_reader.finding.tables import PROPERTIES
 from edge_reader.finding.verify import strips
 from edge_reader.finding.verify.search import Search, verify
 from edge_reader.finding.verify.verifier import COLUMN_THRESHOLD, Findings, Verifier
@@ -125,11 +126,14 @@ class Allowing(Meter):
         return self.allowances.pop(0)
 
 
+NO_BLOBS = SimpleNamespace(blobs=SimpleNamespace(properties=np.empty(0, PROPERTIES)), text=np.empty(0))
+
+
 def run_search(meter, prior=NO_BANDS):
     """Each look says that the line goes on past both ends of its strip."""
     model = SimpleNamespace(verifier=seeing(True), taper_gain=1, scripts="ab")
     proposals = Proposals(make_bands([200, 100, 0, 100, 20, 0]), np.ones(1), None)
-    return verify(proposals, prior, BLANK, model, EFFORTS["fast"], meter)
+    return verify(proposals, prior, NO_BLOBS, BLANK, model, EFFORTS["fast"], meter)
 
 
 def test_open_ends_are_closed_only_when_the_budget_stopped_the_search():
