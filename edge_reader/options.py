@@ -57,6 +57,7 @@ class Options:
     glossary_encoding: Annotated[Text | None, Flag("that of a CSV glossary, as in cp949", "NAME")] = None
     romanize: Annotated[bool | None, Flag("also give each text in Latin letters")] = None
     han_language: Annotated[HanLanguage | None, Flag("the language of Han that could be either")] = None
+    allow: Annotated[Text | None, Flag("read only these characters, as in 0123456789:", "CHARS")] = None
 
     def __post_init__(self) -> None:
         for name, kind in kinds_of(Options).items():
@@ -66,7 +67,7 @@ class Options:
     @property
     def reads(self) -> bool:
         """Unless `read` says otherwise, an option that needs the text turns reading on."""
-        needs_text = self.reader or self.reader_scripts or self.glossary or self.romanize
+        needs_text = self.reader or self.reader_scripts or self.glossary or self.romanize or self.allow
         return bool(needs_text) if self.read is None else self.read
 
 

@@ -20,7 +20,7 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ..deadline import NEVER, Deadline
-from ..reading.evidence import Evidence, Text
+from ..reading import Evidence, Text
 from ..reading.recogniser import View
 from ..scripts import is_square
 from .glossary import NAME, NUMBER, Glossary, bundled, key_of
@@ -116,24 +116,24 @@ class ListDecoder:
         self._views, self._reach, self._beam = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
         self._step = lru_cache(1 << 14)(self._look_up)
 
-    def decode(self, evidence: Evidence, deadline: Deadline = NEVER) -> Text:
-        """The recogniser's own best text, unless a listed one proves probable before the deadline.
+    def decode(self, evidence: Evidence, deadline: Deadline = NEVER) -> Text | None:
+        """A listed text with its probability, if one proves probable before the deadline.
 
         Half a search decides nothing, as a rival may be yet to come.
         """
         own = evidence.best
         if own.score >= SURE or not any(map(str.isalpha, own.text)):
-            return own
+            return None
         try:
             return self._weigh(evidence, deadline)
         except TimeoutError:
-            return own
+            return None
 
-    def _weigh(self, evidence: Evidence, deadline: Deadline) -> Text:
+    def _weigh(self, evidence: Evidence, deadline: Deadline) -> Text | None:
         own = evidence.best
         alphabet, views = (
             evidence.recogniser.alphabet,
-            [sight.view for sight in evidence.sights[-self._views :]],
+            list(evidence.views[-self._views :]),
         )
         listed = self._listed_texts(views, alphabet, deadline)
         least = evidence.log_likelihood(own.text) - CLEAR if listed else 0
@@ -143,7 +143,7 @@ class ListDecoder:
                 key = key_of(text)
                 rivals[key] = max(rivals.get(key, (-math.inf, "")), (fit + head_start, text))
         if not rivals:
-            return own
+            return None
         unlisted = [
             lexicon.prior
             + UNLISTED
@@ -153,12 +153,7 @@ class ListDecoder:
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
         chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
-        if chance < LEAST_TO_WIN:
-            return own
-        if key_of(text) == key_of(own.text):
-            return Text(own.text, max(own.score, chance))
-        # However well the listed text fits, what the recogniser read is not ruled out.
-        return Text(text, min(chance, 1 - own.score / 2))
+        return Text(text, chance) if chance >= LEAST_TO_WIN else None
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""

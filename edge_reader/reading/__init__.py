@@ -2,5 +2,6 @@
 
 from .evidence import Evidence
 from .reader import Reader
+from .score import Text
 
-__all__ = ["Evidence", "Reader"]
+__all__ = ["Evidence", "Reader", "Text"]

@@ -1,4 +1,4 @@
-"""CTC decoding: the likeliest classes of each column, a text's likelihood, and the beam search.
+"""CTC decoding: the likeliest classes of each column, a text's likelihood and alignment, and the beam search.
 
 A strip's columns are three arrays: `blank` (columns,), and `classes` and `chances` (columns, kept), the
 likeliest first. All chances are natural logarithms. A class that is not kept is UNKEPT below the last one.
@@ -48,17 +48,20 @@ cdef vectorised mark_notable(const uint8_t* scores, Py_ssize_t count, uint8_t* m
         marks[k] = scores[k] > least
 
 
-def likeliest(const uint8_t[:, ::1] scores, int kept):
-    """The softmax of each row, for its `kept` highest scores. Negligible ones have the class -1.
+def likeliest(const uint8_t[:, ::1] scores, int kept, const uint8_t[::1] is_barred):
+    """The softmax of each row, for its `kept` highest scores, and the probability of all barred classes.
 
+    A barred class counts in the softmax but is never kept. Negligible ones have the class -1.
     A score counts in steps of SCORE_NATS. 0 stands for any that is lower, and so is always negligible.
     """
     cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, k, place
-    if kept < 1:
-        raise ValueError("at least one class must be kept")
+    if kept < 1 or is_barred.shape[0] != width:
+        raise ValueError("at least one class must be kept, and each be barred or not")
+    barred_array = np.zeros(rows, np.float32)
     classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
     cdef int32_t[:, ::1] classes = classes_array
     cdef float[:, ::1] chances = chances_array
+    cdef float[::1] barred = barred_array
     cdef uint8_t[::1] marks = np.empty(width + 1, np.uint8)
     cdef int top, score
     cdef float total
@@ -72,16 +75,19 @@ def likeliest(const uint8_t[:, ::1] scores, int kept):
             while (k := <uint8_t*>memchr(&marks[k + 1], 1, width - k) - &marks[0]) < width:
                 score = scores[row, k]
                 total += ODDS[top - score]
-                if score > chances[row, kept - 1]:
+                if is_barred[k]:
+                    barred[row] += ODDS[top - score]
+                elif score > chances[row, kept - 1]:
                     place = kept - 1
                     while place and chances[row, place - 1] < score:
                         chances[row, place], classes[row, place] = chances[row, place - 1], classes[row, place - 1]
                         place -= 1
                     chances[row, place], classes[row, place] = score, k
+            barred[row] /= max(total, 1)
             total = logf(total) if top else NEGLIGIBLE
             for k in range(kept):
                 chances[row, k] = (chances[row, k] - top) * _SCORE_NATS - total
-    return classes_array, chances_array
+    return classes_array, chances_array, barred_array
 
 
 cdef check_columns(const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances):
@@ -89,6 +95,47 @@ cdef check_columns(const float[::1] blank, const int32_t[:, ::1] classes, const 
         blank.shape[0] == classes.shape[0] == chances.shape[0] and classes.shape[1] == chances.shape[1] > 0
     ):
         raise ValueError("the arrays are not those of one strip")
+
+
+cdef inline float chance_of(
+    const int32_t[:, ::1] classes, const float[:, ::1] chances, Py_ssize_t column, int32_t wanted
+) noexcept nogil:
+    cdef Py_ssize_t k, kept = classes.shape[1]
+    for k in range(kept):
+        if classes[column, k] < 0:
+            break
+        if classes[column, k] == wanted:
+            return chances[column, k]
+    return chances[column, kept - 1] - UNKEPT
+
+
+def align(
+    const float[::1] blank, const int32_t[:, ::1] classes, const float[:, ::1] chances, const int32_t[::1] text
+):
+    """The column at which each character of a text most likely stands, and its probability there.
+
+    Each takes one column, in order, where it gains most over a blank. Empty if there are too few columns.
+    """
+    check_columns(blank, classes, chances)
+    cdef Py_ssize_t length = text.shape[0], count = blank.shape[0], i, column
+    if not 0 < length <= count:
+        return [], []
+    # The best gain of the first i characters within the first so many columns.
+    cdef float[:, ::1] gains = np.zeros((length + 1, count + 1), np.float32)
+    for i in range(1, length + 1):
+        gains[i, i - 1] = -INFINITY
+        for column in range(i, count + 1):
+            gains[i, column] = max(
+                gains[i, column - 1],
+                gains[i - 1, column - 1] + chance_of(classes, chances, column - 1, text[i - 1]) - blank[column - 1],
+            )
+    columns, probabilities, column = [0] * length, [0.0] * length, count
+    for i in range(length, 0, -1):
+        while column > i and gains[i, column] == gains[i, column - 1]:
+            column -= 1
+        column -= 1
+        columns[i - 1], probabilities[i - 1] = column, exp(chance_of(classes, chances, column, text[i - 1]))
+    return columns, probabilities
 
 
 def likelihood(
@@ -99,34 +146,27 @@ def likelihood(
     It is minus infinity for a text that does not fit the columns, or is hundreds of nats behind.
     """
     check_columns(blank, classes, chances)
-    cdef Py_ssize_t length = text.shape[0], kept = classes.shape[1], column, i, k
+    cdef Py_ssize_t length = text.shape[0], column, i
     # The first i characters have been seen, and the last column was a blank, or was the last of them.
     # These are plain chances, scaled at each column to add up to one, since logarithms would cost most of the time.
     cdef bytearray states = bytearray(2 * (length + 1) * sizeof(double))
     cdef double* after = <double*><char*>states
     cdef double* upon = after + length + 1
-    cdef double nothing, unkept, chance, before, scale, whole = 1, nats = 0
-    with nogil:
-        after[0] = 1
-        for column in range(blank.shape[0]):
-            nats += log(whole)
-            nothing, unkept = exp(blank[column]) / whole, exp(chances[column, kept - 1] - UNKEPT) / whole
-            scale, whole = 1 / whole, SMALLEST
-            for i in range(min(length, column + 1), 0, -1):
-                chance = unkept
-                for k in range(kept):
-                    if classes[column, k] < 0:
-                        break
-                    if classes[column, k] == text[i - 1]:
-                        chance = exp(chances[column, k]) * scale
-                        break
-                before = upon[i] + after[i - 1] + (upon[i - 1] if i > 1 and text[i - 1] != text[i - 2] else 0)
-                after[i], upon[i] = (after[i] + upon[i]) * nothing, before * chance
-                # The processor is slow with the very smallest numbers.
-                after[i], upon[i] = after[i] * (after[i] > SMALLEST), upon[i] * (upon[i] > SMALLEST)
-                whole += after[i] + upon[i]
-            after[0] = after[0] * nothing * (after[0] * nothing > SMALLEST)
-            whole += after[0]
+    cdef double nothing, before, scale, whole = 1, nats = 0
+    # This keeps the GIL, since handing it to another thread would take longer than the loop does.
+    after[0] = 1
+    for column in range(blank.shape[0]):
+        nats += log(whole)
+        nothing, scale, whole = exp(blank[column]) / whole, 1 / whole, SMALLEST
+        for i in range(min(length, column + 1), 0, -1):
+            before = upon[i] + after[i - 1] + (upon[i - 1] if i > 1 and text[i - 1] != text[i - 2] else 0)
+            after[i] = (after[i] + upon[i]) * nothing
+            upon[i] = before * scale * expf(chance_of(classes, chances, column, text[i - 1]))
+            # The processor is slow with the very smallest numbers.
+            after[i], upon[i] = after[i] * (after[i] > SMALLEST), upon[i] * (upon[i] > SMALLEST)
+            whole += after[i] + upon[i]
+        after[0] = after[0] * nothing * (after[0] * nothing > SMALLEST)
+        whole += after[0]
     return nats + log(after[length] + upon[length])
 
 
@@ -197,13 +237,13 @@ cdef class CharacterModel:
         return self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
 
     def prior(self, const int32_t[::1] text):
-        """What the search adds to a text's likelihood."""
+        """What the search adds to a text's likelihood. A class outside the alphabet adds nothing."""
         cdef uint64_t context = self.boundary
         cdef int group = 0
         cdef float total = 0
         for i in range(text.shape[0]):
             if not 0 <= text[i] < self.symbols.shape[0]:
-                raise ValueError("a class is outside the alphabet")
+                continue
             total += self.step(context, group, text[i])
             context, group = context << SYMBOL_BITS | self.symbols[text[i]], self.groups[text[i]]
         return total
@@ -272,7 +312,7 @@ cdef class CharacterModel:
         for b in range(count):
             text, j = [], beam[b].node
             while j:
-                text.append(tree[j, 1])
+                text.insert(0, tree[j, 1])
                 j = tree[j, 0]
-            found.append((text[::-1], beam[b].total))
+            found.append((text, beam[b].total))
         return found

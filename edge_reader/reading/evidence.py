@@ -1,58 +1,45 @@
-"""All that has been seen of one line, and what follows from it."""
+"""All that has been seen of one line, and the texts that could explain it."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
+from operator import add
 from typing import NamedTuple
 
 import numpy as np
 
-from ..result import Line
-from ..scripts import Script
+from ..result import Line, Quad, as_quad
+from ..scripts import Script, script_of_character
+from ..text import key_of
+from . import strips
+from .framing import along_length
+from .language import ANY_LANGUAGE, form_costs
 from .recogniser import Recogniser, View
+from .score import NOTHING, Text, probability, witness_features
 from .strips import Kind
 
-READ_SCRIPTS = {Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA, Script.OTHER}
-FOREIGN, SUSPECT = 0.6, 0.4
-"""Probabilities that a line is in a script that we do not read. From FOREIGN it gets no text. From SUSPECT
-its text is seldom right, and it gets none if the detector of a user's own model has named such a script."""
-FROM_EACH_VIEW = 4
-"""Texts that a view puts forward."""
+FOREIGN, FOREIGN_IF_NAMED = 0.6, 0.4
+"""From this probability of a script that we do not read, a line gets no text. The second holds where the
+finder of a user's own model has named such a script."""
 VETO = 14.0
 """The most nats that one view can hold against a text. A badly framed view is wrong with conviction."""
+BACKWARDS = 2.5
+"""Nats by which the character model must prefer a row of Han from right to left, for it to be read so."""
+FEWEST_BACKWARDS = 3
+"""Characters. Too many pairs are words both ways."""
 LEAST_CHANCE = 1e-4
 
 
-class Text(NamedTuple):
-    text: str
+class Part(NamedTuple):
+    """Some of a line's characters."""
+
+    quad: Quad
     score: float
-    """The probability that its letters and digits are all right."""
-
-
-NOTHING = Text("", 0.0)
-
-
-def plain(text: str) -> str:
-    """The letters and digits, without case."""
-    return "".join(filter(str.isalnum, text.casefold()))
-
-
-@dataclass(frozen=True)
-class Sight:
-    """One view, with the texts that the search found in it, the best first."""
-
-    view: View
-    texts: tuple[str, ...]
-    best: float
-    """The log-likelihood of the first."""
-
-    @classmethod
-    def of(cls, view: View, recogniser: Recogniser) -> Sight:
-        texts = recogniser.search(view, FROM_EACH_VIEW)
-        return cls(view, texts, view.likelihood(recogniser.classes_of(texts[0])))
+    """The probability of its least sure character, in the view that shows the text best."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,77 +49,134 @@ class Evidence:
     line: Line
     """As it was given, but turned the way that its text runs."""
     recogniser: Recogniser
-    sights: tuple[Sight, ...] = ()
+    views: tuple[View, ...] = ()
     """Empty where there was no time to read the line."""
     opinion: Text | None = None
     """What a second recogniser read."""
+    languages: tuple[float, ...] = ANY_LANGUAGE
+    """The nats against each language, going by the other lines of its sign."""
+    is_at_edge: bool = False
+    """One of its ends reaches the picture's edge, so it may go on beyond."""
 
     def __add__(self, later: Evidence) -> Evidence:
-        return replace(later, sights=self.sights + later.sights, opinion=later.opinion or self.opinion)
+        return replace(later, views=self.views + later.views, opinion=later.opinion or self.opinion)
 
     def log_likelihood(self, text: str) -> float:
         """How well any text explains the pixels: the mean over the views, with no character model."""
-        classes = self.recogniser.classes_of(text)
-        return sum(max(s.view.likelihood(classes), s.best - VETO) for s in self.sights) / len(self.sights)
+        fit = self.recogniser.likelihood
+        return sum([max(fit(v, text), fit(v, v.texts[0]) - VETO) for v in self.views]) / len(self.views)
+
+    def form_cost(self, text: str) -> float:
+        """The nats against a text's character forms, in the language that suits it and its sign best."""
+        return min(map(add, form_costs(text), self.languages))
 
     @cached_property
     def candidates(self) -> list[tuple[str, float]]:
         """The texts that any view put forward, the best first, each with its share of their probability."""
-        language, classes_of = self.recogniser.language, self.recogniser.classes_of
-        texts = dict.fromkeys(text for sight in self.sights for text in sight.texts)
-        totals = {text: self.log_likelihood(text) + language.prior(classes_of(text)) for text in texts}
-        highest = max(totals.values(), default=0)
-        shares = {text: math.exp(total - highest) for text, total in totals.items()}
-        whole = sum(shares.values())
-        return sorted(((text, share / whole) for text, share in shares.items()), key=lambda pair: -pair[1])
+        texts = {text: None for view in self.views for text in view.texts}
+        totals = [self.log_likelihood(t) + self.recogniser.prior(t) - self.form_cost(t) for t in texts]
+        highest = max(totals, default=0)
+        shares = [math.exp(total - highest) for total in totals]
+        whole = sum(shares)
+        return sorted(zip(texts, [share / whole for share in shares], strict=True), key=lambda pair: -pair[1])
 
     @cached_property
     def kinds(self) -> np.ndarray:
         """The probability of each `Kind`."""
-        chances = np.exp(sum(sight.view.kinds for sight in self.sights) / len(self.sights))
+        chances = np.exp(sum([view.kinds for view in self.views]) / len(self.views))
         return chances / chances.sum()
 
     @property
-    def is_suspect(self) -> bool:
-        return bool(self.sights and self.kinds[Kind.OTHER_SCRIPT] >= SUSPECT)
+    def unknown(self) -> float:
+        """The probability that it holds a character outside the alphabet."""
+        return sum([view.unknown for view in self.views]) / len(self.views)
 
     @property
     def is_foreign(self) -> bool:
-        return self.is_suspect and bool(
-            self.line.script not in READ_SCRIPTS or self.kinds[Kind.OTHER_SCRIPT] >= FOREIGN
+        """Whether it is in a script that we do not read."""
+        is_named = self.line.script is not Script.OTHER and self.line.script not in self.recogniser.scripts
+        return bool(
+            self.views and self.kinds[Kind.OTHER_SCRIPT] >= (FOREIGN_IF_NAMED if is_named else FOREIGN)
         )
 
     @cached_property
-    def predictors(self) -> dict[str, float]:
-        """What the probability of being right is worked out from. Training fits a weight to each."""
-        text = self.candidates[0][0]
-        letters = plain(text)
-        share = sum(share for other, share in self.candidates if plain(other) == letters)
-        # The chance that the network gave to the text, had its case, spaces and marks been beyond doubt.
-        fit = min(self.log_likelihood(text) - math.log(self.candidates[0][1] / share), 0)
-        prior = self.recogniser.language.prior(self.recogniser.classes_of(text))
-        doubt = float(self.kinds[Kind.OTHER_SCRIPT :].sum())
+    def best(self) -> Text:
+        """Our own recogniser's reading, however doubtful, from left to right."""
+        if not (self.views and key_of(text := self.candidates[0][0])):
+            return NOTHING
+        return Text(text, probability(self._own_features, self.recogniser.calibration))
+
+    def features(self, listed: Text | None = None) -> dict[str, dict[str, float]]:
+        """Our own text, the second reader's and the glossary's, each with the features of its score."""
+        found = {self.best.text: dict(self._own_features)} if self.best.text else {}
+        for name, said in (("second", self.opinion), ("glossary", listed)):
+            if said and said.text:
+                misfit = self.log_likelihood(self.candidates[0][0]) - self.log_likelihood(said.text)
+                for_ours, for_theirs = witness_features(name, said, self.best, misfit)
+                found.get(self.best.text, {}).update(for_ours)
+                if for_theirs:
+                    found.setdefault(said.text, self._line_features | for_theirs)
+        return found
+
+    def in_reading_order(self, text: str) -> str:
+        """A row of Han that makes sense only from right to left, as on old signs and vehicles, reversed."""
+        is_han = len(text) >= FEWEST_BACKWARDS and all(script_of_character(c) is Script.HAN for c in text)
+        prior = self.recogniser.prior
+        is_backwards = is_han and not self.line.vertical and prior(text[::-1]) > prior(text) + BACKWARDS
+        return text[::-1] if is_backwards else text
+
+    def parts(self, text: str, spans: Iterable[tuple[int, int]]) -> list[Part]:
+        """Where each `text[start:stop]` lies in the picture. `text` is the line's, in reading order."""
+        is_backwards = self.in_reading_order(text[::-1]) == text != text[::-1] and (
+            self.log_likelihood(text[::-1]) > self.log_likelihood(text)
+        )
+        seen = text[::-1] if is_backwards else text
+        view = max(self.views, key=lambda view: self.recogniser.likelihood(view, seen))
+        columns, chances = self.recogniser.align(view, seen)
+        centres = [
+            ((column + 0.5) / len(view.blank) - view.margin) / (1 - 2 * view.margin) for column in columns
+        ]
+        if not columns:
+            centres, chances = [(k + 0.5) / len(text) for k in range(len(text))], [0.0] * len(text)
+        bounds = [0, *(min(max((left + right) / 2, 0), 1) for left, right in pairwise(centres)), 1]
+        frame, parts = along_length(self.line), []
+        for start, stop in ((len(text) - b, len(text) - a) if is_backwards else (a, b) for a, b in spans):
+            first, last = bounds[start], bounds[stop]
+            corners = strips.within(frame, np.array([(first, 0), (last, 0), (last, 1), (first, 1)]))
+            quad = as_quad(corners[[3, 0, 1, 2]] if self.line.vertical else corners)
+            parts.append(Part(quad, round(min(chances[start:stop], default=0), 3)))
+        return parts
+
+    @property
+    def _line_features(self) -> dict[str, float]:
+        """Those that hold whichever text is given."""
+        other, nothing = self.kinds[Kind.OTHER_SCRIPT :].tolist()
+        ends = [1 - math.exp(min(view.blank[0], view.blank[-1])) for view in self.views]
         return {
+            "not_text": math.log(other + nothing + LEAST_CHANCE),
+            "other_script": other**2,
+            "faint": 1 - self.line.score,
+            "runs_on": sum(ends) / len(ends),
+            "at_edge": self.is_at_edge,
+        }
+
+    @cached_property
+    def _own_features(self) -> dict[str, float]:
+        text, own_share = self.candidates[0]
+        key = key_of(text)
+        share = sum([share for other, share in self.candidates if key_of(other) == key])
+        # The chance that the network gave to the text, had its case, spaces and mere marks been beyond doubt.
+        fit = min(self.log_likelihood(text) - math.log(own_share / share), 0)
+        return self._line_features | {
             "constant": 1,
             "share": math.log(share),
             "rivals": math.log(1 - min(share, 1) + LEAST_CHANCE),
             "misfit": math.log(0.01 - fit),
-            "agreement": sum(plain(sight.texts[0]) == letters for sight in self.sights) / len(self.sights),
-            "one_view": len(self.sights) == 1,
-            "not_text": math.log(doubt + LEAST_CHANCE),
-            "prior": max(prior / max(len(text), 1), -3),
-            "length": math.log(len(letters) or 1),
-            "one_letter": len(letters) == 1,
+            "agreement": sum([key_of(view.texts[0]) == key for view in self.views]) / len(self.views),
+            "one_view": len(self.views) == 1,
+            "unknown": self.unknown,
+            "prior": max(self.recogniser.prior(text) / len(text), -3),
+            "length": math.log(len(key)),
+            "one_letter": len(key) == 1,
             "is_ascii": text.isascii(),
         }
-
-    @cached_property
-    def best(self) -> Text:
-        """Our own recogniser's reading, however doubtful."""
-        if not (self.sights and plain(text := self.candidates[0][0])):
-            return NOTHING
-        return Text(text, self.score_by(self.recogniser.calibration))
-
-    def score_by(self, weights: Mapping[str, float]) -> float:
-        odds = sum(weights.get(name, 0) * value for name, value in self.predictors.items())
-        return 0.5 + 0.5 * math.tanh(odds / 2)

@@ -1,13 +1,33 @@
-"""The character model: counts of four characters running, which steer the search towards real words."""
+"""The character model: counts of four characters running, which steer the search towards real words.
+
+Beside it, the national character sets keep a line and its sign to the forms of one language.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from ..scripts import Script, script_of_character
 from ._decode import NATS, CharacterModel
+
+LANGUAGES = (
+    ("gb2312", b"\xff", Script.HAN),
+    ("big5", b"\xc9", Script.HAN),
+    ("euc_jp", b"\xd0", Script.KANA),
+    ("euc_kr", b"\xca", Script.HANGUL),
+)
+"""Simplified and traditional Chinese, Japanese and Korean. Each has its national character set, the code from
+which that holds only seldom used characters, and its own script."""
+FOREIGN_FORM, SELDOM_FORM = 3.0, 1.0
+"""Nats against a character that a language does not have, and against one that it seldom uses."""
+ANY_LANGUAGE = (0.0,) * len(LANGUAGES)
+ROUNDS = 3
+"""Of expectation and maximisation, for the mixture of languages on a sign."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,3 +84,40 @@ class Grams:
             self.keys, self.chances, self.backoffs, self.symbols, self.groups, changes, bonuses,
             steering.context, int(self.symbols[space]),
         )  # fmt: skip
+
+
+@lru_cache(1 << 14)
+def _character_costs(character: str) -> tuple[float, ...]:
+    def cost(encoding: str, seldom_from: bytes, own: Script) -> float:
+        if script is not Script.HAN:
+            return FOREIGN_FORM * (script is not own)
+        code = character.encode(encoding, "ignore")
+        return SELDOM_FORM * (code >= seldom_from) if len(code) == 2 else FOREIGN_FORM
+
+    if (script := script_of_character(character)) not in (Script.HAN, Script.KANA, Script.HANGUL):
+        return ANY_LANGUAGE
+    costs = [cost(*language) for language in LANGUAGES]
+    return tuple(each - min(costs) for each in costs)
+
+
+@lru_cache(1 << 10)
+def form_costs(text: str) -> tuple[float, ...]:
+    """The nats against a text in each of LANGUAGES, for the forms of its characters."""
+    return tuple(map(sum, zip(ANY_LANGUAGE, *map(_character_costs, text), strict=True)))
+
+
+def language_costs(texts: Sequence[str], signs: Iterable[Sequence[int]]) -> list[tuple[float, ...]]:
+    """For each text, the nats against each of LANGUAGES, going by the other texts of its sign."""
+    costs = [ANY_LANGUAGE] * len(texts)
+    for members in signs:
+        if len(members) < 2 or not (table := np.array([form_costs(texts[k]) for k in members])).any():
+            continue
+        fits, counts = np.exp(table.min(axis=1, keepdims=True) - table), np.ones(len(LANGUAGES))
+        for _ in range(ROUNDS):
+            shares = fits * counts
+            shares *= table.any(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
+            counts = 1 + shares.sum(axis=0)
+        others = np.log(counts - shares)
+        for k, row in zip(members, (others.max(axis=1, keepdims=True) - others).tolist(), strict=True):
+            costs[k] = tuple(row)
+    return costs

@@ -15,15 +15,18 @@ import onnxruntime
 
 from ..errors import ReaderError, SettingsError
 from ..scripts import info_of, script_of_character
-from .evidence import NOTHING, Text
+from .score import NOTHING, Text
 
 HEIGHT = 48  # pixels, where the model leaves it open; PP-OCRv3 and later train at this
 NARROWEST, WIDEST = 2, 80  # input heights
 
 
 class SecondReader:
-    def __init__(self, source: str | PathLike[str]) -> None:
-        """`source` is `rapidocr`, or a folder with an .onnx file and, unless it has one, a dictionary."""
+    def __init__(self, source: str | PathLike[str], allowed: Collection[str] | None = None) -> None:
+        """`source` is `rapidocr`, or a folder with an .onnx file and, unless it has one, a dictionary.
+
+        Given `allowed` characters, it writes no others.
+        """
         folder = (
             _rapidocr_models() if str(source) == "rapidocr" and not Path(source).exists() else Path(source)
         )
@@ -46,7 +49,9 @@ class SecondReader:
         # Class 0 is CTC's blank, and most models have a space after the dictionary's last entry.
         if classes - len(entries) not in (1, 2):
             raise ReaderError(f"{model} has {classes} classes, but its dictionary has {len(entries)} entries")
-        self._characters = ["", *entries, " "]
+        self._characters = ["", *map(_as_we_write, entries), " "]
+        is_written = (not allowed or not entry or entry in allowed for entry in self._characters[:classes])
+        self._is_written = np.fromiter(is_written, bool)
         counts = Counter(script_of_character(entry) for entry in entries if len(entry) == 1)
         self.scripts = {
             script
@@ -70,13 +75,13 @@ class SecondReader:
 
     def read(self, crop: np.ndarray) -> Text:
         """`crop` is an upright row, `height` pixels high."""
-        chances = self._run(crop)
+        chances = self._run(crop) * self._is_written
         path = chances.argmax(axis=1)
         steps = np.flatnonzero((path != 0) & (np.diff(path, prepend=0) != 0))
         text = " ".join("".join(self._characters[index] for index in path[steps]).split())
         letters = [step for step in steps if self._characters[path[step]].isalnum()]
         score = float(chances[letters, path[letters]].prod())
-        return Text(unicodedata.normalize("NFKC", text), score) if letters else NOTHING
+        return Text(text, score) if letters else NOTHING
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
         """(steps, classes) probabilities. The model takes BGR from -1 to 1, padded with 0 on the right."""
@@ -87,6 +92,11 @@ class SecondReader:
         batch = np.zeros((1, 3, self.height, width), np.float32)
         batch[0, :, :, : crop.shape[1]] = crop.transpose(2, 0, 1) / 127.5 - 1
         return np.asarray(self._session.run(None, {self._input: batch})[0][0])
+
+
+def _as_we_write(entry: str) -> str:
+    """Full-width forms become ASCII, but a circled number stays one."""
+    return entry if "①" <= entry <= "⑳" else unicodedata.normalize("NFKC", entry)
 
 
 def _rapidocr_models() -> Path:

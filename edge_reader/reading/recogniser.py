@@ -1,4 +1,4 @@
-"""The recogniser: its folder, and what its networks see in strips.
+"""The recogniser: its folder, and what its networks see in a strip.
 
 `columns.onnx` describes each column of a strip. Only where a character may stand does `classes.onnx`
 compare that description with the whole alphabet, which makes a large alphabet affordable.
@@ -7,23 +7,23 @@ compare that description with the whole alphabet, which makes a large alphabet a
 from __future__ import annotations
 
 import json
+import unicodedata
 import zipfile
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 
-from ..errors import ModelError
+from ..errors import ModelError, SettingsError
 from ..network import Network
 from ..scripts import Script
-from ._decode import likeliest, likelihood
+from ._decode import SCORE_NATS, align, likeliest, likelihood
 from .language import Grams, Steering
+from .score import DEFAULT_WEIGHTS
 from .strips import MID_GREY, Kind
 
 FORMAT = 3
@@ -49,9 +49,15 @@ UNCOMPARED = -5.0
 """The log chance that such a column's character, if it has one, is any given one."""
 UNKNOWN = "\ufffd"
 """The class of every character outside the alphabet. It is never written."""
+DISALLOWED = 4.0
+"""Nats against a character that the caller does not allow. Where it still wins, nothing is written."""
+MOST_TEXTS = 4
+"""That one view puts forward."""
+STANDS = 0.3
+"""The probability from which a column counts as part of a character."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class View:
     """What the recogniser saw in one strip, column by column. Chances are natural logarithms."""
 
@@ -63,15 +69,20 @@ class View:
     """(columns, 2): the top and the bottom of the ink, in shares of the strip's height."""
     kinds: np.ndarray
     """The mean log chance of each `Kind`."""
-
-    def likelihood(self, classes: np.ndarray) -> float:
-        return likelihood(self.blank, self.classes, self.chances, classes)
+    unknown: float
+    """The highest probability, at any column, of a character outside the alphabet."""
+    texts: tuple[str, ...]
+    """The best that the beam search found, the best first."""
+    margin: float = 0
+    """The share of the strip's length that lies beyond each end of the line."""
+    likelihoods: dict[str, float] = field(default_factory=dict, repr=False)
+    """Those that have been worked out, since each further view of a line asks for them again."""
 
     @property
     def centres(self) -> np.ndarray:
         """Where each character stands, in shares of the strip's length."""
         present = 1 - np.exp(self.blank)
-        is_there = np.concatenate([[False], present > 0.3])
+        is_there = np.concatenate([[False], present > STANDS])
         starts = np.flatnonzero(is_there[1:] > is_there[:-1])
         weights = present * is_there[1:]
         moments = weights * (np.arange(len(weights)) + 0.5) / len(weights)
@@ -96,9 +107,9 @@ def _load_manifest(path: Path) -> dict[str, Any]:
 
 
 class Recogniser:
-    """Safe to share between threads."""
+    """Safe to share between threads. With `allow`, it writes only those characters and the space."""
 
-    def __init__(self, folder: Path = BUNDLED) -> None:
+    def __init__(self, folder: Path = BUNDLED, allow: str | None = None) -> None:
         part = folder / MANIFEST
         try:
             manifest = _load_manifest(part)
@@ -107,7 +118,8 @@ class Recogniser:
             )
             self.scripts = frozenset(map(Script, manifest["scripts"]))
             self.alphabet: str = manifest["alphabet"]
-            self.calibration = {name: float(weight) for name, weight in manifest["calibration"].items()}
+            weights = DEFAULT_WEIGHTS | manifest["calibration"]
+            self.calibration = {name: float(weight) for name, weight in weights.items()}
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)
             self.language = self.grams.steered(self.steering, space)
@@ -134,46 +146,65 @@ class Recogniser:
             len(self.alphabet),
         ):
             raise ModelError(f"the files of the recogniser in {folder} come from different models")
-        index = {character: k for k, character in enumerate(self.alphabet)}
-        self.classes_of = lru_cache(256)(lambda text: np.array([index.get(c, -1) for c in text], np.int32))
-        """A text's classes. A character outside the alphabet is -1."""
+        self._index = {character: k for k, character in enumerate(self.alphabet)}
+        self._is_barred = np.array([character == UNKNOWN for character in self.alphabet], np.uint8)
+        self.allowed = None if allow is None else self._allow(allow)
+        self.classes_of = lru_cache(1 << 10)(self._classes_of)
 
-    def search(self, view: View, most: int) -> tuple[str, ...]:
-        """The view's best texts, the best first."""
-        found = self.language.search(view.blank, view.classes, view.chances)[:most]
-        texts = ("".join([self.alphabet[k] for k in classes]).replace(UNKNOWN, "") for classes, _ in found)
-        return tuple(dict.fromkeys(" ".join(text.split()) for text in texts))
-
-    def look(self, strips: Sequence[np.ndarray]) -> list[View]:
-        """The view of each normalised strip, which does not depend on the other strips."""
-        parts = [self._describe(strip) for strip in strips]
-        columns = np.concatenate(parts)
-        odds = columns[:, PRESENT]
+    def look(self, strip: np.ndarray, margin: float = 0) -> View:
+        """`strip` is normalised. It goes through the networks alone, so that no line depends on another."""
+        columns = self._describe(strip)
+        odds, kinds = columns[:, PRESENT], columns[:, KINDS]
         blank = -np.logaddexp(0, odds)
+        present, compared = blank + odds, (odds > LEAST_PRESENT).nonzero()[0]
+        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
+        if self.allowed:
+            scores -= np.minimum(scores, self._is_barred * np.uint8(DISALLOWED / SCORE_NATS))
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
-        compared = np.flatnonzero(odds > LEAST_PRESENT)
-        if len(compared):
-            scores = self._classes(columns[compared, VECTOR])
-            classes[compared], chances[compared] = likeliest(scores, KEPT)
-        chances += (blank + odds)[:, None]
-        kinds = columns[:, KINDS] - np.logaddexp.reduce(columns[:, KINDS], axis=1, keepdims=True)
-        # Copies, so that a view that is kept does not keep its whole batch.
-        return [
-            View(
-                blank[s].copy(),
-                classes[s].copy(),
-                chances[s].copy(),
-                columns[s, EDGES].copy(),
-                kinds[s].mean(axis=0),
-            )
-            for s in (slice(*ends) for ends in pairwise(accumulate(map(len, parts), initial=0)))
-        ]
+        classes[compared], chances[compared], barred = likeliest(scores, KEPT, self._is_barred)
+        chances += present[:, None]
+        barred *= np.exp(present[compared])
+        if self.allowed:
+            blank[compared] = np.log(np.exp(blank[compared]) + barred)
+        unknown = 0 if self.allowed else float(barred.max(initial=0))
+        kinds = (kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True)).sum(axis=0) / len(kinds)
+        found = self.language.search(blank, classes, chances)[:MOST_TEXTS]
+        texts = {" ".join("".join([self.alphabet[k] for k in text]).split()): None for text, _ in found}
+        return View(blank, classes, chances, columns[:, EDGES].copy(), kinds, unknown, tuple(texts), margin)
+
+    def likelihood(self, view: View, text: str) -> float:
+        """The log chance that the network gives to a text, over all of its alignments."""
+        if text not in view.likelihoods:
+            view.likelihoods[text] = likelihood(view.blank, view.classes, view.chances, self.classes_of(text))
+        return view.likelihoods[text]
+
+    def align(self, view: View, text: str) -> tuple[list[int], list[float]]:
+        """The column of each character, and its probability. Both are empty if the text cannot fit."""
+        return align(view.blank, view.classes, view.chances, self.classes_of(text))
+
+    def prior(self, text: str) -> float:
+        """The nats that the character model adds to a text's likelihood."""
+        return self.language.prior(self.classes_of(text))
+
+    def _classes_of(self, text: str) -> np.ndarray:
+        """A character outside the alphabet is -1."""
+        return np.array([self._index.get(character, -1) for character in text], np.int32)
+
+    def _allow(self, characters: str) -> frozenset[str]:
+        """Bar all other classes. A full-width or decomposed character is allowed as it is read."""
+        composed = unicodedata.normalize("NFC", characters)
+        forms = (c if c in self._index else unicodedata.normalize("NFKC", c) for c in composed)
+        allowed = frozenset("".join(filter(str.isprintable, forms)) + " ")
+        if missing := sorted(allowed - self._index.keys()):
+            raise SettingsError(f"allow has {' '.join(missing)}, which the recogniser cannot read")
+        self._is_barred |= np.array([character not in allowed for character in self.alphabet])
+        return allowed
 
     def _describe(self, strip: np.ndarray) -> np.ndarray:
         count, first = strip.shape[1] // self.stride, self._padding // self.stride
-        strip = strip[:, : count * self.stride]
+        grey = (MID_GREY,) * self.channels
         padded = cv2.copyMakeBorder(
-            strip, 0, 0, self._padding, self._padding, cv2.BORDER_CONSTANT, value=(MID_GREY,) * 4
+            strip, 0, 0, self._padding, self._padding, cv2.BORDER_CONSTANT, None, grey
         )
         return self._columns(padded.reshape(self._shape))[first : first + count]

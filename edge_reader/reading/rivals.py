@@ -11,8 +11,9 @@ from ..deadline import Deadline
 from ..finding.overlaps import RIVAL, Pairs
 from ..images import Picture
 from ..result import Line
-from ..scripts import Script, is_square
-from .evidence import READ_SCRIPTS, Evidence, plain
+from ..scripts import is_square
+from ..text import letters
+from .evidence import Evidence
 from .reader import Reader
 
 SETTLED = 0.15
@@ -61,7 +62,7 @@ def repeat(further: Sequence[Line], lines: Sequence[Line]) -> np.ndarray:
     pairs = Pairs.of([line.quad for line in further], [line.quad for line in lines])
     is_repeat = np.zeros(len(further), bool)
     for new, old in np.stack([pairs.first, pairs.second], 1)[pairs.share > RIVAL]:
-        part, whole = plain(further[new].text or ""), plain(lines[old].text or "")
+        part, whole = letters(further[new].text or ""), letters(lines[old].text or "")
         errors = len(part) // (SQUARES_AN_ERROR if any(map(is_square, part)) else LETTERS_AN_ERROR)
         is_repeat[new] |= _edits_to_fit(part, whole) <= errors
     return is_repeat
@@ -77,10 +78,10 @@ def contest(lines: Sequence[Line], further: Sequence[Line]) -> tuple[np.ndarray,
     old_letters, new_letters = (np.array([*map(_letters, each)]) for each in (lines, further))
     has_joined = np.ones(len(further), bool)
     while True:
-        letters, area = (
+        count, area = (
             np.bincount(old, each * has_joined[new], len(lines)) for each in (new_letters[new], cover)
         )
-        is_replaced = (letters >= LEAST_LETTERS * old_letters) & (area >= LEAST_AREA)
+        is_replaced = (count >= LEAST_LETTERS * old_letters) & (area >= LEAST_AREA)
         if not len(losers := new[has_joined[new] & ~is_replaced[old]]):
             return is_replaced, has_joined
         has_joined[losers] = False  # They no longer count against another line.
@@ -98,8 +99,8 @@ def _edits_to_fit(part: str, whole: str) -> int:
 
 def _speaks_against(evidence: Evidence, line: Line) -> bool:
     """A line that was not read, or is in a script that we do not read, has told us nothing."""
-    is_legible = not evidence.is_foreign and evidence.line.script in READ_SCRIPTS - {Script.OTHER}
-    return bool(evidence.sights) and is_legible and _score(line) < SETTLED
+    is_legible = not evidence.is_foreign and evidence.line.script in evidence.recogniser.scripts
+    return bool(evidence.views) and is_legible and _score(line) < SETTLED
 
 
 def _may_join(line: Line) -> bool:
@@ -111,4 +112,4 @@ def _score(line: Line) -> float:
 
 
 def _letters(line: Line) -> int:
-    return len(plain(line.text or ""))
+    return len(letters(line.text or ""))

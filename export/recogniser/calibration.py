@@ -3,52 +3,81 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
+from importlib.util import find_spec
 from pathlib import Path
-from random import Random
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit, logsumexp
 
 from edge_reader import Detector
-from edge_reader.images import Picture
+from edge_reader.images import load_picture
+from edge_reader.layout import group_lines
+from edge_reader.meaning.decoding import ListDecoder
+from edge_reader.meaning.glossary import Glossary
+from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader
 from edge_reader.reading.given import whole_picture
 from edge_reader.reading.language import Steering
-from edge_reader.reading.reader import RETAKES
-from edge_reader.reading.strips import Kind
-from edge_reader.text import letters
+from edge_reader.reading.recogniser import Recogniser
+from edge_reader.reading.score import DEFAULT_WEIGHTS
+from edge_reader.text import are_same, key_of, letters
 
 from ..evaluate.texts import touch
 from ..labels import Label
 from ..pictures import load_named
 from ..scoring import Outline
-from .batches import Batches
 
 log = logging.getLogger(__name__)
 
 WHOLE = 0.7
-"""A line is judged only if it covers this much of each label that it touches."""
+"""A line is judged only if it covers this much of each label that it touches. If it then lacks a character
+it is wrong, which teaches the score to doubt a line that was cut short."""
 DRAWN_WEIGHT = 0.3
 """Beside a line of a photo. Drawn lines stand in for the scripts and the rare words that the photos lack."""
-CAUTION = 60.0
-"""How strongly the character model's weights are held to their defaults. Few lines have a close rival text,
-so a free fit swings with each change of the finder."""
+STEERING_RIDGE, SCORE_RIDGE = 60.0, 0.25
+"""How strongly each fit is held to its default weights. Few lines have a close rival text, so a free fit of
+the character model swings with each change of the finder."""
 
 
 @dataclass(frozen=True)
 class Trial:
     evidence: Evidence
     wanted: tuple[str, ...]
-    """The plain texts of the labels under the line. None at all where there is no text."""
-    weight: float = 1
+    """The texts of the labels under the line. None at all where there is no text."""
+    is_drawn: bool = False
+
+    @property
+    def weight(self) -> float:
+        return DRAWN_WEIGHT if self.is_drawn else 1
 
     def is_right(self, text: str) -> bool:
-        said = letters(text)
-        return 0 < len(said) == sum(map(len, self.wanted)) and all(part in said for part in self.wanted)
+        """Labels of photos often lack marks, so there a mark counts only where the label has some."""
+        if self.is_drawn:
+            return bool(key_of(text)) and are_same(text, "".join(self.wanted))
+        form = letters if all(letters(part) == key_of(part) for part in self.wanted) else key_of
+        said, parts = form(text), [form(part) for part in self.wanted]
+        return 0 < len(said) == sum(map(len, parts)) and all(part in said for part in parts)
+
+
+def calibrate(
+    folder: Path, held_out: Sequence[tuple[Path, list[Label]]], drawn: Iterable[tuple[np.ndarray, str]]
+) -> tuple[Steering, dict[str, float]]:
+    """The weights for the manifest of the recogniser in `folder`.
+
+    `drawn` are BGR or grey pictures of one upright row each, with its text, or "" where none should be read.
+    The second reader's weights are fitted if RapidOCR is installed, and otherwise keep their defaults.
+    """
+    reader = Reader(Options(model=folder, reader="rapidocr" if find_spec("rapidocr") else None))
+    trials = [*photo_trials(reader, held_out), *drawn_trials(reader, drawn)]
+    recogniser = reader.recogniser
+    steering = fit_steering(recogniser, trials)
+    recogniser.language = recogniser.grams.steered(steering, recogniser.alphabet.index(" "))
+    if real := [t.is_right(t.evidence.best.text) for t in trials if t.wanted and not t.is_drawn]:
+        log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
+    return steering, fit_score(trials)
 
 
 def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -> Iterator[Trial]:
@@ -57,46 +86,43 @@ def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -
     for path, labels in held_out:
         picture = load_named(path, full_size=True)
         regions = [(label, Outline(label.quad)) for label in labels]
-        for evidence in reader.observe(picture, detector.detect(picture).lines):
+        lines = detector.finder.detect(picture).lines
+        for evidence in reader.observe(picture, lines, group_lines(picture, lines)):
             outline = Outline(evidence.line.quad)
             under = [(label, region) for label, region in regions if touch(region, outline)]
             are_known = all(not label.ignored and letters(label.text) for label, _ in under)
             are_whole = all(region.overlap(outline) >= WHOLE * region.area for _, region in under)
             # Where a photo has some labels, its small print may still have none.
             if are_known and are_whole and (under or not labels):
-                yield Trial(evidence, tuple(letters(label.text) for label, _ in under))
+                yield Trial(evidence, tuple(label.text for label, _ in under))
 
 
-def drawn_trials(reader: Reader, batches: Batches, count: int) -> Iterator[Trial]:
-    rng = Random("calibration")
-    for example in (batches.example(rng) for _ in range(count)):
-        if example.kind == Kind.NOT_TEXT or (example.kind == Kind.ROW and example.centres is not None):
-            picture = Picture(example.strip, *example.strip.shape[::-1])
-            line = whole_picture(picture)
-            (evidence,) = reader.observe(picture, [replace(line, vertical=False)], are_given=True)
-            yield Trial(evidence, tuple(filter(None, [letters(example.text)])), DRAWN_WEIGHT)
+def drawn_trials(reader: Reader, drawn: Iterable[tuple[np.ndarray, str]]) -> Iterator[Trial]:
+    for pixels, text in drawn:
+        picture = load_picture(pixels)
+        (evidence,) = reader.observe(
+            picture, [replace(whole_picture(picture), vertical=False)], are_given=True
+        )
+        yield Trial(evidence, (text,) if text else (), is_drawn=True)
 
 
-def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
-    """Make the right text as likely as can be among a line's candidates. Priors are linear."""
-    recogniser, count = reader.recogniser, len(fields(Steering))
-    units = [
-        recogniser.grams.steered(Steering(*row), recogniser.alphabet.index(" ")) for row in np.eye(count)
-    ]
+def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
+    """Make the right text as likely as can be among a line's candidates. Priors are linear in the weights."""
+    space = recogniser.alphabet.index(" ")
+    units = [recogniser.grams.steered(Steering(*row), space) for row in np.eye(len(fields(Steering)))]
     tables = []
     for trial in trials:
-        texts = [text for text, _ in trial.evidence.candidates]
-        if (right := np.array([trial.is_right(text) for text in texts])).any():
+        evidence = trial.evidence
+        texts = [text for text, _ in evidence.candidates]
+        if 0 < (right := np.array([trial.is_right(text) for text in texts])).sum() < len(texts):
+            fits = np.array([evidence.log_likelihood(text) - evidence.form_cost(text) for text in texts])
             priors = np.array([[unit.prior(recogniser.classes_of(text)) for unit in units] for text in texts])
-            tables.append(
-                (np.array([*map(trial.evidence.log_likelihood, texts)]), priors, right, trial.weight)
-            )
-    start = np.array(astuple(Steering()))
+            tables.append((fits, priors, right, trial.weight))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        total, slope = CAUTION * ((weights - start) ** 2).sum(), 2 * CAUTION * (weights - start)
-        for likelihoods, priors, right, weight in tables:
-            totals = likelihoods + priors @ weights
+        total, slope = 0.0, np.zeros_like(weights)
+        for fits, priors, right, weight in tables:
+            totals = fits + priors @ weights
             every, wanted = logsumexp(totals), logsumexp(totals[right])
             total += weight * (every - wanted)
             slope += weight * (
@@ -104,42 +130,51 @@ def fit_steering(reader: Reader, trials: Sequence[Trial]) -> Steering:
             )
         return total, slope
 
-    steering = Steering(*minimize(loss, start, jac=True, method="L-BFGS-B").x.round(3).tolist())
+    steering = Steering(*_minimise(loss, astuple(Steering()), STEERING_RIDGE))
     log.info("the character model's weights: %s", asdict(steering))
     return steering
 
 
-def fit_calibration(reader: Reader, trials: Sequence[Trial]) -> dict[str, float]:
-    """Logistic regression. `trials` have every view, and are cut back to those that the reader would take."""
-    stages = [
-        (
-            trial,
-            [
-                replace(trial.evidence, sights=trial.evidence.sights[:n])
-                for n in range(1, len(trial.evidence.sights) + 1)
-            ],
-        )
+def fit_score(trials: Sequence[Trial]) -> dict[str, float]:
+    """Logistic regression over every text that the reader scores on its way through the trials."""
+    decoder = ListDecoder(Glossary())
+    rows = [
+        ([features.get(name, 0) for name in DEFAULT_WEIGHTS], trial.is_right(text), trial.weight)
         for trial in trials
+        for scored in _scored(trial.evidence, decoder)
+        for text, features in scored.items()
     ]
-    weights: dict[str, float] = {}
-    for _ in range(2):
-        rows = []
-        for trial, evidences in stages:
-            for evidence, retake in zip(evidences, (*RETAKES, None), strict=False):
-                if letters(text := evidence.candidates[0][0]):
-                    rows.append((evidence.predictors, trial.is_right(text), trial.weight))
-                    if retake and not retake.is_wanted(text, evidence.score_by(weights)):
-                        break
-        if len({right for _, right, _ in rows}) < 2:
-            log.warning("too few texts were read rightly, or wrongly, to calibrate their scores")
-            return {"constant": 3.0 if rows and rows[0][1] else -3.0}
-        predictors, right, counts = zip(*rows, strict=True)
-        model = LogisticRegression(fit_intercept=False, max_iter=1000)
-        model.fit([list(row.values()) for row in predictors], right, counts)
-        weights = dict(zip(predictors[0], model.coef_[0].round(3).tolist(), strict=True))
-    real = [
-        trial.is_right(trial.evidence.best.text) for trial in trials if trial.weight == 1 and trial.wanted
-    ]
-    if real:
-        log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
-    return weights
+    if not rows:
+        return dict(DEFAULT_WEIGHTS)
+    table, right, counts = (np.array(column, float) for column in zip(*rows, strict=True))
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = table @ weights
+        return counts @ (np.logaddexp(0, odds) - right * odds), (counts * (expit(odds) - right)) @ table
+
+    return dict(zip(DEFAULT_WEIGHTS, _minimise(loss, [*DEFAULT_WEIGHTS.values()], SCORE_RIDGE), strict=True))
+
+
+def _scored(evidence: Evidence, decoder: ListDecoder) -> Iterator[dict[str, dict[str, float]]]:
+    """The texts and their features after each view, at last with the glossary, and with the second reader."""
+    if evidence.is_foreign or not evidence.views:
+        return
+    for count in range(1, len(evidence.views)):
+        yield replace(evidence, views=evidence.views[:count], opinion=None).features()
+    alone = replace(evidence, opinion=None)
+    yield alone.features(listed := decoder.decode(alone))
+    if evidence.opinion:
+        yield replace(evidence).features(listed)
+
+
+def _minimise(
+    loss: Callable[[np.ndarray], tuple[float, np.ndarray]], defaults: Sequence[float], ridge: float
+) -> list[float]:
+    """The best weights under a ridge penalty about their defaults. `loss` gives its slope too."""
+    start = np.array(defaults)
+
+    def penalised(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        total, slope = loss(weights)
+        return total + ridge * ((weights - start) ** 2).sum(), slope + 2 * ridge * (weights - start)
+
+    return minimize(penalised, start, jac=True, method="L-BFGS-B").x.round(3).tolist()

@@ -16,11 +16,10 @@ import numpy as np
 import torch
 
 from edge_reader.errors import SettingsError
-from edge_reader.options import Options
-from edge_reader.reading import Reader, recogniser
-from edge_reader.reading.evidence import READ_SCRIPTS
+from edge_reader.reading import recogniser
 from edge_reader.reading.language import Steering
-from edge_reader.scripts import Script, script_of_character
+from edge_reader.reading.strips import Kind
+from edge_reader.scripts import script_of_character
 
 from ..finder.folder import check_destination
 from ..synth.chance import pick
@@ -126,7 +125,9 @@ def _further_characters(given: str) -> str:
     text = fold(given)
     characters = [c for c in dict.fromkeys(text + text.upper() + text.lower()) if not c.isspace()]
     if foreign := [
-        c for c in characters if script_of_character(c) not in {None, *READ_SCRIPTS} - {Script.OTHER}
+        c
+        for c in characters
+        if script_of_character(c) not in {None, *recogniser.IMPLIED_BY_FORMAT_2["scripts"]}
     ]:
         raise SettingsError(f"--characters takes Latin, Hangul, Han, kana and marks, not {' '.join(foreign)}")
     return "".join(characters)
@@ -154,16 +155,16 @@ def write_manifest(
 def calibrate(
     folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int
 ) -> None:
-    """Write the manifest. Until it has its weights, all texts are doubtful and so get every view."""
+    """Write the manifest, first with default weights, so that the recogniser can be loaded to fit its own."""
     write_manifest(folder, alphabet, provenance, Steering(), {})
-    reader = Reader(Options(model=folder))
-    trials = [
-        *calibration.photo_trials(reader, photos.held_out),
-        *calibration.drawn_trials(reader, batches, drawn),
-    ]
-    steering = calibration.fit_steering(reader, trials)
-    reader.recogniser.language = reader.recogniser.grams.steered(steering, alphabet.index(" "))
-    write_manifest(folder, alphabet, provenance, steering, calibration.fit_calibration(reader, trials))
+    rng = Random("calibration")
+    examples = (batches.example(rng) for _ in range(drawn))
+    rows = (
+        (each.strip, each.text or "")
+        for each in examples
+        if each.kind == Kind.NOT_TEXT or (each.kind == Kind.ROW and each.centres is not None)
+    )
+    write_manifest(folder, alphabet, provenance, *calibration.calibrate(folder, photos.held_out, rows))
 
 
 def _claim_checkpoint(checkpoint: Path, recipe: Recipe, alphabet: str, photos: Photos) -> None:

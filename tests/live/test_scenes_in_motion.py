@@ -16,7 +16,7 @@ from edge_reader.journal.rows import CROP_THICKNESS_PX
 from edge_reader.live import Live
 from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.live.tracking.track import Track
-from edge_reader.reading.evidence import plain
+from edge_reader.text import letters
 
 SIZE = (480, 320)
 BLUE = (110, 45, 20)
@@ -62,17 +62,19 @@ def play(detector, save_video):
     def run(scenes, detector=detector, noise=3):
         sightings = []
         frames = Live(save_video(noisy(scenes, noise), fps=10), detector, on_sighting=sightings.append)
-        return [{line.track: plain(line.text or "") for line in f.result.lines} for f in frames], sightings
+        return [{line.track: letters(line.text or "") for line in f.result.lines} for f in frames], sightings
 
     return run
 
 
 def told(sightings):
-    return sorted(plain(sighting.line.text) for sighting in sightings)
+    return sorted(letters(sighting.line.text) for sighting in sightings)
 
 
 def changes(sightings):
-    return [(plain(s.previous_text), plain(s.line.text)) for s in sightings if s.previous_text is not None]
+    return [
+        (letters(s.previous_text), letters(s.line.text)) for s in sightings if s.previous_text is not None
+    ]
 
 
 SIGN = board((100, 70, "Central Station"), (100, 130, "Airport Express"))
@@ -86,9 +88,9 @@ NAMES = ["airportexpress", "centralstation"]
 def test_a_change_in_place_is_shown_and_told(play, height, sway, old, new):
     states = [board((100, 70, "Central Station"), (100, 150, text), height=height) for text in (old, new)]
     frames, sightings = play(moved(states[n >= 7], sway * np.sin(n / 2)) for n in range(14))
-    assert list(frames[6].values()) == ["centralstation", plain(old)]
-    assert list(frames[-1].values()) == ["centralstation", plain(new)]
-    assert changes(sightings) == [(plain(old), plain(new))]
+    assert list(frames[6].values()) == ["centralstation", letters(old)]
+    assert list(frames[-1].values()) == ["centralstation", letters(new)]
+    assert changes(sightings) == [(letters(old), letters(new))]
     assert len(sightings) == len({sighting.line.track for sighting in sightings}) == 3
 
 
@@ -104,7 +106,7 @@ def test_a_change_reaches_the_journal_with_its_row(detector, save_video, tmp_pat
         last = list(Live(video, detector, on_sighting=journal.add))[-1]
     (entry,) = (entry for entry in read_entries(tmp_path / "seen.db") if entry.previous_text)
     assert (entry.previous_text, entry.line.text, entry.video_time) == ("26", "28", 0.8)
-    assert list(map(plain, entry.row_texts)) == ["1030", "mokpo"]
+    assert list(map(letters, entry.row_texts)) == ["1030", "mokpo"]
     assert [(line.text, line.row_texts) for line in last.result.lines if line.previous_text] == [
         ("28", entry.row_texts)
     ]
@@ -185,7 +187,7 @@ def test_a_large_line_keeps_its_detail_in_its_crop(play, detector, degrees):
     _, (sighting,) = play(moved(scene, n, degrees=degrees) for n in range(6))
     assert len(sighting.crop) >= CROP_THICKNESS_PX
     (line,) = detector.read(sighting.crop).lines
-    assert plain(line.text) == "exit24"
+    assert letters(line.text) == "exit24"
     assert line.quad[0][0] < line.quad[1][0]
 
 
@@ -193,7 +195,7 @@ def test_a_large_lines_crop_shows_its_new_text(play, detector, monkeypatch):
     monkeypatch.setattr("edge_reader.live.tracking.stack.Stack.agrees_with", lambda *_: True)
     old, new = (board((130, 110, text), height=80) for text in ("14:08", "14:09"))
     _, sightings = play(moved(old if n < 10 else new, n % 2) for n in range(90))
-    assert [plain(detector.read(s.crop).lines[0].text) for s in sightings] == ["1408", "1409"]
+    assert [letters(detector.read(s.crop).lines[0].text) for s in sightings] == ["1408", "1409"]
 
 
 @pytest.mark.parametrize(("first", "score"), [("", 0.0), ("Cemtnal", 0.2), ("Cent", 0.8)])
@@ -219,9 +221,9 @@ def test_a_track_reads_more_than_its_frames_do(play, detector):
     )
     faint = cv2.convertScaleAbs(cv2.GaussianBlur(scene, (0, 0), 0.8), alpha=0.45, beta=60)
     scenes = [moved(faint, 0.7 * np.sin(n), 0.7 * np.cos(2 * n)) for n in range(20)]
-    wanted = set(map(plain, words))
+    wanted = set(map(letters, words))
     alone = [
-        len(wanted & {plain(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 11)
+        len(wanted & {letters(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 11)
     ]
     together = len(wanted & set(play(scenes, noise=11)[0][-1].values()))
     assert together >= max(np.mean(alone) + 2, 5)
@@ -232,7 +234,7 @@ def test_frames_and_sightings_are_explained_as_stills_are(save_video):
     picture = cv2.imread(str(PICTURE))
     picture[-80:, :240] = board((40, 20, "Way out"))[:80, :240]
     last = list(Live(save_video([picture] * 6), detector, on_sighting=sightings.append))[-1].result
-    explained = detector.explainer.explain(last.lines, last.signs)
+    explained = detector.explainer.exletters(last.lines, last.signs)
     assert explained == last.lines
     assert any(line.meaning for line in explained)
     assert any(line.romanized for line in explained)

@@ -14,7 +14,7 @@ from edge_reader.deadline import Deadline
 from edge_reader.meaning import Explainer
 from edge_reader.meaning.decoding import NOVEL, Lexicon, ListDecoder
 from edge_reader.meaning.glossary import Glossary
-from edge_reader.reading.evidence import Text
+from edge_reader.reading import Text
 from edge_reader.result import Line, Script
 
 QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))
@@ -41,7 +41,7 @@ def evidence_of(*places):
             for letter, chance in place.items()
         }
     return SimpleNamespace(
-        sights=[SimpleNamespace(view=view)],
+        views=[view],
         recogniser=SimpleNamespace(alphabet=alphabet),
         best=Text(*next(iter(texts.items()))),
         log_likelihood=lambda text: math.log(texts[text]),
@@ -52,7 +52,8 @@ def evidence_of(*places):
 def decode(tmp_path):
     def decode(*places, names=NAMES):
         (path := tmp_path / "names.csv").write_text(names, "utf-8")
-        return ListDecoder(Glossary(path)).decode(evidence_of(*places))
+        evidence = evidence_of(*places)
+        return ListDecoder(Glossary(path)).decode(evidence) or evidence.best
 
     return decode
 
@@ -88,7 +89,7 @@ def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing():
     whole, needed = decode_within(math.inf)
     assert whole.text == "출구" and needed > 5
     for ticks in range(-1, needed - 1):
-        assert decode_within(ticks) == (evidence.best, ticks + 2)
+        assert decode_within(ticks) == (None, ticks + 2)
 
 
 @pytest.mark.parametrize("budget_ms", [None, 1e4])

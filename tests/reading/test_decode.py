@@ -1,7 +1,7 @@
 """The kernels against sums over every path."""
 
 from collections import defaultdict
-from itertools import groupby, product
+from itertools import combinations, groupby, product
 
 import numpy as np
 import pytest
@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from edge_reader.reading._decode import SCORE_NATS, likeliest, likelihood
+from edge_reader.reading._decode import SCORE_NATS, align, likeliest, likelihood
 from edge_reader.reading.language import Grams, Steering
 
 CLASSES = 3
@@ -71,10 +71,13 @@ def test_the_character_model_takes_the_longest_gram_and_pays_to_back_off():
 @given(seeds, st.integers(0, 5), st.integers(1, 150), st.integers(1, 9))
 def test_the_likeliest_classes_are_the_top_of_a_softmax(seed, rows, width, kept):
     scores = np.random.default_rng(seed).normal(128, 20, (rows, width)).astype(np.uint8)
-    classes, chances = likeliest(scores, kept)
-    for row, own, logs in zip(scores * SCORE_NATS, classes, chances, strict=True):
+    is_barred = np.arange(width) % 7 == 3
+    classes, chances, barred = likeliest(scores, kept, is_barred.view(np.uint8))
+    for row, own, logs, withheld in zip(scores * SCORE_NATS, classes, chances, barred, strict=True):
         softmax, given = row - np.logaddexp.reduce(row), own[own >= 0]
-        assert given.tolist() == np.argsort(-row, kind="stable")[: len(given)].tolist()
+        assert withheld == pytest.approx(np.exp(softmax[is_barred]).sum(), abs=5e-3)
+        softmax[is_barred] = -np.inf
+        assert given.tolist() == np.argsort(-softmax, kind="stable")[: len(given)].tolist()
         assert len(given) >= min(kept, (softmax > -9).sum())
         assert logs[: len(given)] == pytest.approx(softmax[given], abs=5e-3)
 
@@ -88,12 +91,24 @@ def test_no_numbers_take_the_kernels_outside_their_arrays(numbers, classes):
     for text, _ in character_model(Steering()).search(*columns):
         assert set(text) <= set(range(CLASSES))
     likelihood(*columns, classes[0].copy())
-    assert likeliest(numbers.view(np.uint8), 3)[0].max() < 16
+    assert set(align(*columns, classes[0].copy())[0]) <= set(range(6))
+    character_model(Steering()).prior(classes[0].copy())
+    assert likeliest(numbers.view(np.uint8), 3, np.zeros(16, np.uint8))[0].max() < 16
 
 
 def test_arrays_of_different_strips_are_refused():
     blank, classes, chances = columns_of(0, 4)[1]
     with pytest.raises(ValueError, match="one strip"):
         likelihood(blank[:3], classes, chances, np.int32([1]))
-    with pytest.raises(ValueError, match="alphabet"):
-        character_model(Steering()).prior(np.int32([3]))
+
+
+@given(seeds, st.integers(1, 6), st.lists(st.integers(0, CLASSES - 1), min_size=1, max_size=4))
+def test_an_alignment_is_the_best_choice_of_one_column_for_each_character(seed, count, text):
+    table, columns = columns_of(seed, count)
+    found, chances = align(*columns, np.int32(text))
+    odds = table[:, 1:] / table[:, :1]
+    choices = [odds[list(choice), text].prod() for choice in combinations(range(count), len(text))]
+    assert bool(found) == bool(choices)
+    if choices:
+        assert odds[found, text].prod() == pytest.approx(max(choices), rel=1e-3)
+        assert chances == pytest.approx(table[:, 1:][found, text], rel=1e-3)

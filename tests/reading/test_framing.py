@@ -2,19 +2,18 @@ import numpy as np
 import pytest
 
 from edge_reader.reading import Reader, strips
-from edge_reader.reading.framing import LETTER_PITCH, Retake, Shot, along_length
+from edge_reader.reading.framing import LETTER_PITCH, Cut
 from edge_reader.reading.strips import Kind
 
 
 @pytest.mark.parametrize("squeeze", [0.55, 1.2])
-def test_a_retake_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, squeeze):
+def test_a_further_view_brings_condensed_type_nearer_to_the_usual_pitch(reader, sign, squeeze):
     picture, line = sign("PLATFORM")
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
-    frame = strips.with_margins(along_length(line) * (squeeze, 1))
-    (view,) = reader.recogniser.look([Shot(frame).strip(pixels, reader.recogniser)])
-    again = Shot.again(frame, view, Kind.ROW, Retake(1, 1, 0, 0.1), "PLATFORM")
-    (second,) = reader.recogniser.look([again.strip(pixels, reader.recogniser)])
+    first = Cut.first(line, np.array([squeeze, 1]))
+    view = first.view(pixels, reader.recogniser)
+    second = first.again(view, Kind.ROW, 0.1, 1).view(pixels, reader.recogniser)
     pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))
     before, after = (abs(pitch - LETTER_PITCH) for pitch in pitches)
     assert after < before
@@ -26,4 +25,4 @@ def test_an_unsure_line_of_square_characters_gets_most_views(sign, text, views):
     reader = Reader()
     for odds, wanted in ((-1, views), (9, 1)):
         reader.recogniser.calibration = {"constant": odds}
-        assert len(reader.observe(picture, [line])[0].sights) == wanted
+        assert len(reader.observe(picture, [line])[0].views) == wanted

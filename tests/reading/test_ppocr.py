@@ -1,4 +1,3 @@
-from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -9,8 +8,6 @@ from edge_reader.errors import ReaderError, SettingsError
 from edge_reader.options import Options
 from edge_reader.reading import Reader
 from edge_reader.reading import opinion as opinion_module
-from edge_reader.reading.evidence import Text
-from edge_reader.reading.opinion import weigh
 from edge_reader.reading.ppocr import SecondReader
 from edge_reader.result import DOUBTFUL
 
@@ -82,21 +79,6 @@ def test_a_script_that_we_lack_goes_to_a_reader_that_has_it(tmp_path, sign, lett
     (read,) = Reader(Options(reader=tmp_path)).read(picture, [line])
     assert (read.script, read.text) == (script, text)
     assert (read.text_score > DOUBTFUL) == bool(text)
-
-
-@pytest.mark.parametrize("opinion", [Text("Expo", 0.98), Text("Xyz", 0.5)])
-def test_a_second_opinion_neither_lifts_nor_profits_from_the_doubt_of_a_script(models, sign, opinion):
-    reader, (picture, line) = Reader(Options(reader=models)), sign("Expo")
-    (evidence,) = reader.observe(picture, [line])
-    read = reader.conclude(replace(evidence, opinion=opinion))
-    assert read.text == "Expo"
-    assert read.text_score < DOUBTFUL
-
-
-def test_agreement_raises_a_score_and_disagreement_lowers_it():
-    assert weigh(Text("Exit 2", 0.6), Text("EXIT2", 0.9)) > Text("Exit 2", 0.85)
-    assert weigh(Text("Exit 2", 0.3), Text("Exit 3", 0.9)) == ("Exit 3", pytest.approx(0.765))
-    assert weigh(Text("Exit 2", 0.8), Text("Exit 3", 0.2)) == ("Exit 2", pytest.approx(0.72))
 
 
 def test_naming_a_script_outside_the_dictionary_is_refused(models):

@@ -2,7 +2,6 @@ import json
 import shutil
 import unicodedata
 from dataclasses import replace
-from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,12 +12,11 @@ from edge_reader.deadline import Deadline, Pace
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
-from edge_reader.live.tracking.transcript import Transcript
 from edge_reader.options import Options
 from edge_reader.reading import Reader
-from edge_reader.reading.evidence import Text
-from edge_reader.reading.framing import FIXED_COST
+from edge_reader.reading.framing import FIXED_WORK
 from edge_reader.reading.recogniser import BUNDLED, FILES
+from edge_reader.reading.score import DEFAULT_WEIGHTS
 from edge_reader.result import DOUBTFUL, as_quad
 
 
@@ -103,38 +101,16 @@ def test_a_found_line_is_read_beyond_its_ends(reader, sign, text):
     assert reader.read(picture, [replace(line, quad=short)])[0].text == text
 
 
-def test_a_given_quad_is_read_less_far_beyond_its_ends(detector, sign):
-    picture, line = sign("Waterloo")
-    short = as_quad(np.add(line.quad, [(20, 0), (-20, 0), (-20, 0), (20, 0)]))
-    (found,) = detector.reader.observe(picture, [replace(line, quad=short)])
-    (given,) = detector.reader.observe(picture, [replace(line, quad=short)], are_given=True)
-    assert len(given.sights[0].view.blank) < len(found.sights[0].view.blank)
-    assert detector.read(picture.pixels, [short]).lines[0].text == given.best.text
+def test_a_given_quad_is_read_without_the_letter_that_stands_just_beyond_it(detector, sign):
+    picture, line = sign("HOTEL")
+    short = as_quad(np.add(line.quad, [(0, 0), (-29, 0), (-29, 0), (0, 0)]))
+    assert detector.read(picture.pixels, [short]).lines[0].text == "HOTE"
 
 
 @pytest.mark.parametrize("text", ["EXIT", "TOKYO", "ATM", "TAXI", "METRO", "KOREA"])
 def test_capitals_that_cyrillic_shares_are_read_whatever_the_finder_called_them(reader, sign, text):
     picture, line = sign(text, "other")
     assert reader.read(picture, [line])[0].text == text
-
-
-@pytest.mark.parametrize("script", ["latin", "other"])
-def test_a_word_that_could_be_cyrillic_is_doubtful_even_if_a_glossary_is_sure(reader, sign, script):
-    picture, line = sign("Expo", script)
-    (evidence,) = reader.observe(picture, [line])
-    assert evidence.best.score > 0.9
-    for read in (reader.conclude(evidence), reader.conclude(evidence, Text("Expo", 1.0))):
-        assert read.text == "Expo"
-        assert read.text_score < DOUBTFUL
-
-
-def test_a_track_keeps_a_suspect_text_against_a_worse_reading(reader, sign):
-    picture, line = sign("Expo")
-    (held,), transcript = reader.observe(picture, [line]), Transcript()
-    transcript.add(held, reader.conclude, 0)
-    assert transcript.score < DOUBTFUL
-    assert not transcript.is_beaten_by(SimpleNamespace(best=Text("odxE", 0.7)))
-    assert transcript.is_beaten_by(SimpleNamespace(best=Text("Export", 1.0)))
 
 
 def test_a_script_that_we_do_not_read_has_no_text(reader, sign):
@@ -196,9 +172,9 @@ def slowed(reader, monkeypatch):
     """A made-up clock, which moves only while the recogniser runs, by 0.2 s for each pixel."""
     now, look = [0.0], reader.recogniser.look
 
-    def slow_look(strips):
-        now[0] += 0.2 * (sum(strip.shape[1] + FIXED_COST for strip in strips) + FIXED_COST)
-        return look(strips)
+    def slow_look(strip, margin):
+        now[0] += 0.2 * (strip.shape[1] + FIXED_WORK)
+        return look(strip, margin)
 
     monkeypatch.setattr(reader.recogniser, "look", slow_look)
     monkeypatch.setattr(reader, "pace", Pace(0.2))
@@ -231,7 +207,9 @@ def test_small_rows_do_not_take_the_time_that_a_large_turned_line_needs(reader, 
 def test_a_model_folder_may_hold_a_detector_or_a_recogniser(tmp_path):
     own = shutil.copytree(BUNDLED, tmp_path / "own")
     manifest = json.loads((own / "reader.json").read_bytes())
-    (own / "reader.json").write_text(json.dumps(manifest | {"calibration": {"constant": 0}}))
+    (own / "reader.json").write_text(
+        json.dumps(manifest | {"calibration": dict.fromkeys(DEFAULT_WEIGHTS, 0)})
+    )
     assert {line.text_score for line in Detector(read=True, model=own).detect(PICTURE).lines} == {0.5}
     assert Detector(read=True, model=DETECTORS / "default").detect(PICTURE).lines[3].text == "05:30-23:45"
 

@@ -103,7 +103,7 @@ def test_small_print_inside_a_loose_line_may_be_a_runner_up(sign):
 
 def test_a_line_that_was_not_read_stays(reader, sign):
     picture, line = sign("Platform")
-    seen = [replace(each, sights=()) for each in reader.observe(picture, [replace(line, score=0.5)])]
+    seen = [replace(each, views=()) for each in reader.observe(picture, [replace(line, score=0.5)])]
     assert reconsider(reader, picture, seen, lambda *_: [], NEVER)[0] == seen
 
 

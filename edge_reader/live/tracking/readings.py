@@ -90,7 +90,7 @@ class Readings:
                 )
                 track.transcript, turn = Transcript(), 0
             track.transcript.read_at = clock
-            if evidence.sights and not turn:
+            if evidence.views and not turn:
                 with self._concluding.timing(deadline):
                     track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
         except Exception as error:
@@ -109,7 +109,7 @@ class Readings:
         try:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), deadline)
             for track, evidence in zip(tracks, seen, strict=True):
-                if evidence.sights and not track.transcript.evidence:
+                if evidence.views and not track.transcript.evidence:
                     track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
                     track.anchor.stack.news = float(track.anchor.stack.frames > 1)
                     track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
@@ -120,7 +120,7 @@ class Readings:
                 for track in tracks:
                     self._read_first([track], frame, clock, deadline)
             return True
-        return any(evidence.sights for evidence in seen)
+        return any(evidence.views for evidence in seen)
 
     def _conclude(self, evidence: Evidence, deadline: Deadline) -> Line:
         (line,) = self._explainer.conclude(self._reader, [evidence], deadline)

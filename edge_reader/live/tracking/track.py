@@ -12,8 +12,8 @@ import numpy as np
 
 from ...images import Picture
 from ...reading.crops import straighten
-from ...reading.evidence import plain
 from ...result import Line, as_quad
+from ...text import letters
 from .anchor import Anchor, Match
 from .geometry import TURNS, moved
 from .motion import View
@@ -40,7 +40,7 @@ class Reported:
 
     @property
     def letters(self) -> str:
-        return plain(self.text)
+        return letters(self.text)
 
     @classmethod
     def joined(cls, parts: Sequence[Reported]) -> Reported:

@@ -6,9 +6,10 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...reading.evidence import Evidence, plain
+from ...reading import Evidence
 from ...result import Line
 from ...scripts import Script
+from ...text import letters as letters_of
 
 VIEWS = 8
 """The newest views are kept. A later reading is of a deeper stack, so the older ones have little to add."""
@@ -41,11 +42,11 @@ class Transcript:
         held = self.evidence
         if held and not (fresh.best.score > max(held.best.score, SURE) and contradict(held, fresh)):
             # Each text is weighed by every view, so the older views put forward only their best.
-            older = tuple(replace(sight, texts=sight.texts[:1]) for sight in held.sights)
-            both = replace(held, sights=older) + fresh
-            fresh = replace(both, sights=both.sights[-VIEWS:], opinion=both.opinion or held.opinion)
+            older = tuple(replace(view, texts=view.texts[:1]) for view in held.views)
+            both = replace(held, views=older) + fresh
+            fresh = replace(both, views=both.views[-VIEWS:], opinion=both.opinion or held.opinion)
         line = conclude(fresh)
-        letters = plain(line.text or "")
+        letters = letters_of(line.text or "")
         if letters != self.letters or not held:
             self.changed_at = clock
         if line.text or line.script == Script.OTHER:
@@ -54,11 +55,7 @@ class Transcript:
         self.readings, self.read_at = self.readings + 1, clock
 
     def is_beaten_by(self, other: Evidence) -> bool:
-        """The score of a suspect text was lowered for its script, which says nothing for another reading."""
-        held = self.evidence
-        return other.best.score > (
-            held.best.score if held and held.is_suspect and self.letters else self.score
-        )
+        return other.best.score > self.score
 
     def contradicts(self, other: Transcript) -> bool:
         return bool(self.evidence and other.evidence and contradict(self.evidence, other.evidence))
@@ -68,7 +65,7 @@ def contradict(one: Evidence, other: Evidence) -> bool:
     """Whether each speaks clearly for its own text. A blurred view differs from a sharp one, but mildly."""
     ours, theirs = one.best.text, other.best.text
     return (
-        plain(ours) != plain(theirs)
+        letters_of(ours) != letters_of(theirs)
         and min(
             one.log_likelihood(ours) - one.log_likelihood(theirs),
             other.log_likelihood(theirs) - other.log_likelihood(ours),

@@ -66,7 +66,7 @@ def drawn():
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(drawn):
     recogniser, rng = Recogniser(), Random(1)
     examples = [drawn.example(rng) for _ in range(200)]
-    pairs = [(each, recogniser.look([each.strip[..., None]])[0]) for each in examples]
+    pairs = [(each, recogniser.look(each.strip[..., None])) for each in examples]
     assert {each.kind for each in examples} == set(Kind)
     assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
     assert (

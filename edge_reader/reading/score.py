@@ -1,0 +1,76 @@
+"""`text_score`: one logistic regression over the features of a line's evidence and of its witnesses.
+
+A *witness* is another source of the line's text: the second reader, or a glossary.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ..text import are_same
+
+DEFAULT_WEIGHTS = {
+    # Of the line, whichever text it is given.
+    "not_text": -0.05,  # the log probability of no text or another script
+    "other_script": -25.0,  # the square of the probability of another script
+    "faint": 0.0,  # one less the finder's score
+    "runs_on": 0.0,  # the probability of a character at an end of the strip, beyond the line
+    "at_edge": 0.0,  # the line reaches the picture's edge
+    # Of our own text.
+    "constant": 0.9,
+    "share": 2.7,  # its log share of the candidates' probability
+    "rivals": -0.07,  # the log share of all other candidates
+    "misfit": -0.6,  # the log of the nats that the network holds against it
+    "agreement": 0.15,  # the share of the views that read it
+    "one_view": -0.5,
+    "unknown": -6.0,  # the probability of a character outside the alphabet
+    "prior": 0.8,  # the character model's nats for each character
+    "length": -0.1,  # the log of its length
+    "one_letter": -1.8,
+    "is_ascii": 0.3,
+    "second_agrees": 0.8,  # the witness's certainty, in nats
+    "second_differs": -0.7,
+    "glossary_agrees": 1.0,
+    "glossary_differs": -1.0,
+    # Of a witness's text that differs from ours.
+    "second": -0.5,
+    "second_certainty": 0.8,
+    "second_ours": -1.5,  # the score of our own text
+    "second_misfit": -0.05,  # the nats by which our network prefers its own text
+    "glossary": -0.5,
+    "glossary_certainty": 1.0,
+    "glossary_ours": -1.0,
+    "glossary_misfit": 0.0,
+}
+"""Training fits a recogniser's own weights near these, which stand in for any that a folder lacks."""
+MOST_MISFIT = 20.0
+"""Nats."""
+
+
+class Text(NamedTuple):
+    text: str
+    score: float
+    """The probability that its letters, its digits and the marks that change a number are all right."""
+
+
+NOTHING = Text("", 0.0)
+
+
+def probability(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
+    odds = sum([weights.get(name, 0) * value for name, value in features.items()])
+    return 0.5 + 0.5 * math.tanh(odds / 2)
+
+
+def witness_features(name: str, said: Text, own: Text, misfit: float) -> tuple[dict[str, float], ...]:
+    """What a witness adds to the features of our own text, and those of its text if that is another."""
+    certainty = -math.log(1.01 - said.score)
+    if are_same(said.text, own.text):
+        return {f"{name}_agrees": certainty}, {}
+    return {f"{name}_differs": certainty}, {
+        name: 1,
+        f"{name}_certainty": certainty,
+        f"{name}_ours": own.score,
+        f"{name}_misfit": min(misfit, MOST_MISFIT),
+    }

@@ -1,0 +1,94 @@
+"""The further views that an unsure line may get, and the one rule for accepting one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+
+from ..result import Line
+from ..scripts import is_square
+from . import strips
+from .evidence import Evidence
+from .framing import Cut, turned
+from .recogniser import View
+from .strips import Kind
+
+
+@dataclass(frozen=True, slots=True)
+class FurtherView:
+    """Which lines get this view, and how its strip differs from the first."""
+
+    letters_below: float
+    """A line of letters or digits gets it while its text scores less than this."""
+    squares_below: float
+    """The same for Hangul, Han and kana, which gain more, since many differ by one short stroke."""
+    least_height: float = 0
+    """Pixels of the first frame. A lower line is unsure for its blur, and not for its frame."""
+    side: float = 0.08
+    """Ink heights above and below the ink."""
+    stretch: float = 1
+    is_turned: bool = False
+    """The line is taken in its next likeliest turn."""
+    is_destriped: bool = False
+    """The dark stripes of flicker are brightened first."""
+
+
+FURTHER_VIEWS = (
+    FurtherView(0.75, 0.95, least_height=30),
+    FurtherView(0, 0.85, least_height=40, side=0.17, stretch=1.25),
+    FurtherView(0, 0.6, least_height=40, side=0.02, stretch=1.15),
+    FurtherView(0.5, 0.5, is_turned=True),
+    FurtherView(0.9, 0.9, is_destriped=True),
+)
+UPRIGHT = FURTHER_VIEWS[0]
+"""A line that lay turned in its first strip gets this one in any case."""
+TURN_REACH = 4.0
+"""Nats by which another turn may be rated lower, and still be tried."""
+TAKEOVER = 0.25
+"""A view replaces the earlier ones if alone it scores this much more than they would with it."""
+
+
+@dataclass(slots=True)
+class Job:
+    """One line, while it is being read."""
+
+    line: Line
+    cut: Cut
+    first: View
+    evidence: Evidence
+    turn: Kind = Kind.ROW
+    other_turn: Kind | None = None
+    """The next likeliest, if it is worth a view."""
+    taken: dict[tuple[FurtherView, Kind], View | None] = field(default_factory=dict)
+
+    def face(self, ratings: list[float], languages: tuple[float, ...]) -> None:
+        """Take the likeliest turn. The first view is evidence only if it showed the line upright."""
+        self.turn, other, *_ = sorted(list(Kind)[: len(ratings)], key=lambda turn: -ratings[turn])
+        self.other_turn = other if ratings[other] > ratings[self.turn] - TURN_REACH else None
+        is_legible = self.turn == Kind.ROW or self.first.kinds.argmax() == Kind.OTHER_SCRIPT
+        line, views = turned(self.line, self.turn), (self.first,) * bool(is_legible)
+        self.evidence = replace(self.evidence, line=line, views=views, languages=languages)
+
+    def turn_for(self, further: FurtherView) -> Kind | None:
+        """The turn in which this line wants that view, or None if it does not."""
+        if not self.evidence.views:
+            return self.turn if further is UPRIGHT else None
+        text, score = self.evidence.best
+        if (
+            score >= (further.squares_below if any(map(is_square, text)) else further.letters_below)
+            or strips.size_of(self.cut.frame)[1] < further.least_height
+            or (further.is_destriped and (self.turn % 2 or self.evidence.is_foreign))
+        ):
+            return None
+        return self.other_turn if further.is_turned else self.turn
+
+    def cut_for(self, further: FurtherView, turn: Kind) -> Cut:
+        return self.cut.again(self.first, turn, further.side, further.stretch)
+
+    def accept(self, view: View, turn: Kind) -> None:
+        """Pool a view with the earlier ones of the same turn, unless it reads much better alone."""
+        held = self.evidence
+        alone = replace(held, line=turned(self.line, turn), views=(view,))
+        pooled = held + alone if turn == self.turn else held
+        if pooled.best.score < 1 - TAKEOVER and alone.best.score > pooled.best.score + TAKEOVER:
+            self.turn, pooled = turn, alone
+        self.evidence = pooled

@@ -1,0 +1,139 @@
+"""From views to a text and its score. Where odds matter, the views are made up so that they are known."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edge_reader import Detector, SettingsError
+from edge_reader.options import Options
+from edge_reader.reading import Evidence, Reader, Text
+from edge_reader.reading.language import ANY_LANGUAGE, language_costs
+from edge_reader.reading.recogniser import View
+from edge_reader.reading.strips import Kind
+from edge_reader.result import DOUBTFUL, Line, Script
+
+LINE = Line(((0, 0), (90, 0), (90, 30), (0, 30)), Script.LATIN, 0.95)
+
+
+@pytest.fixture
+def evidence_of(reader):
+    def make(*places, other_script=1e-3, unknown=0):
+        """Each place gives its characters' probabilities, the likeliest first. "" is a blank."""
+        recogniser, nothing = reader.recogniser, {"": 1}
+        places = [place if isinstance(place, dict) else {place: 0.999} for place in places]
+        columns = [nothing, *(column for place in places for column in (place, nothing))]
+        classes, chances = (
+            np.full((len(columns), 4), -1, np.int32),
+            np.full((len(columns), 4), -12, np.float32),
+        )
+        for row, column in enumerate(columns):
+            for rank, character in enumerate(filter(None, column)):
+                classes[row, rank], chances[row, rank] = (
+                    recogniser.alphabet.index(character),
+                    np.log(column[character]),
+                )
+        blank = np.log(np.float32([column.get("", 1e-4) for column in columns]))
+        found = recogniser.language.search(blank, classes, chances)
+        texts = tuple("".join(recogniser.alphabet[k] for k in text) for text, _ in found)
+        kinds = np.full(len(Kind), 1e-4)
+        kinds[[Kind.ROW, Kind.OTHER_SCRIPT]] = 1 - other_script, other_script
+        view = View(blank, classes, chances, np.zeros((len(columns), 2)), np.log(kinds), unknown, texts)
+        return Evidence(LINE, recogniser, (view,))
+
+    return make
+
+
+def test_a_mark_in_doubt_lowers_the_score_only_if_it_changes_a_number(evidence_of):
+    def loss(before, mark, after):
+        doubted = evidence_of(*before, {mark: 0.6, "": 0.4}, *after)
+        return evidence_of(*before, mark, *after).best.score - doubted.best.score
+
+    assert loss("10", ":", "25") > 0.1 > loss("Gate", ":", "25")
+
+
+@pytest.mark.parametrize("doubt", [{"other_script": 0.55}, {"unknown": 0.95}])
+def test_a_possible_other_script_or_unknown_character_makes_a_text_doubtful(reader, evidence_of, doubt):
+    assert reader.conclude(evidence_of(*"Expo")).text_score > 0.85
+    assert reader.conclude(evidence_of(*"Expo", **doubt)).text_score < DOUBTFUL
+
+
+def test_the_rest_of_a_text_with_an_unknown_character_is_still_given(reader, evidence_of):
+    line = reader.conclude(evidence_of(*"今日", {"有": 0.01}, "位", unknown=0.99))
+    assert (line.text, line.is_doubtful) == ("今日有位", True)
+
+
+@pytest.mark.parametrize("witness", ["opinion", "listed"])
+def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_text(
+    reader, evidence_of, witness
+):
+    def concluded(evidence, said):
+        line = reader.conclude(
+            *((replace(evidence, opinion=said),) if witness == "opinion" else (evidence, said))
+        )
+        return Text(line.text, line.text_score)
+
+    sure, unsure = evidence_of(*"Gate 2"), evidence_of(*"Gate ", {"2": 0.35, "3": 0.33, "7": 0.32})
+    own = unsure.best
+    agreed = concluded(unsure, Text(own.text.upper(), 0.95))
+    assert agreed.text == own.text and agreed.score > own.score + 0.2
+    assert concluded(unsure, Text("Gate 7", 0.99)).text == "Gate 7" != own.text
+    disputed = concluded(sure, Text("Gate 7", 0.6))
+    assert disputed.text == "Gate 2" and disputed.score < sure.best.score
+
+
+def test_a_line_keeps_to_the_forms_of_one_language(evidence_of):
+    either = {"鱈": 0.5, "鳕": 0.5}
+    assert evidence_of(*"猪", "鸡", either).best.text[-1] == "鳕"
+    assert evidence_of(*"豬", "雞", either).best.text[-1] == "鱈"
+
+
+@pytest.mark.parametrize(("beside", "wanted"), [("电话号码", "鳕"), ("電話號碼", "鱈")])
+def test_a_sign_decides_between_forms_and_other_signs_have_no_say(evidence_of, beside, wanted):
+    own, *_, apart = language_costs(["鱈", *[beside] * 12, "鱈"], [range(13), [13]])
+    assert replace(evidence_of({"鱈": 0.5, "鳕": 0.5}), languages=own).best.text == wanted
+    assert apart == ANY_LANGUAGE
+
+
+@pytest.mark.parametrize(
+    ("seen", "wanted"), [("司公限有", "有限公司"), ("有限公司", "有限公司"), ("口出", "口出")]
+)
+def test_han_that_makes_sense_only_from_right_to_left_is_given_so(reader, evidence_of, seen, wanted):
+    evidence = evidence_of(*seen)
+    assert reader.conclude(evidence).text == wanted
+    (first,) = evidence.parts(wanted, [(0, 1)])
+    assert (first.quad[0][0] > 45) == (seen != wanted)
+    assert reader.conclude(replace(evidence, line=replace(LINE, vertical=True))).text == seen
+
+
+@pytest.mark.parametrize("degrees", [0, 90, 180])
+@pytest.mark.parametrize(
+    ("text", "vertical"), [("地下鉄入口", False), ("地下鉄入口", True), ("20480", False)]
+)
+def test_each_character_is_placed_in_its_own_cell(reader, sign, text, vertical, degrees):
+    picture, line = sign(text, degrees=degrees, vertical=vertical)
+    (evidence,) = reader.observe(picture, [line])
+    start, end = np.mean(np.array(line.quad)[[[0, 1], [3, 2]] if vertical else [[0, 3], [1, 2]]], axis=1)
+    parts = evidence.parts(text, [(k, k + 1) for k in range(5)])
+    for k, part in enumerate(parts):
+        assert np.mean(part.quad, axis=0) == pytest.approx(start + (k + 0.5) / 5 * (end - start), abs=9)
+        assert part.score > 0.3
+    assert evidence.parts(text, [(0, 5)])[0].quad == line.quad
+
+
+def test_only_allowed_characters_are_read(sign):
+    detector = Detector(allow="0123456789：")
+    for text, wanted in (("12:3O", "12:30"), ("駅 14:05", "14:05")):
+        picture, line = sign(text)
+        (read,) = detector.read(picture.pixels, [line.quad]).lines
+        assert (read.text, read.is_doubtful) == (wanted, False)
+    with pytest.raises(SettingsError, match="allow has ж"):
+        Detector(allow="12ж")
+
+
+def test_threads_give_the_same_lines(reader, sign):
+    picture, line = sign("Departures 출발")
+    lines = [replace(line, quad=tuple((x + k, y + k) for x, y in line.quad)) for k in range(-12, 12, 2)]
+    assert Reader(Options(threads=3)).read(picture, lines, [range(12)]) == reader.read(
+        picture, lines, [range(12)]
+    )
