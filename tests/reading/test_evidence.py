@@ -49,7 +49,7 @@ def test_a_mark_in_doubt_lowers_the_score_only_if_it_changes_a_number(evidence_o
         doubted = evidence_of(*before, {mark: 0.6, "": 0.4}, *after)
         return evidence_of(*before, mark, *after).best.score - doubted.best.score
 
-    assert loss("10", ":", "25") > 0.1 > loss("Gate", ":", "25")
+    assert loss("10", ":", "25") > 0.05 > loss("Gate", ":", "25")
 
 
 @pytest.mark.parametrize("doubt", [{"other_script": 0.55}, {"unknown": 0.95}])

@@ -158,9 +158,9 @@ def test_fitted_scores_are_right_about_as_often_as_they_say(tmp_path):
     alphabet = Recogniser().alphabet
     drawn = batches.Batches(texts.Texts([]), held, alphabet)
     run.calibrate(folder, alphabet, {}, held, drawn, 300)
-    trials = [
-        each for each in calibration.drawn_trials(Reader(Options(model=folder)), drawn, 300) if each.wanted
-    ]
+    examples = [drawn.example(Random(seed)) for seed in range(300)]
+    rows = [(each.strip, each.text) for each in examples if each.text and each.kind == Kind.ROW]
+    trials = list(calibration.drawn_trials(Reader(Options(model=folder)), rows))
     scores, right = np.array(
         [(each.evidence.best.score, each.is_right(each.evidence.best.text)) for each in trials]
     ).T
