@@ -8,7 +8,19 @@ import edge_reader
 
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
-    *("cli", "kiosk", "journal", "live", "formats", "detector", "meaning", "layout", "reading", "finding"),
+    *(
+        "cli",
+        "kiosk",
+        "snap",
+        "journal",
+        "live",
+        "formats",
+        "detector",
+        "meaning",
+        "layout",
+        "reading",
+        "finding",
+    ),
     *("images", "sightings", "options", "deadline", "workers", "network", "result", "sheets", "text"),
     *("scripts", "errors", "demo"),
 ]

@@ -10,6 +10,7 @@ COMMANDS = {
     "demo": "find the lines in the bundled picture and draw them",
     "detect": "find the lines in files, folders or standard input",
     "live": "follow the lines seen by a camera, or in a video or stream",
+    "snap": "at the press of a button, print and speak what a sign means",
     "serve": "run the kiosk page and the HTTP API",
     "journal": "list, search and export what was seen",
     "doctor": "check this device: camera, models, readers and speed",

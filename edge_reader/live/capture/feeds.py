@@ -51,6 +51,7 @@ class Feed:
     fault: str | None = None
     resting = False
     """Set by the loop while the scene is still, to be given only a few frames a second."""
+    resting_gap_s = RESTING_GAP_S
 
     def take(self) -> Frame | None:
         """The next frame, or None if there is none just now. Raises `EOFError` at the end."""
@@ -210,7 +211,7 @@ class NewestFrame(Feed):
             number = next(self._numbers)
             if pixels is not None:
                 self._publish(frame_of(camera, pixels, number))
-                next_look = time.monotonic() + RESTING_GAP_S
+                next_look = time.monotonic() + self.resting_gap_s
 
     def _publish(self, frame: Frame) -> None:
         if self.fault:

@@ -19,6 +19,7 @@ from .mounting import Region, in_pixels
 DEVICES = Path("/dev")
 LONGEST_FRAME_US = 100_000  # In dim light the camera may slow to this, for a longer exposure.
 FORMAT = "RGB888"  # This is B, G, R in memory, whatever its name says.
+MOST_PIXELS_FOR_FOUR_BUFFERS = 1920 * 1080  # Buffers come from a small pool of the kernel's.
 SMALLEST_SIDE_PX = 64  # The image processor gives nothing smaller.
 
 Size = tuple[int, int]
@@ -35,21 +36,26 @@ class PiCamera:
     patience_s: float = SILENCE_S
 
     def __init__(
-        self, number: int = 0, region: Region | None = None, exposure_ms: float | None = None
+        self,
+        number: int = 0,
+        region: Region | None = None,
+        exposure_ms: float | None = None,
+        full_size: bool = False,
     ) -> None:
         self._camera = acquire(number)
         try:
-            self._start(region, exposure_ms)
+            self._start(region, exposure_ms, full_size)
         except (RuntimeError, OSError) as error:
             self.close()
             raise CameraError(f"the Pi camera does not start: {error}") from error
 
-    def _start(self, region: Region | None, exposure_ms: float | None) -> None:
+    def _start(self, region: Region | None, exposure_ms: float | None, full_size: bool) -> None:
         from libcamera import controls
 
         camera = self._camera
-        mode = full_width_mode(camera.sensor_resolution)
-        self._configure(mode, WANTED_SIZE)
+        mode = camera.sensor_resolution if full_size else full_width_mode(camera.sensor_resolution)
+        whole = mode if full_size else WANTED_SIZE
+        self._configure(mode, whole)
         wanted = {
             "AfMode": controls.AfModeEnum.Continuous,
             "FrameDurationLimits": (round(1e6 / self.fps), LONGEST_FRAME_US),
@@ -63,7 +69,7 @@ class PiCamera:
             _, field, (x, y, *shown) = camera.camera_controls["ScalerCrop"]
             left, top, width, height = in_pixels(region, *shown)
             binning = field[2] / camera.camera_config["sensor"]["output_size"][0]
-            self._configure(mode, frame_size(width / binning, height / binning))
+            self._configure(mode, frame_size(width / binning, height / binning, whole))
             wanted["ScalerCrop"] = x + left, y + top, width, height
             # Autofocus does not follow the crop. Its windows count from the corner of the mode's field.
             wanted["AfMetering"] = controls.AfMeteringEnum.Windows
@@ -74,8 +80,11 @@ class PiCamera:
     def _configure(self, mode: Size, size: Size) -> None:
         camera = self._camera
         main, sensor = {"size": size, "format": FORMAT}, {"output_size": mode}
+        buffers = 4 if math.prod(size) <= MOST_PIXELS_FOR_FOUR_BUFFERS else 2
         camera.configure(
-            camera.create_video_configuration(main, raw=None, sensor=sensor, buffer_count=4, queue=False)
+            camera.create_video_configuration(
+                main, raw=None, sensor=sensor, buffer_count=buffers, queue=False
+            )
         )
         if (given := camera.camera_config["main"]["format"]) != FORMAT:
             raise RuntimeError(f"it gives {given} in place of {FORMAT}")
@@ -109,9 +118,9 @@ def full_width_mode(sensor: Size) -> Size:
     return (width // 2, height // 2) if width // 2 >= WANTED_SIZE[0] else sensor
 
 
-def frame_size(width: float, height: float) -> Size:
-    """A region's own size in even numbers, scaled down to as many pixels as a whole frame has."""
-    scale = min(1.0, math.sqrt(math.prod(WANTED_SIZE) / (width * height)))
+def frame_size(width: float, height: float, whole: Size) -> Size:
+    """A region's own size in even numbers, scaled down to as many pixels as a `whole` frame has."""
+    scale = min(1.0, math.sqrt(math.prod(whole) / (width * height)))
     scale = max(scale, SMALLEST_SIDE_PX / min(width, height))
     return 2 * round(scale * width / 2), 2 * round(scale * height / 2)
 

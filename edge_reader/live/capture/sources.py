@@ -22,18 +22,26 @@ LOGIN = re.compile(r"[^/:]+:.*@")
 
 
 def find_source(
-    source: str | int | os.PathLike[str], *, loop: bool = False, setup: CameraSetup | None = None
+    source: str | int | os.PathLike[str],
+    *,
+    loop: bool = False,
+    setup: CameraSetup | None = None,
+    full_size: bool = False,
 ) -> Source:
-    """Opens no camera, so it also serves to check settings."""
+    """Opens no camera, so it also serves to check settings.
+
+    With `full_size`, a Pi or USB camera gives the largest frames that it can.
+    """
     setup = setup or CameraSetup()
     cert = None if setup.cert is None else Path(setup.cert)
     if isinstance(source, str) and (named := re.fullmatch(r"picamera(?::([0-9]+))?", source.strip().lower())):
         found = Source(
-            named[0], partial(PiCamera, int(named[1] or 0), setup.camera_region(), setup.exposure_ms)
+            named[0],
+            partial(PiCamera, int(named[1] or 0), setup.camera_region(), setup.exposure_ms, full_size),
         )
         setup = replace(setup, region=None, exposure_ms=None)  # The camera itself sees to these.
     else:
-        found = other_source(source, cert, loop=loop)
+        found = other_source(source, cert, loop=loop, full_size=full_size)
     if setup.exposure_ms is not None:
         raise SettingsError(f"exposure_ms works only with picamera, and the source is {found.name}")
     if cert and not found.name.lower().startswith(tuple(f"{scheme}://" for scheme in TLS_PORTS)):
@@ -45,13 +53,15 @@ def find_source(
     return replace(found, name=setup.name or found.name)
 
 
-def other_source(source: str | int | os.PathLike[str], cert: Path | None, *, loop: bool) -> Source:
+def other_source(
+    source: str | int | os.PathLike[str], cert: Path | None, *, loop: bool, full_size: bool
+) -> Source:
     text = str(source) if isinstance(source, int) else os.fspath(source)
     word = text.strip()
     if not isinstance(source, os.PathLike) and re.fullmatch(r"[0-9]{1,4}", word):
-        return Source(f"camera {int(word)}", partial(open_device, int(word)))
+        return Source(f"camera {int(word)}", partial(open_device, int(word), full_size))
     if word.startswith(("/dev/video", "/dev/v4l/")):
-        return Source(word, partial(open_device, Path(word)))
+        return Source(word, partial(open_device, Path(word), full_size))
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
     if (SCHEME.match(word) or LOGIN.match(word)) and not os.path.lexists(path):
         return stream_source(word, cert)

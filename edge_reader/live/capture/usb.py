@@ -14,6 +14,7 @@ from ...errors import CameraError
 from .camera import JOIN_VIDEO_GROUP, SILENCE_S, WANTED_SIZE, stated_fps
 
 DEVICES = Path("/dev")
+BEYOND_ANY_SIZE = (16384, 16384)  # A driver answers with the nearest size that it has.
 MOST_BAD_FRAMES = 10  # These are in a row: USB cameras give a broken JPEG now and then.
 
 
@@ -41,7 +42,7 @@ class UsbCamera:
         self._capture.release()
 
 
-def open_device(device: int | Path) -> UsbCamera:
+def open_device(device: int | Path, full_size: bool = False) -> UsbCamera:
     """Open a USB camera by its number, or by a path such as /dev/v4l/by-id/..., which survives replugging."""
     # OpenCV would print its own complaint at every try, beside ours. Version 5 moved the function.
     getattr(cv2.utils, "logging", cv2).setLogLevel(0)
@@ -66,6 +67,7 @@ def open_device(device: int | Path) -> UsbCamera:
         )
     # Uncompressed frames of this size fill USB 2 at ten a second.
     capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
-    capture.set(cv2.CAP_PROP_FRAME_WIDTH, WANTED_SIZE[0])
-    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, WANTED_SIZE[1])
+    width, height = BEYOND_ANY_SIZE if full_size else WANTED_SIZE
+    capture.set(cv2.CAP_PROP_FRAME_WIDTH, width)
+    capture.set(cv2.CAP_PROP_FRAME_HEIGHT, height)
     return UsbCamera(capture, name)

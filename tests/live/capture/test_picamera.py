@@ -121,6 +121,13 @@ def test_a_region_is_cut_from_the_sensors_own_pixels(plug_in, model, setup, shap
     assert (pixels.shape[:2], seen) == (shape, corners(pixels))
 
 
+@pytest.mark.parametrize(("region", "shape"), [(None, (2592, 4608)), ((0, 0, 0.5, 0.5), (1296, 2304))])
+def test_at_full_size_every_pixel_of_the_sensor_is_given(plug_in, region, shape):
+    plug_in()
+    with closing(find_source("picamera", setup=CameraSetup(region=region), full_size=True).open()) as camera:
+        assert camera.read().shape[:2] == shape
+
+
 def test_the_focus_follows_the_region(plug_in, libcamera):
     camera = plug_in()
     first_frame()

@@ -1,0 +1,1 @@
+"""A sign at the press of a button, told aloud, for a camera in the hand."""
