@@ -10,6 +10,7 @@ from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader, Text
 from edge_reader.reading.language import ANY_LANGUAGE, language_costs
 from edge_reader.reading.recogniser import View
+from edge_reader.reading.score import probability
 from edge_reader.reading.strips import Kind
 from edge_reader.result import DOUBTFUL, Line, Script
 
@@ -45,11 +46,11 @@ def evidence_of(reader):
 
 
 def test_a_mark_in_doubt_lowers_the_score_only_if_it_changes_a_number(evidence_of):
-    def loss(before, mark, after):
-        doubted = evidence_of(*before, {mark: 0.6, "": 0.4}, *after)
-        return evidence_of(*before, mark, *after).best.score - doubted.best.score
+    def score(before, after):
+        evidence = evidence_of(*before, {":": 0.6, "": 0.4}, *after)
+        return probability(evidence.features()[evidence.best.text], {"constant": 3, "share": 3})
 
-    assert loss("10", ":", "25") > 0.05 > loss("Gate", ":", "25")
+    assert score("10", "25") + 0.005 < score("Gate", "25") == pytest.approx(0.95, abs=0.005)
 
 
 @pytest.mark.parametrize("doubt", [{"other_script": 0.55}, {"unknown": 0.95}])
