@@ -28,7 +28,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="R",
         help=f"of learning (default: {FROM_NOTHING[1]}, or {GOING_ON[1]} with --from)",
     )
-    add("--checkpoint", type=Path, metavar="FILE", help="where to save and resume (default: DIR.checkpoint)")
+    add("--checkpoint", type=Path, metavar="DIR", help="where to save and resume (default: OUT.checkpoint)")
+    add("--even-if-worse", action="store_true", help="write it even if it reads less than the one of --from")
     add("--seed", type=int, default=0, metavar="N")
     add("--jobs", type=int, default=1, metavar="N", help="cores to use")
 
@@ -44,7 +45,17 @@ def run(args: argparse.Namespace) -> int:
     from ..recogniser.run import Recipe, train_reader
 
     logging.getLogger("edge_reader_export.recogniser").setLevel(logging.INFO)
-    recipe = Recipe(args.folders, args.words, start, args.characters, steps, rate, args.seed, args.jobs)
+    recipe = Recipe(
+        args.folders,
+        args.words,
+        start,
+        args.characters,
+        steps,
+        rate,
+        args.seed,
+        args.jobs,
+        args.even_if_worse,
+    )
     train_reader(recipe, args.out, checkpoint)
     print(f"Wrote {args.out}. Use it with: edge-reader detect --model {args.out} PICTURE", file=sys.stderr)
     return 0

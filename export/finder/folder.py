@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-import tempfile
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from edge_reader.errors import ModelError, OutputError
+from edge_reader.errors import ModelError
 from edge_reader.finding.model import FORMAT, MANIFEST, Model, layout_of, load_model, stored_name
+
+from ..training.destination import drafting
 
 NETWORKS = ("gate", "classifier", "ranker", "verifier", "scorer")
 
@@ -33,15 +34,6 @@ class Base:
         )
 
 
-def check_destination(folder: Path) -> None:
-    """Refuse before the training, and not after it."""
-    if folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        raise OutputError(f"{folder} already exists; name a new folder for the model")
-    folder.resolve().parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=folder.resolve().parent):
-        pass
-
-
 def write_model(
     folder: Path, model: Model, networks: Mapping[str, bytes], provenance: Mapping[str, object]
 ) -> None:
@@ -56,10 +48,7 @@ def write_model(
         "trained_on": provenance,
         "layout": layout_of(model.groups, networks),
     }
-    with tempfile.TemporaryDirectory(dir=folder.resolve().parent) as scratch:
-        draft = Path(scratch, "model")
-        draft.mkdir()
+    with drafting(folder) as draft:
         for name, network in networks.items():
             (draft / f"{stored_name(name)}.onnx").write_bytes(network)
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
-        draft.replace(folder.resolve())

@@ -16,8 +16,8 @@ from edge_reader.finding.tables import points_of
 
 from .classifier import blobs_of
 from .folder import Base
+from .perceptron import Perceptron, restore_perceptron, train_perceptron
 from .recipe import Recipe
-from .torch_tools import Perceptron, restore_perceptron, train_perceptron
 from .truth import Truth, inside, offsets
 from .views import View
 

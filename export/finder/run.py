@@ -16,8 +16,9 @@ from ..pictures import spread
 from ..synth.dataset import write_dataset
 from ..synth.scripts import SCRIPTS as DRAWABLE
 from ..training.checkpoint import Checkpoint
+from ..training.destination import check_destination, refuse_if_worse
 from .comparison import Standing, losses_of, measure, split_off_tests, table_of
-from .folder import Base, check_destination, write_model
+from .folder import Base, write_model
 from .recipe import RECIPES, Recipe
 from .scripts import check_taught, labelled, rename_unknown, scripts_of, usual_scripts
 from .stages import train_model, tune_model
@@ -97,13 +98,9 @@ def _train_and_write(
             if tests
         ]
         print(table_of(standings))
-        if (losses := "; ".join(losses_of(standings))) and not run.even_if_worse:
+        if not run.even_if_worse:
             cure = "add pictures" if run.is_tuning else "use --from, which keeps what the model knew"
-            raise ModelError(
-                f"{run.out} was not written, as it is worse than {base.folder}: {losses}. To write it "
-                f"anyway, add --even-if-worse to the same command, which goes on from {checkpoint.folder}. "
-                f"Otherwise remove that folder, and {cure}"
-            )
+            refuse_if_worse(losses_of(standings), run.out, base.folder, checkpoint.folder, cure)
     write_model(run.out, model, networks, provenance)
 
 

@@ -23,9 +23,9 @@ from edge_reader.network import Network
 from ..pictures import spread
 from ..scoring import Outline
 from .folder import Base
+from .perceptron import Perceptron, restore_perceptron, train_perceptron
 from .ranker import proposals_of
 from .recipe import Recipe
-from .torch_tools import Perceptron, restore_perceptron, train_perceptron
 from .truth import inside, offsets
 from .views import View, originals
 

@@ -17,7 +17,9 @@ from sklearn.ensemble import AdaBoostClassifier
 
 from edge_reader.finding.classify.trees import TABLES
 
-OPSETS = {"": 15, "ai.onnx.ml": 1}
+from ..training import OPSET
+
+OPSETS = {"": OPSET, "ai.onnx.ml": 1}
 IR_VERSION = 8
 NODE_FIELDS = ("nodeids", "featureids", "modes", "values", "truenodeids", "falsenodeids")
 LEAF_FIELDS = ("treeids", "nodeids", "ids", "weights")

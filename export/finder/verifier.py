@@ -17,12 +17,13 @@ from edge_reader.finding.verify import strips
 
 from ..training.checkpoint import Checkpoint
 from ..training.eight_bit import quantise, restore
+from ..training.layers import to_onnx
+from ..training.optimiser import Optimiser, Rates, best_device, mixed_precision
 from .examples import Examples
 from .folder import Base
 from .recipe import Recipe
-from .torch_tools import to_onnx
 from .truth import UNKNOWN
-from .verifier_net import Muon, Verifier
+from .verifier_net import Verifier
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +32,7 @@ LOSS_WEIGHTS = {"text": 1.0, "edges": 1.5, "pose": 0.15, "script": 0.4}
 ALONG_EXACT, ALONG_RECTANGLE = torch.tensor([[2.0], [4.0]]), torch.tensor([[0.7], [0.1]])
 EDGE_TOLERANCE = 0.01  # heights, under which an edge's error counts by its square
 LABEL_SMOOTHING = 0.02
-MUON_RATE, MUON_DECAY, ADAM_RATE = 0.012, 0.04, 3e-3
+RATES = Rates(muon=0.012, muon_decay=0.04, adam=3e-3)
 WARM_UP = 0.02  # of the steps
 AVERAGED_STEPS, SAVE_EVERY = 200, 500
 TRACED_WIDTH = 64  # pixels; any will do
@@ -90,17 +91,10 @@ def losses(verdict: torch.Tensor, targets: Mapping[str, torch.Tensor]) -> dict[s
 def fit_verifier(
     network: Verifier, examples: Examples, recipe: Recipe, checkpoint: Checkpoint, regime: Regime
 ) -> None:
-    # Where the processor has no instructions for it, bfloat16 is slower than float32.
-    capabilities = torch.cpu.get_capabilities()
-    dtype = (
-        torch.bfloat16 if capabilities.get("avx512_bf16") or capabilities.get("amx_bf16") else torch.float32
-    )
-    network.train().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-    inner = [p for p in network.parameters() if p.ndim == 4 and p is not network.verdict.weight]
-    rest = [p for p in network.parameters() if all(p is not q for q in inner)]
-    muon = Muon(inner, MUON_RATE, MUON_DECAY, dtype)
-    adam = torch.optim.AdamW(rest, ADAM_RATE, weight_decay=0, fused=True)
-    stateful: dict[str, Any] = {"network": network, "muon": muon, "adam": adam, "examples": examples}
+    device = best_device()
+    network.train().to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimiser = Optimiser(network, network.verdict, RATES)
+    stateful: dict[str, Any] = {"network": network, "optimiser": optimiser, "examples": examples}
     done, steps = checkpoint.load_state(stateful), recipe.steps
     recent = dict.fromkeys(LOSS_WEIGHTS, 0.0)
     bar = trange(done + 1, steps + 1, desc="verifier", initial=done, total=steps, disable=None)
@@ -108,17 +102,13 @@ def fit_verifier(
         if (step - 1) % SAVE_EVERY == 0:  # A fresh supply, so that a run that resumes here gets the same.
             batches = examples.batches(recipe.seed, step)
         pixels, targets, batch = next(batches)
-        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
-            verdict = network(torch.from_numpy(pixels)[None])[0, :, 0]
+        with mixed_precision(device):
+            verdict = network(torch.from_numpy(pixels)[None].to(device))[0, :, 0].cpu()
         parts = losses(
             verdict, {name: torch.from_numpy(targets[name].copy()) for name in targets.dtype.names or ()}
         )
-        network.zero_grad()
-        torch.stack([regime.loss_weights[name] * part for name, part in parts.items()]).sum().backward()
-        share = regime.rate * min(step / (WARM_UP * steps), 1 - (step - 1) / steps)
-        for optimiser, full_rate in ((muon, MUON_RATE), (adam, ADAM_RATE)):
-            optimiser.param_groups[0]["lr"] = share * full_rate
-            optimiser.step()
+        share = min(step / (WARM_UP * steps), 1 - (step - 1) / steps)
+        optimiser.descend(parts, regime.loss_weights, regime.rate * share)
         examples.review(batch, targets, verdict[strips.TEXT].detach().sigmoid().numpy())
         recent = {
             name: value + (parts[name].item() - value) / min(step - done, AVERAGED_STEPS)
@@ -133,7 +123,7 @@ def fit_verifier(
 
 
 def export_verifier(network: Verifier, examples: Examples, seed: int) -> bytes:
-    network.to(memory_format=torch.contiguous_format)  # type: ignore[call-overload]
+    network.to("cpu", memory_format=torch.contiguous_format)  # type: ignore[call-overload]
     blank = torch.zeros((1, strips.ROWS, TRACED_WIDTH, 2), dtype=torch.uint8)
     exact = onnx.load_from_string(to_onnx(network, blank, (2, 3)))
     batches = islice(examples.batches(seed), CALIBRATION_BATCHES)

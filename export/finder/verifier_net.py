@@ -1,29 +1,16 @@
-"""The verifier's network, and the optimiser that trains it in few steps."""
+"""The verifier's network."""
 
 from __future__ import annotations
-
-from collections.abc import Iterable
 
 import torch
 from torch import nn
 
 from edge_reader.finding.verify.strips import FIRST_SCRIPT, ROWS
 
+from ..training.layers import layer
+
 WIDTH = 112
 DILATIONS = (1, 2, 4, 8)  # Together they see nearly four heights to each side.
-
-MOMENTUM, FORGETTING = 0.93, 0.07
-NEWTON_SCHULZ_STEPS = 4
-LINEAR, CUBIC, QUINTIC = 3.4445, -4.775, 2.0315  # the coefficients of each such step
-
-Pair = int | tuple[int, int]
-
-
-def layer(
-    inputs: int, outputs: int, kernel: Pair, stride: Pair = 1, padding: Pair = 0, dilation: Pair = 1
-) -> nn.Module:
-    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, dilation, bias=False)
-    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
 class Verifier(nn.Module):
@@ -49,33 +36,5 @@ class Verifier(nn.Module):
         columns = self.strokes(squares.permute(0, 3, 1, 2).float() - 128)
         for block in self.context:
             columns = columns + block(columns)
-        with torch.autocast("cpu", enabled=False):
+        with torch.autocast(columns.device.type, enabled=False):
             return self.verdict(columns.float())
-
-
-class Muon(torch.optim.Optimizer):
-    """Momentum whose update is made orthogonal (Jordan et al., 2024). torch's own takes no convolutions."""
-
-    def __init__(
-        self, parameters: Iterable[nn.Parameter], lr: float, decay: float, dtype: torch.dtype
-    ) -> None:
-        super().__init__(parameters, {"lr": lr})
-        self._decay, self._dtype = decay, dtype
-
-    @torch.no_grad()
-    def step(self) -> None:  # type: ignore[override]
-        (group,) = self.param_groups
-        for weight in group["params"]:
-            momentum = (
-                self.state[weight]
-                .setdefault("momentum", torch.zeros_like(weight))
-                .lerp_(weight.grad, FORGETTING)
-            )
-            update = weight.grad.lerp(momentum, MOMENTUM).flatten(1).to(self._dtype)
-            update = update / (update.norm() + 1e-7)
-            for _ in range(NEWTON_SCHULZ_STEPS):
-                gram = update @ update.T
-                update = torch.addmm(
-                    update, torch.addmm(gram, gram, gram, beta=CUBIC, alpha=QUINTIC), update, beta=LINEAR
-                )
-            weight.mul_(1 - group["lr"] * self._decay).sub_(update.view(weight.shape), alpha=group["lr"])

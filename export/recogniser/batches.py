@@ -1,130 +1,119 @@
-"""Mixes drawn and real lines, and packs them end to end into the rows of a batch."""
+"""Packs examples end to end into the rows of a batch, with all that the losses need as arrays."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
-from itertools import accumulate
+from collections.abc import Mapping, Sequence
 from random import Random
+from typing import NamedTuple
 
 import numpy as np
+import torch
 
-from edge_reader.reading.strips import HEIGHT, MID_GREY, STRIDE, Kind, normalise, unstack
+from edge_reader.reading.strips import HEIGHT, MID_GREY, STRIDE, Kind
 
-from ..synth.chance import pick
-from .drawing import Example, draw, patch, photograph
-from .lettering import set_column, set_other_script, set_row, set_symbols
-from .photos import Photos, show
-from .texts import LANGUAGES, Texts
+from .examples import Example, Examples
+from .network import CHANNELS, GAP
 
-GAP = 8
-"""Pixels between two strips of a row."""
-ROWS, WIDTH = 4, 2560
-SHARES = {"row": 62, "photo": 19, "unstacked": 6.5, "column": 5.5, "other": 4, "symbols": 1, "background": 2}
-OVERTURNED = {Kind.ROW: 0.045, Kind.COLUMN: 0.35}
-LONGEST_TEXT = {"en": 18}
-LONGEST_SQUARE_TEXT = 11
+WIDTH = 2560
+"""Pixels of a row."""
+MARKS = " .,-'():&!/·"
+"""These are among every batch's classes."""
+NO_KIND = -1
 
 
-IN_COLUMNS = {"en": 0.05, "ja": 0.35}
+class Batch(NamedTuple):
+    """Columns are counted through all the rows."""
+
+    pixels: torch.Tensor
+    """(rows, HEIGHT, WIDTH, CHANNELS) uint8."""
+    # For each column.
+    kinds: torch.Tensor
+    """NO_KIND in the gaps between strips."""
+    edges: torch.Tensor
+    """(columns, 2), and NaN where they are not known."""
+    is_empty: torch.Tensor
+    is_photo: torch.Tensor
+    # For each character of a drawn row.
+    centres: torch.Tensor
+    """The first of the two columns round its centre."""
+    centre_classes: torch.Tensor
+    # For each line that CTC runs on.
+    starts: torch.Tensor
+    own_classes: torch.Tensor
+    """(lines, most characters): the classes of a line's distinct characters."""
+    targets: torch.Tensor
+    """(lines, most characters): its text, as places in that list, from 1."""
+    is_row: torch.Tensor
+    classes: torch.Tensor
+    """All that occur in the batch. The first `marks` of them are no letters or digits."""
+    # These stay on the processor, which needs them to size the work.
+    widths: list[int]
+    lengths: list[int]
+    marks: int
+    photo_characters: int
+
+    def to(self, device: torch.device) -> Batch:
+        return Batch(*(part.to(device) if isinstance(part, torch.Tensor) else part for part in self))  # type: ignore[arg-type]
 
 
-@dataclass(frozen=True)
-class Mix:
-    sources: Mapping[str, float]
-    languages: Mapping[str, float]
-    has_random_words: bool = True
+class Batches(torch.utils.data.Dataset):
+    """Batch number n depends on n and the seed alone."""
 
+    def __init__(self, examples: Examples, rows: int, seed: int) -> None:
+        self.examples, self._rows, self._seed = examples, rows, seed
+        self._index = {character: k for k, character in enumerate(examples.texts.alphabet)}
 
-TRAINING = Mix(SHARES, LANGUAGES)
-REAL_WORDS = Mix(SHARES, LANGUAGES, has_random_words=False)
-
-
-@dataclass(frozen=True)
-class Batch:
-    pixels: np.ndarray
-    """(ROWS, HEIGHT, WIDTH) uint8."""
-    examples: list[Example]
-    starts: list[int]
-    """Each example's first column, counting through the rows."""
-
-
-class Batches:
-    def __init__(self, texts: Texts, photos: Photos, alphabet: Collection[str], mix: Mix = TRAINING) -> None:
-        self._mix = mix
-        self._texts, self._photos, self._alphabet = texts, photos, set(alphabet)
-        known = [all(c in self._alphabet for c in crop.text if c.isalnum()) for crop in photos.crops]
-        self._cumulative = list(accumulate(w * k for w, k in zip(photos.weights, known, strict=True)))
-        # A few crops are soon learnt by heart, so they are shown less often.
-        self._shares = {
-            **mix.sources,
-            "photo": mix.sources.get("photo", 0) * min(sum(known) / 2000, 1) ** 0.5,
-        }
-
-    def draw(self, rng: Random, rows: int = ROWS) -> Batch:
-        pixels = np.full((rows, HEIGHT, WIDTH), MID_GREY, np.uint8)
-        examples, starts, filled = [], [], [GAP] * rows
-        misses = 0
+    def __getitem__(self, number: int) -> Batch:
+        rng = Random(f"{self._seed} {number}")
+        placed, filled, misses = [], [0] * self._rows, 0
         while misses < 2:
-            example = self.example(rng)
+            example = self.examples.normalised(rng)
             width = example.strip.shape[1]
-            row = next((row for row in range(rows) if filled[row] + width <= WIDTH), None)
-            if row is None:
+            if (row := next((k for k, used in enumerate(filled) if used + width <= WIDTH), None)) is None:
                 misses += 1
                 continue
-            pixels[row, :, filled[row] : filled[row] + width] = example.strip
-            examples.append(example)
-            starts.append((row * WIDTH + filled[row]) // STRIDE)
+            placed.append((example, row * WIDTH + filled[row]))
             filled[row] += width + GAP
-        return Batch(pixels, examples, starts)
+        return batch_of(placed, self._rows, self._index)
 
-    def example(self, rng: Random) -> Example:
-        source = pick(rng, self._shares)
-        while (example := self._attempt(rng, source)) is None:
-            source = source if rng.random() < 0.8 else "row"
-        if rng.random() < OVERTURNED.get(example.kind, 0):
-            example = example.overturned()
-        elif example.kind == Kind.OTHER_SCRIPT and rng.random() < 0.1:
-            example = replace(example, strip=example.strip[::-1, ::-1], edges=None)
-        strip = normalise(example.strip, 1)[..., 0]
-        # The rule for which is ink and which is board fails more often on photos than on drawn lines.
-        return replace(example, strip=_inverted(strip) if rng.random() < 0.04 else strip)
 
-    def _attempt(self, rng: Random, source: str) -> Example | None:
-        backgrounds = self._photos.backgrounds
-        if source == "photo":
-            return show(rng, rng.choices(self._photos.crops, cum_weights=self._cumulative)[0])
-        if source == "background":
-            return Example(
-                photograph(rng, patch(rng, backgrounds, STRIDE * rng.randint(6, 36)), 12), Kind.NOT_TEXT
-            )
-        if source == "symbols":
-            return draw(rng, set_symbols(rng), Kind.NOT_TEXT, backgrounds)
-        if source == "other":
-            lettering = set_other_script(rng)
-            return draw(rng, lettering, Kind.OTHER_SCRIPT, backgrounds) if lettering else None
+def batch_of(placed: Sequence[tuple[Example, int]], rows: int, index: Mapping[str, int]) -> Batch:
+    """Each example comes with its first pixel, counted through the rows. `index` gives the classes."""
+    pixels, count = np.full((rows, HEIGHT, WIDTH, CHANNELS), MID_GREY, np.uint8), rows * WIDTH // STRIDE
+    kinds, edges = np.full(count, NO_KIND), np.full((count, 2), np.nan, np.float32)
+    is_empty, is_photo = np.zeros(count, bool), np.zeros(count, bool)
+    centres, centre_classes, lines = [], [], []
+    for example, left in placed:
+        (row, x), width = divmod(left, WIDTH), example.strip.shape[1]
+        pixels[row, :, x : x + width] = example.strip
+        span = slice(left // STRIDE, (left + width) // STRIDE)
+        kinds[span], is_photo[span] = example.kind, example.is_photo
+        if example.edges is not None:
+            edges[span] = example.edges.T
+        if example.kind in (Kind.ROW_OVERTURNED, Kind.OTHER_SCRIPT):
+            continue
+        # In a column, the network need only say where the characters are, so they count as one class.
+        text = [index[c] if example.kind == Kind.ROW else 0 for c in example.text]
+        lines.append((span.start, width // STRIDE, text, example.kind == Kind.ROW))
+        if example.centres is not None:
+            at = span.start + example.centres / STRIDE - 0.5
+            is_empty[span] = np.abs(np.arange(span.start, span.stop)[:, None] - at).min(axis=1, initial=9) > 1
+            if example.kind == Kind.ROW:
+                centres += at.clip(span.start, span.stop - 1.01).astype(int).tolist()
+                centre_classes += text
 
-        language = pick(
-            rng, self._mix.languages if source == "row" else {**self._mix.languages, **IN_COLUMNS}
+    starts, widths, texts, is_row = zip(*lines, strict=True)
+    own, targets = np.zeros((2, len(texts), max(*map(len, texts), 1)), np.int64)
+    for number, text in enumerate(texts):
+        distinct = list(dict.fromkeys(text))
+        own[number, : len(distinct)], targets[number, : len(text)] = (
+            distinct,
+            [1 + distinct.index(c) for c in text],
         )
-        text = self._texts.line(rng, language, random=self._mix.has_random_words)[
-            : LONGEST_TEXT.get(language, LONGEST_SQUARE_TEXT)
-        ]
-        text = " ".join(text.split()) if source == "row" else text.replace(" ", "").upper()[:7]
-        if not (any(map(str.isalnum, text)) and self._alphabet.issuperset(text + text.upper())):
-            return None
-        if source == "row":
-            lettering = set_row(rng, text, language)
-            return draw(rng, lettering, Kind.ROW, backgrounds) if lettering else None
-        if (lettering := set_column(rng, text, language)) is None:
-            return None
-        column = draw(rng, lettering, Kind.COLUMN, backgrounds)
-        if source == "column":
-            return column
-        assert column.centres is not None
-        row = unstack(column.strip, column.centres + np.array([rng.gauss(0, 1.3) for _ in text]))
-        return Example(row, Kind.ROW, text, (np.arange(len(text)) + 0.5) * HEIGHT)
-
-
-def _inverted(strip: np.ndarray) -> np.ndarray:
-    return (2 * MID_GREY - strip.astype(np.int16)).clip(0, 255).astype(np.uint8)
+    seen = dict.fromkeys(MARKS + "".join(example.text for example, _ in placed))
+    marks = [index[c] for c in seen if not c.isalnum()]
+    classes = marks + [index[c] for c in seen if c.isalnum()]
+    arrays = pixels, kinds, edges, is_empty, is_photo, np.array(centres, int), np.array(centre_classes, int)
+    tensors = map(torch.as_tensor, (*arrays, starts, own, targets, is_row, classes))
+    in_photos = sum(len(example.text) for example, _ in placed if example.is_photo)
+    return Batch(*tensors, list(widths), list(map(len, texts)), len(marks), in_photos)  # type: ignore[call-arg,arg-type]

@@ -9,15 +9,15 @@ import onnx
 import torch
 from onnx import TensorProto, helper, numpy_helper
 from torch import nn
+from torch.nn import functional
 
 from edge_reader.reading._decode import SCORE_NATS
 from edge_reader.reading.recogniser import CLASSES, COLUMNS, PRESENT
-from edge_reader.reading.strips import HEIGHT
 
-from ..finder.torch_tools import to_onnx
-from ..finder.trees import OPSETS
-from ..training.eight_bit import constants_of, quantise, restore
-from .network import VECTOR, Columns, Recogniser
+from ..training import OPSET
+from ..training.eight_bit import constants_of, convolutions_of, quantise, restore
+from ..training.layers import to_onnx
+from .network import CHANNELS, Columns, Recogniser, Size, glyph_pictures
 
 LARGEST_WEIGHT = 63
 """Seven bits, since sums of larger products overflow on x86 processors that lack VNNI."""
@@ -46,8 +46,8 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
         to_onnx(Joined(model.columns), torch.from_numpy(rows[:1, :, :64].copy()), (2, 0))
     )
     vectors, figures = model.columns(torch.from_numpy(rows))
-    exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + VECTOR
-    pieces = rows.reshape(len(rows), HEIGHT, 8, -1).swapaxes(1, 2).reshape(8 * len(rows), HEIGHT, -1)
+    exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + vectors.shape[1]
+    pieces = np.concatenate(np.split(rows, 8, axis=2))
     (folder / COLUMNS).write_bytes(quantise(exact, pieces, "figures", forgetting=0.05))
     likely = vectors[figures[:, PRESENT] >= figures[:, PRESENT].quantile(0.8)].numpy()
     onnx.save(_table_graph(model.table().numpy(), model.table.bias.numpy(), likely), folder / CLASSES)
@@ -73,7 +73,7 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray) -> on
         "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }
     # A convolution is the one 8-bit product that has a bias. The runtime drops the transposes around it.
-    shapes = {"as_picture": np.array([1, 1, -1, VECTOR]), "as_rows": np.array([-1, len(table)])}
+    shapes = {"as_picture": np.array([1, 1, -1, table.shape[1]]), "as_rows": np.array([-1, len(table)])}
     nodes = [
         helper.make_node("QuantizeLinear", ["input", "scale", "zero"], ["bytes"]),
         helper.make_node("Reshape", ["bytes", "as_picture"], ["picture"]),
@@ -83,22 +83,42 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray) -> on
         helper.make_node("Reshape", ["scores", "as_rows"], ["output"]),
     ]
     ends = [
-        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["columns", VECTOR])],
+        [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["columns", table.shape[1]])],
         [helper.make_tensor_value_info("output", TensorProto.UINT8, ["columns", len(table)])],
     ]
     initialisers = [
         numpy_helper.from_array(np.asarray(value), name) for name, value in (constants | shapes).items()
     ]
     graph = helper.make_graph(nodes, "classes", ends[0], ends[1], initialisers)
-    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", OPSETS[""])])
+    return helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", OPSET)])
 
 
-def read_table(folder: Path) -> tuple[torch.Tensor, torch.Tensor]:
-    """Each character's row and its bias."""
-    held = constants_of(onnx.load(folder / CLASSES).graph)
-    bias = held["bias"] * held["gains"] * held["scale"]
-    return held["table"][..., 0, 0] * held["gains"][:, None], bias - bias.mean()
+@torch.no_grad()
+def read_networks(folder: Path, alphabet: str, rows: np.ndarray) -> Recogniser:
+    """A stored recogniser, of any size, whose alphabet is the start of `alphabet`.
 
+    A further character starts as a blend of the known ones that look like it.
+    """
+    columns, held = onnx.load(folder / COLUMNS), constants_of(onnx.load(folder / CLASSES).graph)
+    filters = {name: weight for name, weight, _ in convolutions_of(columns.graph)}
+    strokes, parts = (sum(name.startswith(stage) for name in filters) for stage in ("strokes", "parts"))
+    model = Recogniser(alphabet, Size(strokes, parts, *filters["vectors"].shape[1::-1]))
 
-def read_columns(folder: Path, columns: Columns, rows: np.ndarray) -> None:
-    restore(onnx.load(folder / COLUMNS), columns, rows)
+    def widened(name: str, weight: torch.Tensor) -> torch.Tensor:
+        """A network that took fewer channels ignores the further ones at first."""
+        if name != "stem.0.0":
+            return weight
+        by_channel = weight.unflatten(1, (4, -1))
+        return functional.pad(by_channel, (0, 0, 0, 0, 0, CHANNELS - by_channel.shape[2])).flatten(1, 2)
+
+    restore(columns, model.columns, rows, widened)
+    table, bias = (
+        held["table"][..., 0, 0] * held["gains"][:, None],
+        held["bias"] * held["gains"] * held["scale"],
+    )
+    if len(alphabet) > (known := len(table)):
+        shapes = torch.from_numpy(glyph_pictures(alphabet))
+        alike = (shapes[known:] @ shapes[:known].T).topk(4).indices
+        table, bias = (torch.cat([each, each[alike].mean(1)]) for each in (table, bias))
+    model.table.own[:], model.table.bias[:] = table, bias - bias.mean()
+    return model

@@ -2,101 +2,114 @@
 
 from __future__ import annotations
 
-import copy
 import logging
-import pickle
 import time
-from collections import Counter
-from pathlib import Path
+from collections import deque
+from collections.abc import Iterator
 from random import Random
+from typing import NamedTuple
 
 import torch
-from tqdm import trange
+from torch.nn import functional
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
+from torch.utils.data import DataLoader
+from tqdm import tqdm
 
-from edge_reader.errors import ModelError
+from edge_reader.reading.strips import MID_GREY
 
-from ..finder.verifier_net import Muon
-from .batches import Batches
+from ..training.checkpoint import Checkpoint
+from ..training.optimiser import Optimiser, Rates, best_device, mixed_precision
+from .batches import Batch, Batches
 from .losses import WEIGHTS, losses
 from .network import Recogniser
 
 log = logging.getLogger(__name__)
 
-MUON_RATE, MUON_DECAY = 0.015, 0.02
-ADAM_RATE, TABLE_DECAY = 0.004, 0.01
-TABLE_BETAS = 0.9, 0.999
+RATES = Rates(muon=0.015, muon_decay=0.02, adam=0.004)
+TABLE = {"betas": (0.9, 0.999), "weight_decay": 0.01}
 """A rare character comes once in hundreds of steps. With a shorter memory, Adam forgets that gradient and
 enlarges the many tiny ones against the character, until its row withers."""
 WARM_STEPS = 60
 FALLING = 0.65
 """The last share of the steps, over which the rates fall to nothing."""
 SAVE_EVERY = 200
+"""Fresh batches."""
 AVERAGE_EVERY, AVERAGE_OVER = 4, 160
+KEPT_BYTES = 16e9
+"""Of the batches that are kept to be shown again."""
+JITTER, JITTER_CELL, GRAIN = 0.6, 8, 4.0
+"""A batch that is shown again is bent by so many pixels, in cells of so many, and gets so much noise."""
 
 
-def fit(
-    model: Recogniser, batches: Batches, steps: int, rate: float, seed: int, checkpoint: Path
-) -> Recogniser:
-    """Returns the running average of the weights. `rate` scales the learning rates."""
-    # Without the processor's own instructions, bfloat16 is many times slower than float32.
-    is_quick = torch.cpu._is_avx512_bf16_supported()
-    inner = [p for name, p in model.columns.named_parameters() if p.ndim == 4 and "figures" not in name]
-    others = [p for p in model.columns.parameters() if all(p is not q for q in inner)]
-    muon = Muon(inner, MUON_RATE, MUON_DECAY, torch.bfloat16 if is_quick else torch.float32)
-    groups = [
-        {"params": others, "weight_decay": 0},
-        {"params": model.table.parameters(), "betas": TABLE_BETAS},
-    ]
-    adam = torch.optim.AdamW(groups, betas=(0.9, 0.99), weight_decay=TABLE_DECAY, fused=True)  # type: ignore[arg-type]
-    average = copy.deepcopy(model)
-    parts: dict = {"model": model, "average": average, "muon": muon, "adam": adam}
-    done = 0
-    if checkpoint.exists():
-        try:
-            saved = torch.load(checkpoint)
-        except (RuntimeError, EOFError, pickle.UnpicklingError):
-            raise ModelError(f"{checkpoint} is damaged; remove it to start again") from None
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-        done = saved["done"]
-        log.info("going on from step %d, in %s", done, checkpoint)
+class Schedule(NamedTuple):
+    steps: int
+    rate: float
+    """It scales the learning rates."""
+    repeats: int = 1
+    """How often each batch is shown, on average. A GPU learns faster than its host can draw."""
+    jobs: int = 1
 
-    index = {character: k for k, character in enumerate(model.alphabet)}
-    totals: Counter[str] = Counter()
-    started = time.monotonic()
-    model.train()
-    for step in trange(done, steps, initial=done, total=steps, desc="recogniser", disable=None):
-        share = rate * min((step + 1) / WARM_STEPS, 1, (steps - step) / (FALLING * steps))
-        for optimiser, full in ((muon, MUON_RATE), (adam, ADAM_RATE)):
-            for group in optimiser.param_groups:
-                group["lr"] = share * full
-        with torch.autocast("cpu", enabled=is_quick):
-            terms = losses(model, batches.draw(Random(f"{seed} {step}")), index)
-        model.zero_grad()
-        torch.stack([WEIGHTS[name] * term for name, term in terms.items()]).sum().backward()
-        muon.step()
-        adam.step()
-        totals.update({"steps": 1} | {name: term.item() for name, term in terms.items()})
 
-        done = step + 1
+def fit(model: Recogniser, batches: Batches, schedule: Schedule, checkpoint: Checkpoint) -> Recogniser:
+    """Returns the running average of the weights, on the CPU."""
+    device, steps = best_device(), schedule.steps
+    model.to(device).train()
+    table = {"params": list(model.table.parameters()), **TABLE}
+    optimiser = Optimiser(model.columns, model.columns.figures, RATES, table)
+    keeping = max(1 - AVERAGE_EVERY / min(AVERAGE_OVER, steps / 10), 0)
+    average = AveragedModel(model, multi_avg_fn=get_ema_multi_avg_fn(keeping), use_buffers=False)
+    stateful = {"model": model, "average": average, "optimiser": optimiser}
+    done = checkpoint.load_state(stateful)
+
+    totals, since, started = torch.zeros(len(WEIGHTS), device=device), done, time.monotonic()
+    supply = _supply(batches, done, schedule, device)
+    for batch in tqdm(supply, "recogniser", steps, initial=done, disable=None):
+        with mixed_precision(device):
+            terms = losses(model, batch)
+        share = min((done + 1) / WARM_STEPS, 1, (steps - done) / (FALLING * steps))
+        optimiser.descend(terms, WEIGHTS, schedule.rate * share)
+        totals += torch.stack([terms[name].detach() for name in WEIGHTS])
+        done += 1
         if done % AVERAGE_EVERY == 0 or done == steps:
-            weight = min(AVERAGE_EVERY / min(AVERAGE_OVER, done / 10), 1)
-            for mean, now in zip(average.state_dict().values(), model.state_dict().values(), strict=True):
-                if mean.is_floating_point():
-                    mean.lerp_(now, weight)
-        if done % SAVE_EVERY == 0 or done == steps:
-            state = {name: part.state_dict() for name, part in parts.items()}
-            torch.save(state | {"done": done}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").replace(checkpoint)
-            pace = (time.monotonic() - started) / totals["steps"]
-            figures = ", ".join(f"{name} {totals[name] / totals['steps']:.3f}" for name in terms)
-            log.info(
-                "step %d of %d, %.2f s each, %.0f min left: %s",
-                done,
-                steps,
-                pace,
-                pace * (steps - done) / 60,
-                figures,
-            )
-            totals, started = Counter(), time.monotonic()
-    return average.eval()
+            average.update_parameters(model)
+        if done % (SAVE_EVERY * schedule.repeats) == 0 or done == steps:
+            checkpoint.save_state(stateful, done)
+            pace, means = (time.monotonic() - started) / (done - since), (totals / (done - since)).tolist()
+            figures = ", ".join(f"{name} {mean:.3f}" for name, mean in zip(WEIGHTS, means, strict=True))
+            log.info("step %d of %d, %.0f min left: %s", done, steps, pace * (steps - done) / 60, figures)
+            totals, since, started = torch.zeros_like(totals), done, time.monotonic()
+    return average.module.cpu().eval()  # type: ignore[return-value]
+
+
+def _supply(batches: Batches, done: int, schedule: Schedule, device: torch.device) -> Iterator[Batch]:
+    """A batch for each step after `done`. With a GPU, the other cores draw them."""
+    steps, _, repeats, jobs = schedule
+    workers = jobs - 1 if device.type != "cpu" else 0
+    torch.set_num_threads(jobs - workers)
+    fresh = iter(DataLoader(batches, None, sampler=range(done, steps, repeats), num_workers=workers))
+    kept: deque[Batch] = deque()
+    rng = Random(done)
+    for step in range(steps - done):
+        if step % repeats:
+            again = rng.choice(kept)
+            yield again._replace(pixels=_jittered(again.pixels))
+            continue
+        kept.append(next(fresh).to(device))
+        yield kept[-1]
+        if repeats == 1 or len(kept) * kept[-1].pixels.nbytes > KEPT_BYTES:
+            kept.popleft()
+
+
+def _jittered(pixels: torch.Tensor) -> torch.Tensor:
+    """The strips a little bent and grainy. Their characters stay near their labelled centres."""
+    rows, height, width, _ = pixels.shape
+    planes = pixels.permute(0, 3, 1, 2).float() - MID_GREY
+    coarse = torch.randn(rows, 2, height // JITTER_CELL + 1, width // JITTER_CELL + 1, device=pixels.device)
+    x, y = (
+        JITTER * functional.interpolate(coarse, (height, width), mode="bilinear", align_corners=True)
+    ).unbind(1)
+    x, y = x + torch.arange(width, device=x.device), y + torch.arange(height, device=y.device)[:, None]
+    grid = torch.stack([(2 * x + 1) / width - 1, (2 * y + 1) / height - 1], -1)
+    planes = functional.grid_sample(planes, grid, "bicubic", "border", align_corners=False)
+    grain = GRAIN * torch.rand(rows, 1, 1, 1, device=pixels.device) * torch.randn_like(planes)
+    return (planes + grain + MID_GREY).permute(0, 2, 3, 1)

@@ -16,67 +16,82 @@ from tqdm import tqdm
 from edge_reader.errors import LabelError
 from edge_reader.images.sizes import shrink, working_size
 from edge_reader.reading.given import clockwise
-from edge_reader.reading.strips import SQUARE, Kind, cut, normalise, size_of, with_margins, within
+from edge_reader.reading.strips import SQUARE, cut, size_of, with_margins, within
 
 from ..labels import Label, read_folder
 from ..pictures import load_named
 from ..synth.chance import log_uniform
+from ..synth.strips import captured
 from .alphabet import fold
-from .drawing import Example, photograph
 
 log = logging.getLogger(__name__)
 
 HELD_OUT = 12
-"""One picture in so many is kept for calibration."""
-FEWEST_TO_SPARE = 1000
-"""Pictures. Fewer could not spare enough to calibrate on, so all of them are learnt from."""
+"""One picture in so many is kept for calibration, and for the comparison with the starting model."""
 BACKGROUND_AREA = 640 * 480
-KEPT_HEIGHT = 56
-ROOM = 0.6
+KEPT_HEIGHT = 44
+SHARP_HEIGHT = 26
+"""Pixels. A lower line is blurred enough as it is."""
+ROOM = 0.45
 """Line heights that are kept on every side of a label."""
 LONGEST = 24
 """Line heights."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Crop:
     pixels: np.ndarray
+    """BGR."""
     quad: np.ndarray
     text: str
 
 
 @dataclass
 class Photos:
-    crops: list[Crop] = field(default_factory=list)
-    weights: list[float] = field(default_factory=list)
-    """A folder counts by the square root of its size."""
+    crops: dict[Crop, float] = field(default_factory=dict)
+    """Each with its weight. A folder counts by the square root of its size."""
+    tests: list[Crop] = field(default_factory=list)
+    """Those of the pictures that are held out."""
     held_out: list[tuple[Path, list[Label]]] = field(default_factory=list)
     backgrounds: list[np.ndarray] = field(default_factory=list)
-    """The pictures with no text: one channel of each."""
+    """The pictures with no text."""
 
 
 def load_photos(folders: Sequence[Path]) -> Photos:
-    photos, samples = Photos(), [read_folder(folder) for folder in folders]
-    are_enough = sum(map(len, samples)) >= FEWEST_TO_SPARE
-    for folder, own in zip(folders, samples, strict=True):
-        crops = []
-        for sample in tqdm(own, desc=folder.name, disable=None):
-            if are_enough and zlib.crc32(sample.picture.name.encode(errors="replace")) % HELD_OUT == 0:
-                photos.held_out.append((sample.picture, sample.labels))
-                continue
+    photos = Photos()
+    for folder in folders:
+        crops: list[Crop] = []
+        samples = read_folder(folder)
+        for sample in tqdm(samples, desc=folder.name, disable=None):
             picture = load_named(sample.picture, full_size=True)
-            if not sample.labels:
-                small = shrink(picture.pixels, working_size(picture.width, picture.height, BACKGROUND_AREA))
-                photos.backgrounds.append(np.ascontiguousarray(np.atleast_3d(small)[..., -1]))
+            pixels = (
+                cv2.cvtColor(picture.pixels, cv2.COLOR_GRAY2BGR)
+                if picture.pixels.ndim == 2
+                else picture.pixels
+            )
             # A very large photo is loaded at a reduced size.
-            scale = picture.pixels.shape[1] / picture.width
+            scale = pixels.shape[1] / picture.width
             labels = (replace(label, quad=_from_top_left(label.quad) * scale) for label in sample.labels)
-            crops += [crop for label in labels if (crop := _crop(picture.pixels, label))]
+            own = [crop for label in labels if (crop := _crop(pixels, label))]
+            if (
+                len(samples) >= HELD_OUT
+                and zlib.crc32(sample.picture.name.encode(errors="replace")) % HELD_OUT == 0
+            ):
+                photos.held_out.append((sample.picture, sample.labels))
+                photos.tests += own
+            elif sample.labels:
+                crops += own
+            else:
+                photos.backgrounds.append(
+                    shrink(pixels, working_size(picture.width, picture.height, BACKGROUND_AREA))
+                )
         log.info(
-            "%s: %d of %d labels are rows to learn from", folder, len(crops), sum(len(s.labels) for s in own)
+            "%s: %d of %d labels are rows to learn from",
+            folder,
+            len(crops),
+            sum(len(s.labels) for s in samples),
         )
-        photos.crops += crops
-        photos.weights += [len(crops) ** -0.5 for _ in crops]
+        photos.crops |= {crop: len(crops) ** -0.5 for crop in crops}
     if folders and not (photos.crops or photos.backgrounds):
         raise LabelError("no label in these folders is a row with its text, so there is nothing to learn")
     return photos
@@ -107,25 +122,24 @@ def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
     return Crop(part, (label.quad - (left, top)) * scale, text)
 
 
-def show(rng: Random, crop: Crop) -> Example:
-    """The strip is float32, and still to be normalised."""
+def show(rng: Random, crop: Crop) -> np.ndarray:
+    """The crop as a strip, in another frame, other colours and another light."""
     length, height = size_of(crop.quad)
-    above, below = (rng.gauss(0.06, 0.075) for _ in range(2))
-    before, after = (rng.uniform(0, 0.22) * height / length for _ in range(2))
+    above, below = (rng.gauss(0.06, 0.08) for _ in range(2))
+    before, after = (rng.uniform(0, 0.25) * height / length for _ in range(2))
     corners = SQUARE * (1 + before + after, 1 + above + below) - (before, above)
-    shear = rng.gauss(0, 0.06) * np.array([1, 1, -1, -1])
-    jitter = np.array([(rng.gauss(0, 0.03), rng.gauss(0, 0.04)) for _ in range(4)])
+    shear = rng.gauss(0, 0.09) * np.array([1, 1, -1, -1])
+    jitter = np.array([(rng.gauss(0, 0.03), rng.gauss(0, 0.05)) for _ in range(4)])
     corners += np.column_stack([(jitter[:, 0] + shear) * height / length, jitter[:, 1]])
-    strip = cut(crop.pixels, within(crop.quad, corners), log_uniform(rng, 0.72, 1.4))
-    if strip.ndim == 3 and rng.random() < 0.4:  # Other colours give other contrasts between the parts.
-        strip = strip * np.array([log_uniform(rng, 0.3, 1) for _ in range(3)], np.float32)
-    grey = 255 * (normalise(strip, 1)[..., 0] / np.float32(255)) ** log_uniform(rng, 0.6, 1.7)
-    if height > 28:
-        if rng.random() < 0.2:
-            grey = rng.choice((cv2.dilate, cv2.erode))(
-                grey, np.ones(rng.choice(((1, 2), (2, 1), (2, 2))), np.uint8)
-            )
-        grey = photograph(rng, grey, 12 if crop.text.isascii() else 18, odds=0.7)
-    else:
-        grey = photograph(rng, grey, 28, odds=0.2)
-    return Example(grey, Kind.ROW, crop.text)
+    strip = cut(crop.pixels, within(crop.quad, corners), log_uniform(rng, 0.7, 1.45))
+    if rng.random() < 0.5:  # Other colours give other contrasts between the parts.
+        strip = cv2.transform(
+            strip, np.diag([log_uniform(rng, 0.4, 1) for _ in range(3)])[rng.sample(range(3), 3)]
+        )
+    strip = cv2.LUT(strip, (255 * np.linspace(0, 1, 256) ** log_uniform(rng, 0.65, 1.5)).astype(np.uint8))
+    if height > SHARP_HEIGHT and rng.random() < 0.2:
+        kernel = np.ones(rng.choice(((1, 2), (2, 1), (2, 2))), np.uint8)
+        strip = rng.choice((cv2.dilate, cv2.erode))(strip, kernel)
+    return captured(
+        rng, strip, 0.8, not crop.text.isascii(), strip.shape[1], 0.75 if height > SHARP_HEIGHT else 0.25
+    )

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import json
 import logging
-import tempfile
-import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
+from itertools import count, islice
 from pathlib import Path
 from random import Random
 
@@ -18,25 +17,33 @@ import torch
 from edge_reader.errors import SettingsError
 from edge_reader.reading import recogniser
 from edge_reader.reading.language import Steering
-from edge_reader.reading.strips import Kind
-from edge_reader.scripts import script_of_character
+from edge_reader.reading.strips import HEIGHT, STRIDE, Kind
+from edge_reader.scripts import Script, script_of_character
 
-from ..finder.folder import check_destination
-from ..synth.chance import pick
-from . import calibration, eight_bit
+from ..synth.fonts import FontError, faces_for, glyph
+from ..training.checkpoint import Checkpoint
+from ..training.destination import check_destination, drafting, refuse_if_worse
+from ..training.optimiser import best_device
+from . import calibration, comparison, eight_bit
 from .alphabet import EVERYDAY, fold
-from .batches import REAL_WORDS, Batches
-from .fitting import fit
+from .batches import Batches
+from .comparison import KnownLine
+from .examples import Examples
+from .fitting import Schedule, fit
 from .language import count_grams, extended
-from .lettering import check_fonts
-from .network import Recogniser, glyph_pictures, new_recogniser
-from .photos import Photos, load_photos
+from .network import CHANNELS, Recogniser, new_recogniser
+from .photos import load_photos
 from .texts import LANGUAGES, Texts, read_lists, system_lists, transcript_lists
 
 log = logging.getLogger(__name__)
 
+SCRIPTS = Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA
 MOST_CHARACTERS = 60_000
 """The character model numbers them in 16 bits."""
+ROWS_AND_REPEATS = {"cpu": (4, 1), "cuda": (40, 5)}
+"""The rows of a batch on each kind of device, and how often a batch is shown."""
+FEWEST_TO_CALIBRATE = 80
+"""Held-out pictures. With fewer, the starting model's weights beat new ones from drawn lines."""
 
 
 @dataclass(frozen=True)
@@ -51,149 +58,142 @@ class Recipe:
     rate: float
     seed: int = 0
     jobs: int = 1
+    even_if_worse: bool = False
     language_lines: int = 1_500_000
-    drawn_trials: int = 1500
-    sample_rows: int = 16
+    drawn_trials: int = 2500
+    drawn_tests: int = 600
+    sample_rows: int = 24
     """Rows of strips that show the range of each layer's numbers."""
 
 
-def train_reader(recipe: Recipe, out: Path, checkpoint: Path) -> None:
+def train_reader(recipe: Recipe, out: Path, checkpoint_folder: Path) -> None:
+    """With a model to start from, it prints how the two compare."""
     check_destination(out)
-    given = _further_characters(recipe.characters)
-    check_fonts(given)
     cv2.setNumThreads(1)
-    start = recogniser.Recogniser(recipe.start) if recipe.start else None
-    lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
-    photos = load_photos(recipe.folders)
-    known = start.alphabet if start else EVERYDAY
-    earlier = _provenance(recipe.start) if recipe.start else {}
-    further = "".join(dict.fromkeys(earlier.get("further_characters", "") + given))
-    texts = Texts([*lists, *transcript_lists(crop.text for crop in photos.crops)], further)
-    alphabet = "".join(dict.fromkeys(known + further + ("" if start else texts.common_characters())))
-    if len(alphabet) > MOST_CHARACTERS:
-        raise SettingsError(
-            f"that makes {len(alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}"
-        )
-    if unknown := {c for crop in photos.crops for c in crop.text if c.isalnum()} - set(alphabet):
-        log.warning(
-            "leaving out the labels with %s; name these in --characters to learn them",
-            "".join(sorted(unknown)),
-        )
-    batches = Batches(texts, photos, alphabet)
-    _claim_checkpoint(checkpoint, recipe, alphabet, photos)
+    examples = gather(recipe)
+    alphabet, labels = examples.texts.alphabet, [crop.text for crop in examples.photos.crops]
+    # The steps and the cores may change on the way.
+    inputs = recipe.folders, recipe.words, recipe.start, recipe.rate, recipe.seed, alphabet, labels
+    checkpoint = Checkpoint(checkpoint_folder, [repr(inputs).encode()])
 
     torch.manual_seed(recipe.seed)
-    torch.set_num_threads(recipe.jobs)
-    rows = batches.draw(Random("sample"), recipe.sample_rows).pixels
-    model = _restored(recipe.start, known, alphabet, rows) if recipe.start else new_recogniser(alphabet)
-    model = fit(model, batches, recipe.steps, recipe.rate, recipe.seed, checkpoint)
+    sample = Batches(examples, recipe.sample_rows, recipe.seed)[-1].pixels.numpy()
+    model = (
+        eight_bit.read_networks(recipe.start, alphabet, sample) if recipe.start else new_recogniser(alphabet)
+    )
+    rows, repeats = ROWS_AND_REPEATS[best_device().type]
+    schedule = Schedule(recipe.steps, recipe.rate, repeats, recipe.jobs)
+    model = fit(model, Batches(examples, rows, recipe.seed), schedule, checkpoint)
 
-    with tempfile.TemporaryDirectory(dir=out.resolve().parent) as scratch:
-        draft = Path(scratch, "reader")
-        draft.mkdir()
-        eight_bit.write_networks(model, rows, draft)
-        if start and not recipe.words:
-            extended(start.grams, alphabet).save(draft / recogniser.LANGUAGE)
-        else:
-            rng = Random(recipe.seed)
-            lines = [
-                texts.line(rng, pick(rng, LANGUAGES), random=False) for _ in range(recipe.language_lines)
-            ]
-            count_grams(lines, alphabet).save(draft / recogniser.LANGUAGE)
-        provenance = {
-            "folders": [folder.name for folder in recipe.folders],
-            "crops": len(photos.crops),
-            "words": texts.names,
-            "steps": recipe.steps,
-            "seed": recipe.seed,
-            "further_characters": further,
-            "went_on_from": earlier or None,
+    with drafting(out) as draft:
+        write_folder(draft, model, sample, examples, recipe)
+        if recipe.start:
+            tests = {
+                comparison.OWN: [
+                    KnownLine(crop.pixels, crop.text, crop.quad) for crop in examples.photos.tests
+                ],
+                comparison.DRAWN: list(islice(drawn_lines(examples, "comparison"), recipe.drawn_tests)),
+            }
+            standings = comparison.compare(recipe.start, draft, tests)
+            print(*standings, sep="\n")
+            losses = () if recipe.even_if_worse else comparison.losses_of(standings)
+            refuse_if_worse(
+                losses, out, recipe.start, checkpoint.folder, "add photos or fonts, or lower --rate"
+            )
+    checkpoint.remove()
+
+
+def gather(recipe: Recipe) -> Examples:
+    """All that the recipe learns from. Without word lists, a model's alphabet grows only as asked."""
+    given = _further_characters(recipe.characters)
+    _check_fonts(given)
+    known = recogniser.Recogniser(recipe.start).alphabet + recogniser.UNKNOWN if recipe.start else EVERYDAY
+    lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
+    photos = load_photos(recipe.folders)
+    lists += transcript_lists(crop.text for crop in photos.crops)
+    further = _provenance(recipe.start).get("further_characters", "") + given
+    texts = Texts(lists, known, further, grows=bool(recipe.words or not recipe.start))
+    if len(texts.alphabet) > MOST_CHARACTERS:
+        raise SettingsError(
+            f"that makes {len(texts.alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}"
+        )
+    if unknown := {c for crop in photos.crops for c in crop.text if c.isalnum()} - set(texts.alphabet):
+        log.warning(
+            "the labels' %s are learnt as unknown, unless named in --characters", "".join(sorted(unknown))
+        )
+    return Examples(texts, photos)
+
+
+def write_folder(
+    folder: Path, model: Recogniser, sample: np.ndarray, examples: Examples, recipe: Recipe
+) -> None:
+    """The networks, the character model and the manifest. `sample` has rows of a batch."""
+    texts, photos = examples.texts, examples.photos
+    start = recogniser.Recogniser(recipe.start) if recipe.start else None
+    eight_bit.write_networks(model, sample, folder)
+    if start and not recipe.words:
+        grams = extended(start.grams, texts.alphabet)
+    else:
+        rng = Random(recipe.seed)
+        lines = [texts.line(rng, texts.languages(rng), random=False)[0] for _ in range(recipe.language_lines)]
+        grams = count_grams(lines, texts.alphabet)
+    grams.save(folder / recogniser.LANGUAGE)
+
+    def write_manifest(steering: Steering, weights: dict[str, float]) -> None:
+        manifest = {
+            "format": recogniser.FORMAT,
+            **{"height": HEIGHT, "stride": STRIDE, "channels": CHANNELS, "padding": 0, "scripts": SCRIPTS},
+            "steering": asdict(steering),
+            "calibration": weights,
+            "trained_on": {
+                "folders": [each.name for each in recipe.folders],
+                "crops": len(photos.crops),
+                "words": sorted({words.name for words in texts.lists}),
+                "steps": recipe.steps,
+                "seed": recipe.seed,
+                "further_characters": texts.further,
+                "went_on_from": _provenance(recipe.start) or None,
+            },
+            "alphabet": texts.alphabet,
         }
-        if (
-            start and not photos.held_out
-        ):  # Weights that were fitted on photos beat new ones from drawn lines.
-            write_manifest(draft, alphabet, provenance, start.steering, start.calibration)
-        else:
-            real_words = Batches(texts, photos, alphabet, REAL_WORDS)
-            calibrate(draft, alphabet, provenance, photos, real_words, recipe.drawn_trials)
-        draft.replace(out.resolve())
-    checkpoint.unlink()
-    Path(f"{checkpoint}.json").unlink()
+        (folder / recogniser.MANIFEST).write_text(
+            json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8"
+        )
+
+    if start and len(photos.held_out) < FEWEST_TO_CALIBRATE:
+        write_manifest(start.steering, start.calibration)
+    else:
+        write_manifest(Steering(), {})  # Calibration reads with the folder.
+        drawn = (
+            (line.pixels, line.text)
+            for line in islice(drawn_lines(examples, "calibration"), recipe.drawn_trials)
+        )
+        write_manifest(*calibration.calibrate(folder, photos.held_out, drawn))
+
+
+def drawn_lines(examples: Examples, seed: str) -> Iterator[KnownLine]:
+    """Upright rows of real words, and strips with nothing that we read."""
+    rng, real_words = Random(seed), Examples(examples.texts, examples.photos, random_words=False)
+    for example in (real_words.coloured(rng) for _ in count()):
+        if example.kind in (Kind.ROW, Kind.OTHER_SCRIPT, Kind.NOT_TEXT) and not example.is_photo:
+            yield KnownLine(np.ascontiguousarray(example.strip), example.text)
 
 
 def _further_characters(given: str) -> str:
     text = fold(given)
     characters = [c for c in dict.fromkeys(text + text.upper() + text.lower()) if not c.isspace()]
-    if foreign := [
-        c
-        for c in characters
-        if script_of_character(c) not in {None, *recogniser.IMPLIED_BY_FORMAT_2["scripts"]}
-    ]:
+    if foreign := [c for c in characters if script_of_character(c) not in (None, *SCRIPTS)]:
         raise SettingsError(f"--characters takes Latin, Hangul, Han, kana and marks, not {' '.join(foreign)}")
     return "".join(characters)
 
 
-def _provenance(folder: Path) -> dict:
-    return json.loads((folder / recogniser.MANIFEST).read_bytes()).get("trained_on") or {}
+def _check_fonts(further: str) -> None:
+    if missing := [language for language in LANGUAGES if not faces_for(language)]:
+        raise FontError(f"no installed font writes {', '.join(missing)}: apt install fonts-noto-cjk")
+    faces = [face for language in LANGUAGES for face in faces_for(language).items]
+    if undrawn := [c for c in further if not any(glyph(face, c) for face in faces)]:
+        raise FontError(f"no installed font has {' '.join(undrawn)}")
 
 
-def write_manifest(
-    folder: Path, alphabet: str, provenance: dict, steering: Steering, weights: dict[str, float]
-) -> None:
-    manifest = {
-        "format": 2,
-        "steering": asdict(steering),
-        "calibration": weights,
-        "trained_on": provenance,
-        "alphabet": alphabet,
-    }
-    (folder / recogniser.MANIFEST).write_text(
-        json.dumps(manifest, indent=1, ensure_ascii=False) + "\n", "utf-8"
-    )
-
-
-def calibrate(
-    folder: Path, alphabet: str, provenance: dict, photos: Photos, batches: Batches, drawn: int
-) -> None:
-    """Write the manifest, first with default weights, so that the recogniser can be loaded to fit its own."""
-    write_manifest(folder, alphabet, provenance, Steering(), {})
-    rng = Random("calibration")
-    examples = (batches.example(rng) for _ in range(drawn))
-    rows = (
-        (each.strip, each.text or "")
-        for each in examples
-        if each.kind == Kind.NOT_TEXT or (each.kind == Kind.ROW and each.centres is not None)
-    )
-    write_manifest(folder, alphabet, provenance, *calibration.calibrate(folder, photos.held_out, rows))
-
-
-def _claim_checkpoint(checkpoint: Path, recipe: Recipe, alphabet: str, photos: Photos) -> None:
-    """A run resumes only from its own checkpoint. Its steps and its cores may change on the way."""
-    labels = zlib.crc32("\n".join(crop.text for crop in photos.crops).encode())
-    identity = json.dumps(
-        [recipe.folders, recipe.words, recipe.start, recipe.rate, recipe.seed, alphabet, labels], default=str
-    )
-    note = Path(f"{checkpoint}.json")
-    if checkpoint.exists() and not (note.is_file() and note.read_bytes() == identity.encode()):
-        raise SettingsError(
-            f"{checkpoint} is not a checkpoint of this run; remove it, or name another with --checkpoint"
-        )
-    checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    note.write_bytes(identity.encode())
-
-
-@torch.no_grad()
-def _restored(folder: Path, known: str, alphabet: str, rows: np.ndarray) -> Recogniser:
-    """A further character starts as a blend of the known ones that look like it."""
-    model = Recogniser(alphabet)
-    eight_bit.read_columns(folder, model.columns, rows)
-    table, bias = eight_bit.read_table(folder)
-    model.table.own[: len(known)], model.table.bias[: len(known)] = table, bias
-    if len(alphabet) > len(known):
-        shapes = torch.from_numpy(glyph_pictures(alphabet))
-        alike = (shapes[len(known) :] @ shapes[: len(known)].T).topk(4).indices
-        model.table.own[len(known) :], model.table.bias[len(known) :] = (
-            table[alike].mean(1),
-            bias[alike].mean(1),
-        )
-    return model
+def _provenance(folder: Path | None) -> dict:
+    return json.loads((folder / recogniser.MANIFEST).read_bytes()).get("trained_on") or {} if folder else {}

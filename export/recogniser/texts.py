@@ -1,140 +1,91 @@
-"""Makes up the text of drawn lines, from word lists and the patterns of signs."""
+"""The words of the recogniser's drawn lines: the generator's own, a user's lists, and transcripts."""
 
 from __future__ import annotations
 
-import logging
 import re
 import string
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import accumulate
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
+
+import opencc
 
 from edge_reader.errors import LabelError
 from edge_reader.meaning.lists import read_list
 
-from ..synth.chance import pick
-from ..synth.scripts import COUNTERS, HANJA, JAPANESE_LISTS, JIEBA, NUMBER_FORMS, PARTICLES
-from ..synth.words import Numbers
-from . import alphabet
-from .alphabet import fold
+from ..synth.chance import Urn
+from ..synth.phrases import phrase
+from ..synth.scripts import (
+    DIGIT,
+    HANZI,
+    HIRAGANA,
+    JAPANESE,
+    KANJI,
+    KATAKANA,
+    KOREAN,
+    LATIN,
+    SIMPLIFIED,
+    SYLLABLES,
+    TRADITIONAL,
+    TRADITIONAL_HANZI,
+    Writing,
+)
+from ..synth.words import MadeUp, WordList, WordSource, counted
+from .alphabet import HAN_RANGE, HANGUL_RANGE, fold, language_of, languages_of
 
-log = logging.getLogger(__name__)
 
-LANGUAGES = {"en": 0.3, "ko": 0.24, "ja": 0.24, "zh-Hans": 0.1, "zh-Hant": 0.12}
-"""The share of drawn lines in each. `en` stands for all that is written in Latin letters."""
-LETTERS = {
-    "en": string.ascii_letters * 3 + string.digits * 3 + alphabet.LATIN,
-    "ko": alphabet.HANGUL,
-    "ja": alphabet.KANJI + (alphabet.HIRAGANA + alphabet.KATAKANA) * 6,
-    "zh-Hans": alphabet.SIMPLIFIED,
-    "zh-Hant": alphabet.TRADITIONAL,
+class Language(NamedTuple):
+    writing: Writing
+    share: float
+    """Of the drawn lines."""
+    random_share: float
+    """Of its words: these are random characters, so that rare ones are learnt too."""
+    everyday: str
+    """Characters that come more often in those."""
+
+
+LANGUAGES = {
+    # `en` stands for all that is written in Latin letters.
+    "en": Language(LATIN, 0.24, 0.12, (string.ascii_letters + string.digits) * 12),
+    "ko": Language(KOREAN, 0.21, 0.25, SYLLABLES),
+    "ja": Language(JAPANESE, 0.18, 0.22, KANJI + (HIRAGANA + KATAKANA) * 14),
+    "zh-Hans": Language(SIMPLIFIED, 0.2, 0.36, HANZI),
+    "zh-Hant": Language(TRADITIONAL, 0.17, 0.38, TRADITIONAL_HANZI),
 }
-RANDOM_SHARE = {"en": 0.12, "ko": 0.22, "ja": 0.25, "zh-Hans": 0.45, "zh-Hant": 0.5}
-"""Of words that are random characters, so that rare ones are learnt too."""
-TEMPER = 0.55
-"""The power of a word's count. Signs hold more names, and fewer particles, than prose does."""
-COMMON_ENOUGH = 2e-5
-"""A character beyond the everyday ones is learnt if it is this share of a language's text."""
-
-DICT = Path("/usr/share/dict")
-ACCENTED_WORD = r"^(?=.*[^\x00-\x7f])(\w{2,10})$"
-SYSTEM_LISTS = (
-    # Language, file, encoding, Debian's package, the pattern of a word, and the list's weight.
-    ("en", DICT / "american-english", "utf-8", "wamerican", r"^([A-Za-z]{2,12})$", 0.4),
-    ("en", DICT / "french", "utf-8", "wfrench", ACCENTED_WORD, 0.05),
-    # Most accented French words have an é, and these accents would be too rare beside it.
-    ("en", DICT / "french", "utf-8", "wfrench", r"^(?=.*[àèêëîïôùûç])(\w{2,8})$", 0.12),
-    ("en", DICT / "spanish", "utf-8", "wspanish", ACCENTED_WORD, 0.07),
-    ("en", DICT / "ngerman", "utf-8", "wngerman", ACCENTED_WORD, 0.05),
-    ("ko", HANJA, "utf-8", "libhangul-data", r"^([가-힣]{2,4}):", 0.7),
-    ("zh-Hans", JIEBA, "utf-8", "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) \d{3,} ", 1),
-    *(
-        ("ja", source.path, source.encoding, source.package, source.pattern, weight)
-        for source, weight in JAPANESE_LISTS.items()
-    ),
-)
-
-NUMBERS = Numbers(
-    (
-        *NUMBER_FORMS, "N", "N", "#", "-N", "-N#", "-N#%", "+N#", "-N.#", "N#°C", "-N°C", "-N#°C", "N#.#°",
-        "$N#", "$N.##", "€N#", "£N.#0", "¥N,##0", "₩N,000", "N#m", "N00m", "Nkm", "NF", "BN", "N#kg", "N×N",
-        "No.N#", "1##########", "0##-###-####", "0N-###-####", "N###", "N####", "N#.##", "N##.#", "H:S#-H:S#",
-        "Nam-Npm",
-    )
-)  # fmt: skip
-LATIN_FORMS = (
-    "{}.", "{}.", "{},", "{},", "{}!", "{}?", "{}:", "{}'s", "{}'s", "({})", '"{}"', "[{}]", "{} &", "{} &",
-    "{} -", "{} /", "{};", "#{}", "*{}", "@{}", "<{}>", "{} +", "{} =", "{} ·", "{}.com", "www.{}.co",
-)  # fmt: skip
-SQUARE_FORMS = (
-    "({})",
-    "({})",
-    "{}!",
-    "{}?",
-    "{}:",
-    "{},",
-    "{}·",
-    "{}·",
-    "{}.",
-    "[{}]",
-    "<{}>",
-    "{}~",
-    "※{}",
-    "{}/",
-)
-IDEOGRAPHIC_FORMS = (
-    "{}、",
-    "{}、",
-    "{}。",
-    "{}。",
-    "「{}」",
-    "『{}』",
-    "【{}】",
-    "《{}》",
-    "〒{}",
-    *SQUARE_FORMS,
-)
+NUMBER_SHARE = 0.16
+"""Of the lines in Latin letters, which are numbers alone."""
+FULL_LIST = 30_000
+"""Words. A shorter list has less weight, or its words would be learnt by heart."""
+SYSTEM_WEIGHT = 0.9
+"""Of all the generator's own lists for a language, where a full list has 1."""
 
 
-@dataclass(frozen=True)
-class Words:
+class Words(NamedTuple):
     name: str
-    words: list[str]
-    cumulative: list[float]
+    language: str
+    urn: Urn[str]
     weight: float
 
     @classmethod
-    def of(cls, name: str, counts: Iterable[tuple[str, float]], weight: float | None = None) -> Words:
-        """By default a short list has less weight, or its words would be learnt by heart."""
-        rows = [(fold(word).strip(), count**TEMPER) for word, count in counts if any(map(str.isalpha, word))]
-        weight = min(len(rows) / 30_000, 1) ** 0.6 if weight is None else weight
-        return cls(name, [word for word, _ in rows], list(accumulate(count for _, count in rows)), weight)
-
-    def draw(self, rng: Random, count: int = 1) -> list[str]:
-        return rng.choices(self.words, cum_weights=self.cumulative, k=count)
+    def of(cls, name: str, language: str, counts: Iterable[tuple[str, float]]) -> Words:
+        urn = counted((fold(word).strip(), count) for word, count in counts if any(map(str.isalpha, word)))
+        return cls(name, language, urn, min(len(urn) / FULL_LIST, 1) ** 0.5)
 
 
-def language_of(text: str) -> str:
-    patterns = {"ko": "[가-힣]", "ja": "[ぁ-ヺ]", "zh-Hans": "[\u4e00-\u9fff]"}
-    return next((language for language, pattern in patterns.items() if re.search(pattern, text)), "en")
-
-
-def read_lists(folder: Path) -> Iterator[tuple[str, Words]]:
+def read_lists(folder: Path) -> Iterator[Words]:
     """NAME-LANGUAGE.txt has a word, and perhaps its count, on each row. A CSV is as a glossary is."""
     if not folder.is_dir():
         raise LabelError(f"{folder} is not a folder")
     for path in sorted(folder.glob("[!.]*.csv")):
-        entries = read_list(path)
+        entries = list(read_list(path))
         for language in LANGUAGES:
             if names := [(entry[language], 1) for entry in entries if language in entry]:
-                yield language, Words.of(path.name, names)
+                yield Words.of(path.name, language, names)
     for path in sorted(folder.glob("[!.]*.txt")):
-        named = [
-            language for language in LANGUAGES if f"-{path.stem}".lower().endswith(f"-{language}".lower())
-        ]
+        named = [each for each in LANGUAGES if f"-{path.stem}".lower().endswith(f"-{each}".lower())]
         if not named:
             raise LabelError(
                 f"{path} names no language, as shops-ko.txt does; they are {', '.join(LANGUAGES)}"
@@ -144,92 +95,80 @@ def read_lists(folder: Path) -> Iterator[tuple[str, Words]]:
         except UnicodeDecodeError:
             raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
         matches = filter(None, (re.fullmatch(r"(.+?)(?:\s+(\d{1,15}))?", row.strip()) for row in rows))
-        yield named[0], Words.of(path.name, ((match[1], max(int(match[2] or 1), 1)) for match in matches))
+        yield Words.of(path.name, named[0], ((match[1], max(int(match[2] or 1), 1)) for match in matches))
 
 
-def system_lists() -> Iterator[tuple[str, Words]]:
-    for language, path, encoding, package, pattern, weight in SYSTEM_LISTS:
-        if path.is_file():
-            words = re.findall(pattern, path.read_text(encoding=encoding), re.MULTILINE)
-            yield language, Words.of(package, ((word, 1) for word in words), weight)
-        else:
-            log.warning("training without the words of %s: apt install %s", path, package)
+def system_lists() -> Iterator[Words]:
+    """Traditional Chinese gets its words from the simplified lists: its own has Korea's forms."""
+    for language in ("en", "ko", "ja", "zh-Hans"):
+        writing = LANGUAGES[language].writing
+        lists = {each: writing.words[each] for each in writing.sources.items if isinstance(each, WordList)}
+        for source, weight in lists.items():
+            yield Words(source.package, language, source.load(), SYSTEM_WEIGHT * weight / sum(lists.values()))
 
 
-def transcript_lists(texts: Iterable[str]) -> Iterator[tuple[str, Words]]:
+def transcript_lists(texts: Iterable[str]) -> Iterator[Words]:
     """What real signs say is the best guide to what others will."""
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for text in texts:
         counts[language_of(text)][text] += 1
-    return ((language, Words.of("transcripts", counted.items())) for language, counted in counts.items())
+    return (Words.of("transcripts", language, own.items()) for language, own in counts.items())
+
+
+def _in_both_forms(lists: Iterable[Words]) -> Iterator[Words]:
+    """Each Chinese list, in simplified and in traditional characters. Many lists mix the two."""
+    converters = {"zh-Hans": opencc.OpenCC("t2s"), "zh-Hant": opencc.OpenCC("s2tw")}
+    for words in lists:
+        if words.language not in converters:
+            yield words
+            continue
+        for language, converter in converters.items():
+            is_own = language == words.language
+            text = "\n".join(words.urn.items)
+            items = (text if is_own and words.name == "transcripts" else converter.convert(text)).split("\n")
+            yield Words(words.name, language, words.urn.renamed(items), words.weight * (1 if is_own else 0.6))
 
 
 class Texts:
-    def __init__(self, lists: Iterable[tuple[str, Words]], further: str = "") -> None:
-        """`further` are characters beyond the everyday ones, which are then drawn often."""
-        self.lists: dict[str, dict[int, float]] = {language: {} for language in LANGUAGES}
-        self._words: list[Words] = []
-        for language, words in lists:
-            if words.words:
-                self.lists[language][len(self._words)] = words.weight
-                self._words.append(words)
-        self.names = sorted({words.name for words in self._words})
-        self._letters = dict(LETTERS)
-        for language in LANGUAGES:
-            kin = ("ja", "zh-Hans") if language == "ja" else (language.replace("Hant", "Hans"),)
-            own = "".join(c for c in further if language_of(c) in kin)
-            self._letters[language] += own * max(len(LETTERS[language]) // (5 * len(own) or 1), 1)
+    """Makes up lines in each language."""
 
-    def common_characters(self) -> str:
-        """The Han and Hangul that the lists use often."""
-        rng, common = Random(0), set()
-        for language in LANGUAGES:
-            counts = Counter("".join(self._word(rng, language, 0) for _ in range(100_000)))
-            least = COMMON_ENOUGH * counts.total()
-            common |= {c for c, count in counts.items() if count >= least and language_of(c) != "en"}
-        return "".join(sorted(common))
-
-    def line(self, rng: Random, language: str, *, random: bool = True) -> str:
-        """Without `random`, all words are from the lists."""
-        share = RANDOM_SHARE[language] * random
-        if language == "en" and rng.random() < 0.17:
-            return " ".join(NUMBERS(rng) for _ in range(rng.choice((1, 1, 1, 2))))
-        parts = [self._part(rng, language, share) for _ in range(rng.choice((1, 1, 1, 2, 2, 2, 3)))]
-        if language == "en":
-            return _cased(rng, (" " if rng.random() < 0.94 else rng.choice("--/._&")).join(parts))
-        spaced = rng.random() < (0.65 if language == "ko" else 0.15)
-        line = parts[0]
-        for part in parts[1:]:
-            at_latin = line[-1].isascii() or part[0].isascii()
-            line += " " * (spaced or (at_latin and rng.random() < 0.6)) + part
-        return line
-
-    def _part(self, rng: Random, language: str, random_share: float) -> str:
-        chance = rng.random()
-        if chance < 0.04:
-            return NUMBERS(rng)
-        if chance < 0.07:
-            return f"{rng.randint(1, 10 ** rng.randint(1, 3))}{rng.choice(COUNTERS[language])}"
-        if chance < 0.12 and language != "en":
-            initials = "".join(rng.choices(string.ascii_uppercase, k=rng.randint(1, 3)))
-            return initials if chance < 0.09 else _cased(rng, self._word(rng, "en", 0))
-        word = self._word(rng, language, random_share)
-        if language == "ja" and rng.random() < 0.2:
-            word += rng.choice(PARTICLES)
-        if rng.random() < 0.09:
-            return rng.choice(
-                {"en": LATIN_FORMS, "ko": SQUARE_FORMS}.get(language, IDEOGRAPHIC_FORMS)
-            ).format(word)
-        return word
-
-    def _word(self, rng: Random, language: str, random_share: float) -> str:
-        if rng.random() < random_share or not self.lists[language]:
-            return "".join(
-                rng.choices(self._letters[language], k=rng.randint(1, 6 if language == "en" else 4))
+    def __init__(self, lists: Iterable[Words], known: str, further: str = "", *, grows: bool = True) -> None:
+        """The alphabet is `known` and `further`, which is drawn often. It `grows` by what the lists use."""
+        self.lists = [words for words in _in_both_forms(lists) if words.urn]
+        self.alphabet = "".join(dict.fromkeys(known + further + (self._listed_characters() if grows else "")))
+        self.further = "".join(dict.fromkeys(further))
+        self.languages = Urn({name: language.share for name, language in LANGUAGES.items()})
+        self._real: dict[str, Writing] = {}
+        self._any: dict[str, Writing] = {}
+        self._unknown: dict[str, str] = {}
+        outside = sorted(set(map(chr, (*HAN_RANGE, *HANGUL_RANGE))) - set(self.alphabet))
+        for name, language in LANGUAGES.items():
+            letters, often, self._unknown[name] = (
+                "".join(c for c in each if c.isalpha() and name in languages_of(c))
+                for each in (self.alphabet, further, outside)
             )
-        return self._words[pick(rng, self.lists[language])].draw(rng)[0]
+            letters += language.everyday + often * max(len(letters) // (5 * len(often) or 1), 1)
+            listed: dict[WordSource, float] = {
+                each.urn: each.weight for each in self.lists if each.language == name
+            }
+            made_up = MadeUp(letters or "a", 1, 6 if name == "en" else 4)
+            odds = (sum(listed.values()) or 1) * language.random_share / (1 - language.random_share)
+            self._any[name] = replace(language.writing, words={**listed, made_up: odds})
+            self._real[name] = replace(language.writing, words=listed or {made_up: 1})
 
+    def line(self, rng: Random, language: str, *, random: bool = True) -> tuple[str, Writing]:
+        """A text, and how it is written. Without `random`, all of its words are from the lists."""
+        writings = self._any if random else self._real
+        if language == "en" and rng.random() < NUMBER_SHARE:
+            writing = rng.choice((DIGIT,) * 12 + tuple(DIGIT.variants))
+            return phrase(rng, writing), writing
+        return phrase(rng, writings[language], latin=writings["en"]), LANGUAGES[language].writing
 
-def _cased(rng: Random, text: str) -> str:
-    ways: Sequence = (str.upper, string.capwords, str.capitalize, str)
-    return rng.choices(ways, (4.5, 3, 0.8, 1.7))[0](text)
+    def with_unknown(self, rng: Random, text: str, language: str) -> str:
+        """The text with one character changed for one of that language that the alphabet lacks."""
+        at, outside = rng.randrange(len(text)), self._unknown[language]
+        return text[:at] + rng.choice(outside) + text[at + 1 :] if outside else text
+
+    def _listed_characters(self) -> str:
+        used = set("".join(word for words in self.lists for word in words.urn.items))
+        return "".join(sorted(c for c in used if ord(c) in HAN_RANGE or ord(c) in HANGUL_RANGE))

@@ -8,14 +8,18 @@ from random import Random
 import cv2
 import numpy as np
 
+from edge_reader.scripts import is_square
+
 from . import paint
+from .camera import banded
 from .chance import log_uniform, pick
 from .design import Design, Mark
 from .paint import Colour, brush, contrasting, mixed, scaled
 
 Box = tuple[int, int, int, int]
 WHITE, BLACK = (255.0, 255.0, 255.0), (0.0, 0.0, 0.0)
-EMBOSSED_SHARE = 0.04  # of the printed boards: their letters are moulded or carved, and hardly coloured
+EMBOSSED_SHARE = 0.03  # of the printed boards: their letters are moulded or carved, and hardly coloured
+STRUCK_SHARE = 0.015  # of the lines
 LED_HUES = 0.0, 0.04, 0.08, 0.11, 0.15, 0.3, 0.36, 0.52
 
 
@@ -32,7 +36,7 @@ class Board:
 def printed(rng: Random, design: Design, scale: float) -> Board:
     """`scale` is in pixels to the em."""
     width, height = _size(design, scale)
-    equal_luma = rng.random() < 0.07
+    equal_luma = rng.random() < 0.045
     if equal_luma:
         ground, ink = paint.equal_luma_pair(rng)
     else:
@@ -47,7 +51,7 @@ def printed(rng: Random, design: Design, scale: float) -> Board:
     if not equal_luma and rng.random() < EMBOSSED_SHARE:
         ink = mixed(ground, ink, rng.uniform(0.1, 0.35))
         return _letter(rng, canvas, design, scale, ground, ink, "embossed", vary=False)
-    finish = "plain" if equal_luma or rng.random() < 0.75 else _finish(rng, ground, ink)
+    finish = "plain" if equal_luma or rng.random() < 0.62 else _finish(rng, ground, ink)
     return _letter(rng, canvas, design, scale, ground, ink, finish, vary=not equal_luma)
 
 
@@ -65,7 +69,8 @@ def on_wall(rng: Random, design: Design, scale: float, wall: Colour) -> Board:
 
 
 def led_display(rng: Random, design: Design, scale: float) -> Board:
-    dots = rng.uniform(11, 24)  # To the em.
+    has_squares = any(is_square(c) for mark in design.lines for c in mark.text)
+    dots = rng.uniform(14 if has_squares else 10, 25)  # To the em.
     columns, rows = _size(design, dots)
     ground = paint.hsv(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.02, 0.16))
     unlit = mixed(ground, WHITE, rng.choice((0, rng.uniform(0.03, 0.14))))
@@ -94,20 +99,13 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     if rng.random() < 0.5:
         face = cv2.addWeighted(face, 1, cv2.resize(cv2.blur(lamps, (2, 2)), size), rng.uniform(0.05, 0.3), 0)
     if rng.random() < 0.25:
-        face = _banded(rng, face, pitch * dots)
+        face = banded(rng, face, pitch * dots)
     cv2.rectangle(face, (0, 0), size, paint.hsv(0, 0, rng.uniform(0.1, 0.7)), rng.randint(1, 2) * pitch)
     return Board(
         cv2.cvtColor(face, cv2.COLOR_BGR2BGRA),
         cv2.resize(lit, size, interpolation=cv2.INTER_NEAREST),
         [(left * pitch, top * pitch, right * pitch, bottom * pitch) for left, top, right, bottom in boxes],
     )
-
-
-def _banded(rng: Random, face: np.ndarray, em: float) -> np.ndarray:
-    """The lamps flicker, so a rolling shutter sees some rows of them dimmed. `em` is in pixels."""
-    phases = (np.arange(len(face)) / (em * log_uniform(rng, 0.25, 1.5)) + rng.random()) % 1
-    light = np.where(phases < rng.uniform(0.2, 0.5), rng.uniform(0.15, 0.6), 1)
-    return (face * light[:, None, None]).astype(np.uint8)
 
 
 def _lamp(rng: Random, pitch: int) -> np.ndarray:
@@ -124,9 +122,8 @@ def _size(design: Design, scale: float) -> tuple[int, int]:
 
 def _finish(rng: Random, ground: Colour, ink: Colour) -> str:
     glows = paint.luma(ink) > paint.luma(ground)
-    return pick(
-        rng, {"outline": 3, "shadow": 2, "relief": 2.5, "gradient": 1, "motley": 1.2, "neon": 2 * glows}
-    )
+    fills = {"gradient": 1, "motley": 2.2, "mottled": 1.5}
+    return pick(rng, {"outline": 3.5, "rims": 1, "shadow": 2, "relief": 2.5, "neon": 2 * glows, **fills})
 
 
 def _add_hardware(
@@ -165,7 +162,9 @@ def _letter(
     plate = ink if not vary or rng.random() < 0.5 else contrasting(rng, ground, 45)
     on_plate = ground if plate is ink else contrasting(rng, plate, 90)
     change = rng.choice((0, 0, 0.5)) * vary
-    edge = contrasting(rng, ink, 80) if finish == "outline" else mixed(scaled(ink, 0.3), ground, 0.25)
+    edge = (
+        contrasting(rng, ink, 80) if finish in ("outline", "rims") else mixed(scaled(ink, 0.3), ground, 0.25)
+    )
     light = rng.uniform(-1, 1), rng.uniform(0.3, 1)
     boxes: list[Box] = []
     for mark in design.marks:
@@ -174,14 +173,29 @@ def _letter(
         if mark.layer != "ink":
             brush(canvas, mask, x, y, plate if mark.layer == "plate" else on_plate)
         else:
-            depth = min(mark.width, mark.height) * scale * log_uniform(rng, 0.025, 0.08)
+            depth = min(mark.width, mark.height) * scale * log_uniform(rng, 0.025, 0.09)
             behind = {"neon": colour, "embossed": ground}.get(finish, edge)
+            if finish == "rims":  # A second outline, round the first.
+                _underlay(canvas, mask, x, y, finish, contrasting(rng, edge, 60), 2 * depth + 1, light)
             _underlay(canvas, mask, x, y, finish, behind, depth, light)
             brush(canvas, mask, x, y, _fill(rng, mark, mask, finish, ground, colour))
         if mark.script:
+            if rng.random() < STRUCK_SHARE and mark.width > 1.5 * mark.height:
+                _strike(rng, canvas, mask, x, y, rng.choice((colour, contrasting(rng, ground, 30))))
             brush(text, mask, x, y, WHITE)
             boxes.append((x, y, x + mask.shape[1], y + mask.shape[0]))
     return Board(canvas, text, boxes)
+
+
+def _strike(rng: Random, canvas: np.ndarray, mask: np.ndarray, x: int, y: int, colour: Colour) -> None:
+    """A stroke through a line, as through an old price."""
+    (height, width), tilt = mask.shape, rng.choice((0, rng.uniform(-0.3, 0.3)))
+    level, beyond = rng.uniform(0.42, 0.62), round(height * rng.uniform(0, 0.25))
+    start, end = (
+        (x - beyond, round(y + height * (level + tilt))),
+        (x + width + beyond, round(y + height * (level - tilt))),
+    )
+    cv2.line(canvas, start, end, (*colour, 255), max(round(height * rng.uniform(0.03, 0.09)), 1), cv2.LINE_AA)
 
 
 def _underlay(
@@ -203,11 +217,11 @@ def _underlay(
         dx, dy = round(0.5 * depth * light[0]), max(1, round(0.5 * depth * light[1]))
         brush(canvas, mask, x - dx, y - dy, mixed(colour, WHITE, 0.3))
         brush(canvas, mask, x + dx, y + dy, scaled(colour, 0.6))
-    elif finish in ("outline", "neon", "shadow"):
+    elif finish in ("outline", "rims", "neon", "shadow"):
         pad, kernel = 3 * reach, (2 * reach + 1,) * 2
         wide = cv2.copyMakeBorder(mask, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
-        if finish == "outline":
-            wide = cv2.dilate(wide, cv2.getStructuringElement(cv2.MORPH_ELLIPSE, kernel))
+        if finish in ("outline", "rims"):
+            wide = cv2.dilate(wide, paint.disc(reach))
         elif finish == "neon":
             wide = cv2.blur(cv2.blur(wide, (4 * reach + 1,) * 2), kernel)
         else:
@@ -224,10 +238,12 @@ def _fill(
         return mixed(colour, WHITE, 0.6)
     if finish == "gradient":
         return paint.gradient([colour, contrasting(rng, ground)], width, height, across=rng.random() < 0.4)
+    if finish == "mottled":
+        return paint.weathered(rng, paint.flat(colour, width, height), rng.uniform(20, 70))
     if finish != "motley" or not mark.script:
         return colour
     pixels = paint.flat(colour, width, height)
     gaps = np.flatnonzero(np.diff(mask.any(axis=0).astype(np.int8)) > 0).tolist()
     for start in sorted(rng.sample(gaps, min(len(gaps), rng.randint(1, 3)))):
-        pixels[:, start:] = contrasting(rng, ground)
+        pixels[:, start:] = contrasting(rng, ground, rng.choice((35, 70)))
     return pixels

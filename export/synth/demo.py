@@ -54,7 +54,7 @@ def _sample() -> np.ndarray:
 
 def _line(text: str, script: str, size: float, region: str = "KR") -> Design:
     faces = find_faces(f"Noto Sans CJK {region}:style=Bold")
-    if not faces or not (line := typeset(text, script, Type(next(iter(faces)), size, tracking=0.02))):
+    if not faces or not (line := typeset(text, script, Type(faces[0], size, tracking=0.02))):
         raise FontError("the demo picture is set in Noto Sans CJK: apt install fonts-noto-cjk")
     return line
 

@@ -44,7 +44,9 @@ def stacked(writer: Writer) -> Design:
 
 
 def single(writer: Writer) -> Design:
-    return _with_pictograms(writer.rng, writer.line(writer.script(), longest=writer.rng.choice((4, 8, 30))))
+    return _with_pictograms(
+        writer.rng, writer.line(writer.script(), is_alone=True, longest=writer.rng.choice((4, 8, 30)))
+    )
 
 
 def headline(writer: Writer) -> Design:
@@ -126,12 +128,14 @@ def fields(writer: Writer) -> Design:
     ]
     tallest = max(map(_tallest, lines))
     # Every cell gets the same room above and below its baseline, so that the columns' rows line up.
-    pitch, align = rng.uniform(1.2, 1.8), rng.choice((START, START, MIDDLE))
+    above = max(line.baseline for column in lines for line in column)
+    below = max(line.height - line.baseline for column in lines for line in column)
+    leading, align = rng.uniform(0.15, 0.75), rng.choice((START, START, MIDDLE))
     cells = (
-        [line.padded(0, 1 - line.baseline, 0, 0.3 - line.height + line.baseline) for line in column]
+        [line.padded(0, above - line.baseline, 0, below - line.height + line.baseline) for line in column]
         for column in lines
     )
-    columns = [stack(column, pitch - 1.3, align) for column in cells]
+    columns = [stack(column, leading, align) for column in cells]
     gap = log_uniform(rng, FIELD_GAP[0], FIELD_GAP[1] if depth == 1 else 5) * tallest
     if rng.random() < 0.15:
         return row([columns[0], rule(0.05, columns[0].height), columns[1]], gap / 2, MIDDLE)

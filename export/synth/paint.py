@@ -9,11 +9,11 @@ import cv2
 import numpy as np
 
 Colour = tuple[float, float, float]
-LUMA = np.array([0.114, 0.587, 0.299])
 
 
 def luma(colour: Colour) -> float:
-    return float(LUMA @ colour)
+    blue, green, red = colour
+    return 0.114 * blue + 0.587 * green + 0.299 * red
 
 
 def hsv(hue: float, saturation: float, value: float) -> Colour:
@@ -69,6 +69,16 @@ def clouds(rng: Random, width: int, height: int, columns: int, rows: int) -> np.
     """Smooth grey noise from 0 to 255."""
     grid = np.frombuffer(rng.randbytes(columns * rows), np.uint8).reshape(rows, columns)
     return cv2.resize(grid, (width, height), interpolation=cv2.INTER_CUBIC)
+
+
+def coordinates(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
+    """The row and the column of each pixel, as arrays that broadcast."""
+    return np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)
+
+
+def disc(radius: int) -> np.ndarray:
+    """The kernel that grows a shape by `radius` pixels."""
+    return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
 
 
 def weathered(rng: Random, pixels: np.ndarray, levels: float) -> np.ndarray:

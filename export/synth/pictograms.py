@@ -125,7 +125,7 @@ def _figure(rng: Random) -> np.ndarray:
 def _symbol(rng: Random) -> np.ndarray:
     character = rng.choice(SYMBOLS)
     faces = find_faces(":charset=2603 2708 267f")
-    drawn = glyph(pick(rng, faces), character) if faces else None
+    drawn = glyph(rng.choice(faces), character) if faces else None
     return drawn.ink if drawn else _figure(rng)
 
 

@@ -1,28 +1,26 @@
-"""Sources of words: the system's word lists, made-up words and numbers."""
+"""Sources of words: word lists, made-up words and numbers. Each is called with a `Random` for one word."""
 
 from __future__ import annotations
 
 import logging
 import re
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate
 from pathlib import Path
 from random import Random
 
+from .chance import Urn
+
 log = logging.getLogger(__name__)
 
-OTHER_SCRIPTS = {
-    # fontconfig's language, with letters as often as they are used, and marks that may follow them.
-    "ru": ("ааааббввгддеееежзииийккллммнннооооппррссттууфхцчшщыьэюяя", ""),
-    "el": ("ααάβγδεεέζηήθιιίκλμνξοοόπρσςττυύφχψωώ", ""),
-    "th": ("กขคงจชดตทนนบปพมยรรลวสหอาาเเแไโะ", "ัิีึืุู่้่้็์"),
-    "ar": ("ااابتثجحخدذررزسشصطعغفقكلللممننهووييةأ", ""),
-    "hi": ("कखगचजटडतथदधननपबभमयररलवशसहअआइए", "ाािीुूेैों्"),
-    "he": ("אבגדההווזחטייכללממנסעפצקררששתתםן", ""),
-}
-OTHER_SHARES = (5, 3, 1.5, 1.3, 0.9, 0.6)
-LOOKS_LATIN = set("авекмнорстухαβεζηικμνορτυχάέήίόύ ")
+WordSource = Callable[[Random], str]
+
+TEMPER = 0.55
+"""The power of a word's count. Signs hold more names, and fewer particles, than prose does."""
+LOOKS_LATIN = "авекмнорстухαβεζηικμνορτυχ"
+"""The Cyrillic and Greek letters that have a Latin twin, at least as capitals."""
 
 
 @dataclass(frozen=True)
@@ -32,28 +30,14 @@ class MadeUp:
     alphabet: str
     shortest: int
     longest: int
+    marks: str = ""
+    """Combining marks, one of which often follows a letter."""
 
     def __call__(self, rng: Random) -> str:
-        return "".join(rng.choices(self.alphabet, k=rng.randint(self.shortest, self.longest)))
-
-
-@dataclass(frozen=True)
-class OtherWords:
-    """Made-up words from a row of OTHER_SCRIPTS."""
-
-    letters: str
-    marks: str
-
-    def __call__(self, rng: Random) -> str:
-        chosen = rng.choices(self.letters, k=rng.randint(3, 9))
+        letters = rng.choices(self.alphabet, k=rng.randint(self.shortest, self.longest))
         return "".join(
-            c + (rng.choice(self.marks) if self.marks and rng.random() < 0.4 else "") for c in chosen
+            c + rng.choice(self.marks) if self.marks and rng.random() < 0.4 else c for c in letters
         )
-
-
-def looks_latin(text: str) -> bool:
-    """Whether too few of its letters show that a Cyrillic or Greek text is one."""
-    return sum(c.isalpha() and c not in LOOKS_LATIN for c in text.lower()) < 1 + len(text) // 8
 
 
 @dataclass(frozen=True)
@@ -64,8 +48,7 @@ class Numbers:
 
     def __call__(self, rng: Random) -> str:
         ranges = {"#": (0, 9), "N": (1, 9), "S": (0, 5)}
-        form = rng.choice(self.forms)
-        form = re.sub("H", lambda _: f"{rng.randrange(24):02}", form)
+        form = re.sub("H", lambda _: f"{rng.randrange(24):02}", rng.choice(self.forms))
         return re.sub("[#NS]", lambda match: str(rng.randint(*ranges[match[0]])), form)
 
 
@@ -79,22 +62,26 @@ class WordList:
     encoding: str = "utf-8"
 
     def __call__(self, rng: Random) -> str:
-        words, cumulative = _read(self)
-        return rng.choices(words, cum_weights=cumulative)[0]
+        return self.load()(rng)
 
-    def installed(self) -> bool:
+    @cache  # noqa: B019
+    def load(self) -> Urn[str]:
+        rows = re.findall(self.pattern, self.path.read_text(encoding=self.encoding), re.MULTILINE)
+        return counted((row, 1) if isinstance(row, str) else (row[0], int(row[1])) for row in rows)
+
+    @cache  # noqa: B019
+    def is_installed(self) -> bool:
         if not (found := self.path.is_file()):
-            log.warning("made-up words stand in for %s: apt install %s", self.path, self.package)
+            log.warning("drawing without the words of %s: apt install %s", self.path, self.package)
         return found
 
 
-@cache
-def _read(source: WordList) -> tuple[list[str], list[float]]:
-    rows = re.findall(source.pattern, source.path.read_text(encoding=source.encoding), re.MULTILINE)
-    if isinstance(rows[0], str):
-        return rows, list(range(1, len(rows) + 1))
-    # The power tempers the counts: signs hold more names, and fewer particles, than prose does.
-    return [word for word, _ in rows], list(accumulate(int(count) ** 0.75 for _, count in rows))
+def counted(counts: Iterable[tuple[str, float]]) -> Urn[str]:
+    """A source of these words, in which the common ones come more often."""
+    totals: Counter[str] = Counter()
+    for word, count in counts:
+        totals[word] += count  # type: ignore[assignment]
+    return Urn({word: count**TEMPER for word, count in totals.items()})
 
 
 def encoded_alphabet(encoding: str, first_row: int, last_row: int) -> str:

@@ -1,4 +1,4 @@
-"""Makes up single lines: their script, words and type."""
+"""Chooses the script, the words and the type of single lines."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache
-from pathlib import Path
 from random import Random
 
 from PIL import features
@@ -15,22 +14,22 @@ from PIL import features
 from edge_reader.errors import SettingsError
 from edge_reader.scripts import script_of_text
 
-from .chance import log_uniform, pick
+from . import phrases
+from .chance import either_sign, log_uniform, pick
 from .design import Design
-from .fonts import KOREAN_MAKERS, NOT_FOR_TEXT, Face, FontError, find_faces
-from .scripts import DIGIT, SCRIPTS, WordSource, Writing
-from .typeset import Type, typeset
-from .words import Numbers, WordList, looks_latin
+from .fonts import BRUSHES, FontError, faces_for
+from .scripts import SCRIPTS, Writing
+from .typeset import BOLD_SYMBOLS, FULL_WIDTH, HALF_WIDTH, WIDE_LETTERS, Type, typeset
+from .words import WordSource
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 200
 WIDEST_SPACING = 1.7
 """Character widths between the characters of one line, at most, unless it is justified."""
-BRUSHES = re.compile("Brush|Kouzan|Kai\\b|Gungseo|Pen\\b|Kaushan|Yuji|Dokdo|Potta|Ma Shan|Zhi Mang")
-BRUSH_SHARE, HOLLOW_SHARE = 0.13, 0.06  # of the styles
-NUMBERED_SHARE, LATIN_SHARE, ENDING_SHARE = 0.1, 0.05, 0.35  # of the phrases, and the last of the words
-SHORT_NUMBERS = Numbers(("N", "N", "N#", "N#", "N##", "N-N", "N###"))
+BRUSH_SHARE, HOLLOW_SHARE, ARC_SHARE = 0.12, 0.05, 0.04  # of the styles
+WITH_SYMBOLS = re.compile("Noto S(ans|erif) CJK")
+OTHER_NAMES = ("cyrillic", "greek", "thai", "arabic", "devanagari", "hebrew", "other")
 
 
 def choose_scripts(names: Sequence[str]) -> tuple[Writing, ...]:
@@ -41,35 +40,21 @@ def choose_scripts(names: Sequence[str]) -> tuple[Writing, ...]:
         raise SettingsError(f"name at least one script of {', '.join(SCRIPTS)}")
     chosen = {name: script for name, script in SCRIPTS.items() if name in names}
     for name, script in chosen.items():
-        if not _ways(script):
+        if not ways_of(script):
             raise FontError(f"no installed font writes {name}: apt install {script.font_packages}")
-        for way in _ways(script):
-            _sources(way)
     return tuple(chosen.values())
 
 
 @cache
-def _faces(script: Writing) -> dict[Face, float]:
-    if script.families:
-        return {
-            face: weight for face, weight in find_faces("").items() if re.match(script.families, face.family)
-        }
-    return {
-        face: weight
-        for face, weight in find_faces(f":lang={script.language}").items()
-        if not NOT_FOR_TEXT.search(f"{face.family} {Path(face.path).name}")
-        and not (script.language == "ja" and KOREAN_MAKERS.match(face.family))
-    }
-
-
-@cache
-def _ways(script: Writing) -> dict[Writing, float]:
+def ways_of(script: Writing) -> dict[Writing, float]:
     """The script and its variants, as far as this machine can draw them."""
     ways = {script: 1.0, **script.variants} if script.words else dict(script.variants)
     usable = {
         way: weight
         for way, weight in ways.items()
-        if _faces(way) and (not way.shaped or features.check("raqm"))
+        if faces_for(way.language, way.families)
+        and way.sources
+        and (not way.shaped or features.check("raqm"))
     }
     if usable and not script.words and (missing := [way.language for way in ways if way not in usable]):
         log.warning(
@@ -81,13 +66,60 @@ def _ways(script: Writing) -> dict[Writing, float]:
     return usable
 
 
-@cache
-def _sources(script: Writing) -> dict[WordSource, float]:
-    return {
-        source: weight
-        for source, weight in script.words.items()
-        if not isinstance(source, WordList) or source.installed()
-    }
+def choose_type(rng: Random, writing: Writing, *, plain: bool = False) -> Type:
+    """A `plain` type is one undistorted face, as in small print or on LEDs."""
+    faces, symbols = faces_for(writing.language, writing.families), faces_for("ja", WITH_SYMBOLS)
+    spare = symbols(rng) if symbols else None
+    if plain or writing.families:
+        return Type(faces(rng), tracking=rng.uniform(0.02, 0.12), shaped=writing.shaped, symbols=spare)
+    is_brushed = rng.random() < BRUSH_SHARE * (1 if writing.square else 0.4)
+    face = faces(rng)
+    if is_brushed and writing.square and rng.random() < 0.5:
+        face = (faces_for(writing.language, BRUSHES) or faces)(rng)
+    hollow = rng.randint(2, 3) if rng.random() < HOLLOW_SHARE else 0
+    weights = (-1, 0, 0, 0, 0, 0, 0, 0, 1, 1, 2, 2) if writing.square else (-1, 0, 0, 0, 0, 0, 0, 1, 2, 3, 4)
+    start, end = sorted((rng.choice((0, 1)), rng.uniform(0.1, 0.9)))
+    return Type(
+        face,
+        tracking=rng.choice((0, 0, rng.uniform(-0.06, 0.04), rng.uniform(0, 0.2))),
+        space=log_uniform(rng, 0.2, 0.5),
+        stretch=log_uniform(rng, 0.5, 1.4) if rng.random() < 0.35 else 1,
+        shear=rng.uniform(0.1, 0.35) if rng.random() < 0.06 and not face.slanted else 0,
+        embolden=rng.randint(1, 2) if hollow else rng.choice(weights),
+        shaped=writing.shaped,
+        hollow=hollow,
+        brush=rng.getrandbits(32) if is_brushed and rng.random() < 0.6 else 0,
+        hand=rng.getrandbits(32) if rng.random() < (0.5 if is_brushed else 0.06) else 0,
+        latin=faces_for("en")(rng) if writing.square and rng.random() < 0.5 else None,
+        symbols=spare,
+        forms=_forms(rng, writing),
+        kerned=writing.square and rng.random() < 0.3,
+        smaller=(start, end, rng.uniform(0.55, 0.9) if rng.random() < 0.12 else 1),
+        arc=either_sign(rng, 0.4, 1.7) if rng.random() < ARC_SHARE else 0,
+    )
+
+
+def _forms(rng: Random, writing: Writing) -> dict[str, str]:
+    is_japanese = writing.language == "ja"
+    shares = (
+        (BOLD_SYMBOLS, 0.25),
+        (FULL_WIDTH, 0.6 * (writing.script in ("han", "kana"))),
+        (WIDE_LETTERS, 0.12 * is_japanese),
+        (HALF_WIDTH, 0.08 * is_japanese),
+    )
+    return {key: form for forms, share in shares if rng.random() < share for key, form in forms.items()}
+
+
+def as_set(text: str, style: Type) -> str:
+    """The text as a reader sees it in this type, which may have capitals alone."""
+    return text.upper() if (style.latin or style.face).has_only_capitals else text
+
+
+def spaced_out(style: Type, writing: Writing, spacing: float, *, vertical: bool) -> Type:
+    """`spacing` is the gap between characters, in character widths."""
+    # Side bearings already leave a little of the gap.
+    tracking = spacing if vertical else max(0, spacing * (0.86 if writing.square else 0.55) - 0.1)
+    return replace(style, tracking=tracking, vertical=vertical, shear=0, arc=0, forms={}, smaller=(0, 0, 1))
 
 
 class Writer:
@@ -96,7 +128,7 @@ class Writer:
     def __init__(self, rng: Random, scripts: Sequence[Writing], *, plain: bool = False) -> None:
         self.rng = rng
         self.scripts = scripts
-        self.plain = plain  # One undistorted face a script, as in small print or on LEDs.
+        self.plain = plain
         self._styles: dict[Writing, Type] = {}
         self._ways: dict[Writing, Writing] = {}
 
@@ -127,40 +159,39 @@ class Writer:
         spacing: float | None = None,
         vertical: bool = False,
         number: WordSource | None = None,
+        is_alone: bool = False,
     ) -> Design:
         """`spacing` is the gap between characters, in character widths; it makes the line one run of them.
 
-        With `number`, the line has one beside its words.
+        With `number`, the line has one beside its words. Only a line that `is_alone` has room for an arc.
         """
-        way = self._way(script, is_spaced=spacing is not None)
-        if way not in self._styles or (not self.plain and self.rng.random() < 0.15):
-            self._styles[way] = self._style(way)
+        rng, way = self.rng, self._way(script, is_spaced=spacing is not None)
+        if way not in self._styles or (not self.plain and rng.random() < 0.15):
+            self._styles[way] = choose_type(rng, way, plain=self.plain)
         for _ in range(ATTEMPTS):
-            text = source(self.rng) if source else self._phrase(way, words)
-            if not source and spacing is None and script is not DIGIT:
-                text = self._with_extras(way, text, number)
-            style = replace(self._styles[way], size=size)
-            if spacing is not None and not way.shaped:
-                text = "".join(filter(str.isalnum, text))
-                text = text.upper() if vertical or self.rng.random() < 0.75 else text
-                # Side bearings already leave a little of the gap.
-                tracking = spacing if vertical else max(0, spacing * (0.86 if script.square else 0.55) - 0.1)
-                style = replace(style, tracking=tracking, vertical=vertical, shear=0)
+            style = replace(self._styles[way], size=size, arc=self._styles[way].arc * is_alone)
+            if spacing is None or way.shaped:
+                text = source(rng) if source else phrases.phrase(rng, way, words, number)
+            else:
+                text = "".join(filter(str.isalnum, source(rng) if source else phrases.words(rng, way, words)))
+                text = text.upper() if vertical or rng.random() < 0.75 else text
+                style = spaced_out(style, way, spacing, vertical=vertical)
                 if len(text) < 2:
                     continue
-            text = text[:longest].strip()
-            if not _shows_script(text, script):
+            text = as_set(text[:longest].strip(), style)
+            # Kanji without kana are Han, and a word that is cut short may leave only its number.
+            if script_of_text(text) not in _names_of(script):
                 continue
             if design := typeset(text, script.label, style):
                 return design
-            self._styles[way] = self._style(way)
+            self._styles[way] = choose_type(rng, way, plain=self.plain)
         raise FontError(
             f"the installed fonts lack {script.label} letters: apt install {script.font_packages}"
         )
 
     def _way(self, script: Writing, *, is_spaced: bool) -> Writing:
         """One sign keeps to one language, as far as it can."""
-        ways = _ways(script)
+        ways = ways_of(script)
         if any(other.script == "cyrillic" for other in self.scripts):
             ways = {way: weight for way, weight in ways.items() if way.language != "ru"} or ways
         if is_spaced:
@@ -169,58 +200,7 @@ class Writer:
             self._ways[script] = pick(self.rng, ways)
         return self._ways[script]
 
-    def _with_extras(self, script: Writing, text: str, number: WordSource | None) -> str:
-        """A number, or a Latin word among square characters, is part of the line."""
-        rng, chance = self.rng, self.rng.random()
-        if number:
-            extra = number(rng)
-        elif chance < NUMBERED_SHARE:
-            extra = SHORT_NUMBERS(rng)
-            extra += rng.choice(script.counters) if script.counters and rng.random() < 0.5 else ""
-        elif chance < NUMBERED_SHARE + LATIN_SHARE and script.square:
-            extra = self._phrase(SCRIPTS["latin"], 1)[:6]
-        else:
-            return text
-        space = " " if not script.square or rng.random() < 0.6 else ""
-        return space.join([text, extra][:: rng.choice((1, 1, -1))])
 
-    def _phrase(self, script: Writing, count: int | None) -> str:
-        rng = self.rng
-        count = 1 if script.script == "digit" else count or rng.choice(script.word_counts)
-        words = [pick(rng, _sources(script))(rng) for _ in range(count)]
-        if script.endings:
-            words = [word + rng.choice(script.endings) * (rng.random() < ENDING_SHARE) for word in words]
-        if script.punctuation and rng.random() < 0.04 * count:
-            words[rng.randrange(count)] += rng.choice(script.punctuation)
-        space = script.space if not script.square or rng.random() < 0.85 else " " * (not script.space)
-        return pick(rng, {str.upper: 4, str.title: 4, str.capitalize: 1, str.lower: 1.2})(space.join(words))
-
-    def _style(self, script: Writing) -> Type:
-        rng = self.rng
-        faces = _faces(script)
-        if self.plain or script.families:
-            return Type(pick(rng, faces), tracking=rng.uniform(0.02, 0.12), shaped=script.shaped)
-        is_brushed = rng.random() < BRUSH_SHARE * (1 if script.square else 0.4)
-        if is_brushed and rng.random() < 0.7:
-            faces = {face: weight for face, weight in faces.items() if BRUSHES.search(face.family)} or faces
-        face = pick(rng, faces)
-        hollow = rng.randint(2, 3) if rng.random() < HOLLOW_SHARE else 0
-        return Type(
-            face,
-            tracking=rng.choice((0, 0, rng.uniform(-0.05, 0.05), rng.uniform(0, 0.2))),
-            space=rng.uniform(0.22, 0.42),
-            stretch=log_uniform(rng, 0.65, 1.4) if rng.random() < 0.3 else 1,
-            shear=rng.uniform(0.1, 0.28) if rng.random() < 0.04 and not face.slanted else 0,
-            embolden=rng.randint(1, 2) if hollow or rng.random() < 0.15 else 0,
-            shaped=script.shaped,
-            hollow=hollow,
-            brush=rng.getrandbits(32) if is_brushed and rng.random() < 0.6 else 0,
-            hand=rng.getrandbits(32) if rng.random() < (0.5 if is_brushed else 0.03) else 0,
-        )
-
-
-def _shows_script(text: str, script: Writing) -> bool:
-    """Kanji without kana are Han, and a word that is cut short may leave only its number."""
-    if script.script == "other":
-        return not looks_latin(text)
-    return script_of_text(text) == script.script
+def _names_of(script: Writing) -> Collection[str]:
+    """The scripts that a text of this row may be in."""
+    return OTHER_NAMES if script.script == "other" else (script.script,)

@@ -19,7 +19,7 @@ from edge_reader.network import Network
 
 log = logging.getLogger(__name__)
 
-IDENTITY, STATE = "run.sha256", "verifier.pt"
+IDENTITY, STATE = "run.sha256", "state.pt"
 
 
 class Checkpoint:
@@ -36,12 +36,12 @@ class Checkpoint:
             self.remove()
         if folder.exists() and (folder.is_file() or any(folder.iterdir())):
             raise OutputError(f"{folder} is from other pictures or options; remove it, or name another --out")
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(parents=True, exist_ok=True)
         note.write_bytes(identity)
 
     @property
     def has_work(self) -> bool:
-        return any(self.folder.glob("*.onnx"))
+        return any(self.folder.glob("*.onnx")) or (self.folder / STATE).exists()
 
     def remove(self) -> None:
         shutil.rmtree(self.folder)
@@ -66,12 +66,12 @@ class Checkpoint:
         if not (path := self.folder / STATE).exists():
             return 0
         try:
-            saved = torch.load(path)
+            saved = torch.load(path, "cpu")
         except (RuntimeError, EOFError, OSError, pickle.UnpicklingError):
-            raise ModelError(f"{path} is damaged; remove it to train the verifier from its start") from None
+            raise ModelError(f"{path} is damaged; remove it to train that network from its start") from None
         for name, each in stateful.items():
             each.load_state_dict(saved[name])
-        log.info("going on from step %d of the verifier", saved["step"])
+        log.info("going on from step %d", saved["step"])
         return saved["step"]
 
     @staticmethod

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -74,25 +74,36 @@ def constants_of(graph: onnx.GraphProto) -> dict[str, torch.Tensor]:
     }
 
 
-@torch.no_grad()
-def restore(stored: onnx.ModelProto, network: nn.Module, example: np.ndarray) -> None:
-    """Load the weights, and undo the folding of each batch norm with its statistics on `example`."""
-    graph = stored.graph
-    held, modules = constants_of(graph), dict(network.named_modules())
-    biases = {}
+def convolutions_of(graph: onnx.GraphProto) -> Iterator[tuple[str, torch.Tensor, torch.Tensor]]:
+    """The name of each convolution's module, and its weight and bias as plain numbers."""
+    held = constants_of(graph)
     for node in graph.node:
         if node.op_type == "QLinearConv":
-            _, scale, _, weight, scales, *_, bias = map(held.get, node.input)
-            assert weight is not None and scales is not None and scale is not None and bias is not None
+            scale, weight, scales, bias = (held[node.input[k]] for k in (1, 3, 4, 8))
             weight, bias = weight * scales.view(-1, 1, 1, 1), bias * scale * scales
         elif node.op_type == "Conv":
             weight, bias = (held[name] for name in node.input[1:])
         else:
             continue
-        # The node /columns/stem/stem.0/stem.0.0/Conv_quant comes from the module stem.0.0.
-        name = node.name.split("/")[-2]
+        # The node /columns/stem.0/stem.0.0/Conv_quant comes from the module stem.0.0.
+        yield node.name.split("/")[-2], weight, bias
+
+
+@torch.no_grad()
+def restore(
+    stored: onnx.ModelProto,
+    network: nn.Module,
+    example: np.ndarray,
+    adapt: Callable[[str, torch.Tensor], torch.Tensor] = lambda _, weight: weight,
+) -> None:
+    """Load the weights, and undo the folding of each batch norm with its statistics on `example`.
+
+    `adapt` takes a module's name and its stored weight, and gives that in the shape that `network` needs.
+    """
+    modules, biases = dict(network.named_modules()), {}
+    for name, weight, bias in convolutions_of(stored.graph):
         convolution = modules[name]
-        convolution.weight.copy_(weight)
+        convolution.weight.copy_(adapt(name, weight))
         if convolution.bias is None:
             biases[modules[f"{name[:-1]}1"]] = convolution, bias
         else:

@@ -33,7 +33,7 @@ def scripts(font_config):
     """The default scripts. From here to the module's end, signs are drawn in the fonts of `font_config`."""
 
     def forget_fonts():
-        for cached in (fonts.find_faces, writer._faces, writer._ways, dataset._scripts_named):
+        for cached in (fonts.find_faces, fonts.faces_for, writer.ways_of, dataset._scripts_named):
             cached.cache_clear()
 
     with pytest.MonkeyPatch.context() as patch:

@@ -21,9 +21,9 @@ from edge_reader_export.cli import main
 from edge_reader_export.finder import examples, run, verifier
 from edge_reader_export.finder.comparison import Standing, losses_of, split_off_tests
 from edge_reader_export.finder.folder import Base
+from edge_reader_export.finder.perceptron import restore_perceptron
 from edge_reader_export.finder.ranker import proposals_of
 from edge_reader_export.finder.recipe import RECIPES
-from edge_reader_export.finder.torch_tools import restore_perceptron
 from edge_reader_export.finder.trees import widen_classifier
 from edge_reader_export.finder.views import load_views
 from edge_reader_export.labels import read_folder

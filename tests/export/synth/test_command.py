@@ -54,7 +54,7 @@ def test_a_wrong_option_is_named_and_nothing_is_written(options, cause, tmp_path
 
 
 def test_a_missing_font_names_its_package(monkeypatch):
-    monkeypatch.setattr(writer, "_ways", lambda script: {})
+    monkeypatch.setattr(writer, "ways_of", lambda script: {})
     with pytest.raises(fonts.FontError, match=r"hangul: apt install .*fonts-nanum"):
         writer.choose_scripts(["hangul"])
 

@@ -147,7 +147,7 @@ def test_cyrillic_is_not_other_for_a_model_that_knows_it(scripts):
     russian = next(iter(OTHERS))
     other = replace(
         SCRIPTS["other"],
-        variants={russian: 1, Writing("other", {MadeUp("λ", 3, 3): 1}, font_language="ja"): 1},
+        variants={russian: 1, Writing("other", {MadeUp("λ", 3, 3): 1}, language="ja"): 1},
     )
 
     def drawn(*known):

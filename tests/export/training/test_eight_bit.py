@@ -8,9 +8,9 @@ import torch
 
 from edge_reader.finding.verify.strips import ROWS
 from edge_reader.network import Network
-from edge_reader_export.finder.torch_tools import to_onnx
 from edge_reader_export.finder.verifier_net import Verifier
 from edge_reader_export.training import eight_bit
+from edge_reader_export.training.layers import to_onnx
 
 
 @pytest.mark.parametrize(("darkest", "is_dropped"), [(0, True), (100, False)])

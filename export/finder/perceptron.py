@@ -1,9 +1,7 @@
-"""What the three networks share: their way to ONNX, and the small one that rates a row of numbers."""
+"""The small network that rates a row of numbers, as the ranker and the scorer do."""
 
 from __future__ import annotations
 
-import io
-import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +14,7 @@ from tqdm import trange
 from edge_reader.errors import LabelError
 
 from ..training.eight_bit import constants_of
-from .trees import OPSETS
+from ..training.layers import to_onnx
 
 BATCH, LEAST_STEPS, PEAK_RATE = 512, 200, 5e-3
 TUNING_RATE = 2e-4
@@ -31,18 +29,6 @@ class Perceptron(NamedTuple):
     width: int
     epochs: int
     weight_decay: float
-
-
-def to_onnx(network: nn.Module, example: torch.Tensor, free_axes: tuple[int, int]) -> bytes:
-    file = io.BytesIO()
-    axes = {"input": {free_axes[0]: "inputs"}, "output": {free_axes[1]: "outputs"}}
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        # The newer exporter cannot write an opset that old runtimes load.
-        torch.onnx.export(
-            network.eval(), (example,), file, input_names=["input"], output_names=["output"],  # type: ignore[arg-type]
-            dynamic_axes=axes, opset_version=OPSETS[""], dynamo=False,
-        )  # fmt: skip
-    return file.getvalue()
 
 
 class Standardise(nn.Module):
