@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel, Levenshtein
@@ -40,6 +41,7 @@ def fold(text: str | None) -> str:
     return "".join(unicodedata.normalize("NFKC", text or "").casefold().split())
 
 
+@lru_cache(1 << 10)
 def key_of(text: str | None) -> str:
     """Return what two readings of one text share: letters, digits, and the marks that change a number.
 

@@ -1,4 +1,4 @@
-"""CTC decoding: the likeliest classes of each column, a text's likelihood and alignment, and the beam search.
+"""CTC decoding: the likeliest classes of each column, where the ink lies, a text's likelihood, and the beam search.
 
 A strip's columns are three arrays: `blank` (columns,), and `classes` and `chances` (columns, kept), the
 likeliest first. All chances are natural logarithms. A class that is not kept is UNKEPT below the last one.
@@ -20,6 +20,9 @@ cdef enum:
 
 ORDER = _ORDER
 cdef float UNKEPT = 2, NEGLIGIBLE = 11, BRANCH_REACH = 7, BEAM_REACH = 9
+cdef double STANDS = 0.3  # the probability from which a column is part of a character
+cdef double BLANK_WEIGHT = 0.05  # of a column with no character, in the fit of the ink's edges
+cdef double SLOPE_RIDGE = 0.005  # the penalty that holds those edges near the strip's own slope
 cdef double SMALLEST = 1e-250  # A chance under this share of all alignments' counts as none.
 # The character model keeps its chances in bytes, as this many nats each below zero.
 cdef float _NATS = 1 / 12.0
@@ -170,6 +173,34 @@ def likelihood(
     return nats + log(after[length] + upon[length])
 
 
+def centres(const float[::1] blank):
+    """Where each character stands, in shares of the strip's length: the centroid of each run of columns."""
+    cdef Py_ssize_t count = blank.shape[0], column
+    cdef double present, weight = 0, moment = 0
+    found = []
+    for column in range(count + 1):
+        present = 1 - exp(blank[column]) if column < count else 0
+        if present > STANDS:
+            weight, moment = weight + present, moment + present * (column + 0.5) / count
+        elif weight:
+            found.append(moment / weight)
+            weight = moment = 0
+    return found
+
+
+def fit_edge(const float[::1] blank, const float[:] edge):
+    """The two ends of the straight line that best fits the ink's top or bottom, mostly by its characters."""
+    cdef Py_ssize_t count = min(blank.shape[0], edge.shape[0]), column
+    cdef double weight, along, total = 0, x = 0, y = 0, xx = 0, xy = 0, slope
+    for column in range(count):
+        weight, along = 1 + BLANK_WEIGHT - exp(blank[column]), (column + 0.5) / count
+        total, x, y = total + weight, x + weight * along, y + weight * edge[column]
+        xx, xy = xx + weight * along * along, xy + weight * along * edge[column]
+    x, y = x / total, y / total
+    slope = (xy / total - x * y) / (xx / total - x * x + SLOPE_RIDGE)
+    return y - x * slope, y + (1 - x) * slope
+
+
 cdef struct Prefix:
     uint64_t name  # a hash of its classes
     uint64_t context  # its last symbols
@@ -312,7 +343,8 @@ cdef class CharacterModel:
         for b in range(count):
             text, j = [], beam[b].node
             while j:
-                text.insert(0, tree[j, 1])
+                text.append(tree[j, 1])
                 j = tree[j, 0]
+            text.reverse()
             found.append((text, beam[b].total))
         return found

@@ -25,8 +25,6 @@ from .strips import Kind
 FOREIGN, FOREIGN_IF_NAMED = 0.6, 0.4
 """From this probability of a script that we do not read, a line gets no text. The second holds where the
 finder of a user's own model has named such a script."""
-VETO = 14.0
-"""The most nats that one view can hold against a text. A badly framed view is wrong with conviction."""
 BACKWARDS = 2.5
 """Nats by which the character model must prefer a row of Han from right to left, for it to be read so."""
 FEWEST_BACKWARDS = 3
@@ -63,8 +61,7 @@ class Evidence:
 
     def log_likelihood(self, text: str) -> float:
         """How well any text explains the pixels: the mean over the views, with no character model."""
-        fit = self.recogniser.likelihood
-        return sum([max(fit(v, text), fit(v, v.texts[0]) - VETO) for v in self.views]) / len(self.views)
+        return sum([self.recogniser.likelihood(view, text) for view in self.views]) / len(self.views)
 
     def form_cost(self, text: str) -> float:
         """The nats against a text's character forms, in the language that suits it and its sign best."""

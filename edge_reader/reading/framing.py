@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from statistics import median
 
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from ..result import Line, as_quad
 from ..scripts import is_square
 from . import strips
+from ._decode import fit_edge
 from .recogniser import Recogniser, View
 from .strips import Kind
 
@@ -24,8 +25,6 @@ RARITY = np.array([0, 1.8, 1.8, 2.2])
 """The network holds its training's odds against the rarer turns. This takes most of that off."""
 COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 """A strip has one vote on the way up for so many of its columns, up to a limit."""
-SLOPE_RIDGE = 0.005
-"""The ridge penalty that holds the fitted edges of a line's ink near the frame's own slope."""
 LETTER_PITCH, SQUARE_PITCH = 18, 30
 """Pixels of a strip from one character to the next, in type of the usual width."""
 LEAST_STRETCH, MOST_STRETCH = 0.8, 1.5
@@ -42,7 +41,7 @@ def along_length(line: Line) -> np.ndarray:
     return np.array([*line.quad[line.vertical :], *line.quad[: line.vertical]], np.float32)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Cut:
     """How one strip is to be cut from the picture."""
 
@@ -52,6 +51,16 @@ class Cut:
     stretch: float = 1
     centres: np.ndarray | None = None
     """Of a column's characters, in shares of its length."""
+    height: float = field(init=False)
+    """Of the frame, in pixels of the picture."""
+    work: int = field(init=False)
+    """What reading it costs, in pixels of a strip's width."""
+
+    def __post_init__(self) -> None:
+        self.height, self.work = (
+            strips.size_of(self.frame)[1],
+            strips.width_of(self.frame, self.stretch) + FIXED_WORK,
+        )
 
     @classmethod
     def first(cls, line: Line, scale: np.ndarray | float = 1, is_given: bool = False) -> Cut:
@@ -69,11 +78,6 @@ class Cut:
             return Cut(frame, 0, 1, centres if len(centres) else np.array([0.5]))
         return Cut(frame, self.margin, stretch * _usual_stretch(frame, centres, view.texts[0]))
 
-    @property
-    def work(self) -> int:
-        """What reading it costs, in pixels of a strip's width."""
-        return strips.width_of(self.frame, self.stretch) + FIXED_WORK
-
     def leaves(self, pixels: np.ndarray) -> bool:
         """Whether the middle of either end lies outside the picture."""
         (a, b, c, d), (height, width) = self.frame.tolist(), pixels.shape[:2]
@@ -87,9 +91,12 @@ class Cut:
             crop = strips.unstack(crop, self.centres * crop.shape[1])
         return crop[:, : crop.shape[1] // stride * stride]
 
-    def view(self, pixels: np.ndarray, recogniser: Recogniser) -> View:
-        crop = self.crop(pixels, recogniser.height, recogniser.stride)
-        return recogniser.look(strips.normalise(crop, recogniser.channels), self.margin)
+
+def look_at(recogniser: Recogniser, cuts: Sequence[tuple[np.ndarray, Cut]]) -> list[View]:
+    """The view of each cut of a picture's pixels."""
+    crops = [cut.crop(pixels, recogniser.height, recogniser.stride) for pixels, cut in cuts]
+    normalised = [strips.normalise(crop, recogniser.channels) for crop in crops]
+    return recogniser.look(normalised, [cut.margin for _, cut in cuts])
 
 
 def rate_turns(
@@ -143,12 +150,7 @@ def turned(line: Line, turn: Kind) -> Line:
 
 def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     """The frame with its long sides `margin` ink heights from the ink. Found quads are often loose."""
-    along = (np.arange(len(view.blank)) + 0.5) / len(view.blank)
-    weights = 1.05 - np.exp(view.blank)
-    weights /= weights.sum()
-    middle, level = weights @ along, weights @ view.edges
-    slope = (weights * (along - middle)) @ view.edges / (weights @ (along - middle) ** 2 + SLOPE_RIDGE)
-    (top, bottom), (far_top, far_bottom) = level - middle * slope, level + (1 - middle) * slope
+    (top, far_top), (bottom, far_bottom) = (fit_edge(view.blank, edge) for edge in view.edges.T)
     corners = []
     for end, upper, lower in ((0, top, bottom), (1, far_top, far_bottom)):
         reach = max(lower - upper, THINNEST) * (0.5 + margin)

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import onnxruntime
 
 from ..errors import ReaderError, SettingsError
+from ..network import Network
 from ..scripts import info_of, script_of_character
 from .score import NOTHING, Text
 
@@ -32,19 +32,17 @@ class SecondReader:
         )
         self._name = source
         model = folder if folder.is_file() else _only(folder, ".onnx", "rec", "recogniser")
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
         try:
-            self._session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
-            taken = self._session.get_inputs()[0]
-            height, width = (side if isinstance(side, int) and side > 0 else 0 for side in taken.shape[2:])
-            self._input, self.height, self._width = taken.name, height or HEIGHT, width
+            self._network = Network(model)
+            height, width = (
+                side if isinstance(side, int) and side > 0 else 0 for side in self._network.takes[2:]
+            )
+            self.height, self._width = height or HEIGHT, width
             _, classes = self._run(np.zeros((self.height, self.height, 3), np.uint8)).shape
         except Exception as error:  # ONNX Runtime's own errors have no narrower base
             raise ReaderError(f"{model} is not a recogniser in PP-OCR's ONNX form: {error}") from None
 
-        characters = self._session.get_modelmeta().custom_metadata_map.get("character")
+        characters = self._network.metadata.get("character")
         entries = (characters or _read_dictionary(model.parent)).rstrip("\n").split("\n")
         # Class 0 is CTC's blank, and most models have a space after the dictionary's last entry.
         if classes - len(entries) not in (1, 2):
@@ -91,7 +89,7 @@ class SecondReader:
             crop = cv2.resize(crop, (width, self.height), interpolation=cv2.INTER_AREA)
         batch = np.zeros((1, 3, self.height, width), np.float32)
         batch[0, :, :, : crop.shape[1]] = crop.transpose(2, 0, 1) / 127.5 - 1
-        return np.asarray(self._session.run(None, {self._input: batch})[0][0])
+        return self._network(batch)[0]
 
 
 def _as_we_write(entry: str) -> str:

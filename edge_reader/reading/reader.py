@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import accumulate, groupby
+from typing import TypeVar
 
 import numpy as np
 
@@ -19,13 +21,14 @@ from ..workers import Workers
 from . import strips
 from .evidence import Evidence
 from .flicker import without_stripes
-from .framing import FIXED_WORK, TURNS, Cut, rate_turns
-from .language import language_costs
+from .framing import FIXED_WORK, TURNS, Cut, look_at
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, View, holds_recogniser
 from .score import NOTHING, Text, probability
 from .strips import Kind
-from .views import FURTHER_VIEWS, UPRIGHT, FurtherView, Job
+from .views import FURTHER_VIEWS, UPRIGHT, FurtherView, Job, vote
+
+K = TypeVar("K")
 
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
@@ -33,6 +36,10 @@ Nor is a doubtful one, where the strip looks like no text at all."""
 # Work is counted in pixels of a strip's width.
 LEAST_WORK = 450
 """The largest line that takes no more than this is read however late it is."""
+BATCH_WORK = 6000
+"""Lines go through each step in batches of this much, which keeps that step in the processor's cache."""
+FEWEST_BATCHES = 3
+"""For each thread, or within the time that is left."""
 CONCLUDING_WORK = 48
 """Choosing a line's text and explaining it."""
 
@@ -52,7 +59,7 @@ class Reader:
         self._scripts, self._workers = options.scripts, Workers(options.threads)
         bars = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (32, 32))
         sample = Cut(strips.SQUARE * bars.shape[::-1], 0)
-        self.pace = Pace.of(lambda: sample.view(bars, recogniser), sample.work)
+        self.pace = Pace.of(lambda: look_at(recogniser, [(bars, sample)]), sample.work)
 
     def read(
         self,
@@ -78,25 +85,15 @@ class Reader:
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
         """
-        pixels = picture.pixels
-        started = self._start(picture, lines, are_given, deadline)
-        deadline = deadline.keeping(seconds=len(started) * CONCLUDING_WORK * self.pace.seconds)
-
-        # The lines of a sign vote on the way up and on the language.
+        started, pixels = self._start(picture, lines, are_given, deadline), picture.pixels
         jobs, place = list(started.values()), {k: n for n, k in enumerate(started)}
-        members = [[place[k] for k in sign if k in place] for sign in signs]
-        ratings = rate_turns([job.line for job in jobs], [job.first for job in jobs], members, known)
-        texts = [
-            job.first.texts[0] * (turn == Kind.ROW)
-            for job, turn in zip(jobs, ratings.argmax(1).tolist(), strict=True)
-        ]
-        for job, *votes in zip(jobs, ratings.tolist(), language_costs(texts, members), strict=True):
-            job.face(*votes)
+        vote(jobs, [[place[k] for k in sign if k in place] for sign in signs], known)
 
-        # Without a deadline each line runs through the list by itself. With one, all get a view before any
-        # gets the next, which gives the same texts if there is time.
+        # With a deadline, all lines get one view before any gets the next. The texts are the same either way.
+        deadline = self._before_concluding(len(jobs), deadline)
+        batches = self._batches({job: job.cut for job in jobs}, deadline)
         for stage in [[further] for further in FURTHER_VIEWS] if deadline.is_set else [FURTHER_VIEWS]:
-            self._workers.map(partial(self._look_further, pixels, stage, deadline), jobs)
+            self._workers.map(partial(self._look_further, pixels, stage, deadline), batches)
         if self._second:
             self._workers.map(partial(self._second.consult, pixels, deadline), jobs)
         return [
@@ -131,59 +128,78 @@ class Reader:
     def _start(
         self, picture: Picture, lines: Sequence[Line], are_given: bool, deadline: Deadline
     ) -> dict[int, Job]:
-        """The first view of each line for which there is time, by its index, the largest first."""
-        pixels = picture.pixels
+        """The lines whose first view there is time for, by their indices, the largest first."""
+        pixels, jobs = picture.pixels, dict[int, Job]()
         scale = np.array(pixels.shape[1::-1]) / (picture.width, picture.height)
-        cuts = [Cut.first(line, scale, are_given) for line in lines]
-        order = sorted(range(len(lines)), key=lambda k: -strips.size_of(cuts[k].frame)[1])
-        in_any_case = next((k for k in order if cuts[k].work <= LEAST_WORK), None)
+        numbered = enumerate([Cut.first(line, scale, are_given) for line in lines])
+        cuts = dict(sorted(numbered, key=lambda pair: -pair[1].height))
 
-        def start(rank: int) -> Job | None:
-            line, cut = lines[order[rank]], cuts[order[rank]]
-            own = deadline.keeping(seconds=rank * CONCLUDING_WORK * self.pace.seconds)
-            own = NEVER if order[rank] == in_any_case else own
-            if not (first := self._view(pixels, cut, own)):
-                return None
-            job = Job(
-                line,
-                cut,
-                first,
-                Evidence(line, self.recogniser, is_at_edge=not are_given and cut.leaves(pixels)),
-            )
+        def start(batch: list[int], deadline: Deadline = deadline) -> None:
+            deadline, turns = self._before_concluding(len(jobs), deadline), {}
+            for k, first in self._look({k: (pixels, cuts[k]) for k in batch}, deadline).items():
+                evidence = Evidence(
+                    lines[k], self.recogniser, is_at_edge=not are_given and cuts[k].leaves(pixels)
+                )
+                jobs[k] = Job(lines[k], cuts[k], first, evidence)
+                if turn := Kind(first.kinds[:TURNS].argmax()):
+                    turns[jobs[k]] = turn
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            if deadline.is_set and (turn := Kind(first.kinds[:TURNS].argmax())) != Kind.ROW:
-                self._take(pixels, job, UPRIGHT, turn, own)
-            return job
+            self._take(pixels, UPRIGHT, turns, deadline)
 
-        jobs = self._workers.map(start, range(len(order)))
-        return {k: job for k, job in zip(order, jobs, strict=True) if job}
+        if deadline.is_set:
+            start([k for k, cut in cuts.items() if cut.work <= LEAST_WORK][:1], NEVER)
+        self._workers.map(start, self._batches({k: cuts[k] for k in cuts if k not in jobs}, deadline))
+        return {k: jobs[k] for k in cuts if k in jobs}
+
+    def _before_concluding(self, lines: int, deadline: Deadline) -> Deadline:
+        return deadline.keeping(seconds=lines * CONCLUDING_WORK * self.pace.seconds)
+
+    def _batches(self, cuts: dict[K, Cut], deadline: Deadline) -> list[list[K]]:
+        """The keys in their order, in runs of about equal work."""
+        starts = list(accumulate([cut.work for cut in cuts.values()], initial=0))
+        size = min(BATCH_WORK, deadline.left / self.pace.seconds / FEWEST_BATCHES)
+        if self._workers.count > 1:
+            size = min(size, starts[-1] / self._workers.count / FEWEST_BATCHES)
+        numbers = {key: start // max(size, 1) for key, start in zip(cuts, starts, strict=False)}
+        return [list(batch) for _, batch in groupby(cuts, numbers.__getitem__)]
 
     def _look_further(
-        self, pixels: np.ndarray, wanted: Iterable[FurtherView], deadline: Deadline, job: Job
+        self, pixels: np.ndarray, wanted: Iterable[FurtherView], deadline: Deadline, jobs: list[Job]
     ) -> None:
         for further in wanted:
-            turn = job.turn_for(further)
-            if turn is not None and (view := self._take(pixels, job, further, turn, deadline)):
-                job.accept(view, turn)
+            turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
+            self._take(pixels, further, turns, deadline)
+            for job, turn in turns.items():
+                if view := job.taken.get((further, turn)):
+                    job.accept(view, turn)
 
     def _take(
-        self, pixels: np.ndarray, job: Job, further: FurtherView, turn: Kind, deadline: Deadline
-    ) -> View | None:
-        """A further view, unless it is too late for it or it has nothing to show."""
-        if (further, turn) not in job.taken and deadline.allows(FIXED_WORK * self.pace.seconds):
-            cut = job.cut_for(further, turn)
-            if further.is_destriped:
-                if not (even := without_stripes(pixels, cut.frame)):
-                    return None
-                pixels, cut = even[0], replace(cut, frame=even[1])
-            job.taken[further, turn] = self._view(pixels, cut, deadline)
-        return job.taken.get((further, turn))
+        self, pixels: np.ndarray, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline
+    ) -> None:
+        """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
+        cuts = {}
+        for job, turn in turns.items():
+            if (further, turn) not in job.taken and deadline.allows(
+                (len(cuts) + 1) * FIXED_WORK * self.pace.seconds
+            ):
+                cut = job.cut_for(further, turn)
+                if not further.is_destriped:
+                    cuts[job] = pixels, cut
+                elif even := without_stripes(pixels, cut.frame):
+                    cuts[job] = even[0], replace(cut, frame=even[1])
+        for job, view in self._look(cuts, deadline).items():
+            job.taken[further, turns[job]] = view
 
-    def _view(self, pixels: np.ndarray, cut: Cut, deadline: Deadline) -> View | None:
-        if not deadline.allows((work := cut.work) * self.pace.seconds):
-            return None
+    def _look(self, cuts: dict[K, tuple[np.ndarray, Cut]], deadline: Deadline) -> dict[K, View]:
+        """The views for which there is time. The first cuts have the first claim on it."""
+        chosen, work, most = {}, 0, deadline.left / self.pace.seconds
+        for key, (pixels, cut) in cuts.items():
+            if (more := work + cut.work) <= most:
+                chosen[key], work = (pixels, cut), more
+        if not chosen:
+            return {}
         with self.pace.timing(deadline, work):
-            return cut.view(pixels, self.recogniser)
+            return dict(zip(chosen, look_at(self.recogniser, list(chosen.values())), strict=True))
 
 
 def choose(evidence: Evidence, listed: Text | None) -> Text:

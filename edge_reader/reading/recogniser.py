@@ -1,4 +1,4 @@
-"""The recogniser: its folder, and what its networks see in a strip.
+"""The recogniser: its folder, and what its networks see in strips.
 
 `columns.onnx` describes each column of a strip. Only where a character may stand does `classes.onnx`
 compare that description with the whole alphabet, which makes a large alphabet affordable.
@@ -7,11 +7,14 @@ compare that description with the whole alphabet, which makes a large alphabet a
 from __future__ import annotations
 
 import json
+import math
 import unicodedata
 import zipfile
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +24,7 @@ import numpy as np
 from ..errors import ModelError, SettingsError
 from ..network import Network
 from ..scripts import Script
-from ._decode import SCORE_NATS, align, likeliest, likelihood
+from ._decode import SCORE_NATS, align, centres, likeliest, likelihood
 from .language import Grams, Steering
 from .score import DEFAULT_WEIGHTS
 from .strips import MID_GREY, Kind
@@ -51,10 +54,10 @@ UNKNOWN = "\ufffd"
 """The class of every character outside the alphabet. It is never written."""
 DISALLOWED = 4.0
 """Nats against a character that the caller does not allow. Where it still wins, nothing is written."""
+VETO = 14.0
+"""The most nats that one view can hold against a text. A badly framed view is wrong with conviction."""
 MOST_TEXTS = 4
 """That one view puts forward."""
-STANDS = 0.3
-"""The probability from which a column counts as part of a character."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -81,12 +84,7 @@ class View:
     @property
     def centres(self) -> np.ndarray:
         """Where each character stands, in shares of the strip's length."""
-        present = 1 - np.exp(self.blank)
-        is_there = np.concatenate([[False], present > STANDS])
-        starts = np.flatnonzero(is_there[1:] > is_there[:-1])
-        weights = present * is_there[1:]
-        moments = weights * (np.arange(len(weights)) + 0.5) / len(weights)
-        return np.add.reduceat(moments, starts) / np.add.reduceat(weights, starts)
+        return np.array(centres(self.blank))
 
 
 def holds_recogniser(folder: Path) -> bool:
@@ -151,9 +149,14 @@ class Recogniser:
         self.allowed = None if allow is None else self._allow(allow)
         self.classes_of = lru_cache(1 << 10)(self._classes_of)
 
-    def look(self, strip: np.ndarray, margin: float = 0) -> View:
-        """`strip` is normalised. It goes through the networks alone, so that no line depends on another."""
-        columns = self._describe(strip)
+    def look(self, strips: Sequence[np.ndarray], margins: Sequence[float] = ()) -> list[View]:
+        """The view of each normalised strip, with its `View.margin`.
+
+        Each is described alone, so that no line depends on another. The rest goes column by column, and is
+        done for all at once.
+        """
+        described = [self._describe(strip) for strip in strips]
+        columns = np.concatenate(described)
         odds, kinds = columns[:, PRESENT], columns[:, KINDS]
         blank = -np.logaddexp(0, odds)
         present, compared = blank + odds, (odds > LEAST_PRESENT).nonzero()[0]
@@ -162,22 +165,35 @@ class Recogniser:
             scores -= np.minimum(scores, self._is_barred * np.uint8(DISALLOWED / SCORE_NATS))
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
-        classes[compared], chances[compared], barred = likeliest(scores, KEPT, self._is_barred)
+        barred = np.zeros_like(blank)
+        classes[compared], chances[compared], barred[compared] = likeliest(scores, KEPT, self._is_barred)
         chances += present[:, None]
-        barred *= np.exp(present[compared])
+        barred *= np.exp(present)
         if self.allowed:
-            blank[compared] = np.log(np.exp(blank[compared]) + barred)
-        unknown = 0 if self.allowed else float(barred.max(initial=0))
-        kinds = (kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True)).sum(axis=0) / len(kinds)
-        found = self.language.search(blank, classes, chances)[:MOST_TEXTS]
-        texts = {" ".join("".join([self.alphabet[k] for k in text]).split()): None for text, _ in found}
-        return View(blank, classes, chances, columns[:, EDGES].copy(), kinds, unknown, tuple(texts), margin)
+            blank, barred = (
+                np.logaddexp(blank, np.log(np.maximum(barred, np.finfo(np.float32).tiny))),
+                0 * barred,
+            )
+
+        counts = [len(each) for each in described]
+        starts, edges = [*accumulate(counts[:-1], initial=0)], columns[:, EDGES].copy()
+        kinds = np.add.reduceat(kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True), starts)
+        unknown, views = np.maximum.reduceat(barred, starts).tolist(), []
+        for k, margin in zip(range(len(strips)), margins or repeat(0), strict=False):
+            span = slice(starts[k], starts[k] + counts[k])
+            own = blank[span], classes[span], chances[span]
+            views.append(
+                View(*own, edges[span], kinds[k] / counts[k], unknown[k], self._search(*own), margin)
+            )
+        return views
 
     def likelihood(self, view: View, text: str) -> float:
-        """The log chance that the network gives to a text, over all of its alignments."""
-        if text not in view.likelihoods:
-            view.likelihoods[text] = likelihood(view.blank, view.classes, view.chances, self.classes_of(text))
-        return view.likelihoods[text]
+        """The log chance that the network gives to a text over all of its alignments, within the VETO."""
+        if (known := view.likelihoods.get(text)) is None:
+            floor = -math.inf if text == view.texts[0] else self.likelihood(view, view.texts[0]) - VETO
+            fit = likelihood(view.blank, view.classes, view.chances, self.classes_of(text))
+            view.likelihoods[text] = known = max(fit, floor)
+        return known
 
     def align(self, view: View, text: str) -> tuple[list[int], list[float]]:
         """The column of each character, and its probability. Both are empty if the text cannot fit."""
@@ -186,6 +202,10 @@ class Recogniser:
     def prior(self, text: str) -> float:
         """The nats that the character model adds to a text's likelihood."""
         return self.language.prior(self.classes_of(text))
+
+    def _search(self, *columns: np.ndarray) -> tuple[str, ...]:
+        found = self.language.search(*columns)[:MOST_TEXTS]
+        return tuple({" ".join("".join([self.alphabet[k] for k in text]).split()): None for text, _ in found})
 
     def _classes_of(self, text: str) -> np.ndarray:
         """A character outside the alphabet is -1."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from ..result import Line
 from ..scripts import is_square
-from . import strips
 from .evidence import Evidence
-from .framing import Cut, turned
+from .framing import Cut, rate_turns, turned
+from .language import language_costs
 from .recogniser import View
 from .strips import Kind
 
@@ -47,7 +48,7 @@ TAKEOVER = 0.25
 """A view replaces the earlier ones if alone it scores this much more than they would with it."""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Job:
     """One line, while it is being read."""
 
@@ -58,7 +59,7 @@ class Job:
     turn: Kind = Kind.ROW
     other_turn: Kind | None = None
     """The next likeliest, if it is worth a view."""
-    taken: dict[tuple[FurtherView, Kind], View | None] = field(default_factory=dict)
+    taken: dict[tuple[FurtherView, Kind], View] = field(default_factory=dict)
 
     def face(self, ratings: list[float], languages: tuple[float, ...]) -> None:
         """Take the likeliest turn. The first view is evidence only if it showed the line upright."""
@@ -75,7 +76,7 @@ class Job:
         text, score = self.evidence.best
         if (
             score >= (further.squares_below if any(map(is_square, text)) else further.letters_below)
-            or strips.size_of(self.cut.frame)[1] < further.least_height
+            or self.cut.height < further.least_height
             or (further.is_destriped and (self.turn % 2 or self.evidence.is_foreign))
         ):
             return None
@@ -92,3 +93,12 @@ class Job:
         if pooled.best.score < 1 - TAKEOVER and alone.best.score > pooled.best.score + TAKEOVER:
             self.turn, pooled = turn, alone
         self.evidence = pooled
+
+
+def vote(jobs: Sequence[Job], signs: Sequence[Sequence[int]], known: Sequence[Line]) -> None:
+    """Let the first views of each sign's lines settle their way up and their language."""
+    ratings = rate_turns([job.line for job in jobs], [job.first for job in jobs], signs, known)
+    are_rows = (ratings.argmax(axis=1) == Kind.ROW).tolist()
+    texts = [job.first.texts[0] if is_row else "" for job, is_row in zip(jobs, are_rows, strict=True)]
+    for job, own, languages in zip(jobs, ratings.tolist(), language_costs(texts, signs), strict=True):
+        job.face(own, languages)

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from edge_reader.reading._decode import SCORE_NATS, align, likeliest, likelihood
+from edge_reader.reading._decode import SCORE_NATS, align, centres, fit_edge, likeliest, likelihood
 from edge_reader.reading.language import Grams, Steering
 
 CLASSES = 3
@@ -112,3 +112,16 @@ def test_an_alignment_is_the_best_choice_of_one_column_for_each_character(seed, 
     if choices:
         assert odds[found, text].prod() == pytest.approx(max(choices), rel=1e-3)
         assert chances == pytest.approx(table[:, 1:][found, text], rel=1e-3)
+
+
+@given(seeds, st.integers(1, 30))
+def test_the_ink_is_placed_by_weighted_means(seed, count):
+    present, edge = np.random.default_rng(seed).uniform(0, 0.99, (2, count)).astype(np.float32)
+    blank, along = np.log(1 - present), (np.arange(count) + 0.5) / count
+    runs = [list(run) for stands, run in groupby(range(count), lambda k: present[k] > 0.3) if stands]
+    assert centres(blank) == pytest.approx([np.average(along[run], weights=present[run]) for run in runs])
+    (spread, shared), _ = np.cov(along, edge, bias=True, aweights=present + 0.05)
+    x, y = np.average([along, edge], axis=1, weights=present + 0.05)
+    assert fit_edge(blank, edge) == pytest.approx(
+        y + shared / (spread + 0.005) * np.array([-x, 1 - x]), abs=1e-4
+    )

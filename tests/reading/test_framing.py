@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from edge_reader.reading import Reader, strips
-from edge_reader.reading.framing import LETTER_PITCH, Cut
+from edge_reader.reading.framing import LETTER_PITCH, Cut, look_at
 from edge_reader.reading.strips import Kind
 
 
@@ -12,8 +12,8 @@ def test_a_further_view_brings_condensed_type_nearer_to_the_usual_pitch(reader, 
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
     first = Cut.first(line, np.array([squeeze, 1]))
-    view = first.view(pixels, reader.recogniser)
-    second = first.again(view, Kind.ROW, 0.1, 1).view(pixels, reader.recogniser)
+    (view,) = look_at(reader.recogniser, [(pixels, first)])
+    (second,) = look_at(reader.recogniser, [(pixels, first.again(view, Kind.ROW, 0.1, 1))])
     pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))
     before, after = (abs(pitch - LETTER_PITCH) for pitch in pitches)
     assert after < before

@@ -172,9 +172,9 @@ def slowed(reader, monkeypatch):
     """A made-up clock, which moves only while the recogniser runs, by 0.2 s for each pixel."""
     now, look = [0.0], reader.recogniser.look
 
-    def slow_look(strip, margin):
-        now[0] += 0.2 * (strip.shape[1] + FIXED_WORK)
-        return look(strip, margin)
+    def slow_look(strips, margins):
+        now[0] += 0.2 * sum(strip.shape[1] + FIXED_WORK for strip in strips)
+        return look(strips, margins)
 
     monkeypatch.setattr(reader.recogniser, "look", slow_look)
     monkeypatch.setattr(reader, "pace", Pace(0.2))

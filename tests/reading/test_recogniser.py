@@ -6,7 +6,7 @@ import onnx
 import pytest
 
 from edge_reader import ModelError
-from edge_reader.reading.framing import Cut
+from edge_reader.reading.framing import Cut, look_at
 from edge_reader.reading.recogniser import BUNDLED, COLUMNS, IMPLIED_BY_FORMAT_2, MANIFEST, Recogniser
 from edge_reader.reading.strips import MID_GREY, SPREAD, normalise
 
@@ -38,9 +38,15 @@ def test_a_grey_strip_has_a_flat_second_channel():
         assert (normalise(strip, 2)[..., 1] == MID_GREY).all()
 
 
-def view_of(recogniser, sign, text):
-    picture, line = sign(text)
-    return Cut.first(line).view(picture.pixels, recogniser)
+def view_of(recogniser, sign, *texts):
+    """The view of the first text, when all are looked at together."""
+    return look_at(recogniser, [(picture.pixels, Cut.first(line)) for picture, line in map(sign, texts)])[0]
+
+
+def test_a_view_does_not_depend_on_the_other_strips(reader, sign):
+    alone, beside = (view_of(reader.recogniser, sign, *texts) for texts in (["1/2"], ["1/2", "Platform 9"]))
+    assert (alone.chances == beside.chances).all()
+    assert (alone.kinds == beside.kinds).all()
 
 
 def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_path, sign):
