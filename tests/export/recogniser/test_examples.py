@@ -18,7 +18,8 @@ from edge_reader_export.recogniser.texts import Texts, Words
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(examples):
     recogniser, rng = Recogniser(), Random(1)
     drawn = [examples.coloured(rng) for _ in range(250)]
-    pairs = [(each, recogniser.look(normalise(each.strip, recogniser.channels))) for each in drawn]
+    views = recogniser.look([normalise(each.strip, recogniser.channels) for each in drawn])
+    pairs = list(zip(drawn, views, strict=True))
     assert {each.kind for each in drawn} == set(Kind)
     assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
     edges = [abs(each.edges.T - view.edges).mean() for each, view in pairs if each.edges is not None]

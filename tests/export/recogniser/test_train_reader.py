@@ -31,36 +31,7 @@ def short_rows(monkeypatch):
     monkeypatch.setattr(batches, "WIDTH", 1280)
 
 
-<<<<<<< Updated upstream
 def trained(examples, folder, schedule):
-=======
-@pytest.fixture(scope="module")
-def drawn():
-    return batches.Batches(texts.Texts([]), Photos(), EVERYDAY)
-
-
-def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(drawn):
-    recogniser, rng = Recogniser(), Random(1)
-    examples = [drawn.example(rng) for _ in range(200)]
-    pairs = [(each, recogniser.look([each.strip[..., None]])[0]) for each in examples]
-    assert {each.kind for each in examples} == set(Kind)
-    assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
-    assert (
-        np.median([abs(each.edges.T - view.edges).mean() for each, view in pairs if each.edges is not None])
-        < 0.05
-    )
-    counted = [
-        (each, view.centres * each.strip.shape[1])
-        for each, view in pairs
-        if each.text and len(each.text) == len(view.centres)
-    ]
-    assert len(counted) > 80
-    assert np.median([abs(each.centres - centres).mean() for each, centres in counted]) < 2
-
-
-@pytest.mark.parametrize("is_photo", [False, True])
-def test_ctc_is_the_sum_over_paths_and_a_photo_need_not_list_its_marks(is_photo):
->>>>>>> Stashed changes
     torch.manual_seed(0)
     model = network.Recogniser(EVERYDAY, SMALL)
     return fitting.fit(model, batches.Batches(examples, 1, 0), schedule, Checkpoint(folder, [])).state_dict()
