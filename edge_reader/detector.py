@@ -6,7 +6,6 @@ import inspect
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
-from functools import partial
 from typing import Any, Concatenate, ParamSpec
 
 from numpy.typing import ArrayLike
@@ -17,14 +16,14 @@ from .finding.budget import Meter
 from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Look, Trace
-from .images import PictureSource, load_picture
+from .images import Picture, PictureSource, load_picture
 from .layout import arrange, group_lines, make_signs
 from .meaning import Explainer
 from .options import Options
 from .reading import Reader
+from .reading.evidence import Evidence
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
-from .reading.rivals import reconsider
 from .result import Line, Result
 
 P = ParamSpec("P")
@@ -109,17 +108,44 @@ class Detector:
         groups = group_lines(picture, result.lines)
         meter.lap("group")
         if self.reader:
-            deadline = deadline.keeping(Share.EXPLAINING)
-            first = self.reader.observe(picture, result.lines, groups, deadline)
-            runners_up = partial(self.finder.runners_up, looks[0])
-            seen, is_cut_short = reconsider(self.reader, picture, first, runners_up, deadline)
-            lines = self.explainer.conclude(self.reader, seen, deadline)
-            if seen != first:  # Evidence compares by identity, so this asks whether a line came or went.
+            lines = self._read(
+                picture, result.lines, groups, looks, deadline.keeping(Share.EXPLAINING), meter
+            )
+            if [line.quad for line in lines] != [line.quad for line in result.lines]:
                 groups = group_lines(picture, lines)
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
-            meter.cut_short |= is_cut_short or any(line.text is None for line in lines)
             meter.lap("read")
         return self._finish(arrange(result, groups, picture), meter), looks
+
+    def _read(
+        self,
+        picture: Picture,
+        found: Sequence[Line],
+        groups: Sequence[Sequence[int]],
+        looks: Sequence[Look],
+        deadline: Deadline,
+        meter: Meter,
+    ) -> tuple[Line, ...]:
+        """Read the lines, then each look's runners-up, and let finding choose among them by their text."""
+        reader = self.reader
+        assert reader
+
+        def legible(seen: Sequence[Evidence]) -> list[Line]:
+            lines = self.explainer.conclude(reader, seen, deadline)
+            meter.cut_short |= any(line.text is None for line in lines)
+            return [line for line in lines if line.text != "" or line.script not in reader.recogniser.scripts]
+
+        lines: Sequence[Line] = legible(reader.observe(picture, found, groups, deadline))
+        for look in looks:
+            if not reader.has_time(deadline):
+                meter.cut_short = True
+                break
+            known = [line for line in lines if line.text]
+            further = legible(
+                reader.observe(picture, self.finder.runners_up(look, lines), (), deadline, known)
+            )
+            lines = self.finder.choose(look, lines, [line for line in further if line.text])
+        return tuple(lines)
 
     def _finish(self, result: Result, meter: Meter) -> Result:
         if self.reader:

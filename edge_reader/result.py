@@ -139,7 +139,7 @@ class Result:
     timing_ms: dict[str, float] = field(default_factory=dict, compare=False)
     """One entry a stage, and `total`."""
     cut_short: bool = False
-    """True when the budget made the detector do less than its effort asks."""
+    """True when the budget, or a limit on very crowded pictures, made the detector leave work undone."""
     boards: tuple[Board, ...] = ()
     """Only the `signboard` blob source finds boards."""
     signs: tuple[Sign, ...] = ()

@@ -14,21 +14,23 @@ import numpy as np
 
 from ..errors import ModelError
 from ..network import Network
-from ..scripts import Script
+from ..scripts import Script, info_of
 from .classify.features import GROUPS, cheap, feature_names
 from .classify.trees import Trees
 from .fit.terms import Weights
 from .propose._grow import STATISTICS
 from .tables import names_of
 from .verify import strips
-from .verify._line_features import RIVALS, SETTING
+from .verify._line_features import RIVALS, SETTING, TABLE
 from .verify._trace_lines import MEASURES
 
-FORMAT = 2
+FORMAT = 3
 LINE_FEATURES = [*names_of(MEASURES), *names_of(SETTING)]
 RIVAL_FEATURES = [f"rivals.{name}" for name in names_of(RIVALS)]
+TABLE_FEATURES = [f"table.{name}" for name in names_of(TABLE)]
+CONTEXT_FEATURES = RIVAL_FEATURES + TABLE_FEATURES
 """The scorer takes LINE_FEATURES, the probability of each script, and then these."""
-ADDED_SINCE = {1: RIVAL_FEATURES, FORMAT: []}
+ADDED_SINCE = {1: CONTEXT_FEATURES, 2: TABLE_FEATURES, FORMAT: []}
 """For each format that can be loaded, the scorer's last features, which that format did not yet have."""
 MANIFEST = "model.json"
 BUNDLED = Path(__file__).parents[1] / "models"
@@ -64,6 +66,11 @@ class Model:
         """`script_odds`, with a factor for each of `scripts`."""
         return np.array([self.script_odds.get(script, 1) for script in self.scripts], np.float32)
 
+    @cached_property
+    def stacks(self) -> np.ndarray:
+        """Whether each of `scripts` may be written in columns."""
+        return np.array([info_of(script).square for script in self.scripts])
+
     @property
     def least_narrowing(self) -> float:
         """See `fit_lines`. Where a line's edges are parallel, a verifier places them better than blobs do."""
@@ -84,7 +91,7 @@ def layout_of(groups: Sequence[str], networks: Collection[str]) -> dict[str, Any
         "classifier": feature_names(groups),
         "ranker": STATISTICS,
         "verifier": list(strips.LAYOUT),
-        "scorer": LINE_FEATURES + RIVAL_FEATURES,
+        "scorer": LINE_FEATURES + CONTEXT_FEATURES,
     }
     return {stored_name(name): layout for name, layout in layouts.items() if name in networks}
 
@@ -148,7 +155,7 @@ def _check_shapes(model: Model, folder: Path) -> None:
         "classifier": (features, scripts + 1),
         "ranker": (len(STATISTICS) + features + scripts + 1, 1),
         "verifier": (strips.ROWS, strips.FIRST_SCRIPT + scripts),
-        "scorer": (len(LINE_FEATURES) + scripts + len(RIVAL_FEATURES), 1),
+        "scorer": (len(LINE_FEATURES) + scripts + len(CONTEXT_FEATURES), 1),
     }
     for name, wanted in widths.items():
         network = getattr(model, name)

@@ -31,7 +31,7 @@ from .model import BUNDLED, Model, load_model
 from .paper.stages import take_on_trust
 from .placement import Placement, Window
 from .propose.proposals import propose
-from .runners_up import RUNNER_UP_SHARE, open_candidates
+from .runners_up import contest, hopeful, worth_reading
 from .scaling import Pyramid, build_pyramid
 from .trace import Look, Trace
 from .verify.scorer import score
@@ -90,29 +90,34 @@ class Finder:
             self._governor.learn(meter)
         return found
 
-    def runners_up(self, look: Look, settled: Sequence[Line], doubted: Sequence[Line]) -> tuple[Line, ...]:
-        """What the energy chooses when it asks less of a line, clear of `settled` and unlike `doubted`."""
-        if not self.model.verifier:  # Then no quality tells a doubtful line from a false one.
+    def runners_up(self, look: Look, lines: Sequence[Line]) -> tuple[Line, ...]:
+        """The further lines of a look that are worth reading, now that `lines` have been read."""
+        # Without a verifier, no quality tells a doubtful line from a false one.
+        if not (self.model.verifier and len(candidates := worth_reading(look, lines, self.model.weights))):
             return ()
-        if not len(lines := open_candidates(look, settled, doubted)):
-            return ()
-        members = Members.of(lines.bands, look.likely.blobs.properties)
-        weights = replace(self.model.weights, share=RUNNER_UP_SHARE)
-        chosen, scripts = fit_lines(lines, members, look.likely, weights, self.method.choose)
-        return self._lines_of(chosen, scripts, look)
+        members = Members.of(candidates.bands, look.likely.blobs.properties)
+        weights = hopeful(self.model.weights)
+        return self._lines_of(*fit_lines(candidates, members, look.likely, weights, self.method.choose), look)
+
+    def choose(self, look: Look, lines: Sequence[Line], runners_up: Sequence[Line]) -> Sequence[Line]:
+        """The lines to keep, once the look's runners-up have been read too."""
+        if not runners_up:
+            return lines
+        return contest(look, lines, runners_up, self.model.weights, self.method.choose)
 
     def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
         """One look at the whole picture, and in a large one, closer looks wherever there may be far text."""
         pyramid, effort = _scale(picture, self.effort, meter)
-        whole = self._look(Window.of(picture), pyramid, effort, meter, prior)
+        frame = Window.of(picture)
+        whole = self._look(frame, frame, pyramid, effort, meter, prior)
         looks, lines = [whole], whole.lines
 
-        def search(window: Window, size: tuple[int, int]) -> tuple[Line, ...]:
+        def search(window: Window, size: tuple[int, int]) -> Look:
             pixels, window = window.cut(picture)
             closer = build_pyramid(pixels, size)
             meter.lap("zoom")
-            looks.append(self._look(window, closer, effort, meter, prior))
-            return looks[-1].lines
+            looks.append(self._look(window, frame, closer, effort, meter, prior))
+            return looks[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
             leads = find_leads(whole, self.model, effort, meter, self._workers)
@@ -122,12 +127,18 @@ class Finder:
         return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks
 
     def _look(
-        self, window: Window, pyramid: Pyramid, effort: Effort, meter: Meter, prior: Sequence[Line]
+        self,
+        window: Window,
+        frame: Window,
+        pyramid: Pyramid,
+        effort: Effort,
+        meter: Meter,
+        prior: Sequence[Line],
     ) -> Look:
         """Each stage makes one table from those before it, and asks the meter how much it can afford."""
         model, method = self.model, self.method
-        place = Placement(window, pyramid, model.scripts)
-        expected = place.bands_of(prior)
+        place = Placement(window, frame, pyramid, model.scripts)
+        expected = place.in_view(prior)
 
         # From pixels to blobs that may be text.
         ink = method.find_ink(pyramid)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -21,6 +22,7 @@ from .scaling import Pyramid
 COLUMN_FROM_BAND, BAND_FROM_COLUMN = [3, 0, 1, 2], [1, 2, 3, 0]
 HELD = 0.75  # of a line's area
 MOST_COORDINATE = 1e7  # pixels; no picture is as large
+NEAR_EDGE = 16  # working pixels of a window. A line that ends this near to its edge may go on outside.
 LARGEST_IN_VIEW = 4  # times the longer side of the picture
 
 
@@ -80,12 +82,13 @@ class Window:
 class Placement:
     """Where a pyramid lies in the user's picture."""
 
-    def __init__(self, window: Window, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
+    def __init__(self, window: Window, whole: Window, pyramid: Pyramid, scripts: Sequence[Script]) -> None:
+        self._window, self._whole = window, whole
         self._origin, self._size = window.corners[0], np.array(window.size)
         self._scale = self._size / pyramid.size
         self.scripts = scripts
 
-    def bands_of(self, lines: Sequence[Line]) -> np.ndarray:
+    def in_view(self, lines: Sequence[Line]) -> np.ndarray:
         """The lines that are still in view, as bands of the working picture."""
         if not lines:
             return NO_BANDS
@@ -95,10 +98,22 @@ class Placement:
             raise SettingsError("prior must hold Line objects, each with four (x, y) corners") from None
         if not (np.abs(quads) <= MOST_COORDINATE).all():
             raise SettingsError(f"prior has a coordinate that is not a number within ±{MOST_COORDINATE:,.0f}")
-        quads = _along_bands(quads, lines) - self._origin
-        centres, sides = quads.mean(1), np.ptp(quads, axis=1)
+        centres, sides = quads.mean(1) - self._origin, np.ptp(quads, axis=1)
         in_view = (centres >= 0) & (centres <= self._size) & (sides <= LARGEST_IN_VIEW * self._size.max())
-        return bands_of(quads[in_view.all(1)] / self._scale)
+        return self.bands(list(compress(lines, in_view.all(1))))
+
+    def bands(self, lines: Sequence[Line]) -> np.ndarray:
+        """Lines of the user's picture as bands of the working one."""
+        quads = np.array([line.quad for line in lines], np.float64).reshape(-1, 4, 2)
+        is_column = np.array([bool(line.vertical) for line in lines], bool)
+        quads = np.where(is_column[:, None, None], quads[:, BAND_FROM_COLUMN], quads)
+        return bands_of((quads - self._origin) / self._scale)
+
+    def cuts(self, quads: np.ndarray) -> np.ndarray:
+        """Which (n, 4, 2) quads come near an edge of the window that is not the picture's own."""
+        near, (start, end) = NEAR_EDGE * self._scale, self._window.corners
+        reach = np.clip([quads.min(1) - near, quads.max(1) + near], *self._whole.corners)
+        return ((reach[0] < start) | (reach[1] > end)).any(1)
 
     def lines(
         self, chosen: Candidates, names: Sequence[Script], boxes: Sequence[np.ndarray] | None
@@ -140,9 +155,3 @@ class Placement:
 
 def in_reading_order(lines: Sequence[Line]) -> tuple[Line, ...]:
     return tuple(lines[i] for i in reading_order(lines))
-
-
-def _along_bands(quads: np.ndarray, lines: Sequence[Line]) -> np.ndarray:
-    """The lines' quads, each starting at its band's first corner."""
-    is_column = np.array([bool(line.vertical) for line in lines])
-    return np.where(is_column[:, None, None], quads[:, BAND_FROM_COLUMN], quads)

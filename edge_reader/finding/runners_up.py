@@ -1,32 +1,84 @@
-"""Which candidates deserve a second chance, once the chosen lines have been read."""
+"""Lets the text decide what finding left in doubt: a faint line, rows or columns, one line or two.
+
+A line that has been read gets a new quality from its text, and the same energy chooses again.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from ..result import Line
+from ..text import letters
 from .bands import quads_of
-from .fit.terms import Candidates
-from .overlaps import RIVAL, Pairs, thickness_of
+from .fit.fusion import Chooser
+from .fit.members import Members
+from .fit.terms import Candidates, Weights, price
+from .overlaps import RIVAL, Pairs
 from .trace import Look
 
-RUNNER_UP_SHARE = 0.2
-"""The energy's `share` for the runners-up, which is about the least quality that one has."""
+TEXT_WEIGHT = 0.5
+"""The share of a line's quality that its legibility decides. The rest is the finder's score."""
+HOPED_LEGIBILITY = 0.6
+"""A candidate is worth reading if the energy would choose it, were it this legible."""
+TOUCHING = 0.04
+"""The share of the smaller one from which two lines may claim the same blobs, as a row and a column do."""
 SAME_LINE = 0.7
 """The intersection over union from which a candidate would only be read to the same text."""
-CAPTION_HEIGHT = 0.5
-"""A candidate under this share of a line's height may be small print that the line's loose quad takes in."""
 
 
-def open_candidates(look: Look, settled: Sequence[Line], doubted: Sequence[Line]) -> Candidates:
-    """Those that are no rivals of a `settled` line, and that repeat no `doubted` one."""
-    lines = look.candidates[look.candidates.quality > RUNNER_UP_SHARE]
-    quads, known = look.place.quads(quads_of(lines.bands)), [line.quad for line in (*settled, *doubted)]
-    pairs = Pairs.of(quads, known)
-    is_caption = thickness_of(quads)[pairs.first] < CAPTION_HEIGHT * thickness_of(known)[pairs.second]
-    is_barred = np.where(
-        pairs.second < len(settled), (pairs.share > RIVAL) & ~is_caption, pairs.iou > SAME_LINE
+def legibility(line: Line) -> float:
+    """From 0 to 1: the text's score, eased for a long text, in which one doubtful character says less."""
+    return (line.text_score or 0) ** (1 / max(len(letters(line.text)), 1) ** 0.5)
+
+
+def quality_of(lines: Sequence[Line]) -> np.ndarray:
+    """A line without a text, for want of time or of its script, keeps the finder's score."""
+    return np.array(
+        [_blend(line.score, legibility(line)) if line.text else line.score for line in lines], np.float32
     )
-    return lines[np.bincount(pairs.first[is_barred], minlength=len(lines)) == 0]
+
+
+def worth_reading(look: Look, lines: Sequence[Line], weights: Weights) -> Candidates:
+    """The look's candidates that could, with a fair text, pay their cost and beat their rivals in `lines`."""
+    candidates = look.candidates[_blend(look.candidates.quality, HOPED_LEGIBILITY) > weights.share]
+    quads = look.place.quads(quads_of(candidates.bands))
+    pairs, hoped = (
+        Pairs.of(quads, [line.quad for line in lines]),
+        _blend(candidates.quality, HOPED_LEGIBILITY),
+    )
+    is_better = quality_of(lines)[pairs.second] >= hoped[pairs.first]
+    # A column shares little with any one row, and much with all of them.
+    beaten = np.bincount(pairs.first, is_better * pairs.share, len(candidates))
+    is_open = (beaten <= RIVAL) & ~look.place.cuts(quads)
+    is_open[pairs.first[pairs.iou > SAME_LINE]] = False
+    return candidates[is_open]
+
+
+def hopeful(weights: Weights) -> Weights:
+    """The weights with which the energy chooses as if each candidate had HOPED_LEGIBILITY."""
+    return replace(weights, share=(weights.share - TEXT_WEIGHT * HOPED_LEGIBILITY) / (1 - TEXT_WEIGHT))
+
+
+def contest(
+    look: Look, lines: Sequence[Line], further: Sequence[Line], weights: Weights, choose: Chooser
+) -> list[Line]:
+    """`lines` and `further`, less those that the energy does not choose. A line that touches none stays."""
+    pairs = Pairs.of([line.quad for line in lines], [line.quad for line in further])
+    contested = np.unique(pairs.first[pairs.share > TOUCHING]).tolist()
+    entered = [*(lines[index] for index in contested), *further]
+    scripts = np.eye(len(look.place.scripts), dtype=np.float32)[[0] * len(entered)]
+    vertical = np.array([line.vertical for line in entered])
+    candidates = Candidates(look.place.bands(entered), quality_of(entered), scripts, vertical)
+    members = Members.of(candidates.bands, look.likely.blobs.properties)
+    # The text has named each line's script, so the blobs have no say in that.
+    energy, line_of = price(candidates, members, look.likely.probabilities, replace(weights, classifier=0))
+    labeling = choose(energy, energy.labeling(), energy.worthwhile(), lambda: False)
+    stay = np.setdiff1d(np.arange(len(lines)), contested).tolist()
+    return [*(lines[index] for index in stay), *(entered[index] for index in line_of[labeling.used])]
+
+
+def _blend(score: np.ndarray | float, legible: float) -> np.ndarray:
+    return np.add((1 - TEXT_WEIGHT) * score, TEXT_WEIGHT * legible)

@@ -13,7 +13,7 @@ from edge_reader.finding.bands import NO_BANDS, quads_of
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.fit.members import Members
-from edge_reader.finding.model import RIVAL_FEATURES, Model
+from edge_reader.finding.model import CONTEXT_FEATURES, Model
 from edge_reader.finding.overlaps import Pairs
 from edge_reader.finding.tables import points_of
 from edge_reader.finding.verify.scorer import describe_lines
@@ -74,7 +74,7 @@ def collect_lines(views: Sequence[View], model: Model, recipe: Recipe) -> list[n
             search = verify(proposals, NO_BANDS, likely, view.pyramid, model, effort, Meter())
             found = search.lines
             members = Members.of(found.bands, likely.blobs.properties)
-            features = describe_lines(search, found, members, likely.text, view.pyramid.size)
+            features = describe_lines(search, found, members, likely.text, view.pyramid.size, model)
             targets = framing(found.bands, view)
             known = (targets > FAIR) | ~inside(points_of(found.bands), view.truth.ignored).any(1)
             shared = (np.full(known.sum(), value) for value in (weight, view.held_out))
@@ -108,6 +108,6 @@ def tune_scorer(views: Sequence[View], model: Model, recipe: Recipe, base: Base)
     assert base.model.scorer
     features, targets, weights, _ = collect_lines(views, model, recipe)
     inputs = int(base.model.scorer.takes[1])
-    further = features.shape[1] - inputs  # Scripts, which go before the rivals.
-    start = restore_perceptron(base.networks["scorer"], further, len(RIVAL_FEATURES), inputs=inputs)
+    further = features.shape[1] - inputs  # Scripts, which go before the context.
+    start = restore_perceptron(base.networks["scorer"], further, len(CONTEXT_FEATURES), inputs=inputs)
     return train_perceptron(SCORER, features, targets, weights, recipe.seed, start)

@@ -23,7 +23,7 @@ def test_a_copy_saved_by_a_windows_editor_gives_the_same_lines(folder):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda m: m.update(format=3), "format 3"),
+        (lambda m: m.update(format=4), "format 4"),
         (lambda m: m["layout"]["classifier"].reverse(), "feature layout"),
         (lambda m: m["groups"].append("surf"), "feature layout"),
         (lambda m: (m["scripts"].append("kana"), m["weights"]["geometry"].append(1)), "different models"),

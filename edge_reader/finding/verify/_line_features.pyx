@@ -1,9 +1,9 @@
-"""What the scorer knows of a line besides the verifier's measures: its place, its blobs and its rivals."""
+"""What the scorer knows of a line besides the verifier's measures: its place, blobs, rivals and neighbours."""
 
 from libc.math cimport fabsf, log1pf, logf
 from libc.string cimport memcpy
 
-from .._tables cimport Band, Frame, across, along, frame_of, shared
+from .._tables cimport Band, Frame, across, along, clamp, frame_of, shared
 from ..fit._members cimport Member
 from ._trace_lines cimport Measures
 from .overlap cimport repeats
@@ -17,6 +17,13 @@ cdef float FAR_FROM_BORDER = 1.5  # heights
 cdef float PARALLEL = 0.8  # the cosine of the angle
 cdef float LOWER = 0.7, BESIDE_RATIO = 2.5  # between two heights
 cdef float OFF_MIDDLE = 0.12, LONGER = 0.7, BESIDE_ACROSS = 3, BESIDE_ALONG = 2  # heights
+cdef float SURE_LOGIT = 2, LIKE_RATIO = 1.8  # of a line that counts in `Table`; between the two heights
+cdef float ROW_REACH = 12, LEVEL_WITH = 0.4  # heights
+cdef float PIECE = 0.6, LEAST_ASPECT = 1.2  # of a line's length; of a line that shows which way it runs
+
+cdef enum:
+    STEPS = 32  # along a line, each of which is one bit of a `Stretch`
+ctypedef unsigned long long Stretch
 
 # A stored model lists these names in this order. Counts and sums are stored as log(1 + x).
 cdef struct Setting:
@@ -41,9 +48,22 @@ cdef struct Rivals:
     float crossing, crossing_long  # Lines that run across it, and the same times the logarithm of their aspect.
     float beside  # Rows above and below it.
 
+# Its place among sure lines of about its height, which tells a table's column from a vertical line, and a
+# table's cell from a speck. A line is `unstacked` if it is in a script that is not written in columns.
+cdef struct Table:
+    # Shares of its length:
+    float met, met_unstacked  # in the rows of lines that run across it and end before they reach it,
+    float crossed, crossed_unstacked  # under lines that do reach it,
+    float pieces  # and under much shorter lines that run along it.
+    # The highest logit of a line that runs as it does:
+    float in_row, in_row_unstacked  # further along its own row,
+    float in_column, twin  # and above or below it, with one end level with its own, or with both.
+
 cdef Setting a_row
 cdef Rivals some_rivals
+cdef Table a_table
 SETTING, RIVALS = np.asarray(<Setting[:1]>&a_row).dtype, np.asarray(<Rivals[:1]>&some_rivals).dtype
+TABLE = np.asarray(<Table[:1]>&a_table).dtype
 
 
 cdef void count_repeats(
@@ -101,24 +121,76 @@ cdef void compare(const Frame[::1] lines, const Measures[::1] measures, Py_ssize
     own.rescale /= total
 
 
+cdef inline Stretch stretch(const Frame* line, float middle, float length) noexcept nogil:
+    """The steps of a line that lie within half of `length` from `middle` along it."""
+    cdef float centre = STEPS * (middle / line.length + <float>0.5) + <float>0.5, half = STEPS * length / line.length / 2
+    return (<Stretch>1 << <int>clamp(centre + half, 0, STEPS)) - (<Stretch>1 << <int>clamp(centre - half, 0, STEPS))
+
+
+cdef inline float share_of(Stretch steps) noexcept nogil:
+    cdef int count = 0
+    while steps:
+        steps, count = steps & (steps - 1), count + 1
+    return count / <float>STEPS
+
+
+cdef void tabulate(
+    const Frame[::1] lines, const Measures[::1] measures, const unsigned char[::1] is_unstacked, Py_ssize_t i, Table* own
+) noexcept nogil:
+    cdef const Frame* line = &lines[i]
+    cdef const Frame* other
+    cdef Stretch met = 0, met_unstacked = 0, crossed = 0, crossed_unstacked = 0, pieces = 0, steps
+    cdef float u, v, gap, logit, start, end
+    cdef Py_ssize_t j
+    for j in range(lines.shape[0]):
+        other, logit = &lines[j], measures[j].logit
+        if j == i or logit < SURE_LOGIT or not other.height / LIKE_RATIO < line.height < other.height * LIKE_RATIO:
+            continue
+        u, v = along(line, other.x, other.y), fabsf(across(line, other.x, other.y))
+        if fabsf(line.dx * other.dx + line.dy * other.dy) <= PARALLEL:
+            gap = v - other.length / 2
+            if gap < ROW_REACH * line.height:
+                # Where its row meets this line.
+                u = across(other, line.x, line.y) / (line.dx * other.dy - line.dy * other.dx)
+                steps = stretch(line, u, other.height)
+                if gap < 0:
+                    crossed, crossed_unstacked = crossed | steps, crossed_unstacked | steps * is_unstacked[j]
+                elif other.length > LEAST_ASPECT * other.height:
+                    met, met_unstacked = met | steps, met_unstacked | steps * is_unstacked[j]
+        elif min(v, fabsf(across(other, line.x, line.y))) < LEVEL_WITH * line.height:
+            gap = fabsf(u) - (line.length + other.length) / 2
+            if gap < 0:
+                pieces |= stretch(line, u, other.length) * (other.length < PIECE * line.length)
+            elif gap < ROW_REACH * line.height:
+                lift(&own.in_row, logit)
+                lift(&own.in_row_unstacked, logit * is_unstacked[j])
+        elif LOWER * line.height < v < BESIDE_ACROSS * line.height:
+            start, end = fabsf(u - (other.length - line.length) / 2), fabsf(u + (other.length - line.length) / 2)
+            lift(&own.in_column, logit * (min(start, end) < LEVEL_WITH * line.height))
+            lift(&own.twin, logit * (max(start, end) < LEVEL_WITH * line.height))
+    own.met, own.met_unstacked, own.pieces = share_of(met), share_of(met_unstacked), share_of(pieces)
+    own.crossed, own.crossed_unstacked = share_of(crossed), share_of(crossed_unstacked)
+
+
 def describe(
-    const Band[::1] bands, const Measures[::1] measures, const float[:, ::1] scripts, vertical,
+    const Band[::1] bands, const Measures[::1] measures, const float[:, ::1] scripts, vertical, unstacked,
     const Member[::1] members, const float[::1] text, const Band[::1] reported, const Band[::1] asked,
     float width, float height,
 ):
-    """A row for each line: its measures, its setting, its scripts and its rivals.
+    """A row for each line: its measures, its setting, its scripts, its rivals and its place in a table.
 
     `text` is each blob's probability.
     """
-    cdef const unsigned char[::1] is_vertical = vertical.view(np.uint8)
+    cdef const unsigned char[::1] is_vertical = vertical.view(np.uint8), is_unstacked = unstacked.view(np.uint8)
     cdef Py_ssize_t count = bands.shape[0], i, k
     cdef Py_ssize_t start = sizeof(Measures) // sizeof(float), end = start + sizeof(Setting) // sizeof(float)
-    if not count == measures.shape[0] == scripts.shape[0] == is_vertical.shape[0]:
+    if not count == measures.shape[0] == scripts.shape[0] == is_vertical.shape[0] == is_unstacked.shape[0]:
         raise ValueError("each line needs one row of each table")
     for k in range(members.shape[0]):
         if not (0 <= members[k].line < count and 0 <= members[k].blob < text.shape[0]):
             raise ValueError("the members are not those of these lines and blobs")
-    result = np.zeros((count, end + scripts.shape[1] + sizeof(Rivals) // sizeof(float)), np.float32)
+    cdef Py_ssize_t table = end + scripts.shape[1] + sizeof(Rivals) // sizeof(float)
+    result = np.zeros((count, table + sizeof(Table) // sizeof(float)), np.float32)
     if not count:
         return result
     cdef float[:, ::1] rows = result
@@ -144,6 +216,7 @@ def describe(
         for i in range(count):
             own, line = <Setting*>&rows[i, start], &frames[i]
             compare(frames, measures, i, &rows[0, end + scripts.shape[1]], rows.shape[1])
+            tabulate(frames, measures, is_unstacked, i, <Table*>&rows[i, table])
             memcpy(&rows[i, 0], &measures[i], sizeof(Measures))
             for k in range(scripts.shape[1]):
                 rows[i, end + k], own.script = scripts[i, k], max(own.script, scripts[i, k])

@@ -20,22 +20,23 @@ def score(search: Search, likely: Likely, pyramid: Pyramid, model: Model) -> tup
     assert model.scorer
     lines = search.lines
     members = Members.of(lines.bands, likely.blobs.properties)
-    features = describe_lines(search, lines, members, likely.text, pyramid.size)
+    features = describe_lines(search, lines, members, likely.text, pyramid.size, model)
     quality = model.scorer(features)[:, 0]
     odds = lines.scripts * model.odds
     return Candidates(lines.bands, quality, odds / odds.sum(1, keepdims=True), lines.vertical), members
 
 
 def describe_lines(
-    search: Search, lines: Findings, members: Members, text: np.ndarray, size: tuple[int, int]
+    search: Search, lines: Findings, members: Members, text: np.ndarray, size: tuple[int, int], model: Model
 ) -> np.ndarray:
-    """(lines, LINE_FEATURES + scripts + RIVAL_FEATURES). `text` is for each blob, `size` of level 0."""
+    """(lines, LINE_FEATURES + scripts + CONTEXT_FEATURES). `text` is for each blob, `size` of level 0."""
     asked = join(NO_BANDS, *search.shortlist)
     return describe(
         lines.bands,
         lines.measures,
         lines.scripts,
         lines.vertical,
+        ~model.stacks[lines.scripts.argmax(1)],
         members.rows,
         text,
         search.reported,

@@ -13,15 +13,14 @@ from ..budget import Meter
 from ..effort import Effort
 from ..overlaps import RIVAL, overlaps, thickness_of
 from ..placement import Window, in_reading_order
+from ..trace import Look
 from .leads import SMALL
 
 LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
-# In pixels of the working picture.
-MARGIN = np.array([52, 36])  # around a lead, for the rest of its sign
-NEAR_EDGE = 4  # A line that ends this near to a window's edge may go on outside.
+MARGIN = np.array([52, 36])  # working pixels around a lead, for the rest of its sign
 
 
 def has_more_to_see(picture: Picture, effort: Effort) -> bool:
@@ -36,12 +35,12 @@ def look_closer(
     unit: float,
     effort: Effort,
     meter: Meter,
-    search: Callable[[Window, tuple[int, int]], Sequence[Line]],
+    search: Callable[[Window, tuple[int, int]], Look],
 ) -> tuple[Line, ...]:
     """Return `lines` with those of the windows, in reading order.
 
     `leads` are quads, the best first. They and the windows are in the user's pixels, of which a working pixel
-    has `unit` across. `search` gives the lines of a window, brought to a (width, height).
+    has `unit` across. `search` looks at a window, brought to a (width, height).
     """
     whole = Window.of(picture)
     scale = min(ZOOM / unit, picture.pixels.shape[1] / picture.width)
@@ -59,8 +58,8 @@ def look_closer(
         if not meter.has_time_for(width * height):
             continue
         room -= window.area
-        seen = search(window, (width, height))
-        is_cut = [_leaves(line, window, whole, unit * NEAR_EDGE) for line in seen]
+        look = search(window, (width, height))
+        seen, is_cut = look.lines, look.place.cuts(_quads_of(look.lines))
         whole_lines = [line for line, cut in zip(seen, is_cut, strict=True) if not cut]
         found = merge(found, whole_lines, window, unit * SMALL)
         # Half a line would read as a wrong text. It is left out, and is a lead for a window of its own.
@@ -95,11 +94,6 @@ def merge(known: Sequence[Line], closer: Sequence[Line], window: Window, small: 
     taken = np.flatnonzero(~rivals[:, strong].any(1)).tolist()
     kept = np.flatnonzero(~rivals[taken].any(0)).tolist()
     return (*(known[old] for old in kept), *(closer[new] for new in taken))
-
-
-def _leaves(line: Line, window: Window, whole: Window, near: float) -> bool:
-    """Whether the line comes near an edge of the window that is not the picture's own."""
-    return not window.holds(whole.around(np.array(line.quad), near).corners)
 
 
 def _quads_of(lines: Sequence[Line]) -> np.ndarray:

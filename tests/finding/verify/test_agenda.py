@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 from edge_reader.finding.bands import make_bands
 from edge_reader.finding.fit.members import Members
-from edge_reader.finding.model import LINE_FEATURES, RIVAL_FEATURES
+from edge_reader.finding.model import CONTEXT_FEATURES, LINE_FEATURES, RIVAL_FEATURES, TABLE_FEATURES
 from edge_reader.finding.tables import PROPERTIES, as_matrix, join
 from edge_reader.finding.verify._agenda import Agenda
 from edge_reader.finding.verify._line_features import describe
@@ -121,8 +121,10 @@ def test_a_line_is_described_by_its_own_blobs_and_its_rivals(rng):
     )
     scripts, reported = rng.random((len(bands), 3), np.float32), join(bands, others)
     vertical = rng.random(len(bands)) < 0.5
-    rows = describe(bands, measures, scripts, vertical, members.rows, text, reported, others, 640, 480)
-    assert rows[:, len(LINE_FEATURES) : -len(RIVAL_FEATURES)].tolist() == scripts.tolist()
+    rows = describe(
+        bands, measures, scripts, vertical, ~vertical, members.rows, text, reported, others, 640, 480
+    )
+    assert rows[:, len(LINE_FEATURES) : -len(CONTEXT_FEATURES)].tolist() == scripts.tolist()
     for index, (band, row) in enumerate(zip(bands, rows, strict=True)):
         own = members.rows[members.line == index]
         tall = text[own["blob"]] * own["width"] * own["is_tall"]
@@ -139,15 +141,34 @@ def test_a_line_is_described_by_its_own_blobs_and_its_rivals(rng):
         assert {name: row[LINE_FEATURES.index(name)] for name in wanted} == pytest.approx(wanted, abs=1e-4)
 
 
+def context_of_first(angle, places, sizes, crossing, logits, unstacked=()):
+    """The context features of the first of some lines, by name. All are turned by `angle`."""
+    places, indices = np.array(places) * np.exp(1j * angle) + 500 + 500j, np.arange(len(places))
+    turns = angle + np.pi / 2 * np.isin(indices, crossing)
+    bands = make_bands(np.column_stack([places.real, places.imag, turns, sizes, 0 * indices]))
+    measures, members = np.zeros(len(bands), MEASURES), Members.of(bands, np.zeros(0, PROPERTIES)).rows
+    measures["logit"], nothing = logits, np.zeros((len(bands), 1), np.float32)
+    flags = indices < 0, np.isin(indices, unstacked)
+    rows = describe(bands, measures, nothing, *flags, members, nothing[0], bands, bands, 999, 999)
+    return dict(zip(CONTEXT_FEATURES, rows[0, -len(CONTEXT_FEATURES) :], strict=True))
+
+
 @pytest.mark.parametrize("angle", [0, 0.6, 2])
 def test_each_kind_of_rival_is_told_apart(angle):
     """The line, two rows inside it, one that holds it, a longer one, a column, a row below and a far one."""
-    places = np.array([0, -10j, 10j, 0, 20 + 2j, 50 + 40j, 70j, 900]) * np.exp(1j * angle) + 500 + 500j
+    places = [0, -10j, 10j, 0, 20 + 2j, 50 + 40j, 70j, 900]
     sizes = [(200, 40), (200, 16), (100, 20), (260, 80), (260, 44), (160, 20), (200, 40), (200, 40)]
-    turns = angle + np.pi / 2 * (np.arange(8) == 5)
-    bands = make_bands(np.column_stack([places.real, places.imag, turns, sizes, np.zeros(8)]))
-    measures, members = np.zeros(8, MEASURES), Members.of(bands, np.zeros(0, PROPERTIES)).rows
-    measures["logit"], nothing = np.arange(1, 9), np.zeros((8, 1), np.float32)
-    rows = describe(bands, measures, nothing, np.zeros(8, bool), members, nothing[0], bands, bands, 999, 999)
+    context = context_of_first(angle, places, sizes, [5], np.arange(1, 9))
     wanted = [3, 2, 3, 2, 1.5, 4, 2, 5, 5, 0, 25 / 26 * np.log(1.1), 6, 6 * np.log(8), 7]
-    assert rows[0, -len(RIVAL_FEATURES) :] == pytest.approx(wanted, abs=1e-3)
+    assert [context[name] for name in RIVAL_FEATURES] == pytest.approx(wanted, abs=1e-3)
+
+
+@pytest.mark.parametrize("angle", [0, 0.6, np.pi / 2])
+def test_each_place_in_a_table_is_told_apart(angle):
+    """The line, two rows that point at it and one that crosses it, a piece of it, two lines further along,
+    one below that starts with it, its twin above, and a row that is too unsure to count."""
+    places = [0, -70 + 100j, -30 - 100j, 30, 40, 200, -200, -40 + 30j, -30j, 70 + 100j]
+    sizes = [(160, 20), *[(60, 20)] * 3, *[(80, 20)] * 4, (160, 20), (60, 20)]
+    context = context_of_first(angle, places, sizes, [1, 2, 3, 9], [*range(2, 11), 1], unstacked=[1, 5])
+    wanted = [1 / 4, 1 / 8, 1 / 8, 0, 1 / 2, 8, 7, 10, 10]
+    assert [context[name] for name in TABLE_FEATURES] == pytest.approx(wanted, abs=1e-3)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -14,7 +15,7 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.budget import Meter
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.pipeline import Finder
-from edge_reader.finding.placement import Window
+from edge_reader.finding.placement import Placement, Window
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.zoom.leads import find_spots
 from edge_reader.finding.zoom.windows import MOST_WINDOWS, look_closer, merge, plan
@@ -130,10 +131,17 @@ def test_slanted_lines_whose_boxes_overlap_are_no_rivals():
     assert merge([upper], [lower], Window(0, 0, 100, 100), 15) == (upper, lower)
 
 
+def look_at(window, size, picture, *lines):
+    place = Placement(window, Window.of(picture), SimpleNamespace(size=size), ())
+    return SimpleNamespace(place=place, lines=lines)
+
+
 @pytest.mark.parametrize(("zoom_area", "is_found"), [(10**6, True), (150_000, False)])
 def test_a_line_that_a_window_cuts_is_followed_or_left_out_but_never_given_in_part(zoom_area, is_found):
     def search(window, size):
-        return [line_at(max(window.left, 1000), 500, min(window.right, 1800), 530)]
+        return look_at(
+            window, size, picture, line_at(max(window.left, 1000), 500, min(window.right, 1800), 530)
+        )
 
     picture, effort = (
         Picture(np.zeros((3000, 4000), np.uint8), 4000, 3000),
@@ -147,5 +155,10 @@ def test_a_line_that_a_window_cuts_is_followed_or_left_out_but_never_given_in_pa
 def test_a_thin_strip_with_leads_all_along_gets_a_bounded_number_of_windows():
     picture, searched = Picture(np.zeros((8, 200_000), np.uint8), 200_000, 8), []
     leads = np.array([line_at(x, 0, x + 20, 8).quad for x in range(0, 200_000, 1000)])
-    look_closer(picture, (), leads, 3, BALANCED, Meter(), lambda window, _: searched.append(window) or ())
+
+    def search(window, size):
+        searched.append(window)
+        return look_at(window, size, picture)
+
+    look_closer(picture, (), leads, 3, BALANCED, Meter(), search)
     assert len(searched) == MOST_WINDOWS
