@@ -64,6 +64,8 @@ class Sheet:
     """The known columns of the header. It is empty if no header was found."""
     rows: Iterator[tuple[int, dict[str, str]]]
     """The number of each row that holds anything, and its `tidy` cells by column."""
+    codec: str | None
+    """Python's name for the encoding of a CSV file. None for a workbook."""
 
 
 @contextmanager
@@ -88,11 +90,11 @@ def open_sheet(
                 raise SheetError("it is an .xls file or has a password; save it as .xlsx with none")
             if start == ZIP_START:
                 with _workbook(file) as book:
-                    yield _sheet(*_best_worksheet(book, name_of), name_of)
+                    yield _sheet(*_best_worksheet(book, name_of), None)
             else:
                 codec = _codec(encoding) if encoding else json.detect_encoding(start)
                 with io.TextIOWrapper(file, codec, newline="") as text:
-                    yield _sheet(*_best_delimiter(_lines(text), name_of), name_of)
+                    yield _sheet(*_best_delimiter(_lines(text), name_of), codec)
     except UnicodeError:
         raise SheetError(
             f'it is not {encoding or "UTF-8"}; save it as .xlsx or "CSV UTF-8", or name its encoding with '
@@ -112,7 +114,7 @@ def has_lost_letters(cell: str) -> bool:
     return bool(LOST_LETTER.search(cell))
 
 
-def _sheet(header: Header, rows: Rows, name_of: Callable[[str], str | None]) -> Sheet:
+def _sheet(header: Header, rows: Rows, codec: str | None) -> Sheet:
     columns = [name for name in header.names if name is not None]
     if twice := [name for name in columns if columns.count(name) > 1]:
         raise SheetError(f"it has two columns for {twice[0]}; keep one")
@@ -127,7 +129,7 @@ def _sheet(header: Header, rows: Rows, name_of: Callable[[str], str | None]) -> 
             elif number > header.number and any(record.values()) and record != headings:
                 yield number, record
 
-    return Sheet(columns, records())
+    return Sheet(columns, records(), codec)
 
 
 def _tidied(cell: str) -> str:
@@ -231,8 +233,8 @@ def _worksheet_rows(sheet: Any) -> Rows:
 
     with _damage_named():
         sheet.reset_dimensions()  # Some programs state too small a size, and rows would go unread.
+        width = 0
         for number, values in enumerate(sheet.values, 1):
-            yield (
-                number,
-                [unescape(v) if isinstance(v, str) else Value("" if v is None else v) for v in values],
-            )
+            width = max(width, len(values))  # A workbook leaves out the empty cells at a row's end.
+            cells = [unescape(v or "") if isinstance(v, str | None) else Value(v) for v in values]
+            yield number, cells + [""] * (width - len(cells))

@@ -33,8 +33,8 @@ def write_csv(reports: Iterable[Report | Failure], out: TextIO) -> None:
             writer.writerow(cells_of(about | line_record(line)))
 
 
-def cells_of(record: dict[str, Any]) -> dict[str, Any]:
-    """A JSON record as a row, so that a column looks the same in every CSV file that has it."""
+def values_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Return a JSON record as a row, so that a column looks the same in every table that has it."""
     row = dict(record)
     if quad := row.pop("quad", None):
         row.update(zip(CORNERS, chain(*quad), strict=True))
@@ -43,8 +43,19 @@ def cells_of(record: dict[str, Any]) -> dict[str, Any]:
     for name, value in row.items():
         if isinstance(value, bool):
             row[name] = int(value)
-        elif isinstance(value, str):
-            row[name] = spreadsheet_cell(value)
         elif isinstance(value, list):
-            row[name] = spreadsheet_cell(" | ".join(map(str, value)))
+            row[name] = joined(value)
     return row
+
+
+def cells_of(record: dict[str, Any]) -> dict[str, Any]:
+    """Return `values_of` for a CSV file, in which a text must not pass for a formula."""
+    values = values_of(record).items()
+    return {name: spreadsheet_cell(value) if isinstance(value, str) else value for name, value in values}
+
+
+def joined(items: list[Any]) -> str:
+    """Return a list as one cell: `a | b`, or `a | b / c | d` for a list of rows."""
+    if items and isinstance(items[0], list):
+        return " / ".join(map(joined, items))
+    return " | ".join(map(str, items))

@@ -1,4 +1,4 @@
-"""The journal's file: opening it in either format, and what SQLite's errors mean to a user."""
+"""The journal's file: opening it in any format, and what SQLite's errors mean to a user."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from ..errors import JournalError
+from ..text import fold
 from . import schema
-from .migration import file_old_lines
-from .wording import fold
+from .migration import migrate
 
 LOCK_WAIT_S = 10.0
 
@@ -43,15 +43,24 @@ def connect(path: Path, *, create: bool = False) -> Iterator[sqlite3.Connection]
             os.close(os.open(os.path.realpath(path), os.O_CREAT | os.O_EXCL, 0o600))
     elif not path.is_file():
         raise JournalError(f"journal {path}: there is no such file")
-    uri = f"{path.absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
     try:
-        with closing(sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_S, isolation_level=None)) as database:
-            database.row_factory = sqlite3.Row
+        with _opened(_uri(path, "rwc" if create else "rw")) as database:
             yield database
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF
         kind = DiskError if code in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR) else JournalError
         raise kind(f"journal {path}: {CAUSES.get(code, error)}") from error
+
+
+def _uri(path: Path, mode: str) -> str:
+    return f"{path.absolute().as_uri()}?mode={mode}"
+
+
+def _opened(uri: str) -> closing[sqlite3.Connection]:
+    database = sqlite3.connect(uri, uri=True, timeout=LOCK_WAIT_S, isolation_level=None)
+    database.row_factory = sqlite3.Row
+    database.create_function("fold", 1, fold, deterministic=True)
+    return closing(database)
 
 
 def version_of(database: sqlite3.Connection, path: Path) -> int:
@@ -69,6 +78,12 @@ def version_of(database: sqlite3.Connection, path: Path) -> int:
             f"and this edge-reader knows up to {schema.VERSION}"
         )
     return int(version)
+
+
+def check_readable(path: Path) -> None:
+    """Raise a `JournalError` unless this is a journal of a known format. It waits for no migration."""
+    with connect(path) as database:
+        version_of(database, path)
 
 
 def check_writable(path: Path) -> None:
@@ -93,30 +108,38 @@ def transaction(path: Path, *, create: bool = True) -> Iterator[sqlite3.Connecti
         database.execute("PRAGMA synchronous = EXTRA")
         database.execute("PRAGMA secure_delete = ON")
         database.execute("BEGIN IMMEDIATE")
-        if (version := version_of(database, path)) < schema.VERSION:
-            if not version:
-                schema.create(database, schema.SIGHTINGS)
-            schema.create(database, schema.SURVEY.format("main"))
-            file_old_lines(database)
-            database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
-            database.execute(f"PRAGMA user_version = {schema.VERSION}")
+        migrate(database, version_of(database, path))
         yield database
         database.execute("COMMIT")
 
 
 @contextmanager
-def reading(path: Path, *, signs: bool = False) -> Iterator[sqlite3.Connection]:
-    """The journal as format 2, with the file left as it is.
-
-    The tables that format 1 lacks are temporary ones. Filling them takes time, so it waits for `signs`.
-    """
+def reading(path: Path) -> Iterator[sqlite3.Connection]:
+    """Open the journal in today's format. An older file is left alone, and a temporary copy migrated."""
     path = path.expanduser()
     with connect(path) as database:
-        database.create_function("fold", 1, fold, deterministic=True)
-        if (version := version_of(database, path)) < schema.VERSION:
-            if not version:
-                schema.create(database, schema.SIGHTINGS.replace("CREATE TABLE", "CREATE TEMP TABLE"))
-            schema.create(database, schema.SURVEY.format("temp"))
-            if signs:
-                file_old_lines(database)
-        yield database
+        if version_of(database, path) == schema.VERSION:
+            yield database
+            return
+        with _opened("") as copy:
+            copy.execute("ATTACH ? AS stored", (_uri(path, "rw"),))
+            copy.execute("BEGIN")
+            migrate(copy, _copy_tables(copy))
+            copy.execute("COMMIT")
+            yield copy
+
+
+def _copy_tables(copy: sqlite3.Connection) -> int:
+    """Copy the attached journal, and return its version.
+
+    The table `sightings` holds the crops and no migration changes it, so SQLite is left to find it in place.
+    """
+    query = """
+        SELECT type, name, sql FROM stored.sqlite_master
+        WHERE tbl_name IN ('photos', 'signs', 'views', 'lines', 'clock', 'events') AND sql NOT NULL
+        ORDER BY type DESC"""
+    for kind, name, definition in copy.execute(query).fetchall():
+        copy.execute(definition)
+        if kind == "table":
+            copy.execute(f"INSERT INTO main.{name} SELECT * FROM stored.{name}")
+    return int(copy.execute("PRAGMA stored.user_version").fetchone()[0])

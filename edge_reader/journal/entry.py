@@ -1,12 +1,17 @@
-"""The journal's lines, signs and photos, as they are read back."""
+"""The journal's lines, signs, photos and events, as they are read back."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
+from itertools import groupby
 
-from ..result import Line
+from ..result import Line, as_quad
+from ..scripts import Script
+from ..sightings import Event
 
+NO_QUAD = as_quad([0] * 8)
 # Format 1 took any date from a photo. Python cannot give a zone to a time within a day of year 1 or 10000.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC).timestamp()
 LATEST = datetime(9999, 12, 29, tzinfo=UTC).timestamp()
@@ -16,6 +21,13 @@ def local_time(time: float, utc_offset: int | None) -> datetime:
     """What the clock showed where it was seen. Without an offset, what this device's would have shown."""
     zone = None if utc_offset is None else timezone(timedelta(seconds=utc_offset))
     return datetime.fromtimestamp(min(max(time, EARLIEST), LATEST), UTC).astimezone(zone)
+
+
+def language_tag(word: str) -> str:
+    """Return a language as a journal names it, or raise a `ValueError`."""
+    if not re.fullmatch("[a-z]{2,3}", tag := word.lower()) or tag in ("kr", "jp", "cn"):
+        raise ValueError(f"{word!r} is no language tag; write one such as ko, ja, zh or en")
+    return tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +57,20 @@ class Entry:
     previous_text: str | None = None
     row_texts: tuple[str, ...] = ()
     video_time: float | None = None
+    row: int | None = None
+    """Counts from 1 within its sign in a photo. A line with none is a row of its own."""
+
+    @property
+    def is_added(self) -> bool:
+        """Whether a person added the line. It then has no crop, and `NO_QUAD`."""
+        return self.line.quad == NO_QUAD
+
+    @property
+    def shows_its_script(self) -> bool:
+        """A text that is mostly rubbish is no sign of a script, unless a person has looked at it."""
+        line = self.line
+        is_unread = line.text is None or line.script == Script.OTHER
+        return is_unread or self.original is not None or (bool(line.text) and not line.is_doubtful)
 
     @property
     def local_time(self) -> datetime:
@@ -57,16 +83,30 @@ class SignEntry:
 
     id: int
     entries: tuple[Entry, ...]
-    """The lines of its best sighting: a corrected one, or else the one with the most text that is sure."""
+    """Row by row, the lines of the sighting with the most text that is sure, and any edited in others."""
     sightings: int
     first_seen: datetime
     last_seen: datetime
     sources: tuple[str, ...]
     """The first few files or cameras that saw it."""
+    meaning: dict[str, str] | None = field(default=None, hash=False)
+    """The whole sign by language tag, unless its lines have been edited."""
+
+    @property
+    def rows(self) -> tuple[tuple[Entry, ...], ...]:
+        return tuple(tuple(row) for _, row in groupby(self.entries, lambda entry: entry.row or -entry.id))
 
     @property
     def scripts(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(str(entry.line.script) for entry in self.entries))
+        return tuple(
+            dict.fromkeys(str(entry.line.script) for entry in self.entries if entry.shows_its_script)
+        )
+
+    @property
+    def languages(self) -> tuple[str, ...]:
+        """Where a line's language is not known, as for Latin letters, its script stands in."""
+        lines = (entry.line for entry in self.entries if entry.shows_its_script)
+        return tuple(dict.fromkeys(line.language or str(line.script) for line in lines))
 
     @property
     def position(self) -> tuple[float, float] | None:
@@ -84,3 +124,11 @@ class PhotoEntry:
     lines: int
     digest: str | None
     """None for a photo from a journal of format 1."""
+
+
+@dataclass(frozen=True, slots=True)
+class EventEntry:
+    id: int
+    """Rises in the order of saving, apart from the ids of lines."""
+    event: Event
+    local_time: datetime

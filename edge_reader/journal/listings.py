@@ -1,4 +1,4 @@
-"""What a journal can be listed by: lines, signs, photos, or the scripts that occur together.
+"""What a journal can be listed by: lines, signs, photos, events, scripts or languages.
 
 Each listing turns its items into plain records, and says how they look in a spreadsheet and in a terminal.
 """
@@ -9,13 +9,15 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
+from ..formats.events import event_record
 from ..formats.records import line_record, present
-from ..formats.spreadsheet import CORNERS, SIGN_COLUMNS
+from ..formats.spreadsheet import CORNERS, MEANINGS, SIGN_COLUMNS, joined
 from ..scripts import Script
-from .entry import Entry, PhotoEntry, SignEntry
-from .query import read_entries, read_photos, read_signs
+from .entry import Entry, EventEntry, PhotoEntry, SignEntry
+from .query import read_entries, read_events, read_photos, read_signs
 
 Record = dict[str, Any]
 
@@ -31,6 +33,8 @@ class Listing:
     headings: tuple[str, ...]
     cells: Callable[[Record], tuple[object, ...]]
     """These three make a table. Text comes last, so its double-width characters push nothing out of line."""
+    editable: tuple[str, ...] = ()
+    """The columns whose changes an import takes."""
 
 
 def entry_record(entry: Entry) -> Record:
@@ -42,6 +46,7 @@ def entry_record(entry: Entry) -> Record:
         page=entry.page,
         line=entry.line_number,
         sign=entry.sign_number,
+        row=entry.row,
         **line_record(entry.line),
         **_degrees(entry.position),
         sign_id=entry.sign_id,
@@ -58,7 +63,10 @@ def sign_record(sign: SignEntry) -> Record:
     return present(
         id=sign.id,
         text=" / ".join(entry.line.text for entry in sign.entries if entry.line.text),
+        rows=[texts for row in sign.rows if (texts := [entry.line.text for entry in row if entry.line.text])],
+        meaning=sign.meaning,
         scripts=list(sign.scripts),
+        languages=list(sign.languages),
         sightings=sign.sightings,
         first_seen=_time(sign.first_seen),
         last_seen=_time(sign.last_seen),
@@ -81,15 +89,36 @@ def photo_record(photo: PhotoEntry) -> Record:
     )
 
 
-def combination_of(sign: SignEntry) -> tuple[str, ...]:
-    """A sign's scripts, in one order. Digits go with any script, so they count only where they are alone."""
-    return tuple(sorted(set(sign.scripts) - {Script.DIGIT})) or sign.scripts
+def logged_event_record(entry: EventEntry) -> Record:
+    return (
+        {"id": entry.id}
+        | event_record(entry.event)
+        | {"time": _time(entry.local_time), "summary": entry.event.summary}
+    )
 
 
-def combination_records(signs: Iterable[SignEntry]) -> Iterator[Record]:
-    counts = Counter(map(combination_of, signs))
-    for scripts, count in counts.most_common():
-        yield {"scripts": list(scripts), "signs": count, "share": round(count / counts.total(), 3)}
+def combination_of(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Return a sign's scripts or languages in one order. Digits go with any, so they count only alone."""
+    return tuple(sorted(set(names) - {Script.DIGIT})) or names
+
+
+def _combinations(what: str) -> Listing:
+    """List the `scripts` or the `languages` that occur together. A sign that shows none is not counted."""
+
+    def records(path: Path, **conditions: Any) -> Iterator[Record]:
+        shown = (getattr(sign, what) for sign in read_signs(path, **conditions))
+        counts = Counter(map(combination_of, filter(None, shown)))
+        for names, count in counts.most_common():
+            yield {what: list(names), "signs": count, "share": round(count / counts.total(), 3)}
+
+    return Listing(
+        "signs",
+        records,
+        (what, "signs", "share"),
+        "{:>7}  {:>5}  {}",
+        ("signs", "share", what),
+        lambda row: (row["signs"], f"{row['share']:.0%}", " + ".join(row[what])),
+    )
 
 
 def _time(time: datetime) -> str:
@@ -119,6 +148,10 @@ def _line_cells(record: Record) -> tuple[object, ...]:
     return record["id"], _clock(record["time"]), record["script"], f"{record['score']:.2f}", what
 
 
+def _event_cells(record: Record) -> tuple[object, ...]:
+    return record["id"], _clock(record["time"]), record["kind"], f"{_title(record)}: {record['summary']}"
+
+
 LISTINGS = {
     "line": Listing(
         "lines",
@@ -132,21 +165,14 @@ LISTINGS = {
         "{:>7}  {:19}  {:6}  {:>5}  {}",
         ("id", "time", "script", "score", "source: text"),
         _line_cells,
+        ("text", "script", "language", "sign_id", "delete"),
     ),
     "sign": Listing(
         "signs",
         lambda path, **conditions: map(sign_record, read_signs(path, **conditions)),
         (
-            "id",
-            "text",
-            "scripts",
-            "sightings",
-            "first_seen",
-            "last_seen",
-            "latitude",
-            "longitude",
-            "sources",
-            "line_ids",
+            *("id", "text", "scripts", "sightings", "first_seen", "last_seen", "latitude", "longitude"),
+            *("sources", "line_ids", "languages", "rows", *MEANINGS),
         ),
         "{:>7}  {:19}  {:>9}  {:22}  {}",
         ("id", "first seen", "sightings", "scripts", "text"),
@@ -155,7 +181,7 @@ LISTINGS = {
             _clock(sign["first_seen"]),
             sign["sightings"],
             " ".join(sign["scripts"]),
-            sign["text"],
+            joined(sign["rows"]),
         ),
     ),
     "photo": Listing(
@@ -166,12 +192,14 @@ LISTINGS = {
         ("id", "time", "signs", "lines", "source"),
         lambda photo: (photo["id"], _clock(photo["time"]), photo["signs"], photo["lines"], _title(photo)),
     ),
-    "scripts": Listing(
-        "signs",
-        lambda path, **conditions: combination_records(read_signs(path, **conditions)),
-        ("scripts", "signs", "share"),
-        "{:>7}  {:>5}  {}",
-        ("signs", "share", "scripts"),
-        lambda row: (row["signs"], f"{row['share']:.0%}", " + ".join(row["scripts"])),
+    "event": Listing(
+        "events",
+        lambda path, **conditions: map(logged_event_record, read_events(path, **conditions)),
+        ("id", "time", "source", "kind", "row", "previous_row", "text", "language", *MEANINGS, "video_time"),
+        "{:>7}  {:19}  {:7}  {}",
+        ("id", "time", "kind", "source: text"),
+        _event_cells,
     ),
+    "scripts": _combinations("scripts"),
+    "languages": _combinations("languages"),
 }

@@ -1,4 +1,4 @@
-"""From format 1, which had only lines, to format 2. It adds tables, and changes no row that is there."""
+"""Brings a journal of an earlier format up to today's. Nothing else knows of those formats."""
 
 from __future__ import annotations
 
@@ -9,35 +9,71 @@ from itertools import groupby, islice
 
 from ..layout import group_lines
 from ..result import Line, Script
+from . import schema
 from .clock import elapsed
-from .schema import insert
-from .views import add_camera_views, add_view, place_of
-from .wording import words_of
+from .places import place_of, place_of_stored_photo
+from .views import add_photo_views, add_track_view, summarise
+from .wording import Wording, wording_of
 
 PAGE_ROWS = 500
 PHOTOS_AT_ONCE = 16
 CACHE_KIB = 8000  # Four times SQLite's own, since the indexes are written all over.
 APART_PX = 2**26  # No line reaches this far.
 
+ADDED_AFTER_FORMAT_2 = """
+    ALTER TABLE views ADD source TEXT;
+    ALTER TABLE views ADD time REAL;
+    ALTER TABLE views ADD utc_offset INTEGER;
+    ALTER TABLE views ADD worth REAL NOT NULL DEFAULT 0;
+    ALTER TABLE views ADD is_corrected INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE views ADD is_pinned INTEGER NOT NULL DEFAULT 0;
+    ALTER TABLE views ADD meaning TEXT;
+    ALTER TABLE lines ADD corrected_language TEXT;
+    ALTER TABLE lines ADD row INTEGER;
+    ALTER TABLE lines ADD cell INTEGER;
+    ALTER TABLE lines ADD direction TEXT
+"""
+
 Rows = list[sqlite3.Row]
 
 
-def file_old_lines(database: sqlite3.Connection) -> None:
-    """Fill the new, empty tables from `sightings`."""
+def migrate(database: sqlite3.Connection, version: int) -> None:
+    """Make today's tables, inside the caller's transaction. Version 0 is an empty file."""
+    if version == schema.VERSION:
+        return
     database.execute(f"PRAGMA cache_size = -{CACHE_KIB}")
+    if version == 0:
+        schema.create(database, schema.SIGHTINGS)
+    (_from_format_2 if version == 2 else _from_format_1)(database)
+    schema.create(database, schema.EVENTS)
+    database.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+    database.execute(f"PRAGMA user_version = {schema.VERSION}")
+
+
+def _from_format_2(database: sqlite3.Connection) -> None:
+    """Every sign keeps its views. Their wordings are made again, now with the marks in numbers."""
+    schema.create(database, ADDED_AFTER_FORMAT_2)
+    database.execute("DROP INDEX main.views_by_wording")
+    query, last = "SELECT id FROM views WHERE id > ? ORDER BY id LIMIT ?", 0
+    while views := [view for (view,) in database.execute(query, (last, PAGE_ROWS))]:
+        summarise(database, views)
+        last = views[-1]
+    database.execute("CREATE INDEX views_by_wording ON views (place, wording, sign)")
+
+
+def _from_format_1(database: sqlite3.Connection) -> None:
+    """Format 1 is the table `sightings` alone. Photos, signs and the clock are worked out from it."""
+    schema.create(database, schema.SURVEY)
     age, before = 0.0, None
     for are_photos, pictures in groupby(_pictures(database), lambda rows: rows[0]["track"] is None):
-        while batch := list(islice(pictures, PHOTOS_AT_ONCE if are_photos else PAGE_ROWS)):
-            if are_photos:
+        if are_photos:
+            while batch := list(islice(pictures, PHOTOS_AT_ONCE)):
                 for rows, signs in zip(batch, _signs_in(batch), strict=True):
                     _file_photo(database, rows, signs)
-                continue
-            tracks = [(row["source"], words_of([(row["text"], row["text_score"])])) for (row,) in batch]
-            lines = []
-            for (row,), view in zip(batch, add_camera_views(database, tracks), strict=True):
+        else:
+            for (row,) in pictures:
                 age, before = age + elapsed(before, row["time"]), row["time"]
-                lines.append((row["id"], view, age))
-            database.executemany("INSERT INTO lines (id, view, saved) VALUES (?, ?, ?)", lines)
+                _file_track(database, row, age)
     # A track was saved when it was seen. Nothing says when a photo was, so it counts as saved last.
     database.execute("UPDATE lines SET saved = ? WHERE number IS NOT NULL", (age,))
     database.execute("UPDATE photos SET saved = ?", (age,))
@@ -55,7 +91,10 @@ def _pictures(database: sqlite3.Connection) -> Iterator[Rows]:
         photo.clear()
         tracks.clear()
 
-    for row in _rows(database):
+    query = """
+        SELECT id, time, source, script, score, vertical, text, text_score, track, quad, latitude, longitude
+        FROM sightings ORDER BY id"""
+    for row in database.execute(query):
         if row["track"] is not None:
             tracks.append([row])
             if len(tracks) >= PAGE_ROWS:
@@ -66,21 +105,6 @@ def _pictures(database: sqlite3.Connection) -> Iterator[Rows]:
             yield from flush()
         about, photo[row["quad"]] = (row["source"], row["time"]), row
     yield from flush()
-
-
-def _rows(database: sqlite3.Connection) -> Iterator[sqlite3.Row]:
-    query = """
-        SELECT id, time, source, script, score, vertical, text, text_score, track, quad, latitude, longitude
-        FROM sightings WHERE id > ? ORDER BY id LIMIT ?"""
-    last = 0
-    while rows := database.execute(query, (last, PAGE_ROWS)).fetchall():
-        # A reader is in no transaction. This spares it a commit for each row, and keeps no writer waiting.
-        if is_reader := not database.in_transaction:
-            database.execute("BEGIN")
-        yield from rows
-        if is_reader:
-            database.execute("COMMIT")
-        last = rows[-1]["id"]
 
 
 def _signs_in(photos: Sequence[Rows]) -> list[list[list[int]]]:
@@ -101,16 +125,29 @@ def _signs_in(photos: Sequence[Rows]) -> list[list[list[int]]]:
     return signs
 
 
+def _file_track(database: sqlite3.Connection, row: sqlite3.Row, age: float) -> None:
+    place = place_of(None, camera=row["source"])
+    view = add_track_view(database, _wording([row]), place, source=row["source"], time=row["time"])
+    schema.insert(database, "lines", id=row["id"], view=view, saved=age)
+
+
 def _file_photo(database: sqlite3.Connection, rows: Rows, signs: list[list[int]]) -> None:
-    about = {name: rows[0][name] for name in ("source", "time", "latitude", "longitude")}
-    photo = insert(database, "photos", **about, saved=0, last_line=rows[-1]["id"])
-    position = None if about["latitude"] is None else (about["latitude"], about["longitude"])
-    # A camera's time is in whole seconds. Any other is the time of the run, which says nothing of the place.
-    place = place_of(position, taken=about["time"] if about["time"] % 1 == 0 else None)
-    for number, group in enumerate(signs, 1):
-        words = words_of((rows[index]["text"], rows[index]["text_score"]) for index in group)
-        view = add_view(database, words, place, photo, number)
-        database.executemany(
-            "INSERT INTO lines (id, view, number, saved) VALUES (?, ?, ?, 0)",
-            ((rows[index]["id"], view, index + 1) for index in group),
-        )
+    seen = {name: rows[0][name] for name in ("source", "time")}
+    position = {name: rows[0][name] for name in ("latitude", "longitude")}
+    photo = schema.insert(database, "photos", **seen, **position, saved=0, last_line=rows[-1]["id"])
+    wordings = [_wording([rows[index] for index in sign]) for sign in signs]
+    views = add_photo_views(
+        database, wordings, place_of_stored_photo(**position, time=seen["time"]), photo, **seen
+    )
+    database.executemany(
+        "INSERT INTO lines (id, view, number, saved) VALUES (?, ?, ?, 0)",
+        (
+            (rows[index]["id"], view, index + 1)
+            for view, sign in zip(views, signs, strict=True)
+            for index in sign
+        ),
+    )
+
+
+def _wording(rows: Rows) -> Wording:
+    return wording_of((row["text"], row["text_score"]) for row in rows)

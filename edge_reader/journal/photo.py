@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..images import Picture
 from ..reading.crops import straighten
@@ -26,6 +26,10 @@ class Photo:
     """One for each line, in reading order."""
     signs: tuple[tuple[int, ...], ...] = ()
     """The lines of each sign, as indices into `sightings`."""
+    rows: tuple[tuple[int, ...], ...] = ()
+    """The rows of all those signs, each from left to right. A line that is in none is a row of its own."""
+    meanings: tuple[dict[str, str] | None, ...] = field(default=(), hash=False)
+    """The meaning of each sign."""
 
     @classmethod
     def of(cls, picture: Picture, result: Result, source: str, digest: str) -> Photo:
@@ -34,4 +38,6 @@ class Photo:
             Sighting(source, seen, line, straighten(picture, line), position) for line in result.lines
         )
         signs = tuple(sign.lines for sign in result.signs) or tuple(zip(range(len(result.lines))))
-        return cls(digest, source, seen, picture.utc_offset, position, picture.page, tuple(sightings), signs)
+        about = digest, source, seen, picture.utc_offset, position, picture.page
+        rows = tuple(row for sign in result.signs for row in sign.rows)
+        return cls(*about, tuple(sightings), signs, rows, tuple(sign.meaning for sign in result.signs))

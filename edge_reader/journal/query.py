@@ -6,22 +6,21 @@ import json
 import math
 import sqlite3
 from collections import deque
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import partial
 from itertools import groupby, islice
 from operator import itemgetter
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from ..errors import SettingsError
-from ..result import Line, Script
-from ..scripts import SCRIPTS
+from ..result import Direction, Line, Script
+from ..sightings import Event, EventKind
+from .conditions import LANGUAGE, Conditions
 from .database import reading
-from .entry import Entry, PhotoEntry, SignEntry, local_time
-from .rows import storable
+from .entry import Entry, EventEntry, PhotoEntry, SignEntry, local_time
+from .merging import with_edits
 
 # A writer waits while a query runs, so no query covers more ids than this, or stays open for a slow caller.
 PAGE_IDS = 500
@@ -29,71 +28,24 @@ PAGE_SIGNS = 100
 MOST_SOURCES = 8
 LARGEST_ID = 2**63 - 1
 
-Moment = float | datetime | None
-Found = tuple[int, Callable[..., SignEntry]]
-"""A sign's best view, and what makes the sign from that view's `entries`."""
-
-COLUMNS = """
+COLUMNS = f"""
     sightings.id, sightings.time, sightings.source, script, score, vertical, text, text_score, track, quad,
     sightings.latitude, sightings.longitude, lines.utc_offset, lines.number AS line_number, previous_text,
-    row_texts, video_time, language, romanized, meaning, corrected_text, corrected_script,
-    view, sign, views.number AS sign_number, photo, page"""
+    row_texts, video_time, language, romanized, lines.meaning, direction, row,
+    corrected_text, corrected_script, {LANGUAGE} AS shown_language,
+    view, sign, views.number AS sign_number, is_pinned, views.meaning AS sign_meaning, photo, page"""
 LINES = """
-    sightings LEFT JOIN lines USING (id) LEFT JOIN views ON views.id = view
+    lines CROSS JOIN sightings USING (id) CROSS JOIN views ON views.id = view
     LEFT JOIN photos ON photos.id = photo"""
-LINE_TERMS = {
-    "text": "instr(fold(coalesce(corrected_text, text)), fold(:text))",
-    "scripts": "coalesce(corrected_script, script) IN (SELECT value FROM json_each(:scripts))",
-    "corrected": "coalesce(corrected_text, corrected_script) IS NOT NULL",
-}
 
 
-class _Conditions:
-    """What a caller asked for, as SQL and its parameters."""
+class _Found(NamedTuple):
+    """A sign whose lines have not been read yet."""
 
-    def __init__(
-        self,
-        database: sqlite3.Connection,
-        *,
-        text: str | None = None,
-        source: str | None = None,
-        scripts: Collection[str] | None = None,
-        since: Moment = None,
-        before: Moment = None,
-        corrected: bool = False,
-    ) -> None:
-        _check_scripts(database, scripts or ())
-        self.values: dict[str, Any] = {
-            "text": storable(text) if text else None,
-            "source": storable(source) if source else None,
-            "scripts": None if scripts is None else json.dumps(list(scripts)),
-            "corrected": corrected,
-        }
-        self._line_terms = [term for name, term in LINE_TERMS.items() if self.values[name]]
-        # These fit a line or a photo: {0} is the table with the time, and {1} the one with its offset.
-        self._terms = ["instr(fold({0}.source), fold(:source))" if source else "1"]
-        for name, comparison, moment in (("since", ">=", since), ("before", "<", before)):
-            if moment is None:
-                continue
-            time = "+{0}.time"
-            if isinstance(moment, datetime) and moment.tzinfo is None:
-                # A time with no zone is what the clock showed where the line was seen.
-                shown = moment.replace(tzinfo=UTC).timestamp()
-                time += f" + coalesce({{1}}.utc_offset, {shown - moment.timestamp()})"
-                moment = shown
-            self.values[name] = moment.timestamp() if isinstance(moment, datetime) else moment
-            self._terms.append(f"{time} {comparison} :{name}")
-
-    @property
-    def of_line(self) -> str:
-        return " AND ".join(self._line_terms + self._terms).format("sightings", "lines")
-
-    @property
-    def of_photo(self) -> str:
-        line = f"""EXISTS (
-            SELECT 1 FROM views JOIN lines ON view = views.id JOIN sightings ON sightings.id = lines.id
-            WHERE photo = photos.id AND {" AND ".join(self._line_terms)})"""
-        return " AND ".join(self._terms + ([line] if self._line_terms else [])).format("photos", "photos")
+    best_view: int
+    edited_views: list[int]
+    """The others in which a person has corrected, moved or added a line."""
+    make: Callable[..., SignEntry]
 
 
 def read_entries(
@@ -111,15 +63,15 @@ def read_entries(
         last: Only this many of the newest matches.
         crops: Give each its `crop`.
         text, source: Match any part, whatever the case and the spaces.
-        scripts: Match any one of these.
+        scripts, languages: Match any one of these.
         since, before: Unix times or datetimes. One with no zone is compared with each line's local time.
         corrected: Only those that were corrected.
     """
     with reading(Path(path)) as database:
-        wanted = _Conditions(database, **conditions)
+        wanted = Conditions(database, **conditions)
         columns = f"{COLUMNS}, {'crop' if crops else 'NULL AS crop'}"
         yield from map(
-            _entry, _paged(database, "sightings", columns, LINES, wanted.of_line, wanted.values, after, last)
+            _entry, _paged(database, "lines", columns, LINES, wanted.of_line, wanted.values, after, last)
         )
 
 
@@ -130,8 +82,8 @@ def read_photos(
     columns = """*,
         (SELECT count(*) FROM views WHERE photo = photos.id) AS signs,
         (SELECT count(*) FROM views JOIN lines ON view = views.id WHERE photo = photos.id) AS lines"""
-    with reading(Path(path), signs=True) as database:
-        wanted = _Conditions(database, **conditions)
+    with reading(Path(path)) as database:
+        wanted = Conditions(database, **conditions)
         for row in _paged(database, "photos", columns, "photos", wanted.of_photo, wanted.values, after, last):
             taken = local_time(row["time"], row["utc_offset"])
             yield PhotoEntry(
@@ -144,6 +96,34 @@ def read_photos(
                 row["lines"],
                 row["digest"],
             )
+
+
+def read_events(
+    path: str | PathLike[str], *, after: int = 0, last: int | None = None, **conditions: Any
+) -> Iterator[EventEntry]:
+    """The events, in the order in which they were saved. Choose by `text`, `source`, `since` and `before`."""
+    with reading(Path(path)) as database:
+        wanted = Conditions(database, **conditions)
+        for row in _paged(database, "events", "*", "events", wanted.of_event, wanted.values, after, last):
+            event = Event(
+                row["source"],
+                row["time"],
+                EventKind(row["kind"]),
+                _texts(row["row"]),
+                _texts(row["previous_row"]),
+                row["text"],
+                row["language"],
+                _meaning(row["meaning"]),
+                row["video_time"],
+            )
+            yield EventEntry(row["id"], event, local_time(row["time"], row["utc_offset"]))
+
+
+def entry_with_id(database: sqlite3.Connection, line: int) -> Entry | None:
+    row = database.execute(
+        f"SELECT {COLUMNS}, NULL AS crop FROM {LINES} WHERE lines.id = ?", (line,)
+    ).fetchone()
+    return row and _entry(row)
 
 
 def read_digests(path: str | PathLike[str]) -> set[str]:
@@ -162,24 +142,20 @@ def read_signs(
     **conditions: Any,
 ) -> Iterator[SignEntry]:
     """The signs of which any line meets the conditions of `read_entries`, in the order first seen."""
-    with reading(Path(path), signs=True) as database:
-        signs_after = partial(_signs, database, _Conditions(database, **conditions))
+    with reading(Path(path)) as database:
+        signs_after = partial(_signs, database, Conditions(database, **conditions))
         signs = signs_after(after) if last is None else iter(_newest(database, signs_after, after, last))
         while page := list(islice(signs, PAGE_SIGNS)):
-            lines = _lines_in(database, [view for view, _ in page])
-            for view, sign in page:
-                # A view has no lines if they were deleted a moment ago.
-                if entries := [_with_crop(database, each) if crops else each for each in lines.get(view, ())]:
-                    yield sign(entries=tuple(entries))
-
-
-def _check_scripts(database: sqlite3.Connection, scripts: Collection[str]) -> None:
-    if unknown := set(scripts) - set(SCRIPTS):
-        # A model of the user's own may have brought further scripts.
-        present = {script for (script,) in database.execute("SELECT DISTINCT script FROM sightings")}
-        if unknown := unknown - present:
-            names = ", ".join(dict.fromkeys([*SCRIPTS, *sorted(present)]))
-            raise SettingsError(f"unknown script {min(unknown)!r}; the scripts are {names}")
+            lines = _lines_in(
+                database, [view for sign in page for view in (sign.best_view, *sign.edited_views)]
+            )
+            # A view has no lines if they were deleted a moment ago.
+            for sign in (_sign(each, lines) for each in page if each.best_view in lines):
+                yield (
+                    replace(sign, entries=tuple(_with_crop(database, e) for e in sign.entries))
+                    if crops
+                    else sign
+                )
 
 
 def _paged(
@@ -217,14 +193,12 @@ def _paged(
         yield from page(columns, start)
 
 
-def _views_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[tuple]:
+def _views_by_sign(database: sqlite3.Connection, wanted: Conditions, after: int) -> Iterator[tuple]:
     """In pages of views, since one sign may have been seen any number of times."""
     query = f"""
-        SELECT sign, views.id, sightings.time, lines.utc_offset, sightings.source, max({wanted.of_line}),
-            sum({LINE_TERMS["corrected"]}), total(length(text) * text_score)
-        FROM views INDEXED BY views_by_sign CROSS JOIN lines ON view = views.id
-        CROSS JOIN sightings ON sightings.id = lines.id"""
-    page = f"GROUP BY sign, views.id ORDER BY sign, views.id LIMIT {PAGE_IDS}"
+        SELECT sign, id, time, utc_offset, source, worth, is_corrected OR is_pinned, {wanted.of_view}
+        FROM views INDEXED BY views_by_sign"""
+    page = f"ORDER BY sign, id LIMIT {PAGE_IDS}"
     start = {"sign": min(after, LARGEST_ID), "view": LARGEST_ID}
     cursor = database.cursor()
     cursor.row_factory = None
@@ -232,16 +206,16 @@ def _views_by_sign(database: sqlite3.Connection, wanted: _Conditions, after: int
     def rows_where(condition: str) -> list[tuple]:
         return cursor.execute(f"{query} WHERE {condition} {page}", wanted.values | start).fetchall()
 
-    while rows := rows_where("sign = :sign AND views.id > :view") or rows_where("sign > :sign"):
+    while rows := rows_where("sign = :sign AND id > :view") or rows_where("sign > :sign"):
         yield from rows
         start["sign"], start["view"] = rows[-1][:2]
 
 
-def _signs(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Iterator[Found]:
+def _signs(database: sqlite3.Connection, wanted: Conditions, after: int) -> Iterator[_Found]:
     for sign, views in groupby(_views_by_sign(database, wanted, after), itemgetter(0)):
-        count, is_wanted, best, most, sources = 0, False, 0, (-1, 0.0), dict[str, None]()
+        count, is_wanted, best, most, edited, sources = 0, False, 0, -1.0, [], dict[str, None]()
         first, last = (math.inf, None), (-math.inf, None)
-        for _, view, time, utc_offset, source, matches, corrected, sure_text in views:
+        for _, view, time, utc_offset, source, worth, is_edited, matches in views:
             count, is_wanted = count + 1, is_wanted or matches
             if time < first[0]:
                 first = time, utc_offset
@@ -249,16 +223,33 @@ def _signs(database: sqlite3.Connection, wanted: _Conditions, after: int) -> Ite
                 last = time, utc_offset
             if len(sources) < MOST_SOURCES:
                 sources[source] = None
-            if (corrected, sure_text) > most:
-                best, most = view, (corrected, sure_text)
+            if worth > most:
+                best, most = view, worth
+            if is_edited:
+                edited.append(view)
         if is_wanted:
             seen = partial(SignEntry, sign, first_seen=local_time(*first), last_seen=local_time(*last))
-            yield best, partial(seen, sightings=count, sources=tuple(sources))
+            others = [view for view in edited if view != best]
+            yield _Found(best, others, partial(seen, sightings=count, sources=tuple(sources)))
+
+
+def _sign(found: _Found, lines: dict[int, list[sqlite3.Row]]) -> SignEntry:
+    shown = lines[found.best_view]
+    others = ((_entry(row), row["is_pinned"]) for view in found.edited_views for row in lines.get(view, ()))
+    entries = with_edits(
+        list(map(_entry, shown)), (each for each, pinned in others if pinned or each.original)
+    )
+    is_as_read = len(entries) == len(shown) and not any(
+        entry.original and entry.original.text != entry.line.text for entry in entries
+    )
+    return found.make(
+        entries=tuple(entries), meaning=_meaning(shown[0]["sign_meaning"]) if is_as_read else None
+    )
 
 
 def _newest(
-    database: sqlite3.Connection, signs_after: Callable[[int], Iterator[Found]], after: int, last: int
-) -> deque[Found]:
+    database: sqlite3.Connection, signs_after: Callable[[int], Iterator[_Found]], after: int, last: int
+) -> deque[_Found]:
     """Look ever further back, so that a few signs do not cost a pass over all."""
     newest, reach = database.execute("SELECT coalesce(max(id), 0) FROM signs").fetchone()[0], last
     while True:
@@ -268,14 +259,12 @@ def _newest(
         reach *= 10
 
 
-def _lines_in(database: sqlite3.Connection, views: list[int]) -> dict[int, list[Entry]]:
+def _lines_in(database: sqlite3.Connection, views: list[int]) -> dict[int, list[sqlite3.Row]]:
     query = f"""
-        SELECT {COLUMNS}, NULL AS crop
-        FROM views CROSS JOIN lines ON view = views.id CROSS JOIN sightings ON sightings.id = lines.id
-        LEFT JOIN photos ON photos.id = photo
-        WHERE views.id IN (SELECT value FROM json_each(?)) ORDER BY views.id, lines.id"""
+        SELECT {COLUMNS}, NULL AS crop FROM {LINES}
+        WHERE view IN (SELECT value FROM json_each(?)) ORDER BY view, row NULLS LAST, cell, lines.id"""
     rows = database.execute(query, (json.dumps(views),)).fetchall()
-    return {view: list(map(_entry, lines)) for view, lines in groupby(rows, itemgetter("view"))}
+    return {view: list(lines) for view, lines in groupby(rows, itemgetter("view"))}
 
 
 def _with_crop(database: sqlite3.Connection, entry: Entry) -> Entry:
@@ -286,6 +275,14 @@ def _with_crop(database: sqlite3.Connection, entry: Entry) -> Entry:
 def _position(row: sqlite3.Row) -> tuple[float, float] | None:
     position = row["latitude"], row["longitude"]
     return None if None in position else position
+
+
+def _texts(stored: str | None) -> tuple[str, ...]:
+    return tuple(json.loads(stored)) if stored else ()
+
+
+def _meaning(stored: str | None) -> dict[str, str] | None:
+    return json.loads(stored) if stored else None
 
 
 def _entry(row: sqlite3.Row) -> Entry:
@@ -300,14 +297,15 @@ def _entry(row: sqlite3.Row) -> Entry:
         track=row["track"],
         language=row["language"],
         romanized=row["romanized"],
-        meaning=row["meaning"] and json.loads(row["meaning"]),
+        meaning=_meaning(row["meaning"]),
+        direction=row["direction"] and Direction(row["direction"]),
     )
     if row["corrected_text"] is not None:
-        line = replace(
-            line, text=row["corrected_text"], text_score=1.0, language=None, romanized=None, meaning=None
-        )
+        line = replace(line, text=row["corrected_text"], text_score=1.0, romanized=None, meaning=None)
     if row["corrected_script"] is not None:
         line = replace(line, script=Script(row["corrected_script"]))
+    if row["shown_language"] != read.language:
+        line = replace(line, language=row["shown_language"])
     return Entry(
         row["id"],
         row["time"],
@@ -323,6 +321,7 @@ def _entry(row: sqlite3.Row) -> Entry:
         line_number=row["line_number"],
         sign_number=row["sign_number"],
         previous_text=row["previous_text"],
-        row_texts=tuple(json.loads(row["row_texts"])) if row["row_texts"] else (),
+        row_texts=_texts(row["row_texts"]),
         video_time=row["video_time"],
+        row=row["row"],
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
 from itertools import chain, repeat
@@ -35,21 +35,24 @@ def _summary(signs: Iterable[SignEntry]) -> Iterator[str]:
     counts: Counter[tuple[str, ...]] = Counter()
     sightings, plot = 0, Plot()
     for sign in signs:
-        scripts = combination_of(sign)
+        scripts = combination_of(sign.scripts)
         counts[scripts] += 1
         sightings += sign.sightings
         kind = kinds.setdefault(scripts, len(kinds))
         if sign.position:
             plot.add(sign.position, sign.id, kind)
-    total, colours = counts.total(), {}
-    yield f"<p>{_counted(total, 'sign')}, {_counted(sightings, 'sighting')}</p>\n"
+    total, colours = counts.total(), dict.fromkeys(kinds.values(), RARE_COLOUR)
+    unsure = (
+        f". {_counted(counts.pop(()), 'sign')} with no sure text, not counted below" if () in counts else ""
+    )
+    yield f"<p>{_counted(total, 'sign')}, {_counted(sightings, 'sighting')}{unsure}</p>\n"
     yield '<section id="summary"><table><tr><th>Scripts together</th><th>Signs</th><th>Share</th></tr>\n'
     for (scripts, count), colour in zip(
         counts.most_common(), chain(COLOURS, repeat(RARE_COLOUR)), strict=False
     ):
         colours[kinds[scripts]] = colour
         name = f'<i style="background:{colour}"></i>{_text(" + ".join(scripts))}'
-        yield f"<tr><td>{name}</td><td>{count:,}</td><td>{count / total:.0%}</td></tr>\n"
+        yield f"<tr><td>{name}</td><td>{count:,}</td><td>{count / counts.total():.0%}</td></tr>\n"
     yield "</table>"
     if plot:
         yield "<figure>"
@@ -62,6 +65,7 @@ def _card(sign: SignEntry) -> str:
     first, last = (f"{time:%F %T %z}" for time in (sign.first_seen, sign.last_seen))
     more = " …" if len(sign.sources) == MOST_SOURCES < sign.sightings else ""
     facts = {
+        "Meaning": _text((sign.meaning or {}).get("en", "")),
         "Seen": _counted(sign.sightings, "time"),
         "When": first if first == last else f"{first}<br>to {last}",
         "Where": "{:.5f}, {:.5f}".format(*sign.position) if sign.position else "",
@@ -69,15 +73,21 @@ def _card(sign: SignEntry) -> str:
     }
     return (
         f'<article id="sign-{sign.id}"><h2>Sign {sign.id} {" ".join(map(_badge, sign.scripts))}</h2>'
-        f"<ul>{''.join(map(_line, sign.entries))}</ul><dl>"
+        f"<ul>{''.join(map(_row, sign.rows))}</ul><dl>"
         + "".join(f"<dt>{name}</dt><dd>{value}</dd>" for name, value in facts.items() if value)
         + "</dl></article>\n"
     )
 
 
+def _row(entries: Sequence[Entry]) -> str:
+    return f"<li>{''.join(map(_line, entries))}</li>"
+
+
 def _line(entry: Entry) -> str:
     line, notes = entry.line, [f"line {entry.id}"]
-    if entry.original:
+    if entry.is_added:
+        notes.append("added")
+    elif entry.original:
         notes.append(f"corrected from {entry.original.text or entry.original.script}")
     elif line.is_doubtful:
         notes.append("doubtful")
@@ -85,7 +95,8 @@ def _line(entry: Entry) -> str:
     crop, shape = "", "column" if line.vertical else "row"
     if entry.crop:
         crop = f'<img alt="" class="{shape}" src="data:image/jpeg;base64,{b64encode(entry.crop).decode()}">'
-    return f"<li>{crop}<p>{_text(line.text or '')} <small>{_text(' · '.join(notes))}</small></p></li>"
+    text = " ".join(filter(None, [line.text, line.direction and line.direction.symbol]))
+    return f"<div>{crop}<p>{_text(text)} <small>{_text(' · '.join(notes))}</small></p></div>"
 
 
 def _counted(count: int, noun: str) -> str:

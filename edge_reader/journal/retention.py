@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sqlite3
+from itertools import starmap
 
 from ..errors import SettingsError
 from .clock import DAY_S
@@ -13,7 +14,7 @@ ROWS_AT_ONCE = 1000
 
 
 class Retention:
-    """Keep what was saved in the last `days` days, the newest `rows` lines, or what is within both."""
+    """Keep what was saved in the last `days` days, the newest `rows` lines and events, or both."""
 
     def __init__(self, days: float | None, rows: int | None) -> None:
         for name, value in (("keep_days", days), ("keep_rows", rows)):
@@ -26,18 +27,24 @@ class Retention:
 
     def apply(self, database: sqlite3.Connection, now: float) -> bool:
         """Delete some of what has expired by the journal's clock, and say whether there may be more."""
+        expired = f"SELECT id FROM {{}} WHERE {{}} <= ? LIMIT {ROWS_AT_ONCE}"
+
+        def delete(table: str, column: str, limit: float) -> bool:
+            ids = [number for (number,) in database.execute(expired.format(table, column), (limit,))]
+            if table == "lines":
+                delete_lines(database, ids)
+            else:
+                database.executemany(f"DELETE FROM {table} WHERE id = ?", zip(ids))
+            return len(ids) == ROWS_AT_ONCE
+
+        # Photos come after lines, since a photo goes only when its lines have gone.
         limits: list[tuple[str, str, float]] = []
         if self.rows is not None:
-            newest = database.execute("SELECT max(id) FROM lines").fetchone()[0] or 0
-            limits.append(("id", "last_line", newest - self.rows))
+            line, event = (
+                database.execute(f"SELECT coalesce(max(id), 0) FROM {table}").fetchone()[0] - self.rows
+                for table in ("lines", "events")
+            )
+            limits += [("lines", "id", line), ("photos", "last_line", line), ("events", "id", event)]
         if self.days is not None:
-            limits.append(("saved", "saved", now - self.days * DAY_S))
-        for of_line, of_photo, limit in limits:
-            expired = f"SELECT id FROM {{}} WHERE {{}} <= ? LIMIT {ROWS_AT_ONCE}"
-            lines = [line for (line,) in database.execute(expired.format("lines", of_line), (limit,))]
-            delete_lines(database, lines)
-            # A photo goes only when its lines have gone.
-            photos = f"DELETE FROM photos WHERE id IN ({expired.format('photos', of_photo)})"
-            if len(lines) == ROWS_AT_ONCE or database.execute(photos, (limit,)).rowcount == ROWS_AT_ONCE:
-                return True
-        return False
+            limits += [(table, "saved", now - self.days * DAY_S) for table in ("lines", "photos", "events")]
+        return any(starmap(delete, limits))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"EdRd")
-VERSION = 2
+VERSION = 3
 
 # Each line as it was read. This is all of format 1, and its rows are never changed. They hold the crops, so
 # rewriting them would take as much free space as the journal itself.
@@ -29,9 +29,8 @@ SIGHTINGS = """
     CREATE INDEX sightings_by_time ON sightings (time)
 """
 
-# `{0}` is `main`, or `temp` for a reader that must leave a file of format 1 as it is.
 SURVEY = """
-    CREATE TABLE {0}.photos (
+    CREATE TABLE photos (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         digest TEXT,
         page INTEGER,
@@ -43,27 +42,34 @@ SURVEY = """
         saved REAL NOT NULL,
         last_line INTEGER NOT NULL
     );
-    CREATE INDEX {0}.photos_by_digest ON photos (digest, time);
-    CREATE INDEX {0}.photos_by_saved ON photos (saved);
-    CREATE INDEX {0}.photos_by_last_line ON photos (last_line);
+    CREATE INDEX photos_by_digest ON photos (digest, time);
+    CREATE INDEX photos_by_saved ON photos (saved);
+    CREATE INDEX photos_by_last_line ON photos (last_line);
 
-    CREATE TABLE {0}.signs (id INTEGER PRIMARY KEY AUTOINCREMENT, point TEXT NOT NULL);
+    CREATE TABLE signs (id INTEGER PRIMARY KEY AUTOINCREMENT, point TEXT NOT NULL);
 
-    CREATE TABLE {0}.views (
+    CREATE TABLE views (
         id INTEGER PRIMARY KEY,
         sign INTEGER NOT NULL REFERENCES signs,
         photo INTEGER REFERENCES photos,
         number INTEGER,
         place TEXT,
         wording TEXT NOT NULL,
-        scores TEXT NOT NULL
+        scores TEXT NOT NULL,
+        source TEXT,
+        time REAL,
+        utc_offset INTEGER,
+        worth REAL NOT NULL DEFAULT 0,
+        is_corrected INTEGER NOT NULL DEFAULT 0,
+        is_pinned INTEGER NOT NULL DEFAULT 0,
+        meaning TEXT
     );
-    CREATE INDEX {0}.views_by_sign ON views (sign);
-    CREATE INDEX {0}.views_by_wording ON views (place, wording);
-    CREATE INDEX {0}.views_by_photo ON views (photo) WHERE photo IS NOT NULL;
-    CREATE INDEX {0}.views_by_place ON views (place) WHERE photo IS NOT NULL;
+    CREATE INDEX views_by_sign ON views (sign);
+    CREATE INDEX views_by_wording ON views (place, wording, sign);
+    CREATE INDEX views_by_photo ON views (photo) WHERE photo IS NOT NULL;
+    CREATE INDEX views_by_place ON views (place) WHERE photo IS NOT NULL;
 
-    CREATE TABLE {0}.lines (
+    CREATE TABLE lines (
         id INTEGER PRIMARY KEY REFERENCES sightings,
         view INTEGER NOT NULL REFERENCES views,
         number INTEGER,
@@ -76,13 +82,35 @@ SURVEY = """
         romanized TEXT,
         meaning TEXT,
         corrected_text TEXT,
-        corrected_script TEXT
+        corrected_script TEXT,
+        corrected_language TEXT,
+        row INTEGER,
+        cell INTEGER,
+        direction TEXT
     );
-    CREATE INDEX {0}.lines_by_view ON lines (view);
-    CREATE INDEX {0}.lines_by_saved ON lines (saved);
+    CREATE INDEX lines_by_view ON lines (view);
+    CREATE INDEX lines_by_saved ON lines (saved);
 
-    CREATE TABLE {0}.clock (age REAL NOT NULL, time REAL);
+    CREATE TABLE clock (age REAL NOT NULL, time REAL);
     INSERT INTO clock VALUES (0, NULL)
+"""
+
+EVENTS = """
+    CREATE TABLE events (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        source TEXT NOT NULL,
+        time REAL NOT NULL,
+        utc_offset INTEGER,
+        video_time REAL,
+        saved REAL NOT NULL,
+        kind TEXT NOT NULL,
+        row TEXT,
+        previous_row TEXT,
+        text TEXT,
+        language TEXT,
+        meaning TEXT
+    );
+    CREATE INDEX events_by_saved ON events (saved)
 """
 
 

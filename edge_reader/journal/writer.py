@@ -1,4 +1,4 @@
-"""Saves sightings on a thread of its own, so that a slow or full disk never holds up a frame."""
+"""Writes a journal on a thread of its own, so that a slow or full disk never holds up a frame."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from ..errors import JournalError
-from ..sightings import Sighting
+from ..sightings import Event, Sighting
 from . import clock, rows
 from .database import DiskError, check_writable, transaction
 from .photo import Photo
@@ -23,17 +23,21 @@ log = logging.getLogger(__name__)
 
 BACKLOG_BYTES = 64 * 2**20
 SIGHTING_BYTES = 2048
-"""What a waiting sighting is taken to weigh without its crop."""
+"""What a waiting event, or a sighting without its crop, is taken to weigh."""
 BATCH_ROWS = 200
 RETRY_S = 2.0
 RETENTION_PERIOD_S = 600.0
 
+Item = Sighting | Photo | Event
 
-def sightings_of(item: Sighting | Photo) -> tuple[Sighting, ...]:
+
+def sightings_of(item: Item) -> tuple[Sighting, ...]:
+    if isinstance(item, Event):
+        return ()
     return item.sightings if isinstance(item, Photo) else (item,)
 
 
-def weight(item: Sighting | Photo) -> int:
+def weight(item: Item) -> int:
     crops = [0 if sighting.crop is None else sighting.crop.nbytes for sighting in sightings_of(item)]
     return SIGHTING_BYTES * max(len(crops), 1) + sum(crops)
 
@@ -60,11 +64,13 @@ class Journal:
         """How many sightings are on the disk for good."""
         self.lost = 0
         """How many were given up: the backlog was full, or the journal closed without a working disk."""
+        self.saved_events = self.lost_events = 0
+        """The same for events."""
         self.repeats = 0
         """How many photos were passed over, because the journal had them already."""
         self._retention = Retention(keep_days, keep_rows)
         self._retention_due = bool(self._retention) and not defer_retention
-        self._backlog: deque[Sighting | Photo] = deque()
+        self._backlog: deque[Item] = deque()
         self._items_done = self._photos_lost = 0
         self._backlog_bytes = 0
         self._changed = threading.Condition()
@@ -96,8 +102,8 @@ class Journal:
         with self._changed:
             return sum(len(sightings_of(item)) for item in self._backlog)
 
-    def add(self, sighting: Sighting | Photo, *, wait: bool = False) -> None:
-        """Hand over a sighting, whose crop must not change afterwards, and return at once.
+    def add(self, sighting: Item, *, wait: bool = False) -> None:
+        """Hand over an event or a sighting, whose crop must not change afterwards, and return at once.
 
         A `Photo` is saved whole, with all its lines or with none, unless the journal has it already.
         A caller that can outrun a working disk, and has no camera to keep up with, passes `wait=True`
@@ -131,14 +137,15 @@ class Journal:
                 raise JournalError(self._error or f"journal {self.path}: a write failed")
 
     def close(self) -> None:
-        """Save what waits. Raises `JournalError` if any sighting since opening was lost."""
+        """Save what waits. Raises `JournalError` if anything since opening was lost."""
         self._finish()
         atexit.unregister(self._finish)
-        if self.lost or self._photos_lost:
+        if self.lost or self._photos_lost or self.lost_events:
             cause = self._error or f"journal {self.path}: the disk was full or too slow for a while"
-            photos = f", nor were {self._photos_lost} photos" if self._photos_lost else ""
+            others = {"photos": self._photos_lost, "events": self.lost_events}
+            more = "".join(f", nor were {count} {noun}" for noun, count in others.items() if count)
             raise JournalError(
-                f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved{photos}"
+                f"{cause}; {self.lost} of {self.lost + self.saved} sightings were not saved{more}"
             )
 
     def __enter__(self) -> Self:
@@ -179,7 +186,7 @@ class Journal:
                         return
                     self._changed.wait_for(lambda: self._closed, RETRY_S)
 
-    def _save(self, batch: list[Sighting | Photo]) -> bool:
+    def _save(self, batch: list[Item]) -> bool:
         """Write one batch, and say whether retention has more to delete."""
         saved = repeats = 0
         try:
@@ -188,6 +195,8 @@ class Journal:
                 for item in batch:
                     if isinstance(item, Sighting):
                         rows.add_track(database, item, now)
+                    elif isinstance(item, Event):
+                        rows.add_event(database, item, now)
                     elif not rows.add_photo(database, item, now):
                         repeats += 1
                         continue
@@ -204,14 +213,16 @@ class Journal:
                 self._backlog_bytes -= weight(self._backlog.popleft())
             self._items_done += len(batch)
             self.saved += saved
+            self.saved_events += sum(isinstance(item, Event) for item in batch)
             self.repeats += repeats
             self._report(None)
             self._changed.notify_all()
         return unfinished
 
-    def _lose(self, item: Sighting | Photo) -> None:
+    def _lose(self, item: Item) -> None:
         self.lost += len(sightings_of(item))
         self._photos_lost += isinstance(item, Photo)
+        self.lost_events += isinstance(item, Event)
 
     def _fail(self, message: str) -> None:
         with self._changed:

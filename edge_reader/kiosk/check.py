@@ -7,7 +7,7 @@ import ssl
 from pathlib import Path
 
 from ..errors import SettingsError
-from ..journal import read_entries
+from ..journal.database import check_readable
 from ..live.capture.sources import find_source
 from .network import listen
 from .settings import MqttSettings, ServerSettings, Settings
@@ -27,7 +27,7 @@ def check_settings(settings: Settings) -> None:
         if not journal.parent.is_dir():
             raise SettingsError(f"journal.path: there is no folder {journal.parent}")
         if journal.exists() and journal.stat().st_size:
-            list(read_entries(journal, last=1))
+            check_readable(journal)
     if settings.mqtt.host is not None:
         _check_mqtt(settings.mqtt)
 

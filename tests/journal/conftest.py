@@ -11,6 +11,7 @@ from edge_reader.journal import Journal, Photo, writer
 from edge_reader.scripts import script_of_text
 from edge_reader.sightings import Sighting
 
+RELEASED = Path(__file__).parents[1] / "released"
 QUAD = ((1.0, 2.0), (90.5, 2.0), (90.5, 30.0), (1.0, 30.0))
 
 
@@ -62,7 +63,12 @@ def photo(sighting):
 
 @pytest.fixture
 def old_journal(path):
-    return shutil.copyfile(Path(__file__).parents[1] / "released/format-1/journal.db", path)
+    return shutil.copyfile(RELEASED / "format-1/journal.db", path)
+
+
+@pytest.fixture(params=["format-1", "format-2"])
+def any_old_journal(path, request):
+    return shutil.copyfile(RELEASED / request.param / "journal.db", path)
 
 
 @pytest.fixture
@@ -75,7 +81,7 @@ def disk(monkeypatch):
 
     def connect(*args, **options):
         database = real_connect(*args, **options)
-        if Disk.full:
+        if Disk.full and args[0]:  # A temporary database has no name, and is on another disk.
             database.execute("PRAGMA max_page_count = 1")
         return database
 

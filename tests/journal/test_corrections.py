@@ -1,7 +1,10 @@
 import csv
+import datetime
 import io
 import unicodedata
+from dataclasses import replace
 
+import openpyxl
 import pytest
 
 from edge_reader.cli import main
@@ -98,6 +101,23 @@ def test_an_older_export_undoes_no_correction_but_typing_the_reading_again_does(
         ("14:08", "14:03", "14:03"),
         ("1408", "14:08", "14:08"),
         ("1234", "123-4", "123-4"),
+        ("05:30", "5:30", "05:30"),
+        ("9:30am", "9:30 AM", "9:30am"),
+        ("14:08", "오후 2:08:00", "14:08"),
+        ("5-30", "5月30日", "5-30"),
+        ("2026-05-31", "2026/05/31", "2026-05-31"),
+        ("1234567890123456", "1234567890123450", "1234567890123456"),
+        ("1234567890123456", "1234567890123457", "1234567890123457"),
+        ("１２３", "123", "１２３"),
+        ("1,50", "1,5", "1,50"),
+        ("(5)", "-5", "(5)"),
+        ("1E2", "1.00E+02", "1E2"),
+        ("5-30", "########", "5-30"),
+        ("2400", "2400 Market St", "2400 Market St"),
+        ("$150", "$1.50", "$1.50"),
+        ("1500", "₩1500", "₩1500"),
+        ("$15", "₩15", "₩15"),
+        ("어디 가세요", "어디 가세요?", "어디 가세요?"),
     ],
 )
 def test_what_a_spreadsheet_makes_of_a_number_is_no_correction(
@@ -113,7 +133,7 @@ def test_what_a_spreadsheet_makes_of_a_number_is_no_correction(
 @pytest.mark.parametrize(
     ("cells", "cause"),
     [
-        ({"text": "??"}, "row 3: '명동' has become '??'; save the file as CSV UTF-8"),
+        ({"text": "??"}, "row 3: '명동' has become '??'; save the file as .xlsx"),
         ({"text": "#NAME?"}, "apostrophe"),
         ({"id": "1"}, "twice"),
         ({"id": ""}, "not the id"),
@@ -121,6 +141,18 @@ def test_what_a_spreadsheet_makes_of_a_number_is_no_correction(
         ({"time": "2020-01-01T00:00:00+00:00"}, "another journal"),
         ({"script": "hangle"}, "the scripts are latin, hangul"),
         ({"delete": "maybe"}, "put an x"),
+        ({"text": "명?"}, "has become"),
+        ({"text": "명동".encode("cp949").decode("gbk")}, "wrong encoding"),
+        ({"latitude": "37.5001"}, "latitude was changed to '37.5001', but only text, script"),
+        ({"longitude": ""}, "longitude was changed"),
+        ({"meaning_en": "Myeongdong"}, "meaning_en was changed"),
+        ({"sign": "2"}, "sign was changed"),
+        ({"language": "Korean"}, "no language tag"),
+        ({"sign_id": "9"}, "there is no sign 9"),
+        ({"sign_id": ""}, "sign_id is empty"),
+        ({"sign_id": "new", "exported": ""}, "keep the column `exported`"),
+        ({"id": "new", "source": "IMG_9.jpg"}, "the source of a photo"),
+        ({"id": "new", "text": ""}, "needs a text"),
     ],
 )
 def test_one_bad_row_is_named_and_nothing_is_imported(path, save, photo, sheet, cells, cause):
@@ -135,7 +167,7 @@ def test_one_bad_row_is_named_and_nothing_is_imported(path, save, photo, sheet, 
 def test_a_file_in_another_encoding_or_by_sign_is_refused(save, photo, sheet, journal, tmp_path):
     save(photo("명동"))
     _, take = sheet()
-    assert "save it as CSV UTF-8" in take(lambda text: text.encode("cp949"), status=1)
+    assert "name its encoding with --encoding" in take(lambda text: text.encode("cp949"), status=1)
     journal("--by", "sign", "-o", tmp_path / "signs.csv")
     assert "exported by line" in journal("--import", tmp_path / "signs.csv", status=1).err
 
@@ -196,14 +228,142 @@ def test_a_file_with_only_the_needed_columns_undoes_no_correction(path, save, ph
     assert texts(path) == ["Exit", "Bank"]
 
 
-def test_a_correction_joins_two_signs_or_parts_one(path, save, photo, sheet):
-    save(photo("Exit 2"), photo("Exit 2"), photo("Pharmacy"), photo("Rnannaoy"))
-    assert [sign.sightings for sign in read_signs(path)] == [2, 1, 1]
+def cards(path):
+    return [
+        ("/".join(entry.line.text for entry in sign.entries), sign.sightings) for sign in read_signs(path)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("shots", "edits", "expected"),
+    [
+        (["Bamk", "Bamk"], {1: "Post office"}, [("Post office", 2)]),
+        (["Exit 2", "Exit 2"], {1: "Exit 3"}, [("Exit 3", 2)]),
+        (["Exlt/명둥", "Exlt/명둥"], {0: "Exit", 3: "명동"}, [("Exit/명동", 2)]),
+        (["Exlt/명둥", "Exlt/명둥"], {0: "Exit", 2: "Exit"}, [("Exit/명둥", 2)]),
+        (["Seoul Statlon/East", "Seoul Statlon"], {2: "Seoul Station"}, [("Seoul Station/East", 2)]),
+        (["Exit 2", "Exit 2"], {0: "Exit 3", 1: "Exit 4"}, [("Exit 4", 1), ("Exit 3", 1)]),
+        (["Exit 3", "Exit 2", "Exit 2"], {2: "Exit 3"}, [("Exit 3", 2), ("Exit 2", 1)]),
+        (["Pharmacy", "Rnannaoy"], {1: "Pharmacy"}, [("Pharmacy", 2)]),
+    ],
+)
+def test_a_correction_holds_for_its_sign_unless_it_names_another(
+    path, save, photo, sheet, shots, edits, expected
+):
+    save(*map(photo, shots))
     rows, take = sheet()
-    rows[1]["text"], rows[3]["text"] = "Exit 3", "Pharmacy"
+    for index, text in edits.items():
+        rows[index]["text"] = text
     take()
-    signs = {sign.entries[0].line.text: sign.sightings for sign in read_signs(path)}
-    assert signs == {"Exit 2": 1, "Exit 3": 1, "Pharmacy": 2}
+    assert cards(path) == expected
+
+
+def test_doubtful_sightings_follow_a_correction_to_the_sign_that_it_names(path, save, photo, sheet):
+    save(photo("Pharmacy"), photo("Rnannaoy", score=0.5), photo("Rnannaoy", score=0.5))
+    rows, take = sheet()
+    rows[1]["text"] = "Pharmacy"
+    take()
+    assert cards(path) == [("Pharmacy", 3)]
+
+
+def test_a_cameras_track_goes_where_its_corrected_text_belongs(path, save, sighting, sheet):
+    save(*map(sighting, "6666"))
+    rows, take = sheet()
+    rows[1]["text"] = rows[3]["text"] = "8"
+    take()
+    assert cards(path) == [("6", 2), ("8", 2)]
+
+
+@pytest.mark.parametrize(
+    ("moves", "expected"),
+    [
+        ({1: "2"}, [("Bank", 2), ("Cafe/Noodles", 1), ("Hotel", 1)]),
+        ({1: "3"}, [("Bank", 2), ("Noodles", 1), ("Hotel/Cafe", 2)]),
+        ({1: "new", 2: "NEW", 5: "new"}, [("Bank", 2), ("Cafe/Noodles", 1), ("Hotel", 1)]),
+        ({2: "new a", 5: "new a"}, [("Bank/Cafe", 2), ("Noodles/Hotel", 2)]),
+        ({3: "new", 4: "new"}, [("Bank/Cafe", 1), ("Noodles", 1), ("Hotel", 1), ("Bank/Cafe", 1)]),
+        ({2: "3", 5: "2"}, [("Bank/Cafe", 2), ("Hotel", 1), ("Noodles", 1)]),
+    ],
+)
+def test_a_line_is_moved_to_another_sign_once(path, save, photo, sheet, moves, expected):
+    save(photo("Bank/Cafe", "Noodles"), photo("Bank/Cafe", score=0.9), photo("Hotel"))
+    rows, take = sheet()
+    for index, target in moves.items():
+        rows[index]["sign_id"] = target
+    assert f"moved: {len(moves)}" in take()
+    signs = list(read_signs(path))
+    assert "moved" not in take() and list(read_signs(path)) == signs
+    assert sorted(cards(path)) == sorted(expected)
+
+
+def test_a_missed_line_is_added_once_to_a_sign_or_a_photo(path, save, photo, sighting, sheet):
+    save(photo("Bank"), photo(north=500), sighting("Gate"))
+    rows, take = sheet()
+    rows += [
+        {"id": "new", "sign_id": "1", "text": "은행"},
+        {"id": "new", "source": "IMG_2.jpg", "text": "薬局", "language": "ja"},
+        {"id": "new", "source": "IMG_2.jpg", "text": "Pharmacy"},
+        rows[1] | {"id": "new", "text": "Closed"},
+    ]
+    assert "added: 4" in take(options=["--delete-removed"])
+    assert "added" not in take(options=["--delete-removed"])
+    assert cards(path) == [("Bank/은행", 1), ("Gate/Closed", 1), ("薬局/Pharmacy", 1)]
+    bank, _, pharmacy = read_signs(path)
+    assert (bank.languages, pharmacy.languages) == (("latin", "ko"), ("ja", "latin"))
+    assert pharmacy.position == next(read_photos(path, last=1)).position
+    _, take = sheet()
+    assert "corrected: 0" in take()
+
+
+def test_a_language_follows_the_text_or_is_named_and_signs_are_listed_by_it(
+    path, save, photo, sheet, journal
+):
+    save(photo("Bd/Exit/2", "出口", "Sortie"))
+    (rows, take), (_, take_unedited) = sheet(), sheet()
+    rows[0]["text"], rows[1]["language"], rows[3]["language"] = "명동", "EN", "zh"
+    take()
+    take_unedited()
+    listed = csv.DictReader(journal("--by", "languages", "--format", "csv").out.splitlines())
+    assert [row["languages"] for row in listed] == ["en | ko", "zh", "latin"]
+    assert [entry.id for entry in read_entries(path, languages=["ko", "zh"])] == [1, 4]
+
+
+def test_a_signs_meaning_does_not_outlast_a_change_to_its_lines(path, save, photo, sheet):
+    save(replace(photo("a/b", "c/d", "e/f"), meanings=({"en": "x"},) * 3))
+    rows, take = sheet()
+    rows[0]["text"], rows[2]["delete"] = "z", "x"
+    take()
+    assert [sign.meaning for sign in read_signs(path)] == [None, None, {"en": "x"}]
+
+
+def test_a_named_encoding_is_read_and_what_it_cannot_hold_is_left_alone(path, save, photo, sheet):
+    save(photo("명둥/韩光中央车站"))
+    rows, take = sheet()
+    rows[0]["text"] = "명동"
+    as_korean_excel = {
+        "saved": lambda text: text.encode("cp949", "replace"),
+        "options": ["--encoding", "cp949"],
+    }
+    take(**as_korean_excel)
+    rows[1]["text"] = "韩光东车站"
+    assert "save the file as .xlsx" in take(status=1, **as_korean_excel)
+    assert texts(path) == ["명동", "韩光中央车站"]
+
+
+def test_a_workbook_keeps_every_text_and_takes_what_is_typed(path, save, photo, journal, tmp_path):
+    read = ["05:30", "007", "14:08", "=1+1", "#N-A", "韩光", "a\x1b_x0041_", "1234567890123456"]
+    save(photo("/".join(read)))
+    journal("-o", exported := tmp_path / "lines.xlsx")
+    assert "corrected: 0," in journal("--import", exported).err
+    book = openpyxl.load_workbook(exported)
+    cells = book.active["E"][1:]
+    assert {(cell.data_type, cell.number_format) for cell in cells} == {("s", "@")}
+    assert cells[3].value == "=1+1" and book.active["J2"].value == 37.5
+    cells[0].value, cells[1].value, cells[2].value = "5:30", "7", datetime.time(14, 8)
+    book.active.append({"A": "new", "C": "IMG_1.jpg", "E": "0042"})
+    book.save(exported)
+    assert "(ids 3)" in journal("--import", exported).err
+    assert texts(path) == ["5:30", "7", *read[2:], "0042"]
 
 
 def test_corrected_lines_become_a_labelled_folder(save, photo, sheet, journal, tmp_path):

@@ -38,7 +38,7 @@ def test_a_file_that_cannot_be_written_shows_the_signs_that_a_migration_makes(
     ] == [4]
     rows = change(old_journal, "SELECT * FROM sightings")
     save(sighting("new"))
-    assert change(old_journal, "PRAGMA user_version") == [(2,)]
+    assert change(old_journal, "PRAGMA user_version") == [(3,)]
     assert change(old_journal, "SELECT * FROM sightings")[:-1] == rows
     assert (list(read_signs(old_journal, crops=True))[:-1], list(read_photos(old_journal))) == (signs, photos)
 
@@ -60,18 +60,30 @@ def test_an_old_photo_is_not_recorded_again(old_journal, save, photo):
     assert list(read_photos(old_journal)) == [replace(old, digest="abc")]
 
 
-def test_a_full_disk_leaves_format_1_whole_and_the_migration_waits_for_room(old_journal, sighting, disk):
-    before = old_journal.read_bytes()
+def test_a_migrated_journal_has_the_columns_and_indexes_of_a_new_one(any_old_journal, tmp_path):
+    layout = """
+        SELECT m.name, c.name, c.type, c."notnull", c.dflt_value
+        FROM sqlite_master m, pragma_table_info(m.name) c
+        UNION ALL SELECT m.name, seqno, c.name, 0, 0 FROM sqlite_master m, pragma_index_info(m.name) c"""
+    delete_spans(any_old_journal, [])
+    Journal(new := tmp_path / "new.db").close()
+    assert set(change(any_old_journal, layout)) == set(change(new, layout))
+
+
+def test_a_full_disk_leaves_the_old_format_whole_and_the_migration_waits_for_room(
+    any_old_journal, sighting, disk
+):
+    before, entries = any_old_journal.read_bytes(), list(read_entries(any_old_journal))
     disk.full = True
-    with Journal(old_journal) as journal:
+    with Journal(any_old_journal) as journal:
         journal.add(sighting("new"))
         with pytest.raises(JournalError, match="the disk is full"):
             journal.flush()
-        assert len(list(read_entries(old_journal))) == 6 and old_journal.read_bytes() == before
+        assert list(read_entries(any_old_journal)) == entries and any_old_journal.read_bytes() == before
         disk.full = False
         with suppress(JournalError):  # A try that began before the disk had room may still fail.
             journal.flush()
-    assert len(list(read_entries(old_journal))) == 7
+    assert list(read_entries(any_old_journal))[:-1] == entries
 
 
 @pytest.mark.parametrize(("days", "kept"), [(365, 7), (0.5, 7), (2, 1)])
@@ -81,13 +93,16 @@ def test_old_lines_go_on_ageing_but_not_by_a_wrong_clock(old_journal, save, sigh
     assert len(list(read_entries(old_journal))) == kept
 
 
-def test_a_kill_leaves_a_migration_or_an_import_done_or_not_begun(old_journal, tmp_path):
+def test_a_kill_leaves_a_migration_or_an_import_done_or_not_begun(any_old_journal, tmp_path):
+    old_journal = any_old_journal
     columns = "source, script, score, vertical, text, text_score, track, quad, latitude, longitude, crop"
     for step in range(5):
-        change(
-            old_journal,
-            f"INSERT INTO sightings (time, {columns}) SELECT time + {2**step}, {columns} FROM sightings",
-        )
+        ((newest,),) = change(old_journal, "SELECT max(id) FROM sightings")
+        copies = f"SELECT id + {newest}, time + {2**step}, {columns} FROM sightings"
+        change(old_journal, f"INSERT INTO sightings (id, time, {columns}) {copies}")
+        if change(old_journal, "PRAGMA user_version") == [(2,)]:
+            copies = f"SELECT id + {newest}, view, saved FROM lines"
+            change(old_journal, f"INSERT INTO lines (id, view, saved) {copies}")
     rows = (
         f"{each.id},,{each.source},text {each.id % 7},{'x' * (each.id % 5 == 0)}\n"
         for each in read_entries(old_journal)
@@ -123,7 +138,7 @@ def test_many_old_lines_become_the_signs_that_they_would_be_if_saved_today(
         return signs, [(each.sign_id, each.photo_id, each.sign_number) for each in read_entries(path)]
 
     today = filing()
-    for table in ("lines", "views", "signs", "photos", "clock"):
+    for table in ("lines", "views", "signs", "photos", "clock", "events"):
         change(path, f"DROP TABLE {table}")
     change(path, "PRAGMA user_version = 1")
     assert delete_spans(path, []) == 0

@@ -4,7 +4,8 @@ from dataclasses import replace
 import pytest
 
 from edge_reader.journal import query, read_entries, read_photos, read_signs
-from edge_reader.journal.views import place_of
+from edge_reader.journal.places import place_of
+from edge_reader.result import Direction
 
 
 def sightings(path, **conditions):
@@ -24,6 +25,11 @@ def sightings(path, **conditions):
         ("Seoul Metro Station/East", "Seoul Metro Station/West", 0.95, [1, 1]),
         ("Coffee", "Coffee/Bakery and sandwiches", 0.95, [1, 1]),
         ("", "", 0.95, [1, 1]),
+        ("Parking $1.50", "Parking $150", 0.6, [1, 1]),
+        ("Level -1", "Level 1", 0.6, [1, 1]),
+        ("Block 1-12", "Block 11-2", 0.6, [1, 1]),
+        ("노래연습장/럭셔리", "노래연습장/스카이", 0.4, [1, 1]),
+        ("지하철 승강장/상행", "지하철 승강장/하행", 0.8, [1, 1]),
     ],
 )
 def test_a_sign_is_known_again_by_its_text(path, save, photo, first, second, score, expected):
@@ -59,6 +65,41 @@ def test_a_near_point_is_always_in_a_cell_that_is_searched():
 def test_like_signs_in_one_photo_stay_two(path, save, photo):
     save(photo("Exit", "Exit"), photo("Exit", "Exit"))
     assert sightings(path) == [2, 2]
+
+
+def test_any_number_of_like_signs_is_known_again(path, save, photo):
+    save(*(photo(*["Locker"] * 200) for _ in range(3)), photo(*["Lockor"] * 200, score=0.6))
+    assert sightings(path) == [4] * 200
+
+
+def test_a_slip_takes_no_sign_from_the_view_that_spells_it_rightly(path, save, photo):
+    save(photo("Platform B", score=0.6), photo("Platform A", "Platform B", score=0.6))
+    assert [entry.sign_id for entry in read_entries(path)] == [1, 2, 1]
+
+
+def test_a_photo_of_only_a_shared_line_does_not_join_two_shops(path, save, photo):
+    save(photo("노래연습장/럭셔리"), photo("노래연습장"), photo("노래연습장/스카이"))
+    assert sightings(path) == [2, 1]
+
+
+def test_rubbish_is_no_sign_of_a_script(path, save, photo, sighting):
+    save(photo("뷁쉛", score=0.2), photo("약국"), sighting("", script="hangul"), sighting(None, script="han"))
+    assert [sign.scripts for sign in read_signs(path)] == [(), ("hangul",), (), ("han",)]
+
+
+def test_a_sign_keeps_its_rows_directions_and_meaning(path, save, photo):
+    shot = photo("Exit", "Busan/10:30/Mokpo")
+    first, *others = shot.sightings
+    pointed = replace(first, line=replace(first.line, direction=Direction.UP_LEFT))
+    meanings = {"ko": "출구"}, None
+    save(replace(shot, sightings=(pointed, *others), rows=((0,), (2, 1), (3,)), meanings=meanings))
+    way_out, board = read_signs(path)
+    assert (way_out.meaning, board.meaning) == meanings
+    assert way_out.entries[0].line.direction is Direction.UP_LEFT
+    assert [[(each.row, each.line.text) for each in row] for row in board.rows] == [
+        [(1, "10:30"), (1, "Busan")],
+        [(2, "Mokpo")],
+    ]
 
 
 def test_a_camera_knows_a_sign_by_its_exact_text(path, save, sighting):

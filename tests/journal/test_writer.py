@@ -185,7 +185,7 @@ def test_a_journal_that_was_moved_away_is_followed_by_a_new_one(path, sighting, 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
-    [("PRAGMA user_version = 3", "schema version 3"), ("PRAGMA application_id = 0", "another program's")],
+    [("PRAGMA user_version = 4", "schema version 4"), ("PRAGMA application_id = 0", "another program's")],
 )
 def test_a_foreign_database_is_refused_and_left_alone(path, save, change, cause):
     save()
