@@ -146,7 +146,7 @@ def faces_for(language: str, families: re.Pattern[str] | None = None) -> Urn[Fac
     sample, region = SAMPLES.get(language, ""), REGIONS.get(language, "JP")
     faces = [
         face
-        for face in find_faces("" if sample else f":lang={language}")
+        for face in find_faces("" if sample or families else f":lang={language}")
         if (families.search(face.family) if families else _is_for_text(face))
         and ("CJK" not in face.family or face.family.endswith(region))
         and (language in ("ko", "en") or not KOREAN_MAKERS.match(face.family))
