@@ -107,12 +107,14 @@ def gather(recipe: Recipe) -> Examples:
     """All that the recipe learns from. Without word lists, a model's alphabet grows only as asked."""
     given = _further_characters(recipe.characters)
     _check_fonts(given)
-    known = recogniser.Recogniser(recipe.start).alphabet + recogniser.UNKNOWN if recipe.start else EVERYDAY
+    grows = bool(recipe.words or not recipe.start)
+    known = recogniser.Recogniser(recipe.start).alphabet if recipe.start else ""
+    known += EVERYDAY if grows else recogniser.UNKNOWN
     lists = [*(read_lists(recipe.words) if recipe.words else ()), *system_lists()]
     photos = load_photos(recipe.folders)
     lists += transcript_lists(crop.text for crop in photos.crops)
     further = _provenance(recipe.start).get("further_characters", "") + given
-    texts = Texts(lists, known, further, grows=bool(recipe.words or not recipe.start))
+    texts = Texts(lists, known, further, grows=grows)
     if len(texts.alphabet) > MOST_CHARACTERS:
         raise SettingsError(
             f"that makes {len(texts.alphabet)} characters, and a recogniser takes {MOST_CHARACTERS}"
