@@ -27,3 +27,8 @@ def angle(quad: Quad) -> int:
 def sign_numbers(result: Result) -> dict[int, int]:
     """For the index of each line, the number of its sign, from 1."""
     return {index: number for number, sign in enumerate(result.signs, 1) for index in sign.lines}
+
+
+def row_numbers(result: Result) -> dict[int, int]:
+    """For the index of each line, the number of its row within its sign, from 1."""
+    return {k: number for sign in result.signs for number, row in enumerate(sign.rows, 1) for k in row}

@@ -45,12 +45,13 @@ def write_hocr(reports: Iterable[Report | Failure], out: TextIO) -> None:
 
 def sign_element(sign: Sign, result: Result) -> str:
     box = "bbox {} {} {} {}".format(*bounds(sign.quad, result))
-    lines = "".join(line_element(result.lines[index], result) for index in sign.lines)
+    rows = enumerate(sign.rows or [(index,) for index in sign.lines], 1)
+    lines = "".join(line_element(result.lines[k], number, result) for number, row in rows for k in row)
     return f'<div class="ocr_carea" title="{box}">\n{lines}</div>\n'
 
 
-def line_element(line: Line, result: Result) -> str:
-    """Readers look for words in lines in paragraphs. We know no word's box, so a line is one word."""
+def line_element(line: Line, row: int, result: Result) -> str:
+    """Readers look for words in lines in paragraphs. They put spaces between words, so a line is one word."""
     box = "bbox {} {} {} {}".format(*bounds(line.quad, result))
     polygon = " ".join(map(str, chain(*whole_corners(line.quad, result))))
     title = f"{box}; poly {polygon}; textangle {-angle(line.quad) % 360}"
@@ -59,7 +60,7 @@ def line_element(line: Line, result: Result) -> str:
     word = f'<span class="ocrx_word" title="{box}{confidence}">{text}</span>' if text else ""
     # A script alone does not settle the language, and BCP 47 has a tag for that.
     language = line.language or f"und-{info_of(line.script).iso_15924}"
-    notes = {"script": line.script, "romanized": line.romanized}
+    notes = {"script": line.script, "row": str(row), "direction": line.direction, "romanized": line.romanized}
     notes |= {f"meaning-{tag.lower()}": words for tag, words in (line.meaning or {}).items()}
     data = "".join(f' data-{name}="{escape(printable(note))}"' for name, note in notes.items() if note)
     return (

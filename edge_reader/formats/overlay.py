@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from itertools import pairwise
 
 import cv2
 import numpy as np
@@ -26,7 +27,7 @@ FAINTEST = 0.35  # of full brightness, for a region that scores 0
 
 
 def draw_overlay(pixels: np.ndarray, result: Result) -> np.ndarray:
-    """A BGR copy of `pixels` with the lines, signs and boards on it. `pixels` may be at any scale."""
+    """A BGR copy of `pixels` with all that was found drawn on it. `pixels` may be at any scale."""
     canvas = Canvas(pixels, result)
     for board in result.boards:
         canvas.outline(board.quad, NO_SCRIPT, canvas.stroke)
@@ -38,6 +39,13 @@ def draw_overlay(pixels: np.ndarray, result: Result) -> np.ndarray:
             canvas.outline(character, colour_of(line.script), 1)
         canvas.outline(line.quad, BLACK, canvas.stroke + 2)
         canvas.outline(line.quad, colour_of(line.script), canvas.stroke)
+    for sign in result.signs:
+        for before, after in (pair for row in sign.rows for pair in pairwise(row)):
+            canvas.join(result.lines[before], result.lines[after])
+    for arrow in result.arrows:
+        canvas.outline(arrow.quad, BLACK, canvas.stroke + 2)
+        canvas.outline(arrow.quad, NO_SCRIPT, canvas.stroke)
+        canvas.caption(arrow.quad, render(arrow.direction, plain_font(canvas.type_size), NO_SCRIPT))
     for number, line in enumerate(result.lines, 1):
         canvas.caption_line(line, number if line.track is None else line.track)
     return canvas.pixels
@@ -71,16 +79,26 @@ class Canvas:
     def outline(self, quad: ArrayLike, colour: Colour, stroke: int) -> None:
         cv2.polylines(self.pixels, [self.place(quad)], True, colour, stroke, cv2.LINE_AA)
 
+    def join(self, before: Line, after: Line) -> None:
+        """A stroke from the end of one cell to the start of the next."""
+        end, start = ([2, 3], [0, 1]) if before.vertical else ([1, 2], [0, 3])
+        ends = [np.take(before.quad, end, 0).mean(0), np.take(after.quad, start, 0).mean(0)]
+        self.outline(ends, WHITE, self.stroke)
+
     def caption_line(self, line: Line, number: int) -> None:
-        """Above the corner at which the text starts."""
         words, text = f"{number} {line.script}", marked_text(line)
+        if line.direction:
+            words += f" ({line.direction})"
         font = font_for(text + english(line), self.type_size) if text else None
         caption = f"{words}: {text}" if font else f"{words} {line.score:.2f}"
         if english(line) and (font or english(line).isascii()):
             caption += f" = {english(line)}"
         colour = GREY if line.is_doubtful else colour_of(line.script)
-        patch = render(caption, font or plain_font(self.type_size), colour)
-        x, y = self.place(line.quad)[0]
+        self.caption(line.quad, render(caption, font or plain_font(self.type_size), colour))
+
+    def caption(self, quad: ArrayLike, patch: np.ndarray) -> None:
+        """Above the quad's first corner, at which a text starts."""
+        x, y = self.place(quad)[0]
         self.paste(patch, x - self.stroke, y - len(patch))
 
     def paste(self, patch: np.ndarray, x: int, y: int) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain
 from typing import Any, TextIO
 
-from .geometry import sign_numbers
+from .geometry import row_numbers, sign_numbers
 from .records import line_record
 from .report import Failure, Report, successes
 from .text import spreadsheet_cell
@@ -15,20 +15,21 @@ from .text import spreadsheet_cell
 CORNERS = ("x1", "y1", "x2", "y2", "x3", "y3", "x4", "y4")
 COLUMNS = ("source", "page", "line", "script", "score", "text", "text_score", "vertical", *CORNERS)
 MEANINGS = {f"meaning_{tag}": tag for tag in ("en", "ko", "ja", "zh-Hans", "zh-Hant")}
-SIGN_COLUMNS = ("sign", "language", "romanized", *MEANINGS)
+SIGN_COLUMNS = ("sign", "language", "romanized", *MEANINGS, "row", "direction")
 
 
 def write_csv(reports: Iterable[Report | Failure], out: TextIO) -> None:
     writer = csv.DictWriter(out, COLUMNS + SIGN_COLUMNS, extrasaction="ignore")
     writer.writeheader()
     for report in successes(reports):
-        signs = sign_numbers(report.result)
+        signs, rows = sign_numbers(report.result), row_numbers(report.result)
         for number, line in enumerate(report.result.lines, 1):
             about = {
                 "source": report.source,
                 "page": report.page,
                 "line": number,
                 "sign": signs.get(number - 1),
+                "row": rows.get(number - 1),
             }
             writer.writerow(cells_of(about | line_record(line)))
 

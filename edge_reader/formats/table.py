@@ -8,7 +8,7 @@ from typing import TextIO
 from unicodedata import east_asian_width
 
 from ..result import Line, Result
-from .geometry import angle, sign_numbers
+from .geometry import angle, row_numbers, sign_numbers
 from .report import Failure, Report, successes
 from .text import english, marked_text, printable
 
@@ -19,14 +19,18 @@ def format_table(result: Result, title: str | None = None) -> str:
     if not result.lines:
         return summary
     signs = sign_numbers(result) if len(result.signs) > 1 else {}
-    rows = [cells(index + 1, signs.get(index), line) for index, line in enumerate(result.lines)]
+    has_table = any(len(row) > 1 for sign in result.signs for row in sign.rows)
+    in_sign = row_numbers(result) if has_table else {}
+    rows = [cells(k + 1, signs.get(k), in_sign.get(k), line) for k, line in enumerate(result.lines)]
     names = [name for name in rows[0] if any(row[name] for row in rows)]
     rows.insert(0, {name: name for name in names})
     widths = {name: max(columns_of(row[name]) for row in rows) for name in names}
 
     def aligned(name: str, cell: str) -> str:
         padding = " " * (widths[name] - columns_of(cell))
-        return cell + padding if name in ("script", "text", "romanized", "meaning") else padding + cell
+        return (
+            cell + padding if name in ("script", "arrow", "text", "romanized", "meaning") else padding + cell
+        )
 
     body = ("  " + "  ".join(aligned(name, row[name]) for name in names).rstrip() for row in rows)
     return "\n".join([summary, *body])
@@ -47,19 +51,21 @@ def summarise(result: Result) -> str:
     return ", ".join(parts)
 
 
-def cells(number: int, sign: int | None, line: Line) -> dict[str, str]:
+def cells(number: int, sign: int | None, row: int | None, line: Line) -> dict[str, str]:
     a, b, c, d = line.quad
     x, y = (round(sum(values) / 4) for values in zip(*line.quad, strict=True))
     width, height = (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
     return {
         "#": str(number),
         "sign": "" if sign is None else str(sign),
+        "row": "" if row is None else str(row),
         "track": "" if line.track is None else str(line.track),
         "script": str(line.script),
         "score": f"{line.score:.2f}",
         "centre": f"{x},{y}",
         "size": f"{width:.0f}x{height:.0f}",
         "angle": "vertical" if line.vertical else str(angle(line.quad)),
+        "arrow": line.direction.symbol if line.direction else "",
         "text": marked_text(line),
         "romanized": printable(line.romanized or ""),
         "meaning": english(line),

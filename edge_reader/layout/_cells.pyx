@@ -136,6 +136,18 @@ def find_columns(Outlines lines, indices):
     return pairs
 
 
+def passes_column(Outlines lines, int index, int following, set column):
+    """Whether the way from a cell's start to the next cell passes over or under one of the lines in `column`."""
+    cdef const Outline* own = lines.get(index)
+    cdef double end = ((lines.get(following).centre - own.centre) * own.axis.conjugate()).real - lines.at[following].length / 2
+    cdef Point place
+    for k in range(lines.find_near(own, end / own.height, COLUMN_REACH)):
+        place = (lines.at[lines.found[k]].centre - own.centre) * own.axis.conjugate()
+        if -own.length / 2 < place.real < end and fabs(place.imag) <= COLUMN_REACH * own.height and lines.found[k] in column:
+            return True
+    return False
+
+
 cdef Colour ground_of(const Surface* surface, const Outline* line) noexcept nogil:
     cdef Colour[GROUND_POINTS] colours
     cdef int k

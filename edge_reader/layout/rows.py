@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
 from ..finding.fit._order import order_quads
 from ..images import Picture
 from ..result import Line, Quad, Script
-from ._cells import find_columns, find_following, share_board
+from ._cells import find_columns, find_following, passes_column, share_board
 from ._outlines import Outlines
 
 Row = list[int]
@@ -18,7 +18,7 @@ Row = list[int]
 
 PRICE = re.compile(r"[¥￥$₩€£]\s?\d|[\d〇一二三四五六七八九十百千]\W?(?:[元円원块圓]|RMB)|^\W*[元円원](?!\w)")
 TIME = re.compile(r"\d[:：]\d\d")
-NUMBER = re.compile(r"\W*\w?\W*\d[\W\d]*(?:\w{1,2}\W*)?")
+NUMBER = re.compile(r"\W*\w?\W*\d[\W\d]*(?:(?:\w|\B\w\w)\W*)?")
 """Digits with at most a prefix and a unit, as in B2, 1.5 and 300m."""
 NAME = re.compile(r"[^(（]*?[^\W\d元円원]")
 """A letter that is not in brackets."""
@@ -64,7 +64,8 @@ class Tables:
             return
         columns = find_columns(self.outlines, [k for k, cell in enumerate(cells) if cell is not Cell.WORDS])
         figures = {k for pair in columns for k in pair[:2]}
-        for row in (part for chain in self._chains() for part in self._split_items(chain)):
+        prices = {k for k, cell in enumerate(cells) if cell is Cell.PRICE and not _has_name(lines[k], cell)}
+        for row in (part for chain in self._chains() for part in self._split_items(chain, prices)):
             if len(row) > 1 and any(k in figures or cells[k] is Cell.PRICE for k in row):
                 self._rows |= dict.fromkeys(row, row)
                 self.links += pairwise(row)
@@ -117,23 +118,31 @@ class Tables:
                 chain.append(self._following[chain[-1]])
         return chains
 
-    def _split_items(self, chain: Row) -> Iterator[Row]:
-        """A menu often has lists side by side. So a row ends at a price that another name follows."""
-        cells = [self._cells[k] for k in chain]
-        start, end = 0, 0
-        prices_lead = cells[0] is Cell.PRICE and cells[-1] is Cell.WORDS and not self._is_name(chain[0])
-        for place, cell in enumerate(() if Cell.TIME in cells or prices_lead else cells):
-            if end > start and self._is_name(chain[place]):
-                del self._following[chain[end - 1]]
-                yield chain[start:end]
-                start = end
-            if cell is Cell.PRICE:
-                end = place + 1
-        yield chain[start:]
+    def _split_items(self, chain: Row, prices: set[int]) -> list[Row]:
+        """A menu often has lists side by side, so a row ends at a price that another name follows.
 
-    def _is_name(self, index: int) -> bool:
-        text = self._lines[index].text or ""
-        price = PRICE.search(text)
-        return self._cells[index] is not Cell.NUMBER and bool(
-            NAME.match(text[: price.start()] if price else text)
-        )
+        It also ends at the column of `prices` if its own price was missed, or its dish would get the next
+        one's. A train's row is never split, nor is one in which the prices come first.
+        """
+        cells = [self._cells[k] for k in chain]
+        if Cell.TIME in cells or (chain[0] in prices and cells[-1] is Cell.WORDS):
+            return [chain]
+        starts, end = [0], 0
+        for place, (before, own) in enumerate(pairwise(chain), 1):
+            if self._cells[before] is Cell.PRICE or (
+                end == starts[-1]
+                and prices
+                and own not in prices
+                and passes_column(self.outlines, before, own, prices)
+            ):
+                end = place
+            if end > starts[-1] and _has_name(self._lines[own], self._cells[own]):
+                del self._following[chain[end - 1]]
+                starts.append(end)
+        return [chain[start:end] for start, end in pairwise([*starts, len(chain)])]
+
+
+def _has_name(line: Line, cell: Cell) -> bool:
+    """Whether a line starts with the name of a thing, rather than with a figure or a note in brackets."""
+    before_price = PRICE.split(line.text or "", 1)[0]
+    return cell is not Cell.NUMBER and bool(NAME.match(before_price))

@@ -4,7 +4,7 @@ import pytest
 
 from edge_reader.formats.catalogue import FORMATS
 from edge_reader.layout import make_signs
-from edge_reader.result import Board, Line, Result, Script, as_quad
+from edge_reader.result import Arrow, Board, Direction, Line, Result, Script, as_quad
 
 
 def box(left, top, right, bottom):
@@ -33,6 +33,20 @@ def result():
     )
     boards, signs = (Board(box(20, 20, 260, 180), (0, 1)),), make_signs(lines, [[0, 1], [2], [3]])
     return Result(lines, 400, 300, {"blobs": 2.0, "total": 8.125}, True, boards, signs)
+
+
+@pytest.fixture
+def menu():
+    """Two rows of a name and a price, of which the first has an arrow."""
+    lines = tuple(
+        Line(box(left, top, right, top + 30), script, 0.9, text=text, direction=direction)
+        for top, direction, texts in ((40, Direction.UP_LEFT, ("Tea", "$2")), (120, None, ("Cake", "$4")))
+        for left, right, script, text in zip(
+            (60, 260), (140, 300), (Script.LATIN, Script.DIGIT), texts, strict=True
+        )
+    )
+    arrows = (Arrow(box(10, 40, 40, 70), Direction.UP_LEFT, 0.99),)
+    return Result(lines, 400, 300, signs=make_signs(lines, [range(4)]), arrows=arrows)
 
 
 @pytest.fixture

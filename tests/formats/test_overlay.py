@@ -24,6 +24,12 @@ def test_outlines_lie_on_their_lines_at_any_scale(scale, result):
     assert not pixels.any()
 
 
+def test_arrows_are_outlined_and_the_cells_of_a_row_joined(menu):
+    overlay = draw_overlay(np.zeros((300, 400), np.uint8), menu)
+    assert np.abs(overlay[70, 25] - np.array(NO_SCRIPT)).max() < 40
+    assert overlay[135, 200].min() > 200 and not overlay[100, 200].any()
+
+
 def test_each_script_has_its_own_colour():
     assert len({colour_of(script) for script in [*Script, Script("thai")]}) == 7
 

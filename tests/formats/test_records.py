@@ -21,10 +21,11 @@ def schema():
     return schema
 
 
-def test_every_kind_of_record_fits_the_schema(schema, result, written):
+def test_every_kind_of_record_fits_the_schema(schema, result, menu, written):
     reports = [Report("a.tif", result, 2), Report("b.jpg", Result((), 1, 1)), Failure("c.jpg", "empty")]
+    reports.append(Report("d.jpg", menu))
     records = [json.loads(row) for row in written("jsonl", reports).splitlines()]
-    assert [record["source"] for record in records] == ["a.tif", "b.jpg", "c.jpg"]
+    assert [record["source"] for record in records] == ["a.tif", "b.jpg", "c.jpg", "d.jpg"]
     for record in records:
         jsonschema.validate(record, schema)
 

@@ -131,6 +131,21 @@ def test_hocr_has_an_area_for_each_sign(result, written):
     assert areas[0][0][0].get("data-meaning-en") == "Exit"
 
 
+def test_rows_and_directions_reach_the_table_csv_and_hocr(menu, written):
+    assert format_table(menu).splitlines()[1:4] == [
+        "  #  row  script  score   centre   size  angle  arrow  text",
+        "  1    1  latin    0.90   100,55  80x30      0  ↖      Tea",
+        "  2    1  digit    0.90   280,55  40x30      0  ↖      $2",
+    ]
+    wanted = [("1", "up-left"), ("1", "up-left"), ("2", ""), ("2", "")]
+    rows = csv.DictReader(io.StringIO(written("csv", [Report("a.jpg", menu)])))
+    assert [(row["row"], row["direction"]) for row in rows] == wanted
+    lines = ElementTree.fromstring(written("hocr", [Report("a.jpg", menu)]).encode()).iterfind(
+        ".//*[@data-row]"
+    )
+    assert [(line.get("data-row"), line.get("data-direction", "")) for line in lines] == wanted
+
+
 def test_documents_with_no_picture_are_still_whole(written):
     assert json.loads(written("coco", []))["images"] == []
     assert ElementTree.fromstring(written("hocr", []).encode()).tag.endswith("html")
