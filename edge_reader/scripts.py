@@ -50,10 +50,8 @@ class ScriptInfo:
     """What to call it in front of a reader of each of the kiosk page's languages."""
     sample: str = ""
     """One character that stands for the script."""
-    language: str = ""
-    """A font that covers this language, as fontconfig names it, can draw the script."""
     font_packages: str = ""
-    """Debian's packages of such fonts."""
+    """Debian's packages of fonts that draw it."""
     square: bool = False
     """Its characters fill squares, so they are often stacked, spaced out or set alone."""
     fewest_characters: int = 20
@@ -80,7 +78,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
             "zh-Hant": "拉丁字母",
         },
         sample="A",
-        language="en",
         font_packages=_LATIN_FONTS,
         aliases=("english",),
     ),
@@ -90,7 +87,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         colour=(0, 159, 230),
         names={"en": "Hangul", "ko": "한글", "ja": "ハングル", "zh-Hans": "韩文", "zh-Hant": "韓文"},
         sample="가",
-        language="ko",
         font_packages="fonts-noto-cjk fonts-nanum fonts-nanum-extra fonts-woowa-bm fonts-baekmuk",
         square=True,
         fewest_characters=500,
@@ -101,7 +97,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         colour=(115, 158, 0),
         names={"en": "Chinese", "ko": "한자", "ja": "漢字", "zh-Hans": "汉字", "zh-Hant": "漢字"},
         sample="字",
-        language="zh-cn",
         font_packages="fonts-noto-cjk fonts-wqy-microhei fonts-arphic-ukai fonts-arphic-uming "
         "fonts-lxgw-wenkai",
         square=True,
@@ -114,7 +109,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         colour=(167, 121, 204),
         names={"en": "Digits", "ko": "숫자", "ja": "数字", "zh-Hans": "数字", "zh-Hant": "數字"},
         sample="#",
-        language="en",
         font_packages=_LATIN_FONTS,
         fewest_characters=10,
         aliases=("digits",),
@@ -125,7 +119,6 @@ SCRIPTS: dict[str, ScriptInfo] = {
         colour=(0, 94, 213),
         names={"en": "Japanese", "ko": "일본어", "ja": "日本語", "zh-Hans": "日文", "zh-Hant": "日文"},
         sample="あ",
-        language="ja",
         font_packages="fonts-noto-cjk",
         square=True,
         unicode_words=("hiragana", "katakana"),
@@ -143,8 +136,8 @@ SCRIPTS: dict[str, ScriptInfo] = {
         },
         sample="?",
     ),
-    "cyrillic": ScriptInfo("Cyrillic", "Cyrl", language="ru", font_packages=_LATIN_FONTS),
-    "greek": ScriptInfo("Greek", "Grek", language="el", font_packages="fonts-open-sans"),
+    "cyrillic": ScriptInfo("Cyrillic", "Cyrl", font_packages=_LATIN_FONTS),
+    "greek": ScriptInfo("Greek", "Grek", font_packages="fonts-open-sans"),
     "arabic": ScriptInfo("Arabic", "Arab"),
     "hebrew": ScriptInfo("Hebrew", "Hebr"),
     "thai": ScriptInfo("Thai", "Thai"),

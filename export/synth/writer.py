@@ -18,7 +18,7 @@ from . import phrases
 from .chance import either_sign, log_uniform, pick
 from .design import Design
 from .fonts import BRUSHES, FontError, faces_for
-from .scripts import SCRIPTS, Writing
+from .scripts import LATIN, SCRIPTS, Writing
 from .typeset import BOLD_SYMBOLS, FULL_WIDTH, HALF_WIDTH, WIDE_LETTERS, Type, typeset
 from .words import WordSource
 
@@ -129,6 +129,7 @@ class Writer:
         self.rng = rng
         self.scripts = scripts
         self.plain = plain
+        self._latin = next((script for script in scripts if script.script == "latin"), LATIN)
         self._styles: dict[Writing, Type] = {}
         self._ways: dict[Writing, Writing] = {}
 
@@ -171,7 +172,7 @@ class Writer:
         for _ in range(ATTEMPTS):
             style = replace(self._styles[way], size=size, arc=self._styles[way].arc * is_alone)
             if spacing is None or way.shaped:
-                text = source(rng) if source else phrases.phrase(rng, way, words, number)
+                text = source(rng) if source else phrases.phrase(rng, way, words, number, self._latin)
             else:
                 text = "".join(filter(str.isalnum, source(rng) if source else phrases.words(rng, way, words)))
                 text = text.upper() if vertical or rng.random() < 0.75 else text
