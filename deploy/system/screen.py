@@ -15,6 +15,8 @@ BROWSER = [
     "--no-memcheck",
     # The profile lives in memory, so a power cut leaves no offer to restore pages.
     "--user-data-dir=/run/edge-reader-screen/profile",
+    # Without this, Chromium on Linux has no voices, and the page offers no Listen.
+    "--enable-speech-dispatcher",
     "--no-first-run",
     "--noerrdialogs",
     "--disable-background-networking",

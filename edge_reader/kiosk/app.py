@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -64,7 +65,7 @@ class Site:
     def __init__(self, kiosk: Kiosk, access: Access) -> None:
         self.kiosk, self.access = kiosk, access
         self.uploads = uploads = Uploads(round(kiosk.settings.server.max_upload_mb * 1e6))
-        self.stream = stream = Stream(kiosk.camera) if kiosk.camera else None
+        self.stream = stream = Stream(kiosk.camera, kiosk.events) if kiosk.camera else None
         self._html, self._version = (PAGE / "index.html").read_bytes(), version("edge-reader")
         kiosk.metrics.watch("uploads_waiting", "Uploads that wait or are worked on", lambda: uploads.waiting)
         kiosk.metrics.watch("viewers", "Open live streams", lambda: stream.viewers if stream else 0)
@@ -86,7 +87,7 @@ class Site:
             CORSMiddleware,
             allow_origins=self.access.origins,
             allow_methods=("GET", "POST"),
-            allow_headers=("Authorization",),
+            allow_headers=("Authorization", "Last-Event-ID"),
             expose_headers=("Retry-After",),
         )
         app = Starlette(routes=routes, middleware=[sharing], exception_handlers={HTTPException: refusal})
@@ -165,12 +166,15 @@ class Site:
             raise HTTPException(404, "there is no camera; start the server with --source")
         if self.stream.viewers >= MOST_VIEWERS:
             raise HTTPException(503, f"{MOST_VIEWERS} viewers are watching already", {"Retry-After": "5"})
-        events = self.stream.events(_extras(request))
+        last_event = request.headers.get("last-event-id")
+        if last_event is not None and not re.fullmatch(r"[0-9]{1,20}", last_event):
+            raise HTTPException(400, "Last-Event-ID must be the id of an event, or 0 for all that are kept")
+        messages = self.stream.messages(_extras(request), None if last_event is None else int(last_event))
 
         async def give_up_the_seat() -> None:
-            await events.aclose()  # Starlette would leave that to the garbage collector.
+            await messages.aclose()  # Starlette would leave that to the garbage collector.
 
-        body, headers = events if request.method == "GET" else iter(()), {"X-Accel-Buffering": "no"}
+        body, headers = messages if request.method == "GET" else iter(()), {"X-Accel-Buffering": "no"}
         return StreamingResponse(body, 200, headers, "text/event-stream", BackgroundTask(give_up_the_seat))
 
     async def health(self, request: Request) -> Response:

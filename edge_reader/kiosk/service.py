@@ -1,4 +1,4 @@
-"""The kiosk without its HTTP: a detector, perhaps a camera, and the places where sightings go."""
+"""The kiosk without its HTTP: a detector, perhaps a camera, and the places where sightings and events go."""
 
 from __future__ import annotations
 
@@ -13,12 +13,13 @@ from ..images.files import digest_of
 from ..journal import Journal, Photo
 from ..live import Live, LiveFrame
 from ..live.capture.sources import find_source
-from ..sightings import Sighting
+from ..sightings import Event, Sighting
 from .camera import LiveView
 from .metrics import Metrics
 from .mqtt import Publisher
 from .previews import Extras, illustrated_record
 from .settings import Settings
+from .stream import RecentEvents
 from .uploads import decoding_limit
 
 
@@ -30,6 +31,7 @@ class Kiosk:
         self.detector = detector or Detector(**asdict(settings.detector))
         self.metrics = Metrics()
         self.metrics.watch("healthy", "1 while /healthz answers 200", lambda: not self.problems())
+        self.events = RecentEvents()
         self.journal: Journal | None = None
         self.publisher: Publisher | None = None
         self.camera: LiveView | None = None
@@ -56,6 +58,7 @@ class Kiosk:
         """Empty while the kiosk is healthy."""
         found = (
             self.camera and self.camera.problem,
+            self.camera and self.camera.live.reading_fault,
             self.journal and self.journal.error,
             self.publisher and self.publisher.error,
         )
@@ -80,6 +83,11 @@ class Kiosk:
             self.metrics.sightings.inc()
             if self.publisher:
                 self.publisher.add(sighting)
+
+    def _report_event(self, event: Event) -> None:
+        self.events.add(event)
+        if self.publisher:
+            self.publisher.add(event)
 
     def _open_journal(self) -> Journal:
         # A write migrates an old journal. After a start that fails, the release before must still open it.
@@ -106,11 +114,14 @@ class Kiosk:
             wait=wait,
             setup=self.settings.camera.setup,
             on_sighting=self._report,
+            on_event=self._report_event,
         )
         camera, watch = LiveView(live), self.metrics.watch
         watch("frames_total", "Frames with a result", lambda: live.counters.frames)
         watch("frames_dropped_total", "Frames passed over for a newer one", lambda: live.counters.drops)
         watch("camera_restarts_total", "Times the camera was reopened", lambda: live.counters.camera_restarts)
         watch("sightings_lost_total", "Sightings that came too fast", lambda: live.counters.lost_sightings)
+        watch("events_total", "Events of a board", lambda: live.counters.events)
+        watch("events_lost_total", "Events that came too fast", lambda: live.counters.lost_events)
         watch("frame_age_seconds", "Time since the last frame", lambda: camera.silence_s)
         return camera

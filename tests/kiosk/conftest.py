@@ -47,15 +47,15 @@ class FakeLive:
     """A frame loop that gives a frame when the test says so."""
 
     name = "platform 2"
-    camera_fault = None
+    camera_fault = reading_fault = None
     counters = Counters(frames=7, drops=3, camera_restarts=2)
 
     def __init__(self):
         self.pixels = cv2.imread(str(demo.PICTURE))
         self.shown = 0
 
-    def open(self, source, detector, on_sighting, **options):
-        self.on_sighting, self._frames = on_sighting, queue.SimpleQueue()
+    def open(self, source, detector, on_sighting, on_event=None, **options):
+        self.on_sighting, self.on_event, self._frames = on_sighting, on_event, queue.SimpleQueue()
         return self
 
     def show(self):
@@ -106,16 +106,17 @@ class Client:
         return float(rows[f"edge_reader_{name}"])
 
     @contextmanager
-    def watch(self, query=""):
+    def watch(self, query="", headers=()):
         """Gives a function that returns the data of the next event of a name."""
 
         def take(name):
             while (row := reply.readline()) != f"event: {name}\n".encode():
                 assert row, "the stream ended"
-            return json.loads(reply.readline().removeprefix(b"data: "))
+            data = json.loads(reply.readline().removeprefix(b"data: "))
+            return data | {"id": reply.readline().split()[1].decode()} if name == "event" else data
 
         with closing(self.connect()) as link:
-            link.request("GET", f"/v1/live{query}")
+            link.request("GET", f"/v1/live{query}", headers=dict(headers))
             with link.getresponse() as reply:
                 assert reply.status == 200
                 yield take

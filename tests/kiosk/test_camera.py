@@ -10,6 +10,7 @@ from edge_reader.journal import read_entries
 from edge_reader.journal.database import DiskError
 from edge_reader.kiosk.camera import PATIENCE_S, STALE_S, LiveView, State
 from edge_reader.kiosk.settings_file import load_settings
+from edge_reader.sightings import Event, EventKind
 
 
 @pytest.fixture
@@ -146,3 +147,29 @@ def test_stopping_waits_for_as_long_as_sightings_are_being_saved(live, monkeypat
     with closing(LiveView(live.open(0, None, None))) as camera:
         camera.start(lambda frame: None)
     assert live.counters.sightings == 15
+
+
+def test_a_viewer_gets_every_event_and_those_that_it_missed_while_away(serve, live):
+    def happen(*platforms):
+        for platform in platforms:
+            live.on_event(Event("platform 2", 1.8e9, EventKind.ADDED, row=("10:30", platform)))
+        live.show()
+
+    kiosk = serve(camera__source=0)
+    happen("0")
+    with kiosk.watch() as take:
+        take("status")
+        happen("1", "2")
+        events = [take("event") for _ in range(2)]
+    happen("3")
+    with kiosk.watch(headers={"Last-Event-ID": events[-1]["id"]}) as take:
+        events.append(take("event"))
+    assert [(event["kind"], event["row"][1]) for event in events] == [("added", n) for n in "123"]
+    assert kiosk.ask("/v1/live", Last_Event_ID="yesterday").status == 400
+
+
+def test_reading_that_fails_on_every_line_makes_the_kiosk_unhealthy(serve, live, until):
+    kiosk = serve(camera__source=0)
+    until(lambda: live.show() or kiosk.ask("/healthz").status == 200)
+    live.reading_fault = "reading fails on every line"
+    assert live.reading_fault in kiosk.ask("/healthz").json["problems"]

@@ -41,25 +41,28 @@ export async function detect(body, query, signal) {
   return (await ask(path, { method: "POST", body, signal })).json();
 }
 
-// Yields [name, data]. EventSource would not do: it queues what a slow page has not drawn, and it never
-// notices a connection that has gone silent.
-export async function* liveEvents(signal) {
+// Yields [name, data], with every event after the one of the id `after`. EventSource would not do: it queues
+// what a slow page has not drawn, and it never notices a connection that has gone silent.
+export async function* liveEvents(signal, after = 0) {
   const link = new AbortController();
   const hangUp = () => link.abort();
   let timer = setTimeout(hangUp, SILENCE_MS);
   signal.addEventListener("abort", hangUp);
   try {
-    const reply = await ask("v1/live?picture=1&crops=1", { signal: link.signal });
+    const reply = await ask("v1/live?picture=1&crops=1", { signal: link.signal, headers: { "Last-Event-ID": after } });
     const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
     for (let rest = "", read; !(read = await reader.read()).done; ) {
       clearTimeout(timer);
       timer = setTimeout(hangUp, SILENCE_MS);
       const parts = (rest + read.value).split("\n\n");
       rest = parts.pop();
-      const events = parts.map((part) => part.match(/^event: (\w+)\ndata: ([^\n]*)$/)).filter(Boolean);
-      // Only the newest result is worth drawing, and a status after it must not hide it.
+      const events = parts.map((part) => part.match(/^event: (\w+)\ndata: ([^\n]*)(?:\nid: (\d+))?$/)).filter(Boolean);
+      // Only the newest result is worth drawing, and a status before it is out of date.
       const newest = events.findLastIndex(([, name]) => name === "result");
-      for (const [, name, data] of events.slice(Math.max(newest, 0))) yield [name, JSON.parse(data)];
+      for (const [index, [, name, data, id]] of events.entries()) {
+        if (id) yield [name, { ...JSON.parse(data), id }];
+        else if (index >= newest) yield [name, JSON.parse(data)];
+      }
     }
   } finally {
     clearTimeout(timer);

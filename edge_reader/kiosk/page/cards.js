@@ -1,61 +1,85 @@
-// A card for each sign: its meaning first, and then its lines.
+// A card for each sign: the meaning of the whole sign first, where that is known, and then its rows.
 
+import { copy, drawActions } from "./actions.js";
 import { $, $$, byKey, copyOf, setChildren, write } from "./dom.js";
-import { drawRow, isDoubtful, meaningOf, newRow } from "./line.js";
-import { pick, state, words } from "./state.js";
+import { drawArrow, drawLine, meaningOf, newLine } from "./line.js";
+import { isPublic, pick, state, words } from "./state.js";
 
-const MOST_IN_HEADING = 3;
+export const linesOf = (indices) => indices.map((index) => state.result.lines[index]);
 
-export const linesOf = (sign) => sign.lines.map((index) => state.result.lines[index]);
+const isTable = ({ rows }) => rows.filter((row) => row.length > 1).length > 1;
 
-// Each line keeps its own spelling in its own language, so two spellings of one entry may differ in two.
-function agree(a, b) {
-  const shared = Object.keys(a.meaning).filter((tag) => tag in b.meaning);
-  const same = shared.filter((tag) => a.meaning[tag] === b.meaning[tag]);
-  return same.length > shared.length / 2 || meaningOf(a).text === meaningOf(b).text;
+function extentOf({ quad }) {
+  const xs = quad.map(([x]) => x);
+  return [Math.min(...xs), Math.max(...xs)];
 }
 
-// A sign often says one thing in three languages.
-export function meaningsOf(lines) {
-  const known = lines.filter(meaningOf);
-  return known.filter((line) => known.find((other) => agree(line, other)) === line).map(meaningOf);
+// A row may lack cells. Each of its lines goes to the column that it overlaps most, and keeps its order.
+function columnsOf(row, fullest) {
+  let free = 0;
+  return row.map(extentOf).map(([left, right], index) => {
+    const open = fullest.slice(free, fullest.length - (row.length - 1 - index)).map(extentOf);
+    const overlaps = open.map(([from, to]) => Math.min(right, to) - Math.max(left, from));
+    free += overlaps.indexOf(Math.max(...overlaps)) + 1;
+    return free;
+  });
 }
 
-function drawHeading(card, lines) {
-  const meanings = meaningsOf(lines);
-  const shown = meanings.slice(0, MOST_IN_HEADING).map(({ text }) => text);
-  const hasUnknown = lines.some((line) => !meaningOf(line) && line.script !== "digit");
-  const heading = [...shown, ...(hasUnknown || meanings.length > shown.length ? ["…"] : [])].join(" · ");
-  const without = lines.some((line) => line.text && !isDoubtful(line)) ? words().unknown : "";
-  write($("h2", card), meanings.length ? heading : without, meanings[0]?.lang ?? state.language);
-  card.classList.toggle("unknown", meanings.length === 0);
-  // Where the heading is not true of every line, each line says which part is its own.
-  card.classList.toggle("mixed", meanings.length > 1 || hasUnknown);
+function drawHeader(card, sign, direction) {
+  const meaning = meaningOf(sign);
+  write($("h2", card), meaning?.text, meaning?.lang);
+  write($(".kind", card), !meaning && isTable(sign) ? words().table : "");
+  drawArrow($("header .arrow", card), direction);
+  const button = $(".copy-sign", card);
+  Object.assign(button, { hidden: !sign.text || isPublic(), onclick: () => copy(sign.text, button) });
+}
+
+function drawCard(card, sign, elementOf) {
+  const table = isTable(sign);
+  const rows = table ? sign.rows : sign.rows.flat().map((index) => [index]);
+  const fullest = linesOf(rows.reduce((most, row) => (row.length > most.length ? row : most)));
+  const directions = [...new Set(linesOf(sign.lines).map((line) => line.direction).filter(Boolean))];
+  // The heading speaks for the lines, unless they point different ways.
+  const isHeaded = Boolean(meaningOf(sign)) && directions.length <= 1;
+  drawHeader(card, sign, isHeaded ? directions[0] : undefined);
+  card.classList.toggle("table", table);
+  card.style.setProperty("--columns", fullest.length);
+  $(".rows", card).role = table ? "table" : "list";
+  const children = rows.flatMap((row) => {
+    const lines = linesOf(row);
+    const [cells, columns] = [lines.map(elementOf), columnsOf(lines, fullest)];
+    cells.forEach((cell, index) => {
+      drawLine(cell, lines[index], row[index] + 1, isHeaded);
+      cell.role = table ? "cell" : "listitem";
+      cell.style.gridColumn = row.length === 1 ? "1 / -1" : columns[index];
+    });
+    // A row is known by its first line, so that the line need not move.
+    const holder = cells[0].parentNode?.firstChild === cells[0] ? cells[0].parentNode : copyOf("#row");
+    holder.role = table ? "row" : "none";
+    setChildren(holder, cells);
+    const picked = lines.findIndex((line) => line.key === state.picked);
+    return picked < 0 ? [holder] : [holder, drawActions(lines[picked], cells[picked])];
+  });
+  setChildren($(".rows", card), children);
 }
 
 export function drawCards() {
-  const [rows, focused] = [byKey($$("#cards .line")), document.activeElement];
+  const [known, focused] = [byKey($$("#cards .line")), document.activeElement];
   const free = new Set($$("#cards .card"));
-  const cards = state.result.signs.map((sign) => {
-    const lines = linesOf(sign);
-    const own = lines.map((line) => rows.get(line.key) ?? newRow(line.key));
-    const card = own.map((row) => row.closest(".card")).find((old) => free.delete(old)) ?? copyOf("#card");
-    lines.forEach((line, index) => drawRow(own[index], line, sign.lines[index] + 1));
-    drawHeading(card, lines);
-    setChildren($("ul", card), own);
-    return card;
-  });
+  const earlierCards = (sign) => linesOf(sign.lines).map(({ key }) => known.get(key)?.closest(".card"));
+  const cards = state.result.signs.map((sign) => earlierCards(sign).find((old) => free.delete(old)) ?? copyOf("#card"));
+  state.result.signs.forEach((sign, index) => drawCard(cards[index], sign, ({ key }) => known.get(key) ?? newLine(key)));
   setChildren($("#cards"), cards);
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }
 
 $("#cards").onkeydown = (event) => {
-  const [rows, row] = [$$("#cards .line"), event.target.closest(".line")];
-  const at = rows.indexOf(row);
-  const next = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: rows.length - 1 };
+  const [lines, line] = [$$("#cards .line"), event.target.closest(".line") ?? $("#cards .picked")];
+  const at = lines.indexOf(line);
+  const next = { ArrowDown: at + 1, ArrowRight: at + 1, ArrowUp: at - 1, ArrowLeft: at - 1, Home: 0, End: lines.length - 1 };
   if (event.altKey || event.shiftKey || event.metaKey) return;
-  if (event.key in next) rows[next[event.key]]?.focus();
-  else if (event.target === row && ["Enter", " "].includes(event.key)) pick(row.dataset.key);
+  if (event.key in next) lines[next[event.key]]?.focus();
+  else if (event.target === line && ["Enter", " "].includes(event.key)) pick(line.dataset.key);
   else return;
   event.preventDefault();
 };

@@ -1,94 +1,76 @@
-// One line of a sign: what it says, and how to enlarge, copy and hear it.
+// One line of a sign: what it says, what it means and which way it points.
 
-import { $, copyOf, paint, wipe, write } from "./dom.js";
+import { $, copyOf, setChildren, write } from "./dom.js";
 import { dress, glyphOf, nameOf } from "./scripts.js";
-import { isPublic, pick, state, update } from "./state.js";
+import { pick, state, words } from "./state.js";
 
-const COPIED_MS = 2000;
 const OTHER_FORM = { "zh-Hans": "zh-Hant", "zh-Hant": "zh-Hans" };
-const VOICES = { ko: /^ko(?![a-z])/i, ja: /^ja(?![a-z])/i, zh: /^(cmn|zh(?![-_](HK|MO|yue)))/i, en: /^en/i };
+const CLOCKWISE = ["right", "down-right", "down", "down-left", "left", "up-left", "up", "up-right"];
+const EAST_ASIAN = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
-const languageOf = (line) => line.language ?? (line.script === "latin" ? "en" : "");
-export const isDoubtful = (line) => Boolean(line.text) && line.text_score < state.info.doubtful;
+export const languageOf = (line) => line.language ?? (line.script === "latin" ? "en" : "");
+const isDoubtful = (line) => Boolean(line.text) && line.text_score < state.info.doubtful;
+const isForeign = (line) => EAST_ASIAN.test(line.text ?? "") && line.language !== state.language.split("-")[0];
 
-// In the visitor's language, or else in the nearest that the glossary has.
-export function meaningOf(line) {
-  const lang = [state.language, OTHER_FORM[state.language], "en"].find((tag) => line.meaning?.[tag]);
-  return lang && { lang, text: line.meaning[lang] };
+// Of a line, a sign or an event: in the visitor's language, or else in the nearest that the glossary has.
+export function meaningOf({ meaning }) {
+  const lang = [state.language, OTHER_FORM[state.language], "en"].find((tag) => meaning?.[tag]);
+  return lang && { lang, text: meaning[lang] };
 }
 
-// Any other voice would send the text to its maker's server.
-function voiceFor(line) {
-  const wanted = VOICES[languageOf(line)];
-  return wanted && window.speechSynthesis?.getVoices().find((voice) => voice.localService && wanted.test(voice.lang));
+export function drawArrow(arrow, direction) {
+  arrow.hidden = !direction;
+  arrow.ariaLabel = direction ? words().directions[CLOCKWISE.indexOf(direction)] : null;
+  arrow.style.rotate = `${45 * CLOCKWISE.indexOf(direction)}deg`;
 }
 
-function speak(line) {
-  const voice = voiceFor(line);
-  speechSynthesis.cancel();
-  speechSynthesis.speak(Object.assign(new SpeechSynthesisUtterance(line.text), { voice, lang: voice.lang, rate: 0.85 }));
-}
-
-// navigator.clipboard is missing on plain HTTP, which is how many phones reach a kiosk.
-function copy(row) {
-  getSelection().selectAllChildren($(".text", row));
-  if (!document.execCommand("copy")) return;
-  getSelection().removeAllRanges();
-  const label = (word) => {
-    $(".copy span", row).dataset.word = word;
-    update();
-  };
-  label("copied");
-  setTimeout(label, COPIED_MS, "copy");
-}
-
-function fill(element, line) {
+export function fill(element, line) {
   const meaning = meaningOf(line);
   element.classList.toggle("doubtful", isDoubtful(line));
-  element.classList.toggle("vertical", line.vertical);
-  write($(".meaning", element), meaning?.text, meaning?.lang);
+  element.classList.toggle("vertical", Boolean(line.vertical));
+  const onlyRepeats = meaning?.text.toLowerCase() === line.text?.toLowerCase();
+  write($(".meaning", element), onlyRepeats ? "" : meaning?.text, meaning?.lang);
   write($(".text", element), line.text, languageOf(line));
   write($(".romanized", element), line.romanized, "en");
 }
 
-// The poster holds still while the camera moves on.
-function enlarge(row, line) {
-  fill($("#poster .line"), line);
-  paint($("#poster canvas"), $("canvas", row));
-  const width = [...(line.text ?? "")].reduce((sum, letter) => sum + (letter < "\u1100" ? 0.65 : 1), 0);
-  $("#poster").style.setProperty("--letters", Math.max(width, 1));
-  $("#poster").showModal();
+// Each word stands over its gloss. A name has only its sound, and a particle has nothing.
+function drawGlosses(list, line, shown) {
+  list.parentNode.hidden = shown.length === 0;
+  const pairs = shown.map((word, index) => {
+    const pair = list.children[index] ?? copyOf("#gloss");
+    write($("dt", pair), word.text, languageOf(line));
+    write($("dd", pair), word.gloss ?? word.romanized, "en");
+    pair.classList.toggle("sound", !word.gloss);
+    return pair;
+  });
+  setChildren(list, pairs);
 }
 
-export function newRow(key) {
-  const row = copyOf("#line");
-  row.dataset.key = key;
-  row.onclick = ({ target }) => {
-    const hasJustSelected = !getSelection().isCollapsed && row.contains(getSelection().anchorNode);
-    if (!target.closest("button") && !hasJustSelected) pick(key);
+export function newLine(key) {
+  const element = copyOf("#line");
+  element.dataset.key = key;
+  element.onclick = () => {
+    const hasJustSelected = !getSelection().isCollapsed && element.contains(getSelection().anchorNode);
+    if (!hasJustSelected) pick(key);
   };
-  return row;
+  return element;
 }
 
-export function drawRow(row, line, number) {
-  fill(row, line);
-  dress(row, line.script);
-  row.classList.toggle("picked", line.key === state.picked);
-  row.ariaCurrent = String(line.key === state.picked);
-  row.ariaLabel = line.text ? null : `${number}. ${nameOf(line.script)}`;
-  $(".unread", row).hidden = line.text !== "";
+// Under a heading that speaks for it, a line gives only its text and its sound.
+export function drawLine(element, line, number, isHeaded) {
+  fill(element, isHeaded ? { ...line, meaning: null } : line);
+  drawArrow($(".arrow", element), isHeaded ? undefined : line.direction);
+  const needsHelp = !isHeaded && !meaningOf(line) && isForeign(line);
+  const hasGloss = line.words?.some((word) => word.gloss);
+  drawGlosses($(".glosses dl", element), line, needsHelp && hasGloss ? line.words : []);
+  $(".unknown", element).hidden = !needsHelp || hasGloss || isDoubtful(line);
+  $(".unread", element).hidden = line.text !== "";
+  element.classList.toggle("picked", line.key === state.picked);
+  element.ariaCurrent = String(line.key === state.picked);
+  element.ariaLabel = line.text ? null : `${number}. ${nameOf(line.script)}`;
+  dress(element, line.script);
   const scores = [line.score, line.text_score].filter((score) => score !== undefined).map((score) => score.toFixed(2));
-  write($(".glyph", row), glyphOf(line.script));
-  write($(".figures", row), [number, nameOf(line.script), scores.join(" / ")].join(" · "));
-  $(".enlarge", row).onclick = () => enlarge(row, line);
-  Object.assign($(".copy", row), { hidden: !line.text || isPublic(), onclick: () => copy(row) });
-  const canSpeak = line.key === state.picked && line.text && voiceFor(line);
-  Object.assign($(".speak", row), { hidden: !canSpeak, onclick: () => speak(line) });
+  write($(".glyph", element), glyphOf(line.script));
+  write($(".figures", element), [number, nameOf(line.script), scores.join(" / ")].join(" · "));
 }
-
-$("#poster").onclose = () => {
-  fill($("#poster .line"), {});
-  wipe($("#poster canvas"));
-};
-// Browsers list their voices only some time after they are first asked.
-window.speechSynthesis?.addEventListener("voiceschanged", () => update());

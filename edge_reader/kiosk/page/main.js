@@ -7,8 +7,9 @@ import { isPublic, state, update } from "./state.js";
 import { WORDS } from "./words.js";
 
 const ACTIVITY = ["pointerdown", "pointermove", "keydown", "wheel", "paste", "drop", "change"];
+const WARNING_S = 20;
 
-let idleTimer = null;
+let idleTimers = [];
 
 // A browser that is set to keep no data throws on any use of its storage.
 function withStorage(use) {
@@ -43,6 +44,7 @@ function goHome() {
 function clearScreen() {
   withStorage((kept) => kept.removeItem("language"));
   for (const dialog of $$("dialog")) dialog.close();
+  $("#idle").hidePopover();
   getSelection().removeAllRanges();
   document.activeElement?.blur();
   window.speechSynthesis?.cancel();
@@ -52,9 +54,18 @@ function clearScreen() {
   if (visualViewport.scale > 1) getInfo().then(() => location.replace(location.pathname), noteActivity);
 }
 
+// Someone who aims the camera or reads a photo's cards need not touch the screen.
+function warnOfClearing() {
+  if (["camera", "photo"].includes(state.mode) || $("dialog[open]")) $("#idle").showPopover();
+}
+
 function noteActivity() {
-  clearTimeout(idleTimer);
-  if (state.info.own_screen && state.info.idle_s) idleTimer = setTimeout(clearScreen, 1000 * state.info.idle_s);
+  const { own_screen: isOwnScreen, idle_s: seconds } = state.info;
+  if (!isOwnScreen || !seconds) return;
+  idleTimers.forEach(clearTimeout);
+  $("#idle").hidePopover();
+  const warnAfter = Math.max(seconds - WARNING_S, seconds / 2);
+  idleTimers = [setTimeout(warnOfClearing, 1000 * warnAfter), setTimeout(clearScreen, 1000 * seconds)];
 }
 
 function acceptFiles() {

@@ -1,6 +1,7 @@
 // Where pictures come from. One mode runs at a time, and starting another aborts its signal.
 
 import { Refusal, SILENCE_MS, detect, getDemo, getInfo, liveEvents } from "./api.js";
+import { noteEvent } from "./changes.js";
 import { $ } from "./dom.js";
 import { forgetLines } from "./identity.js";
 import { state, update } from "./state.js";
@@ -46,8 +47,9 @@ async function watchLive(signal) {
       // A server that comes back may have been upgraded, or given other settings.
       if (JSON.stringify(await getInfo()) !== JSON.stringify(state.info)) return location.reload();
       if (signal.aborted) return;
-      for await (const [name, data] of liveEvents(signal)) {
+      for await (const [name, data] of liveEvents(signal, state.events[0]?.id)) {
         if (name === "result") await showResult(data, signal);
+        else if (name === "event") noteEvent(data);
         else if (data.camera in SERVER_CAMERA && !signal.aborted) showNotice(SERVER_CAMERA[data.camera]);
       }
       throw new Error("the stream ended");

@@ -33,10 +33,7 @@ const overlap = (a, b) => a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.
 function newOutline(key) {
   const group = shape("g", { "data-key": key });
   group.append(shape("polygon", { class: "shadow" }), shape("polygon", { class: "edge" }));
-  group.onclick = () => {
-    pick(key);
-    $(".line.picked")?.scrollIntoView({ block: "nearest" });
-  };
+  group.onclick = () => pick(key);
   return group;
 }
 

@@ -10,6 +10,7 @@ export const state = {
   mode: null, // live, camera, photo or demo
   result: NO_RESULT,
   notice: null, // { name, detail, retry }
+  events: [], // Of the server's camera, the newest first.
   picked: null, // The key of a line.
   details: false, // The detector's view.
 };

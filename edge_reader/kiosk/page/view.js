@@ -1,8 +1,11 @@
 // Draws the state, and takes in results and notices.
 
-import { drawCards, linesOf, meaningsOf } from "./cards.js";
+import { revealActions } from "./actions.js";
+import { drawCards, linesOf } from "./cards.js";
+import { drawChanges } from "./changes.js";
 import { $, $$, byKey, paint, wipe, write } from "./dom.js";
 import { giveKeys } from "./identity.js";
+import { meaningOf } from "./line.js";
 import { drawOutlines } from "./outlines.js";
 import { drawLegend } from "./scripts.js";
 import { NO_RESULT, isPublic, onUpdate, state, update, words } from "./state.js";
@@ -11,6 +14,7 @@ const WAITING = ["working", "starting"];
 const SETTLED_MS = 700; // A screen reader hears only of what has stood for this long.
 
 let announcement = { text: "", timer: null };
+let revealed = null;
 
 function drawNotice() {
   const { notice, details } = state;
@@ -52,9 +56,9 @@ function hint() {
 function summary() {
   if (state.notice) return words().notices[state.notice.name].join(" ");
   if (state.result.lines.length === 0) return hint();
-  const said = state.result.signs.map(linesOf).map((lines) => {
-    const meanings = meaningsOf(lines);
-    return (meanings.length ? meanings : lines).map(({ text }) => text).filter(Boolean).join(", ");
+  const said = state.result.signs.map((sign) => {
+    const parts = (meaningOf(sign) ? [sign] : linesOf(sign.lines)).map((part) => (meaningOf(part) ?? part).text);
+    return [...new Set(parts)].filter(Boolean).join(", ");
   });
   return [`${words().signs}: ${said.length}`, ...said.filter(Boolean)].join(". ");
 }
@@ -67,12 +71,15 @@ function announce(text) {
 
 onUpdate(() => {
   drawCards();
+  drawChanges();
   drawControls();
   drawNotice();
   drawLegend();
   drawOutlines();
   write($("#hint"), hint());
   announce(summary());
+  if (state.picked && state.picked !== revealed) revealActions();
+  revealed = state.picked;
 });
 
 // Neither a photo nor lines that are no longer in view may stay on the screen, so a notice clears them.
@@ -94,14 +101,14 @@ export async function showResult(result, signal) {
   );
   if (!signal.aborted) {
     giveKeys(result.lines);
-    const alone = result.lines.map((_, index) => ({ lines: [index] }));
+    const alone = result.lines.map(({ text }, index) => ({ lines: [index], rows: [[index]], text }));
     $("#stage").style.setProperty("--shape", result.width / result.height);
     $("#stage").classList.remove("stale");
     $("#picture").hidden = !picture;
     if (picture) paint($("#picture"), picture);
     update({ result: { ...result, signs: result.signs.length ? result.signs : alone }, notice: null });
-    const rows = byKey($$("#cards .line"));
-    crops.forEach((crop, index) => paint($("canvas", rows.get(result.lines[index].key)), crop));
+    const lines = byKey($$("#cards .line"));
+    crops.forEach((crop, index) => paint($("canvas", lines.get(result.lines[index].key)), crop));
   }
   // Bitmaps are closed by hand: a kiosk draws millions of them between reloads.
   for (const bitmap of [picture, ...crops]) bitmap?.close();

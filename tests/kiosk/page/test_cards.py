@@ -2,8 +2,12 @@
 
 import pytest
 
+from edge_reader import Line, Result, Script, Sign
+from edge_reader.result import Direction, Word
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
+PHONE = {"width": 360, "height": 640}
 SCREENS = [(320, 568, 100), (360, 640, 150), (740, 360, 100), (1080, 1920, 100), (1920, 1080, 100)]
 VOICES = """
     window.spoken = [];
@@ -11,6 +15,7 @@ VOICES = """
     speechSynthesis.speak = ({ text, voice }) => spoken.push([text, voice.lang]);
     speechSynthesis.getVoices = () => [
         { lang: "ja-JP", localService: false },
+        { lang: "ja", localService: true, name: "Japanese espeak-ng" },
         { lang: "zh-HK", localService: true },
         { lang: "kok-IN", localService: true },
         { lang: "ko-KR", localService: true },
@@ -26,6 +31,23 @@ def row(page, text):
     return page.locator(".card .line").filter(has=page.locator(".text", has_text=text))
 
 
+def show_sign(detector, rows, meaning=None, size=(960, 720)):
+    """Each cell is a text, or the fields of a line. None leaves a gap."""
+    lines, indices = [], []
+    for number, cells in enumerate(rows):
+        indices.append([])
+        for column, cell in enumerate(cells):
+            if cell is not None:
+                x, y = 20.0 + 230 * column, 40.0 + 90 * number
+                quad = (x, y), (x + 200, y), (x + 200, y + 60), (x, y + 60)
+                indices[-1].append(len(lines))
+                fields = cell if isinstance(cell, dict) else {"text": cell}
+                lines.append(Line(quad, Script.HANGUL, 0.9, text_score=0.9, **fields))
+    text = "\n".join("\t".join(lines[index].text for index in row) for row in indices)
+    sign = Sign(lines[0].quad, tuple(range(len(lines))), (), indices, text, meaning=meaning)
+    detector.result = Result(tuple(lines), *size, signs=(sign,))
+
+
 def clipboard(page):
     page.evaluate(PASTED)
     page.keyboard.press("Control+v")
@@ -38,21 +60,20 @@ def test_each_sign_is_a_card_that_starts_with_its_meaning_in_the_chosen_language
         ["2번 출구", "Exit 2", "2号出口", "お手洗い", "<img src=x onerror=alert(1)>"]
     )
     expect(page.locator(".card .romanized:visible")).to_have_text(["2beon chulgu", "otearai"])
-    # Only where the heading leaves a line out does each line give its own meaning.
+    # Only where there is no heading does each line give its own meaning.
     expect(page.locator(".card .meaning:visible")).to_have_text(["Toilets"])
     headings = {
         "en": ["Exit 2", "Toilets"],
-        "ja": ["2番出口", "お手洗い"],
+        "ja": ["2番出口"],
         "zh-Hans": ["2号出口", "洗手间"],
         "zh-Hant": ["2號出口", "洗手間"],
         "ko": ["2번 출구", "화장실"],
     }
-    headings = {language: [first, f"{second} · …"] for language, (first, second) in headings.items()}
     for language, meanings in headings.items():
         page.click(f"#languages [lang={language}]")
-        expect(page.locator(".card h2")).to_have_text(meanings)
+        expect(page.locator(".card h2:visible, .card .meaning:visible")).to_have_text(meanings)
     page.reload()
-    expect(page.locator(".card h2")).to_have_text(headings["ko"])
+    expect(page.locator(".card h2:visible")).to_have_text(["2번 출구"])
     phrases = page.evaluate("""async () => {
         const paths = (words) => Object.entries(words).map(([k, v]) => [k, v.length ? "" : paths(v)]).join();
         return Object.values((await import("/static/words.js")).WORDS).map(paths);
@@ -93,13 +114,15 @@ def test_text_is_copied_by_dragging_or_by_the_button_even_while_frames_arrive(pa
     page.keyboard.press("Control+c")
     assert clipboard(page) == "Exit 2"
     row(page, "お手洗い").click()
-    page.click(".picked .copy")
+    page.click(".actions .copy")
     assert clipboard(page) == "お手洗い"
 
 
 def test_the_keyboard_reaches_a_line_and_enlarges_it_and_a_screen_reader_hears_the_result(page, visit):
     visit()
-    expect(page.locator("[aria-live=polite]")).to_have_text("Signs: 2. Exit 2. Toilets")
+    expect(page.locator("[role=status][aria-live=polite]")).to_have_text(
+        "Signs: 2. Exit 2. Toilets, <img src=x onerror=alert(1)>"
+    )
     page.focus("#languages [lang=zh-Hant]")
     page.keyboard.press("Tab")
     expect(row(page, "2번 출구")).to_be_focused()
@@ -108,7 +131,7 @@ def test_the_keyboard_reaches_a_line_and_enlarges_it_and_a_screen_reader_hears_t
     expect(page.locator("#poster .text")).to_have_text("2号出口")
     assert page.locator("#poster .text").bounding_box()["height"] > 150
     page.keyboard.press("Escape")
-    expect(page.locator(".picked .enlarge")).to_be_focused()
+    expect(page.locator(".actions .enlarge")).to_be_focused()
 
 
 def test_only_a_local_voice_of_the_right_language_speaks(page, visit):
@@ -116,11 +139,19 @@ def test_only_a_local_voice_of_the_right_language_speaks(page, visit):
     visit()
     for text in ("お手洗い", "2号出口"):
         row(page, text).click()
-        expect(page.locator(".picked .enlarge")).to_be_visible()
-        expect(page.locator(".picked .speak")).to_be_hidden()
+        expect(page.locator(".actions .enlarge")).to_be_visible()
+        expect(page.locator(".actions .speak")).to_be_hidden()
     row(page, "2번 출구").click()
-    page.click(".picked .speak")
+    page.click(".actions .speak")
     assert page.evaluate("spoken") == [["2번 출구", "ko-KR"]]
+    expect(page.locator(".online")).to_be_hidden()
+
+
+def test_on_android_listen_says_that_the_voice_may_use_the_network(page, visit):
+    page.add_init_script(VOICES + 'Object.defineProperty(navigator, "userAgent", { value: "Android 15" });')
+    visit()
+    row(page, "2번 출구").click()
+    expect(page.locator(".online")).to_be_visible()
 
 
 def test_doubtful_text_looks_doubtful(page, visit, detector):
@@ -148,7 +179,7 @@ def test_a_picked_line_stays_picked_when_the_one_above_is_covered(page, visit, d
 
 def test_an_outline_can_be_tapped_and_no_tag_covers_text(page, visit, detector):
     detector.show(["07:45", "08:18", "08:50", "09:12"])
-    page.set_viewport_size({"width": 360, "height": 640})
+    page.set_viewport_size(PHONE)
     visit()
     page.locator("#shapes g").nth(1).click()
     expect(page.locator(".picked .text")).to_have_text("08:18")
@@ -163,3 +194,96 @@ def test_an_outline_can_be_tapped_and_no_tag_covers_text(page, visit, detector):
         for shapes in ("#tags rect", "#shapes .edge")
     )
     assert tags and all(right <= lines[0][0] or left >= lines[0][1] for left, right in tags)
+
+
+def test_only_the_whole_signs_meaning_heads_a_card(page, visit, detector):
+    rows = [
+        [{"text": "비상구", "meaning": {"en": "Emergency exit"}}],
+        [{"text": "Exit", "meaning": {"en": "Exit"}}],
+    ]
+    show_sign(detector, rows, {"en": "Emergency exit"})
+    visit()
+    expect(page.locator(".card h2, .card .meaning:visible")).to_have_text(["Emergency exit"])
+    show_sign(detector, rows)
+    page.click("#demo")
+    expect(page.locator(".card .meaning:visible")).to_have_text(["Emergency exit"])
+    expect(page.locator(".card h2")).to_be_hidden()
+
+
+def test_glosses_are_marked_as_word_by_word_and_only_foreign_text_as_unknown(page, visit, detector):
+    quad = ((0.0, 0.0),) * 4
+    words = Word("한빛", quad, 0.9, romanized="hanbit"), Word("차량", quad, 0.9, "<b>vehicles</b>")
+    korean = [[{"text": "한빛차량", "language": "ko", "words": words}], [{"text": "뷁", "language": "ko"}]]
+    show_sign(detector, [*korean, ["Hanbit Central"], ["05:30"]])
+    visit()
+    expect(page.locator(".glosses:visible :is(p, dt, dd)")).to_have_text(
+        ["Word by word, not a translation", "한빛", "hanbit", "차량", "<b>vehicles</b>"]
+    )
+    expect(page.locator(".card .line:has(.unknown:visible) .text")).to_have_text(["뷁"])
+    expect(page.locator(".card h2:visible, .card .meaning:visible")).to_have_count(0)
+    page.click("#languages [lang=ko]")
+    expect(page.locator(".glosses:visible, .unknown:visible")).to_have_count(0)
+
+
+def test_an_arrow_stands_in_the_heading_unless_the_lines_point_different_ways(page, visit, detector):
+    left, up = {"text": "출구", "direction": Direction.LEFT}, {"text": "화장실", "direction": Direction.UP}
+    show_sign(detector, [[left], ["Exit"]], {"en": "Exit"})
+    visit()
+    expect(page.locator(".arrow:visible")).to_have_count(1)
+    expect(page.locator(".card header .arrow")).to_have_css("rotate", "180deg")
+    show_sign(detector, [[left], [up]])
+    page.click("#demo")
+    expect(row(page, "화장실").locator(".arrow")).to_have_attribute("aria-label", "Up")
+    expect(row(page, "출구").locator(".arrow")).to_have_attribute("aria-label", "Left")
+
+
+def test_a_table_keeps_its_columns_and_is_copied_whole_with_one_tap(page, visit, detector):
+    show_sign(
+        detector,
+        [["출발"], ["KTX", "10:30", "부산", "6"], ["ITX", None, "목포", "8"], [None, "11:05", None, "2"]],
+    )
+    page.set_viewport_size(PHONE)
+    visit()
+    expect(page.locator("[role=table] [role=row]")).to_have_count(4)
+    left = {
+        text: row(page, text).bounding_box()["x"]
+        for text in ("10:30", "11:05", "부산", "목포", "6", "8", "2")
+    }
+    assert left["10:30"] == left["11:05"] < left["부산"] == left["목포"] < left["6"] == left["8"] == left["2"]
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    page.click(".copy-sign")
+    assert clipboard(page) == "출발\nKTX\t10:30\t부산\t6\nITX\t목포\t8\n11:05\t2"
+
+
+def test_on_a_phone_the_picture_is_large_and_a_tapped_lines_buttons_are_in_view(page, visit, detector):
+    show_sign(detector, [["하나"], ["둘"], ["셋"], ["넷"]], size=(720, 960))
+    page.set_viewport_size(PHONE)
+    visit()
+    assert page.locator("#stage").bounding_box()["height"] >= 380
+    row(page, "셋").dispatch_event("click")
+    buttons = page.locator(".actions").bounding_box()
+    assert buttons["y"] + buttons["height"] <= page.locator("nav").bounding_box()["y"]
+
+
+@pytest.mark.parametrize(
+    "text", ["이곳은 주차 금지 구역이며 위반 차량은 예고 없이 견인될 수 있습니다", "请勿在站台边缘停留" * 4]
+)
+def test_a_long_sentence_fills_the_poster(page, visit, detector, text):
+    show_sign(detector, [[text]])
+    page.set_viewport_size(PHONE)
+    visit()
+    row(page, text).click()
+    page.click(".enlarge")
+    box = page.locator("#poster .text").bounding_box()
+    assert box["height"] > 350 and box["x"] >= 0 and box["x"] + box["width"] <= PHONE["width"]
+    expect(page.locator("#poster button")).to_be_in_viewport(ratio=1)
+
+
+def test_an_outline_is_clear_on_a_white_sign(page, visit):
+    page.set_viewport_size(PHONE)
+    visit()
+    for name, least in {"shadow": 3, "edge": 1.5}.items():
+        outline = page.locator(f"#shapes .{name}").first
+        width = outline.evaluate("shape => parseFloat(getComputedStyle(shape).strokeWidth)")
+        assert width >= least
+    expect(page.locator("#shapes .shadow").first).to_have_css("stroke", "rgb(4, 7, 13)")

@@ -1,9 +1,12 @@
 """Each thing that can go wrong gets advice that fits."""
 
+import time
+
 import pytest
 from PIL import Image
 
 from edge_reader import demo
+from edge_reader.sightings import Event, EventKind
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -111,3 +114,22 @@ def test_the_page_rides_out_a_lost_camera_and_a_restart(page, serve, live, free_
     live.show()
     expect(page.locator("h1")).to_have_text("<b>Hall</b>")
     expect(lines).to_have_count(3)
+
+
+def test_the_page_lists_a_boards_changes_once_each_also_those_from_before_it_came(
+    page, serve, live, monkeypatch
+):
+    monkeypatch.setattr("edge_reader.kiosk.camera.STALE_S", 600)
+    kiosk, now = serve(camera__source=0), time.time()
+    live.show()
+    live.on_event(Event("hall", now - 3600, EventKind.REMOVED, row=("09:00", "Busan")))
+    live.on_event(Event("hall", now, EventKind.CHANGED, row=("10:30", "8"), previous_row=("10:30", "6")))
+    page.goto(kiosk.url)
+    expect(page.locator("#changes .cells :is(del, ins)")).to_have_text(["6", "8"])
+    page.click("#demo")
+    expect(page.locator("#changes")).to_be_hidden()
+    live.on_event(Event("hall", now, EventKind.MESSAGE, text="<b>지연</b>", meaning={"en": "Delayed"}))
+    page.click("#live")
+    expect(page.locator("#changes :is(.kind, .meaning:visible, .cells)")).to_have_text(
+        ["Notice", "Delayed", "<b>지연</b>", "Changed", "10:3068"]
+    )

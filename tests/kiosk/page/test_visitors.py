@@ -48,7 +48,7 @@ def test_a_public_screen_is_clean_for_the_next_visitor(page, browser, serve, liv
     page.click("#languages [lang=ja]")
     page.click("#details")
     page.locator(".card .line").last.click()
-    page.click(".picked .enlarge")
+    page.click(".actions .enlarge")
     if pinch:
         page.context.new_cdp_session(page).send(
             "Input.synthesizePinchGesture", {"x": 200, "y": 200, "scaleFactor": 2}
@@ -78,6 +78,21 @@ def test_a_photo_is_cleared_when_idle_however_it_came(way, page, visit, detector
     expect(page.locator(".card")).to_have_count(0)
     assert page.evaluate("document.querySelector('#picture').width") == 1
     detector.may_finish.set()
+
+
+def test_a_visitor_who_aims_the_camera_is_warned_and_a_touch_goes_on(page, visit):
+    page.clock.install()
+    visit()
+    page.click("#camera")
+    for _ in range(2):
+        page.clock.fast_forward(75_000)
+        expect(page.locator("#idle")).to_be_visible()
+        expect(page.locator("#camera")).to_have_attribute("aria-pressed", "true")
+        page.mouse.click(500, 20)
+        expect(page.locator("#idle")).to_be_hidden()
+    page.clock.fast_forward(95_000)
+    expect(page.locator("#demo")).to_have_attribute("aria-pressed", "true")
+    expect(page.locator("#idle")).to_be_hidden()
 
 
 def test_only_photos_reach_the_journal_and_the_owners_keep_their_position(page, visit, tmp_path):
