@@ -119,6 +119,11 @@ class Stopwatch:
         return timing
 
 
+RELAXED = 0.99
+LEAST_SECONDS = 1e-12
+"""A pace is never zero, so time may be divided by it."""
+
+
 class Pace:
     """The seconds to plan for one unit of some work: the second longest that it has lately taken.
 
@@ -150,7 +155,11 @@ class Pace:
 
     def learn(self, seconds: float) -> None:
         self._recent.append(seconds)
-        self.seconds = min(max(sorted(self._recent)[-2], 0), self._most)
+        self.seconds = min(max(sorted(self._recent)[-2], LEAST_SECONDS), self._most)
+
+    def relax(self) -> None:
+        """Expect a little less after work was turned down. A pace that stops all work is never corrected."""
+        self.seconds *= RELAXED
 
     @contextmanager
     def timing(self, deadline: Deadline, units: float = 1) -> Iterator[None]:

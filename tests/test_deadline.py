@@ -31,3 +31,12 @@ def test_a_pace_believes_two_slow_times_and_not_one(times, planned):
     for seconds in times:
         pace.learn(seconds)
     assert pace.seconds == planned
+
+
+def test_a_pace_that_turns_work_down_relaxes_only_until_the_work_is_timed_again():
+    pace = Pace(1)
+    for _ in range(100):
+        pace.relax()
+    assert 0 < pace.seconds < 0.5
+    pace.learn(1)
+    assert pace.seconds == 1

@@ -17,7 +17,7 @@ from ..scripts import Script, script_of_character
 from ..text import key_of
 from . import strips
 from .framing import along_length
-from .language import ANY_LANGUAGE, form_costs
+from .language import ANY_LANGUAGE, form_costs, is_simplified
 from .recogniser import Recogniser, View
 from .score import NOTHING, Text, probability, witness_features
 from .strips import Kind
@@ -117,17 +117,16 @@ class Evidence:
 
     def in_reading_order(self, text: str) -> str:
         """A row of Han that makes sense only from right to left, as on old signs and vehicles, reversed."""
-        is_han = len(text) >= FEWEST_BACKWARDS and all(script_of_character(c) is Script.HAN for c in text)
+        if self.line.vertical or len(text) < FEWEST_BACKWARDS:
+            return text
+        # Simplified characters came in together with writing from left to right.
+        is_old = {*map(script_of_character, text)} == {Script.HAN} and not is_simplified(text)
         prior = self.recogniser.prior
-        is_backwards = is_han and not self.line.vertical and prior(text[::-1]) > prior(text) + BACKWARDS
-        return text[::-1] if is_backwards else text
+        return text[::-1] if is_old and prior(text[::-1]) > prior(text) + BACKWARDS else text
 
     def parts(self, text: str, spans: Iterable[tuple[int, int]]) -> list[Part]:
         """Where each `text[start:stop]` lies in the picture. `text` is the line's, in reading order."""
-        is_backwards = self.in_reading_order(text[::-1]) == text != text[::-1] and (
-            self.log_likelihood(text[::-1]) > self.log_likelihood(text)
-        )
-        seen = text[::-1] if is_backwards else text
+        seen = text[::-1] if text[::-1] == self.best.text != text else text
         view = max(self.views, key=lambda view: self.recogniser.likelihood(view, seen))
         columns, chances = self.recogniser.align(view, seen)
         centres = [
@@ -137,7 +136,7 @@ class Evidence:
             centres, chances = [(k + 0.5) / len(text) for k in range(len(text))], [0.0] * len(text)
         bounds = [0, *(min(max((left + right) / 2, 0), 1) for left, right in pairwise(centres)), 1]
         frame, parts = along_length(self.line), []
-        for start, stop in ((len(text) - b, len(text) - a) if is_backwards else (a, b) for a, b in spans):
+        for start, stop in ((len(text) - b, len(text) - a) if seen != text else (a, b) for a, b in spans):
             first, last = bounds[start], bounds[stop]
             corners = strips.within(frame, np.array([(first, 0), (last, 0), (last, 1), (first, 1)]))
             quad = as_quad(corners[[3, 0, 1, 2]] if self.line.vertical else corners)

@@ -106,6 +106,11 @@ def form_costs(text: str) -> tuple[float, ...]:
     return tuple(map(sum, zip(ANY_LANGUAGE, *map(_character_costs, text), strict=True)))
 
 
+def is_simplified(text: str) -> bool:
+    simplified, *others = form_costs(text)
+    return simplified < min(others)
+
+
 def language_costs(texts: Sequence[str], signs: Iterable[Sequence[int]]) -> list[tuple[float, ...]]:
     """For each text, the nats against each of LANGUAGES, going by the other texts of its sign."""
     costs = [ANY_LANGUAGE] * len(texts)

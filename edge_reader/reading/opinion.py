@@ -42,7 +42,7 @@ class SecondOpinion:
                     evidence, opinion=self._reader.read(cut.crop(pixels, self._reader.height))
                 )
             return
-        self._pace.learn(0)  # A pace that stops all work would never be corrected.
+        self._pace.relax()
         if self._reads_alone(evidence):
             job.evidence = replace(evidence, views=())
 

@@ -137,9 +137,8 @@ class Reader:
         def start(batch: list[int], deadline: Deadline = deadline) -> None:
             deadline, turns = self._before_concluding(len(jobs), deadline), {}
             for k, first in self._look({k: (pixels, cuts[k]) for k in batch}, deadline).items():
-                evidence = Evidence(
-                    lines[k], self.recogniser, is_at_edge=not are_given and cuts[k].leaves(pixels)
-                )
+                is_at_edge = not are_given and cuts[k].leaves(pixels)
+                evidence = Evidence(lines[k], self.recogniser, is_at_edge=is_at_edge)
                 jobs[k] = Job(lines[k], cuts[k], first, evidence)
                 if turn := Kind(first.kinds[:TURNS].argmax()):
                     turns[jobs[k]] = turn
@@ -149,6 +148,8 @@ class Reader:
         if deadline.is_set:
             start([k for k, cut in cuts.items() if cut.work <= LEAST_WORK][:1], NEVER)
         self._workers.map(start, self._batches({k: cuts[k] for k in cuts if k not in jobs}, deadline))
+        if cuts and not jobs:
+            self.pace.relax()
         return {k: jobs[k] for k in cuts if k in jobs}
 
     def _before_concluding(self, lines: int, deadline: Deadline) -> Deadline:
@@ -179,9 +180,8 @@ class Reader:
         """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
         cuts = {}
         for job, turn in turns.items():
-            if (further, turn) not in job.taken and deadline.allows(
-                (len(cuts) + 1) * FIXED_WORK * self.pace.seconds
-            ):
+            is_in_time = deadline.allows((len(cuts) + 1) * FIXED_WORK * self.pace.seconds)
+            if is_in_time and (further, turn) not in job.taken:
                 cut = job.cut_for(further, turn)
                 if not further.is_destriped:
                     cuts[job] = pixels, cut

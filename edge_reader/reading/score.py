@@ -16,8 +16,8 @@ DEFAULT_WEIGHTS = {
     "not_text": -0.05,  # the log probability of no text or another script
     "other_script": -25.0,  # the square of the probability of another script
     "faint": 0.0,  # one less the finder's score
-    "runs_on": 0.0,  # the probability of a character at an end of the strip, beyond the line
-    "at_edge": 0.0,  # the line reaches the picture's edge
+    "runs_on": -1.3,  # the probability of a character at an end of the strip, beyond the line
+    "at_edge": -0.3,  # the line reaches the picture's edge
     # Of our own text.
     "constant": 0.9,
     "share": 2.7,  # its log share of the candidates' probability
@@ -30,15 +30,15 @@ DEFAULT_WEIGHTS = {
     "length": -0.1,  # the log of its length
     "one_letter": -1.8,
     "is_ascii": 0.3,
-    "second_agrees": 0.8,  # the witness's certainty, in nats
-    "second_differs": -0.7,
+    "second_agrees": 0.5,  # the witness's certainty, in nats
+    "second_differs": -0.5,
     "glossary_agrees": 1.0,
     "glossary_differs": -1.0,
     # Of a witness's text that differs from ours.
-    "second": -0.5,
-    "second_certainty": 0.8,
-    "second_ours": -1.5,  # the score of our own text
-    "second_misfit": -0.05,  # the nats by which our network prefers its own text
+    "second": -1.5,
+    "second_certainty": 1.0,
+    "second_ours": -1.9,  # the score of our own text
+    "second_misfit": 0.0,  # the nats by which our network prefers its own text
     "glossary": -0.5,
     "glossary_certainty": 1.0,
     "glossary_ours": -1.0,
