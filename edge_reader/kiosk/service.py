@@ -85,15 +85,16 @@ class Kiosk:
                 self.publisher.add(sighting)
 
     def _report_event(self, event: Event) -> None:
-        self.events.add(event)
-        if self.publisher:
-            self.publisher.add(event)
+        for place in (self.journal, self.publisher, self.events):
+            if place:
+                place.add(event)
 
     def _open_journal(self) -> Journal:
         # A write migrates an old journal. After a start that fails, the release before must still open it.
         journal = Journal(**asdict(self.settings.journal), defer_retention=True)
         self.metrics.watch("journal_saved_total", "Sightings on the disk", lambda: journal.saved)
         self.metrics.watch("journal_lost_total", "Sightings that could not be saved", lambda: journal.lost)
+        self.metrics.watch("journal_events_lost_total", "Events not saved", lambda: journal.lost_events)
         return journal
 
     def _open_publisher(self) -> Publisher:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from edge_reader import EdgeReaderError
-from edge_reader.journal import read_entries
+from edge_reader.journal import read_entries, read_events
 from edge_reader.journal.database import DiskError
 from edge_reader.kiosk.camera import PATIENCE_S, STALE_S, LiveView, State
 from edge_reader.kiosk.settings_file import load_settings
@@ -149,13 +149,13 @@ def test_stopping_waits_for_as_long_as_sightings_are_being_saved(live, monkeypat
     assert live.counters.sightings == 15
 
 
-def test_a_viewer_gets_every_event_and_those_that_it_missed_while_away(serve, live):
+def test_a_viewer_gets_every_event_and_those_that_it_missed_while_away(serve, live, tmp_path):
     def happen(*platforms):
         for platform in platforms:
             live.on_event(Event("platform 2", 1.8e9, EventKind.ADDED, row=("10:30", platform)))
         live.show()
 
-    kiosk = serve(camera__source=0)
+    kiosk = serve(camera__source=0, journal__path=tmp_path / "seen.db")
     happen("0")
     with kiosk.watch() as take:
         take("status")
@@ -166,6 +166,8 @@ def test_a_viewer_gets_every_event_and_those_that_it_missed_while_away(serve, li
         events.append(take("event"))
     assert [(event["kind"], event["row"][1]) for event in events] == [("added", n) for n in "123"]
     assert kiosk.ask("/v1/live", Last_Event_ID="yesterday").status == 400
+    kiosk.stop()
+    assert len(list(read_events(tmp_path / "seen.db"))) == 4
 
 
 def test_reading_that_fails_on_every_line_makes_the_kiosk_unhealthy(serve, live, until):
