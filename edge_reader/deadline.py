@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import sys
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -60,7 +61,7 @@ class Deadline:
         cls, budget_ms: float | None, spent_ms: float = 0, clock: Clock = time.perf_counter
     ) -> Deadline:
         """For a picture that begins now. `spent_ms` of its budget are kept for the caller's own work."""
-        if not math.isfinite(spent_ms):
+        if not abs(spent_ms) <= sys.float_info.max:
             raise SettingsError(f"spent_ms must be a finite number, not {spent_ms!r}")
         budget = (budget_ms or math.inf) / 1e3
         return cls(clock() + Share.PLANNED * (budget - spent_ms / 1e3), budget, clock)

@@ -262,5 +262,5 @@ def blame(place: object) -> Iterator[None]:
         raise LabelError(f"{place}: the field {error} is missing") from None
     except json.JSONDecodeError as error:
         raise LabelError(f"{place}: not valid JSON ({error})") from None
-    except (ValueError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise LabelError(f"{place}: {error}") from None

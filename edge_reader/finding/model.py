@@ -138,7 +138,7 @@ def load_model(folder: Path) -> Model:
         raise ModelError(
             f"{folder} is not a model folder: cannot read {MANIFEST} ({error.strerror})"
         ) from error
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise ModelError(f"{folder / MANIFEST} is damaged: {error!r}") from error
     _check_shapes(model, folder)
     return model

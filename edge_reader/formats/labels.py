@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import shutil
 from collections.abc import Iterable
 from itertools import chain
@@ -19,6 +20,8 @@ from .text import printable
 
 IGNORE_MARKS = ("###", "*")
 LABELME_VERSION = "5.5.0"
+JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
+JSON_WORD = re.compile("true|false|null")
 
 
 def transcription(line: Line) -> str:
@@ -74,7 +77,16 @@ def write_paddle(reports: Iterable[Report | Failure], out: TextIO) -> None:
             }
             for line in report.result.lines
         ]
-        out.write(f"{report.source}\t{json.dumps(boxes, ensure_ascii=False)}\n")
+        out.write(f"{report.source}\t{_paddle_json(boxes)}\n")
+
+
+def _paddle_json(boxes: list[dict[str, object]]) -> str:
+    """PPOCRLabel capitalises true, false and null even inside a string, unless a letter is an escape."""
+
+    def escaped(string: re.Match[str]) -> str:
+        return JSON_WORD.sub(lambda word: f"{word[0][:-1]}\\u{ord(word[0][-1]):04x}", string[0])
+
+    return JSON_STRING.sub(escaped, json.dumps(boxes, ensure_ascii=False))
 
 
 def cache_of(label_file: Path) -> Path | None:

@@ -12,6 +12,7 @@ from ..errors import SettingsError
 from ..scripts import SCRIPTS
 from .entry import language_tag
 from .rows import storable
+from .schema import LARGEST_INTEGER
 
 Moment = float | datetime | None
 
@@ -66,6 +67,7 @@ class Conditions:
                 time += f" + coalesce({{1}}.utc_offset, {shown - moment.timestamp()})"
                 moment = shown
             self.values[name] = moment.timestamp() if isinstance(moment, datetime) else moment
+            check_numbers(**{name: self.values[name]})
             self._terms.append(f"{time} {comparison} :{name}")
 
     @property
@@ -96,6 +98,12 @@ class Conditions:
             if self._line_terms
             else "1"
         )
+
+
+def check_numbers(**numbers: float | None) -> None:
+    for name, number in numbers.items():
+        if not abs(number or 0) <= LARGEST_INTEGER:
+            raise SettingsError(f"{name} must be a number within ±{LARGEST_INTEGER}")
 
 
 def _language(word: str) -> str:

@@ -17,16 +17,16 @@ from typing import Any, NamedTuple
 
 from ..result import Direction, Line, Script
 from ..sightings import Event, EventKind
-from .conditions import LANGUAGE, Conditions
+from .conditions import LANGUAGE, Conditions, check_numbers
 from .database import reading
 from .entry import Entry, EventEntry, PhotoEntry, SignEntry, local_time
 from .merging import with_edits
+from .schema import LARGEST_INTEGER
 
 # A writer waits while a query runs, so no query covers more ids than this, or stays open for a slow caller.
 PAGE_IDS = 500
 PAGE_SIGNS = 100
 MOST_SOURCES = 8
-LARGEST_ID = 2**63 - 1
 
 COLUMNS = f"""
     sightings.id, sightings.time, sightings.source, script, score, vertical, text, text_score, track, quad,
@@ -143,6 +143,7 @@ def read_signs(
 ) -> Iterator[SignEntry]:
     """The signs of which any line meets the conditions of `read_entries`, in the order first seen."""
     with reading(Path(path)) as database:
+        check_numbers(after=after, last=last)
         signs_after = partial(_signs, database, Conditions(database, **conditions))
         signs = signs_after(after) if last is None else iter(_newest(database, signs_after, after, last))
         while page := list(islice(signs, PAGE_SIGNS)):
@@ -168,6 +169,8 @@ def _paged(
     after: int,
     last: int | None,
 ) -> Iterator[sqlite3.Row]:
+    check_numbers(after=after, last=last)
+
     def page(columns: str, start: int) -> list[sqlite3.Row]:
         query = f"""
             SELECT {columns} FROM {joined}
@@ -199,7 +202,7 @@ def _views_by_sign(database: sqlite3.Connection, wanted: Conditions, after: int)
         SELECT sign, id, time, utc_offset, source, worth, is_corrected OR is_pinned, {wanted.of_view}
         FROM views INDEXED BY views_by_sign"""
     page = f"ORDER BY sign, id LIMIT {PAGE_IDS}"
-    start = {"sign": min(after, LARGEST_ID), "view": LARGEST_ID}
+    start = {"sign": after, "view": LARGEST_INTEGER}
     cursor = database.cursor()
     cursor.row_factory = None
 
@@ -253,7 +256,7 @@ def _newest(
     """Look ever further back, so that a few signs do not cost a pass over all."""
     newest, reach = database.execute("SELECT coalesce(max(id), 0) FROM signs").fetchone()[0], last
     while True:
-        found = deque(signs_after(max(after, newest - reach)), min(last, LARGEST_ID))
+        found = deque(signs_after(max(after, newest - reach)), last)
         if len(found) == last or newest - reach <= after:
             return found
         reach *= 10

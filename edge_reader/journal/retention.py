@@ -8,6 +8,7 @@ from itertools import starmap
 from ..errors import SettingsError
 from .clock import DAY_S
 from .rows import delete_lines
+from .schema import LARGEST_INTEGER
 
 # SQLite needs free space for a copy of all that one transaction deletes.
 ROWS_AT_ONCE = 1000
@@ -18,7 +19,7 @@ class Retention:
 
     def __init__(self, days: float | None, rows: int | None) -> None:
         for name, value in (("keep_days", days), ("keep_rows", rows)):
-            if value is not None and not 0 < value < 2**63:
+            if value is not None and not 0 < value <= LARGEST_INTEGER:
                 raise SettingsError(f"the journal's {name} must be a number above 0, not {value}")
         self.days, self.rows = days, rows
 

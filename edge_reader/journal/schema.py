@@ -6,6 +6,7 @@ import sqlite3
 
 APPLICATION_ID = int.from_bytes(b"EdRd")
 VERSION = 3
+LARGEST_INTEGER = 2**63 - 1
 
 # Each line as it was read. This is all of format 1, and its rows are never changed. They hold the crops, so
 # rewriting them would take as much free space as the journal itself.

@@ -7,7 +7,7 @@ import logging
 import threading
 from collections import deque
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -18,6 +18,7 @@ from . import clock, rows
 from .database import DiskError, check_writable, transaction
 from .photo import Photo
 from .retention import Retention
+from .schema import LARGEST_INTEGER
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +36,22 @@ def sightings_of(item: Item) -> tuple[Sighting, ...]:
     if isinstance(item, Event):
         return ()
     return item.sightings if isinstance(item, Photo) else (item,)
+
+
+def check_storable(item: Item) -> None:
+    """Raise a `JournalError` for a number that cannot be stored, since it would hold up all that follows."""
+    numbers: list[float | None] = [item.time]
+    numbers += [item.utc_offset, item.page] if isinstance(item, Photo) else [item.video_time]
+    for each in sightings_of(item):
+        line = each.line
+        numbers += [each.time, each.video_time, line.score, line.text_score, line.track, *chain(*line.quad)]
+    placed = (each for each in (item, *sightings_of(item)) if not isinstance(each, Event))
+    # A position that is not a number is stored as none.
+    degrees = [value for each in placed for value in each.position or () if value == value]
+    if not all(abs(number or 0) <= LARGEST_INTEGER for number in numbers + degrees):
+        raise JournalError(
+            f"a time, score, position or corner from {item.source} is not a number, or too large"
+        )
 
 
 def weight(item: Item) -> int:
@@ -109,6 +126,7 @@ class Journal:
         A caller that can outrun a working disk, and has no camera to keep up with, passes `wait=True`
         to pause while the backlog is full.
         """
+        check_storable(sighting)
         with self._changed:
             if wait:
                 self._changed.wait_for(lambda: self._backlog_bytes < BACKLOG_BYTES or not self.healthy)

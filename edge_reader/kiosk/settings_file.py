@@ -61,7 +61,7 @@ def _read(path: Path) -> dict[str, Any]:
         raise SettingsError(f"{path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise SettingsError(f"{path}: the file is not UTF-8; save it again in that encoding") from None
-    except tomllib.TOMLDecodeError as error:
+    except ValueError as error:  # A TOMLDecodeError, or a number of thousands of digits.
         pasted = "; look for curly quotes and no-break spaces" if set(content) & set("“”‘’\xa0\u3000") else ""
         raise SettingsError(f"{path}: this is not valid TOML: {error}{pasted}") from None
     except SettingsError as error:

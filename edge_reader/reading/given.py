@@ -29,7 +29,7 @@ def given_line(quad: ArrayLike) -> Line:
     """A line that a caller has found. One that is much taller than wide is first taken for a column."""
     try:
         corners = np.array(quad, np.float64).reshape(4, 2)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
     if not (np.abs(corners) < FARTHEST).all():
         raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")

@@ -118,6 +118,8 @@ class Recogniser:
             self.alphabet: str = manifest["alphabet"]
             weights = DEFAULT_WEIGHTS | manifest["calibration"]
             self.calibration = {name: float(weight) for name, weight in weights.items()}
+            if not np.isfinite(list(self.calibration.values())).all():
+                raise ValueError("a weight of the calibration is not a number")
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)
             self.language = self.grams.steered(self.steering, space)
@@ -125,6 +127,7 @@ class Recogniser:
             OSError,
             EOFError,
             LookupError,
+            OverflowError,
             TypeError,
             ValueError,
             AttributeError,

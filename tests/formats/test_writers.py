@@ -1,3 +1,4 @@
+import ast
 import csv
 import io
 import json
@@ -84,6 +85,14 @@ def test_training_reads_back_what_was_written(name, file, result, tmp_path):
 def test_a_signs_text_cannot_change_what_an_icdar_row_means(text, label, result, written):
     row = written("icdar", [Report("a.jpg", saying(result, text))])
     assert row == f"40,40,200,40,200,90,40,90,Korean,{label}\n"
+
+
+def test_ppocrlabel_finds_no_word_to_capitalise_in_a_transcript(result, written):
+    row = written("paddle", [Report("a.jpg", saying(result, text := 'come true, "annulled" \\false'))])
+    as_it_loads = row.split("\t")[1].replace("false", "False").replace("true", "True").replace("null", "None")
+    (box,) = ast.literal_eval(as_it_loads)
+    assert (box["transcription"], box["difficult"]) == (text, False)
+    assert json.loads(row.split("\t")[1]) == [box]
 
 
 def test_paths_start_where_each_tool_looks(result, tmp_path):

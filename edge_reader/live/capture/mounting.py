@@ -69,7 +69,7 @@ class CameraSetup:
 def lies_in_picture(region: Region) -> bool:
     # The slack lets in sums such as 0.35 + 0.65, which need not be exactly 1 in binary.
     return len(region) == 4 and all(
-        start >= 0 and size >= SMALLEST_REGION and start + size <= 1 + 1e-9
+        0 <= start <= 1 and SMALLEST_REGION <= size <= 1 and start + size <= 1 + 1e-9
         for start, size in (region[0::2], region[1::2])
     )
 
