@@ -1,6 +1,7 @@
-"""Builds the Cython kernels, and installs export/ under the name edge_reader_export."""
+"""Builds the Cython kernels and the dictionaries, and installs export/ under the name edge_reader_export."""
 
 import os
+import runpy
 import tomllib
 from pathlib import Path
 
@@ -8,6 +9,8 @@ from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
 BUILD = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["tool"]["kernels"]
+
+runpy.run_path("export/dictionaries.py", run_name="__main__")
 
 kernels = [
     Extension(".".join(path.with_suffix("").parts), [str(path)], extra_compile_args=BUILD["flags"])

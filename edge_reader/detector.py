@@ -149,6 +149,7 @@ class Detector:
 
     def _finish(self, result: Result, meter: Meter) -> Result:
         if self.reader:
-            result = replace(result, lines=self.explainer.explain(result.lines, result.signs))
+            lines, signs = self.explainer.explain(result.lines, result.signs)
+            result = replace(result, lines=lines, signs=signs)
             meter.lap("explain")
         return replace(result, timing_ms=meter.timing_ms(), cut_short=meter.cut_short)

@@ -116,7 +116,7 @@ class Reporter:
         if readings and (shown := track.explained) and shown.text == line.text:
             line = replace(line, language=shown.language, romanized=shown.romanized, meaning=shown.meaning)
         elif readings:
-            (line,) = readings.explain([line])
+            (line,), _ = readings.explain([line])
         return Sighting(
             self._source,
             track.first_seen,

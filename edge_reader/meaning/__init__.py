@@ -1,6 +1,6 @@
-"""What lines say: the glossary and romanisation."""
+"""What lines and signs say: their words, their meaning and their romanisation."""
 
 from .explainer import Explainer
-from .romanization import romanize
+from .explanation import Explanation, explain, romanize
 
-__all__ = ["Explainer", "romanize"]
+__all__ = ["Explainer", "Explanation", "explain", "romanize"]

@@ -10,20 +10,23 @@ from __future__ import annotations
 
 import math
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
+import marisa_trie
 import numpy as np
 
 from ..deadline import NEVER, Deadline
 from ..reading import Evidence, Text
 from ..reading.recogniser import View
 from ..scripts import is_square
-from .glossary import NAME, NUMBER, Glossary, bundled, key_of
+from ..text import key_of
+from .glossary import REMEMBERED_KEYS, Glossary, bundled
+from .phrases import Chart
+from .tokens import Tokens
 
 # The weights were chosen on blurred drawings of station names, half of them listed, and checked on photos.
 OWN_PRIOR = 0.0
@@ -46,19 +49,25 @@ LEAST_TO_WIN = 0.6
 # the paths that are kept.
 # The bundled list seldom changes a reading, so alone it gets little time.
 OWN_SEARCH, BUNDLED_SEARCH = (3, 11.0, 24), (1, 5.0, 6)
-SLOT = re.compile(f"{re.escape(NUMBER)}|{re.escape(NAME)}")
+SLOT = re.compile(r"\{n(?:ame)?\}")
 DIGITS = re.compile(r"\d+")
 
 T = TypeVar("T")
 
 
-class Lexicon:
-    """A list's keys in order, which makes a tree of their prefixes, and how common each letter is in them."""
+class Vocabulary:
+    """The words of a list's entries, in a trie, and how common each letter is in them."""
 
     def __init__(self, keys: Iterable[str], prior: float) -> None:
-        self._keys = sorted({part for key in keys for part in (SLOT.split(key) if "{" in key else [key])})
-        self.prior, self._shapes = prior, Counter((len(key), _kind(key)) for key in self._keys)
-        letters, totals = Counter("".join(self._keys)), Counter[int]()
+        # Patterns with other slots are grammar, which does not bias reading.
+        parts = (SLOT.split(key) if "{" in key else [key] for key in keys)
+        words = (word for split in parts if "{" not in "".join(split) for word in split if word)
+        self._keys = marisa_trie.Trie(words, num_tries=1)
+        self.prior, self._shapes = prior, Counter[tuple[int, int]]()
+        letters, totals = Counter[str](), Counter[int]()
+        for key in self._keys.iterkeys():
+            self._shapes[len(key), _kind(key)] += 1
+            letters.update(key)
         for letter, count in letters.items():
             totals[_kind(letter)] += count
         self.odds = {
@@ -68,12 +77,10 @@ class Lexicon:
         }
         """How much likelier each letter is in a name like these than in any text."""
 
-    def step(self, prefix: str) -> tuple[bool, float | None]:
+    def step(self, key: str) -> tuple[bool, float | None]:
         """Whether any key starts so, and if one is just that, its head start over the same text unlisted."""
-        index = bisect_left(self._keys, prefix)
-        key = self._keys[index] if index < len(self._keys) else ""
-        if key != prefix:
-            return key.startswith(prefix), None
+        if key not in self._keys:
+            return next(self._keys.iterkeys(key), None) is not None, None
         # As the 역 of "{name}역", it neither adds to its word's head start nor takes from it.
         if len(key) == 1:
             return True, math.inf
@@ -110,11 +117,14 @@ class Spelling(NamedTuple):
 
 class ListDecoder:
     def __init__(self, glossary: Glossary) -> None:
-        self._glossary, self._lexicons = glossary, [_bundled_lexicon()]
-        if glossary.own.entries:
-            self._lexicons.append(Lexicon(glossary.own.entries, OWN_PRIOR))
-        self._views, self._reach, self._beam = OWN_SEARCH if glossary.own.entries else BUNDLED_SEARCH
-        self._step = lru_cache(1 << 14)(self._look_up)
+        self._vocabularies = [_bundled_vocabulary()]
+        if glossary.own:
+            self._vocabularies.append(Vocabulary(glossary.own.trie.iterkeys(), OWN_PRIOR))
+        self._views, self._reach, self._beam = OWN_SEARCH if glossary.own else BUNDLED_SEARCH
+        self._step = lru_cache(REMEMBERED_KEYS)(self._look_up)
+        self._has_meaning = lru_cache(REMEMBERED_KEYS)(
+            lambda text: bool(Chart(glossary, Tokens(text)).meaning())
+        )
 
     def decode(self, evidence: Evidence, deadline: Deadline = NEVER) -> Text | None:
         """A listed text with its probability, if one proves probable before the deadline.
@@ -145,10 +155,10 @@ class ListDecoder:
         if not rivals:
             return None
         unlisted = [
-            lexicon.prior
+            vocabulary.prior
             + UNLISTED
-            + np.mean([lexicon.likelihood_of_any(view, alphabet) for view in _in_time(views, deadline)])
-            for lexicon in self._lexicons
+            + np.mean([vocabulary.likelihood_of_any(view, alphabet) for view in _in_time(views, deadline)])
+            for vocabulary in self._vocabularies
         ]
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
@@ -161,7 +171,7 @@ class ListDecoder:
         for view in _in_time(views, deadline):
             for path in _in_time(self._search(view, alphabet, deadline), deadline):
                 text = " ".join(path.text.split())
-                if not path.prefix and path.head_start < math.inf and self._glossary.explain(text):
+                if not path.prefix and path.head_start < math.inf and self._has_meaning(text):
                     found[text] = max(found.get(text, -math.inf), path.head_start)
         return found
 
@@ -201,7 +211,7 @@ class ListDecoder:
 
     def _look_up(self, prefix: str, letter: str) -> tuple[str, bool, float | None]:
         longer = prefix + key_of(letter)
-        steps = [lexicon.step(longer) for lexicon in self._lexicons]
+        steps = [vocabulary.step(longer) for vocabulary in self._vocabularies]
         head_start = max((nats for _, nats in steps if nats is not None), default=None)
         return longer, any(goes_on for goes_on, _ in steps), head_start
 
@@ -242,5 +252,5 @@ def _surprise(letter: str) -> float:
 
 
 @cache
-def _bundled_lexicon() -> Lexicon:
-    return Lexicon(bundled().entries, BUNDLED_PRIOR)
+def _bundled_vocabulary() -> Vocabulary:
+    return Vocabulary(bundled().trie.iterkeys(), BUNDLED_PRIOR)

@@ -1,7 +1,8 @@
-"""Gives lines that have been read their language, their meaning and their romanisation."""
+"""Gives lines their language, words, meaning and romanisation, and signs their meaning."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -10,18 +11,20 @@ from ..deadline import NEVER, Deadline, Share
 from ..reading import Evidence, Reader
 from ..result import Line, Sign
 from .decoding import ListDecoder
-from .glossary import HAN, Gloss, Glossary, key_of
-from .languages import FALSE_FRIENDS, guess_language, han_language_among, listed_in, shown_by
-from .lists import READING
-from .romanization import hepburn, romanize
+from .explanation import said
+from .glossary import Glossary
+from .languages import Languages
+from .parsing import Parser
+from .placing import is_rubbish, placed
+from .signs import Entry, meanings_of
 
 
 class Explainer:
-    """Explains text with the bundled glossary. It may be shared between threads.
+    """Explains text with the phrase book, the lexicon and the dictionaries. Threads may share it.
 
     Args:
         glossary: An operator's own list, which comes first.
-        romanizes: Fill in `Line.romanized`.
+        romanizes: Fill in `Line.romanized` and `Word.romanized`.
         han_language: `ja` or `zh`, for Han characters that could be either.
         encoding: That of the operator's list, if it is a CSV file that is not Unicode.
     """
@@ -33,9 +36,9 @@ class Explainer:
         han_language: str | None = None,
         encoding: str | None = None,
     ) -> None:
-        self.glossary = Glossary(glossary, encoding)
-        self._romanizes, self._han_language = romanizes, han_language
-        self._decoder = ListDecoder(self.glossary)
+        self.glossary, self._romanizes = Glossary(glossary, encoding), romanizes
+        self._decoder, self._parser = ListDecoder(self.glossary), Parser(self.glossary)
+        self._languages = Languages(self._parser, han_language)
 
     def conclude(
         self, reader: Reader, seen: Sequence[Evidence], deadline: Deadline = NEVER
@@ -47,47 +50,44 @@ class Explainer:
         deadline = deadline.part(Share.GLOSSARIES)
         return tuple(reader.conclude(evidence, self._decoder.decode(evidence, deadline)) for evidence in seen)
 
-    def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
-        """The lines, explained afresh from their text. Answers are remembered, so each frame may ask."""
+    def explain(
+        self, lines: Sequence[Line], signs: Sequence[Sign] = ()
+    ) -> tuple[tuple[Line, ...], tuple[Sign, ...]]:
+        """The lines and signs, explained afresh from their text. A line on no sign is taken alone."""
         texts = [line.text or "" for line in lines]
-        in_picture = han_language_among(texts)
-        on_sign: dict[int, str | None] = {}
+        doubtful = [index for index, line in enumerate(lines) if line.is_doubtful]
+        languages = self._languages.of_picture(texts, (sign.lines for sign in signs), doubtful)
+        entries = [
+            Entry(text, language, self._parser.parse(text, language), _is_unsure(line), _height(line))
+            for line, text, language in zip(lines, texts, languages, strict=True)
+        ]
+        meanings: dict[int, dict[str, str] | None] = {}
+        explained_signs = []
         for sign in signs:
-            on_sign |= dict.fromkeys(sign.lines, han_language_among(texts[index] for index in sign.lines))
-        return tuple(
-            self._explain(line, on_sign.get(index) or in_picture) for index, line in enumerate(lines)
-        )
+            of_lines, whole = meanings_of([entries[index] for index in sign.lines], self._parser)
+            meanings.update(zip(sign.lines, of_lines, strict=True))
+            explained_signs.append(sign if whole == sign.meaning else replace(sign, meaning=whole))
+        for index in range(len(lines)) - meanings.keys():
+            (meanings[index],), _ = meanings_of([entries[index]], self._parser)
+        explained = (self._explained(line, entries[i], meanings[i]) for i, line in enumerate(lines))
+        return tuple(explained), tuple(explained_signs)
 
-    def _explain(self, line: Line, nearby: str | None) -> Line:
-        text = line.text or ""
-        gloss, language, said = self.glossary.explain(text), shown_by(text), None
-        if language is None and HAN.search(text):
-            language = self._han_language or guess_language(text, gloss, nearby)
-        elif language == "zh" and self._has_japanese_word(text):
-            language = None
-        is_japanese = (language or nearby) == "ja"
-        if is_japanese and FALSE_FRIENDS.search(text) and key_of(text) not in self.glossary.own.entries:
-            gloss = None
-        if self._romanizes and language:
-            said = _say(text, language, gloss)
-        # A doubtful text that happens to be listed is more likely some other name.
-        meaning = gloss.meaning if gloss and not line.is_doubtful else None
-        return replace(line, language=language, meaning=meaning, romanized=said)
-
-    def _has_japanese_word(self, text: str) -> bool:
-        """Whether a line with a Chinese character also holds kanji, as "改札口 检票口" does."""
-        words = filter(HAN.search, text.split())
-        return self._han_language != "zh" and any(
-            listed_in(self.glossary.explain(word)) == {"ja"} for word in words
+    def _explained(self, line: Line, entry: Entry, meaning: dict[str, str] | None) -> Line:
+        language, romanized, terms = entry.language.tag, None, entry.parse.terms
+        if is_rubbish(line):
+            terms = tuple(term._replace(gloss=None) for term in terms)
+        elif self._romanizes and language:
+            romanized, terms = said(entry.parse, language)
+        return replace(
+            line, language=language, meaning=meaning, romanized=romanized, words=placed(terms, line)
         )
 
 
-def _say(text: str, language: str, gloss: Gloss | None) -> str | None:
-    """A list gives the reading of kanji, and the spaces that a sign or the reader left out."""
-    if gloss is None or language not in gloss.written_in:
-        return romanize(text, language)
-    if language == "ja" and READING in gloss.words:
-        return hepburn(gloss.words[READING])
-    spaced = gloss.words.get(language, text)
-    # A meaning drops repeats, but all of the line is to be said.
-    return romanize(spaced if key_of(spaced) == key_of(text) else text, language)
+def _is_unsure(line: Line) -> bool:
+    return line.text is None or line.is_doubtful
+
+
+def _height(line: Line) -> float:
+    """That of its characters, in pixels."""
+    top_left, top_right, _, bottom_left = line.quad
+    return math.dist(top_left, top_right if line.vertical else bottom_left)

@@ -4,56 +4,106 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 
-from ..errors import SettingsError
-from .glossary import HAN, Glossary
-from .languages import HANGUL, KANA
-from .lists import READING
+from .kana import hepburn
+from .lexicon import lexicon
+from .parsing import REMEMBERED_TEXTS, Term
+from .tokens import HAN, HANGUL, KANA
 
-MACRONS = str.maketrans("aiueo", "āīūēō")
-# The library spells these as one types them: ティ would be "tei".
-LOAN_SOUNDS = {
-    "てぃ": "ti", "でぃ": "di", "とぅ": "tu", "どぅ": "du", "てゅ": "tyu", "でゅ": "dyu", "ふゅ": "fyu",
-    "しぇ": "she", "じぇ": "je", "ちぇ": "che", "うぃ": "wi", "うぇ": "we", "うぉ": "wo", "いぇ": "ye",
-    "つぁ": "tsa", "つぃ": "tsi", "つぇ": "tse", "つぉ": "tso", "くぁ": "kwa", "くぉ": "kwo", "ぐぁ": "gwa",
-    "ぢゃ": "ja", "ぢゅ": "ju", "ぢょ": "jo", "を": " o ", "ゐ": "i", "ゑ": "e", "ゖ": "ga",
-}  # fmt: skip
 PUNCTUATION = str.maketrans({"、": ", ", "。": ". ", "・": " ", "「": "“", "」": "”", "〜": "~"})
 
+# koroman follows two rules of speech that names do not. Both are undone by romanising the parts apart.
+KEPT_H = re.compile(r"(?<=[\u11a8\u11ae\u11b8])(?=\u1112(?![\u1175\u1167](?![\u11a8-\u11c2])))")
+"""In nouns ㅎ keeps its h after ㄱ, ㄷ and ㅂ: Mukho. Before a verb's 히 or 혀, they merge."""
+BEFORE_Y = re.compile("([\u11a8\u11af])\u110b(?=[\u1163\u1164\u1167\u1168\u116d\u1172])")
+"""ㄱ and ㄹ just carry over to a syllable that starts with y: 월요일 is woryoil."""
+INITIALS = {"\u11a8": "\u1100", "\u11af": "\u1105"}
+ADDS_N = re.compile("여울|역$|약$|잎")
+"""At the start of these words an n is added all the same: 학여울 is Hangnyeoul."""
+ADDRESS = re.compile(r"(?<=[가-힣]{2})[로면리]$")
+"""The sounds before a road's 로 and a district's 면 or 리 do not change: Yulgok-ro."""
 
-@lru_cache(4096)
-def romanize(text: str, language: str) -> str | None:
-    """Revised Romanization for `ko`, pinyin with tone marks for `zh`, and Hepburn for `ja`.
+SIGN_READINGS = {
+    "长": "cháng",
+    "行": "háng",
+    "都": "dū",
+    "朝": "cháo",
+    "厦": "shà",
+    "弄": "lòng",
+    "藏": "cáng",
+    "地": "dì",
+}
+"""Outside the phrases that pypinyin knows, these characters are mostly parts of names, and are read so."""
 
-    None where the reading is not known, as for kanji that the bundled glossary does not have.
-    """
-    systems = {"ko": _korean, "zh": _chinese, "ja": _japanese}
-    if (system := systems.get(language.partition("-")[0])) is None:
-        raise SettingsError(f"language is {language!r}; it must be one of {', '.join(systems)}")
-    said = " ".join(system(unicodedata.normalize("NFKC", text)).translate(PUNCTUATION).split())
+
+def spoken(text: str, language: str, terms: Sequence[Term]) -> str | None:
+    """A text's romanisation, or None if any of it cannot be read. `terms` are its words."""
+    if language == "ja":
+        ends = [0, *(term.start + len(term.text) for term in terms)]
+        said = [
+            (text[end : term.start] or " ") + _japanese(term) for end, term in zip(ends, terms, strict=False)
+        ]
+        return _tidied("".join(said) + text[ends[-1] :])
+    return _letter_by_letter(text, language)
+
+
+def spoken_word(term: Term, language: str) -> str | None:
+    """None for a number or a Latin word too, which need none."""
+    if term.text.isascii() or not any(map(str.isalpha, term.text)):
+        return None
+    return _tidied(_japanese(term)) if language == "ja" else _letter_by_letter(term.text, language)
+
+
+@lru_cache(REMEMBERED_TEXTS)
+def _letter_by_letter(text: str, language: str) -> str | None:
+    text = unicodedata.normalize("NFKC", text)
+    return _tidied(re.sub("[가-힣]+", _korean, text) if language == "ko" else _chinese(text))
+
+
+def _tidied(said: str) -> str | None:
+    said = " ".join(unicodedata.normalize("NFKC", said).translate(PUNCTUATION).split())
     return None if any(letters.search(said) for letters in (HAN, HANGUL, KANA)) else said
 
 
-def _korean(text: str) -> str:
+def _japanese(term: Term) -> str:
+    return hepburn(term.reading or term.text.replace(" ", ""), term.text)
+
+
+def _korean(word: re.Match[str]) -> str:
     import koroman
 
-    def spell(word: re.Match[str]) -> str:
-        # In nouns, which signs are made of, ㅎ keeps its h after ㄱ, ㄷ and ㅂ: Mukho. The library merges
-        # them, which is right for verbs, where the syllable is 히 or 혀.
-        letters = unicodedata.normalize("NFD", word[0])
-        parts = re.split(r"(?<=[\u11a8\u11ae\u11b8])(?=\u1112(?![\u1175\u1167](?![\u11a8-\u11c2])))", letters)
-        return "".join(koroman.romanize(unicodedata.normalize("NFC", part)) for part in parts)
+    text = word[0]
+    if ADDRESS.search(text) and _is_address(text):
+        return f"{re.sub('.+', _korean, text[:-1])}-{koroman.romanize(text[-1])}"
+    jamo = unicodedata.normalize("NFD", text)
 
-    return re.sub(r"[가-힣]+", spell, text)
+    def carry_over(final: re.Match[str]) -> str:
+        rest = unicodedata.normalize("NFC", jamo[final.start() + 1 :])
+        return final[0] if ADDS_N.match(rest) else INITIALS[final[1]]
+
+    parts = KEPT_H.split(BEFORE_Y.sub(carry_over, jamo))
+    return "".join(koroman.romanize(unicodedata.normalize("NFC", part)) for part in parts)
+
+
+def _is_address(text: str) -> bool:
+    """Whether the last syllable follows a consonant, and ends no word that the lexicon has as a whole."""
+    if (ord(text[-2]) - ord("가")) % 28 == 0:
+        return False
+    senses = (sense for start in range(len(text) - 1) for sense in lexicon("ko").senses_of(text[start:]))
+    return all("-r" in (sense.gloss or "") for sense in senses)
 
 
 def _chinese(text: str) -> str:
     from pypinyin import Style, lazy_pinyin
+    from pypinyin.seg.simpleseg import seg
 
     # The phrases that tell háng from xíng are listed in simplified characters only.
-    return " ".join(lazy_pinyin(_simplifier()(text), Style.TONE))
+    phrases = seg(_simplifier()(text))
+    return " ".join(
+        SIGN_READINGS.get(phrase) or " ".join(lazy_pinyin(phrase, Style.TONE)) for phrase in phrases
+    )
 
 
 @cache
@@ -61,25 +111,3 @@ def _simplifier() -> Callable[[str], str]:
     import opencc
 
     return opencc.OpenCC("t2s").convert
-
-
-def _japanese(text: str) -> str:
-    gloss = _glossary().explain(text)
-    return hepburn(gloss.words.get(READING, text) if gloss and "ja" in gloss.written_in else text)
-
-
-def hepburn(text: str) -> str:
-    """Spell the kana in a text, with macrons on long vowels. All else is left as it is."""
-    import jaconv
-
-    def spell(word: re.Match[str]) -> str:
-        kana = re.sub("ん(?=[あいうえおやゆよ])", "n'", jaconv.kata2hira(word[0]))
-        kana = re.sub("|".join(LOAN_SOUNDS), lambda sound: LOAN_SOUNDS[sound[0]], kana)
-        said = jaconv.kana2alphabet(re.sub("っ+", "っ", kana).strip("っ")).replace("cch", "tch")
-        said = re.sub("o[ou]|(?<=[yjskghf])uu", lambda long: long[0][0].translate(MACRONS), said)
-        return re.sub("([aiueo])[-ー]+", lambda long: long[1].translate(MACRONS), said)
-
-    return re.sub(r"[ぁ-ゖァ-ヶ][ぁ-ゖァ-ヶー]*", spell, text)
-
-
-_glossary = cache(Glossary)

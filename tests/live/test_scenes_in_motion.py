@@ -234,8 +234,8 @@ def test_frames_and_sightings_are_explained_as_stills_are(save_video):
     picture = cv2.imread(str(PICTURE))
     picture[-80:, :240] = board((40, 20, "Way out"))[:80, :240]
     last = list(Live(save_video([picture] * 6), detector, on_sighting=sightings.append))[-1].result
-    explained = detector.explainer.explain(last.lines, last.signs)
-    assert explained == last.lines
+    explained, signs = detector.explainer.explain(last.lines, last.signs)
+    assert (explained, signs) == (last.lines, last.signs)
     assert any(line.meaning for line in explained)
     assert any(line.romanized for line in explained)
     assert [sign.lines for sign in last.signs] == [sign.lines for sign in detector.detect(picture).signs]

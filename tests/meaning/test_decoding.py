@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from edge_reader import Detector, demo
 from edge_reader.deadline import Deadline
 from edge_reader.meaning import Explainer
-from edge_reader.meaning.decoding import NOVEL, Lexicon, ListDecoder
+from edge_reader.meaning.decoding import NOVEL, ListDecoder, Vocabulary
 from edge_reader.meaning.glossary import Glossary
 from edge_reader.reading import Text
 from edge_reader.result import Line, Script
@@ -113,16 +113,16 @@ def test_the_sum_over_all_names_is_that_of_brute_force(columns):
         classes=np.tile([0, 1], (len(columns), 1)),
         chances=np.log(chances[:, :2]),
     )
-    lexicon = Lexicon(["신촌"], 0)
-    odds, total = (lexicon.odds["신"], NOVEL, 1), 0
+    vocabulary = Vocabulary(["신촌"], 0)
+    odds, total = (vocabulary.odds["신"], NOVEL, 1), 0
     for path in product(range(3), repeat=len(columns)):
         total += chances[range(len(path)), path].prod() * math.prod(odds[k] for k, _ in groupby(path))
-    assert lexicon.likelihood_of_any(view, "신가") == pytest.approx(math.log(total))
+    assert vocabulary.likelihood_of_any(view, "신가") == pytest.approx(math.log(total))
 
 
 def test_a_doubtful_text_has_no_meaning():
     lines = [Line(QUAD, Script.HANGUL, 1, text="약국", text_score=score) for score in (0.49, 0.5)]
-    assert [bool(line.meaning) for line in Explainer().explain(lines)] == [False, True]
+    assert [bool(line.meaning) for line in Explainer().explain(lines)[0]] == [False, True]
 
 
 def test_a_name_made_of_the_lists_own_letters_may_be_one_that_it_lacks(decode):

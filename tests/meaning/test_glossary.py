@@ -1,15 +1,22 @@
 import re
+from collections import Counter
 
 import pytest
 
 from edge_reader import Detector
 from edge_reader.errors import GlossaryError
-from edge_reader.meaning.glossary import HAN, PLACES, WORDS, Glossary, bundled
+from edge_reader.meaning.glossary import KIND, Glossary, bundled, bundled_entries
 from edge_reader.meaning.lists import READING, read_list
+from edge_reader.meaning.phrases import Chart
+from edge_reader.meaning.tokens import HAN, Tokens, as_read
 
 LANGUAGES = {"en", "ko", "ja", "zh-Hans", "zh-Hant"}
 CLEAN = 'ko,en\n강남,Gangnam\n시청,"City Hall, Seoul"\n'
 NAMES = [{"ko": "강남", "en": "Gangnam"}, {"ko": "시청", "en": "City Hall, Seoul"}]
+
+
+def explained(text, glossary=None):
+    return Chart(glossary or Glossary(), Tokens(as_read(text))).meaning()
 
 
 @pytest.fixture
@@ -51,7 +58,7 @@ def saved(tmp_path):
     ],
 )
 def test_entries_and_numbers_make_a_meaning(text, tag, meaning):
-    assert Glossary().explain(text).meaning[tag] == meaning
+    assert explained(text).meaning[tag] == meaning
 
 
 @pytest.mark.parametrize(
@@ -59,7 +66,7 @@ def test_entries_and_numbers_make_a_meaning(text, tag, meaning):
     [
         "",
         "05:30",
-        "출구 없음",
+        "출구 없어짐",
         "한빛역",
         "약 5분",
         "Barbank",
@@ -70,49 +77,55 @@ def test_entries_and_numbers_make_a_meaning(text, tag, meaning):
     ],
 )
 def test_a_text_with_anything_left_over_has_none(text):
-    assert Glossary().explain(text) is None
+    assert explained(text) is None
 
 
 @pytest.mark.parametrize("text", ["機車行", "水果行", "Pull to open", "금연역"])
 def test_a_word_that_is_no_place_fills_no_pattern(text):
-    assert Glossary().explain(text) is None
+    assert explained(text) is None
 
 
 def test_the_bundled_list_is_whole_and_no_spelling_has_two_meanings():
-    entries = read_list(WORDS) + read_list(PLACES)
+    entries = bundled_entries()
     assert len(entries) >= 500
     for entry in entries:
-        assert entry.keys() >= LANGUAGES, entry
+        assert entry.keys() >= LANGUAGES | {KIND}, entry
         assert (
-            len({tuple(re.findall(r"{\w+}", form)) for tag in LANGUAGES for form in entry[tag].split("|")})
+            len(
+                {
+                    tuple(sorted(re.findall(r"{\w+}", form)))
+                    for tag in LANGUAGES
+                    for form in entry[tag].split("|")
+                }
+            )
             == 1
         )
         assert entry.get(READING, "").count("|") <= entry["ja"].count("|") and not HAN.search(
             entry.get(READING, "")
         )
-    assert [key for key, rows in bundled().entries.items() if len(rows) > 1] == []
+    assert [key for key, rows in Counter(bundled().trie.keys()).items() if rows > 1] == ["{n}元"]
 
 
 def test_an_operators_names_come_first_and_join_the_patterns(saved):
     glossary = Glossary(
         saved("ko,en\n강남,Gangnam\n약국,Yakguk\n시청,City Hall\n을지로3가,Euljiro 3-ga\n총신대(이수),Isu\n")
     )
-    assert glossary.explain("강남역 2번 출구").meaning == {
+    assert explained("강남역 2번 출구", glossary).meaning == {
         "ko": "강남역 2번 출구",
         "en": "Gangnam Station Exit 2",
     }
-    assert glossary.explain("약국").meaning == {"ko": "약국", "en": "Yakguk"}
-    assert glossary.explain("시청").meaning["ja"] == "市役所"
-    assert glossary.explain("총신대 (이수)").meaning["en"] == "Isu"
-    assert glossary.explain("을지로 3가").meaning["en"] == "Euljiro 3-ga"
-    assert glossary.explain("을지로4가") is None
+    assert explained("약국", glossary).meaning == {"ko": "약국", "en": "Yakguk"}
+    assert explained("시청", glossary).meaning["ja"] == "市役所"
+    assert explained("총신대 (이수)", glossary).meaning["en"] == "Isu"
+    assert explained("을지로 3가", glossary).meaning["en"] == "Euljiro 3-ga"
+    assert explained("을지로4가", glossary) is None
 
 
 def test_two_places_with_one_spelling_give_only_what_holds_for_both(saved):
     glossary = Glossary(
         saved("ja,en,ko,zh-TW\n日本橋,Nihombashi,니혼바시,日本橋\n日本橋,Nippombashi,,日本橋\n")
     )
-    assert glossary.explain("日本橋").meaning == {"ja": "日本橋", "zh-Hant": "日本橋"}
+    assert explained("日本橋", glossary).meaning == {"ja": "日本橋", "zh-Hant": "日本橋"}
 
 
 @pytest.mark.parametrize(
@@ -157,7 +170,7 @@ def test_a_bad_list_is_refused_with_its_cause(content, cause, saved):
 
 def test_a_list_in_another_encoding_is_read_when_that_is_named(saved):
     detector = Detector(glossary=saved(CLEAN.encode("cp949")), glossary_encoding="euc-kr")
-    assert detector.explainer.glossary.explain("시청").meaning["en"] == "City Hall, Seoul"
+    assert explained("시청", detector.explainer.glossary).meaning["en"] == "City Hall, Seoul"
 
 
 def test_a_missing_list_stops_the_detector_at_once(tmp_path):

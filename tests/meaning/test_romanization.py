@@ -11,13 +11,17 @@ from edge_reader.result import Line, Script
 QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))
 SAID = {
     "ko": {"나가는 곳": "naganeun got", "왕십리": "wangsimni", "선릉": "seolleung", "같이": "gachi",
-           "묵호": "mukho", "닫히다": "dachida", "KTX 2번": "KTX 2beon", "서울驛": None},
+           "묵호": "mukho", "닫히다": "dachida", "KTX 2번": "KTX 2beon", "서울驛": None,
+           "월요일": "woryoil", "목요일": "mogyoil", "학여울": "hangnyeoul", "율곡로": "yulgok-ro",
+           "삼죽면": "samjuk-myeon", "종로": "jongno", "등산로": "deungsanno"},
     "zh": {"银行": "yín háng", "銀行": "yín háng", "人行道": "rén xíng dào", "重慶": "chóng qìng",
-           "2号线": "2 hào xiàn"},
+           "2号线": "2 hào xiàn", "长椿街": "cháng chūn jiē", "站长": "zhàn zhǎng"},
     "ja": {"きっぷ": "kippu", "まっちゃ": "matcha", "しんおおさか": "shin'ōsaka", "コーヒー": "kōhī",
            "パーティー": "pātī", "ｷｯﾌﾟ": "kippu", "きゅうこう": "kyūkō", "きっぷうりば": "kippu uriba",
            "じんぐう": "jingū",
-           "東京駅": "tōkyō eki", "お手洗い": "otearai", "放出": None, "鯖の味噌煮": None},
+           "東京駅": "tōkyō eki", "お手洗い": "otearai", "天王寺方面": "tennōji hōmen",
+           "まるのうち": "marunouchi", "ほりのうち": "horinouchi", "井上": "inoue", "齋藤": None,
+           "出口ではありません": "deguchi dewa arimasen", "トイレは右へ": "toire wa migi e"},
 }  # fmt: skip
 
 
@@ -35,7 +39,7 @@ def explained(*signs, **options):
     lines = [Line(QUAD, Script.HAN, 1, text=text, text_score=1) for sign in signs for text in sign]
     numbers = iter(range(len(lines)))
     signs = make_signs(lines, [[next(numbers) for _ in sign] for sign in signs])
-    return Explainer(romanizes=True, **options).explain(lines, signs)
+    return Explainer(romanizes=True, **options).explain(lines, signs)[0]
 
 
 def said(*signs, **options):
@@ -44,8 +48,8 @@ def said(*signs, **options):
 
 def test_kanji_never_get_pinyin():
     assert said(["出口"]) == said(["酒店"]) == said(["新宿"]) == [None]
-    assert said(["出口", "のりかえ", "新宿"]) == ["deguchi", "norikae", None]
-    assert said(["出口", "渋谷駅"]) == ["deguchi", None]
+    assert said(["出口", "のりかえ", "新宿"]) == ["deguchi", "norikae", "shinjuku"]
+    assert said(["出口", "渋谷駅"]) == ["deguchi", "shibuya eki"]
     assert said(["出口", "换乘", "のりかえ"]) == ["deguchi", "huàn chéng", "norikae"]
     assert said(["出口"], han_language="ja") == ["deguchi"]
 
@@ -55,7 +59,7 @@ def test_kanji_never_get_pinyin():
 )
 def test_kanji_beside_their_chinese_translation_get_no_pinyin(kanji, chinese):
     first, second = said([kanji, chinese])
-    assert first is None and second
+    assert first in (None, romanize(kanji, "ja")) and second == romanize(chinese, "zh")
 
 
 def test_a_line_that_is_not_all_in_one_language_is_not_said_as_one():

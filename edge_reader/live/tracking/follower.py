@@ -127,7 +127,7 @@ class Follower:
         lines = tuple(plain_lines)
         signs = make_signs(lines, groups)
         if self.readings:
-            lines = self.readings.explain(lines, signs)
+            lines, signs = self.readings.explain(lines, signs)
             for track, line in zip(tracks, lines, strict=True):
                 track.explained = line
             cut_short |= self._budget_s < math.inf and any(line.text is None for line in lines)

@@ -96,12 +96,14 @@ class Readings:
         except Exception as error:
             self._note_failure(track, clock, error)
 
-    def explain(self, lines: Sequence[Line], signs: Sequence[Sign] = ()) -> tuple[Line, ...]:
+    def explain(
+        self, lines: Sequence[Line], signs: Sequence[Sign] = ()
+    ) -> tuple[tuple[Line, ...], tuple[Sign, ...]]:
         try:
             return self._explainer.explain(lines, signs)
         except Exception:
             self._log_failure()
-            return tuple(lines) if len(lines) == 1 else tuple(self.explain([line])[0] for line in lines)
+            return tuple(lines), tuple(signs)
 
     def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline) -> bool:
         """From the frame and together, where the lines of a sign help each other to find the way up."""

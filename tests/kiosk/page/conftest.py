@@ -84,14 +84,8 @@ def detector(detector):
                     quad = (10.0, top), (400.0, top), (400.0, top + 60), (10.0, top + 60)
                     script = script_of_text(text) or Script.OTHER
                     lines.append(Line(quad, script, 0.9, text=text, text_score=text_score))
-        signs = make_signs(lines, groups)
-        lines = explainer.explain(lines, signs)
-        # A sign means what its first line does, if all its lines are known.
-        known = [sign for sign in signs if all(lines[index].meaning for index in sign.lines)]
-        signs = [
-            replace(sign, meaning=lines[sign.lines[0]].meaning if sign in known else None) for sign in signs
-        ]
-        detector.result = Result(lines, 960, 720, signs=tuple(signs))
+        lines, signs = explainer.explain(lines, make_signs(lines, groups))
+        detector.result = Result(lines, 960, 720, signs=signs)
 
     detector.detect = lambda picture, **_: replace(detector.result, timing_ms=wait(picture).timing_ms)
     detector.show, detector.reader = show, True

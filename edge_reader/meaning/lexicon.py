@@ -1,0 +1,128 @@
+"""One language's words: those of our own lexicon and of the phrase book, and behind them its dictionary."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+import marisa_trie
+
+from . import dictionary
+from .glossary import KIND, REMEMBERED_KEYS, bundled_entries, reading_of
+from .inflection import stems_of
+from .kana import hepburn
+from .kinds import NEGATIVE, Kind
+from .tokens import entry_key
+
+FOLDER = Path(__file__).with_name("word_lists")
+LANGUAGES = ("ko", "zh", "ja")
+HEADING = re.compile(r"\[(\w+)\]")
+
+# A word's cost stands for the log of its rarity on signs. One of the lexicon costs 1.
+WORD_COST = 1.0
+DICTIONARY_COSTS = {dictionary.COMMON: 1.3, dictionary.STEM: 1.3, dictionary.NAME: 1.4, dictionary.RARE: 1.6}
+LONG_WORD, LONG_WORD_COST = 4, 2.1
+"""A dictionary's word of so many Han characters gives way to two words of the lexicon."""
+LETTER_COSTS = {"ko": 1.6, "ja": 1.25, "zh": 1.25}
+DICTIONARY_LETTER_COST = 1.65
+"""Words of one letter are dear, so that a run of them is taken for a name."""
+BOUND_COSTS = {Kind.SUFFIX: 0.9, Kind.COUNTER: 0.5, Kind.PARTICLE: 0.5, Kind.ENDING: 0.3}
+NEGATION_COST = 0.05
+"""A Han character that negates is never lost in a name."""
+
+
+class Sense(NamedTuple):
+    """One way to take a spelling."""
+
+    gloss: str | None
+    kind: Kind
+    reading: str | None = None
+    """In kana, for Japanese."""
+    cost: float = WORD_COST
+    is_sure: bool = True
+    """It was chosen for signs. A dictionary's first sense is often not the one that a sign means."""
+
+
+class Lexicon:
+    def __init__(self, language: str) -> None:
+        self.language = language
+        self._forms = dictionary.simplified() if language == "zh" else {}
+        self._senses: dict[str, list[Sense]] = defaultdict(list)
+        for spelling, sense in (*_phrase_book_words(language), *own_words(language)):
+            self._add(spelling, sense)
+            if sense.kind is Kind.VERB and language != "zh":
+                readings = stems_of(sense.reading) if sense.reading else ()
+                for stem, reading in zip_longest(stems_of(spelling), readings):
+                    self._add(stem, Sense(sense.gloss, Kind.STEM, reading))
+        self._trie = marisa_trie.Trie(self._senses, num_tries=1)
+        self.senses_of = lru_cache(REMEMBERED_KEYS)(self._senses_of)
+
+    def folded(self, key: str) -> str:
+        """A key as this lexicon spells it, letter for letter."""
+        return key.translate(self._forms) if self._forms else key
+
+    def words_starting(self, key: str) -> list[str]:
+        """The words with which a folded key starts."""
+        words = self._trie.prefixes(key)
+        if self.language != "ko":
+            words += [
+                word for word in dictionary.dictionary(self.language).prefixes(key) if word not in words
+            ]
+        return words
+
+    def _add(self, spelling: str, sense: Sense) -> None:
+        key = self.folded(entry_key(spelling))
+        cost = BOUND_COSTS.get(sense.kind, WORD_COST if len(key) > 1 else LETTER_COSTS[self.language])
+        if len(key) == 1 and self.language != "ko" and NEGATIVE.search(sense.gloss or ""):
+            cost = NEGATION_COST
+        self._senses[key].append(Sense(sense.gloss, sense.kind, sense.reading, cost))
+
+    def _senses_of(self, word: str) -> list[Sense]:
+        senses = self._senses.get(word, [])
+        if not (records := dictionary.dictionary(self.language).get(word)):
+            return senses
+        rank, reading, gloss = dictionary.unpack(records[0])
+        cost = DICTIONARY_COSTS[rank] if len(word) > 1 else DICTIONARY_LETTER_COST
+        if len(word) >= LONG_WORD and min(word) >= "一":
+            cost = LONG_WORD_COST
+        gloss = gloss or hepburn(reading).capitalize()
+        kind = {dictionary.STEM: Kind.STEM, dictionary.NAME: Kind.NAME}.get(rank, Kind.WORD)
+        return [
+            *(sense._replace(reading=sense.reading or reading or None) for sense in senses),
+            Sense(gloss, kind, reading or None, cost, is_sure=False),
+        ]
+
+
+@cache
+def lexicon(language: str) -> Lexicon:
+    return Lexicon(language)
+
+
+def own_words(language: str) -> Iterator[tuple[str, Sense]]:
+    """The rows of a language's files, whose format docs/meaning.md gives."""
+    for path in sorted(FOLDER.glob(f"{language}-*.txt")):
+        kind = Kind.THING
+        for row in path.read_text("utf-8").splitlines():
+            if heading := HEADING.fullmatch(row):
+                kind = Kind(heading[1])
+            elif row and not row.startswith("#"):
+                head, _, gloss = row.partition(" ")
+                spellings, _, reading = head.partition("=")
+                sense = Sense(gloss or None, kind, reading.replace("_", " ") or None)
+                for spelling in spellings.split("|"):
+                    yield spelling, sense
+
+
+def _phrase_book_words(language: str) -> Iterator[tuple[str, Sense]]:
+    for entry in bundled_entries():
+        gloss, kind = entry["en"].partition("|")[0], Kind(entry[KIND])
+        if "{" not in gloss:
+            for tag in entry:
+                if tag in (language, f"{language}-Hans", f"{language}-Hant"):
+                    for index, spelling in enumerate(entry[tag].split("|")):
+                        yield spelling, Sense(gloss, kind, reading_of(entry, index) if tag == "ja" else None)

@@ -1,0 +1,141 @@
+"""Splits a line into its likeliest words: the cheapest path through all that the lists could make of it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .glossary import WordList
+from .kinds import THINGS, Kind
+from .lexicon import Lexicon, Sense
+from .lists import READING
+from .tokens import Tokens
+
+# The costs are on the scale of those in lexicon.py.
+OWN_NAME_COST = 0.8
+UNKNOWN_COST = 0.9
+"""Of starting a name that no list has. Each of its letters adds one of the next two."""
+UNKNOWN_LETTER_COST, UNKNOWN_KANA_COST = 1.0, 0.6
+SPACE_COST = 0.3
+"""Of each space within a word. Signs space their letters out, and readers add and drop spaces."""
+BARE_STEM_COST = 0.6
+LAST_PARTICLE_COST = 0.5
+"""A line seldom ends in a particle, so there 로 is a road."""
+LONGEST_WORD = 24  # letters
+
+NUMBER, FOREIGN, UNKNOWN = (
+    Sense(None, kind, is_sure=False) for kind in (Kind.NUMBER, Kind.FOREIGN, Kind.UNKNOWN)
+)
+TAKES_PARTICLES = THINGS | {Kind.WHEN, Kind.PHRASE, Kind.STATE, Kind.WARNING, Kind.WORD, Kind.SUFFIX}
+TAKES_PARTICLES |= {Kind.COUNTER, Kind.PARTICLE, Kind.FOREIGN}
+
+
+class Segment(NamedTuple):
+    """A run of tokens that is one word, one stem or one ending."""
+
+    first: int
+    end: int
+    sense: Sense
+
+
+class Path(NamedTuple):
+    """The cheapest way to split the tokens so far."""
+
+    cost: float
+    first: int
+    """The first token of its last segment."""
+    sense: Sense
+    before: Path | None
+
+
+START = Path(0.0, 0, NUMBER._replace(kind=Kind.ENDING), None)
+NO_PATH = START._replace(cost=math.inf)
+
+
+def split_words(tokens: Tokens, lexicon: Lexicon | None, own: WordList | None) -> tuple[list[Segment], float]:
+    """The segments that cover the tokens, and their cost. With no lexicon, no letter makes a word."""
+    count, key = len(tokens), lexicon.folded(tokens.key) if lexicon else ""
+    gaps = [0.0, *(_gap_cost(tokens.gap_before(index)) for index in range(1, count))]
+    # Each token is reached by its best path whose last segment is a word, a stem, or a name that may go on.
+    known, stems, unknown = ([NO_PATH] * (count + 1) for _ in range(3))
+    known[0] = START
+    for first in range(count):
+        before = min(known[first], unknown[first], key=_cost)
+        if kind := tokens.kinds[first]:
+            path = Path(before.cost + OWN_NAME_COST, first, FOREIGN if kind == "word" else NUMBER, before)
+            known[first + 1] = min(known[first + 1], path, key=_cost)
+        else:
+            unknown[first + 1] = _with_unknown_letter(before, unknown[first], first, tokens.keys[first], gaps)
+        for end, sense in _senses_at(tokens, key, first, lexicon, own):
+            cost, last = sense.cost + sum(gaps[first + 1 : end]), before
+            if sense.kind is Kind.STEM:
+                stems[end] = min(stems[end], Path(before.cost + cost, first, sense, before), key=_cost)
+                cost += BARE_STEM_COST if end - first > 1 else math.inf
+            elif sense.kind is Kind.ENDING:
+                last, cost = stems[first], cost + gaps[first]
+            elif sense.kind in (Kind.PARTICLE, Kind.SUFFIX, Kind.COUNTER):
+                hosts = (known[first], unknown[first])
+                fitting = [host for host in hosts if _may_follow(sense, host, tokens.keys, first, end)]
+                last, cost = min(fitting, key=_cost, default=NO_PATH), cost + gaps[first]
+                cost += LAST_PARTICLE_COST * (sense.kind is Kind.PARTICLE and end == count)
+            if last.cost + cost < known[end].cost:
+                known[end] = Path(last.cost + cost, first, sense, last)
+    best = min(known[count], unknown[count], key=_cost)
+    return _segments(best, count), best.cost
+
+
+def _cost(path: Path) -> float:
+    return path.cost
+
+
+def _gap_cost(gap: str) -> float:
+    return 0.0 if not gap else SPACE_COST if gap.isspace() else math.inf
+
+
+def _with_unknown_letter(best: Path, name: Path, index: int, letter: str, gaps: list[float]) -> Path:
+    """The letter goes on with the name under way, or starts one."""
+    cost = UNKNOWN_KANA_COST if "ぁ" <= letter <= "ー" else UNKNOWN_LETTER_COST
+    if not gaps[index] and name.cost <= best.cost + UNKNOWN_COST:
+        return Path(name.cost + cost, name.first, UNKNOWN, name.before)
+    return Path(best.cost + UNKNOWN_COST + cost, index, UNKNOWN, best)
+
+
+def _senses_at(
+    tokens: Tokens, key: str, first: int, lexicon: Lexicon | None, own: WordList | None
+) -> Iterator[tuple[int, Sense]]:
+    """Each word that starts at a token, with the token at which it ends."""
+    offset = tokens.offsets[first]
+    if lexicon:
+        for word in lexicon.words_starting(key[offset : offset + LONGEST_WORD]):
+            if end := tokens.at_offset.get(offset + len(word)):
+                for sense in lexicon.senses_of(word):
+                    yield end, sense
+    if own and not tokens.kinds[first]:
+        for word in own.trie.prefixes(tokens.key[offset : offset + LONGEST_WORD]):
+            end, gloss = tokens.at_offset.get(offset + len(word)), own.look_up(word)
+            if end and gloss and (len(word) > 1 or len(tokens) == 1):
+                reading = gloss.words.get(READING) if "ja" in gloss.written_in else None
+                yield end, Sense(gloss.words.get("en"), Kind.NAME, reading, OWN_NAME_COST)
+
+
+def _may_follow(sense: Sense, host: Path, keys: list[str], first: int, end: int) -> bool:
+    """Whether a bound word may hang on a path's last segment.
+
+    A particle of one letter could be just the end of a name, unless it is hiragana and the name is not.
+    """
+    if sense.kind is Kind.COUNTER:
+        return host.sense.kind is Kind.NUMBER
+    if host.sense.kind is Kind.UNKNOWN:
+        is_plain = sense.kind is Kind.SUFFIX or end - first > 1 or keys[first] <= "ゖ" < keys[first - 1]
+        return is_plain and first - host.first > 1
+    is_guess = sense.kind is Kind.SUFFIX and not host.sense.is_sure and first - host.first == 1
+    return host.sense.kind in TAKES_PARTICLES and not is_guess
+
+
+def _segments(path: Path, end: int) -> list[Segment]:
+    segments = []
+    while path.before:
+        segments.append(Segment(path.first, end, path.sense))
+        path, end = path.before, path.first
+    return segments[::-1]
