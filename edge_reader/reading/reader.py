@@ -140,7 +140,7 @@ class Reader:
                 is_at_edge = not are_given and cuts[k].leaves(pixels)
                 evidence = Evidence(lines[k], self.recogniser, is_at_edge=is_at_edge)
                 jobs[k] = Job(lines[k], cuts[k], first, evidence)
-                if turn := Kind(first.kinds[:TURNS].argmax()):
+                if turn := Kind(int(first.kinds[:TURNS].argmax())):
                     turns[jobs[k]] = turn
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
             self._take(pixels, UPRIGHT, turns, deadline)
@@ -178,7 +178,7 @@ class Reader:
         self, pixels: np.ndarray, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline
     ) -> None:
         """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
-        cuts = {}
+        cuts: dict[Job, tuple[np.ndarray, Cut]] = {}
         for job, turn in turns.items():
             is_in_time = deadline.allows((len(cuts) + 1) * FIXED_WORK * self.pace.seconds)
             if is_in_time and (further, turn) not in job.taken:
