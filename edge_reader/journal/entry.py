@@ -19,8 +19,10 @@ LATEST = datetime(9999, 12, 29, tzinfo=UTC).timestamp()
 
 def local_time(time: float, utc_offset: int | None) -> datetime:
     """What the clock showed where it was seen. Without an offset, what this device's would have shown."""
-    zone = None if utc_offset is None else timezone(timedelta(seconds=utc_offset))
-    return datetime.fromtimestamp(min(max(time, EARLIEST), LATEST), UTC).astimezone(zone)
+    time = min(max(time, EARLIEST), LATEST)
+    if utc_offset is None:
+        return datetime.fromtimestamp(time, UTC).astimezone()
+    return datetime.fromtimestamp(time, timezone(timedelta(0, utc_offset)))
 
 
 def language_tag(word: str) -> str:

@@ -20,7 +20,7 @@ PHOTOS_AT_ONCE = 16
 CACHE_KIB = 8000  # Four times SQLite's own, since the indexes are written all over.
 APART_PX = 2**26  # No line reaches this far.
 
-ADDED_AFTER_FORMAT_2 = """
+CHANGES_TO_FORMAT_2 = """
     ALTER TABLE views ADD source TEXT;
     ALTER TABLE views ADD time REAL;
     ALTER TABLE views ADD utc_offset INTEGER;
@@ -31,7 +31,9 @@ ADDED_AFTER_FORMAT_2 = """
     ALTER TABLE lines ADD corrected_language TEXT;
     ALTER TABLE lines ADD row INTEGER;
     ALTER TABLE lines ADD cell INTEGER;
-    ALTER TABLE lines ADD direction TEXT
+    ALTER TABLE lines ADD direction TEXT;
+    DROP INDEX main.views_by_sign;
+    DROP INDEX main.views_by_wording
 """
 
 Rows = list[sqlite3.Row]
@@ -52,13 +54,12 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
 
 def _from_format_2(database: sqlite3.Connection) -> None:
     """Every sign keeps its views. Their wordings are made again, now with the marks in numbers."""
-    schema.create(database, ADDED_AFTER_FORMAT_2)
-    database.execute("DROP INDEX main.views_by_wording")
+    schema.create(database, CHANGES_TO_FORMAT_2)
     query, last = "SELECT id FROM views WHERE id > ? ORDER BY id LIMIT ?", 0
     while views := [view for (view,) in database.execute(query, (last, PAGE_ROWS))]:
         summarise(database, views)
         last = views[-1]
-    database.execute("CREATE INDEX views_by_wording ON views (place, wording, sign)")
+    schema.create(database, schema.VIEW_INDEXES)
 
 
 def _from_format_1(database: sqlite3.Connection) -> None:

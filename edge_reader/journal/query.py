@@ -275,7 +275,7 @@ def _with_crop(database: sqlite3.Connection, entry: Entry) -> Entry:
     return replace(entry, crop=crop)
 
 
-def _position(row: sqlite3.Row) -> tuple[float, float] | None:
+def _position(row: sqlite3.Row | dict[str, Any]) -> tuple[float, float] | None:
     position = row["latitude"], row["longitude"]
     return None if None in position else position
 
@@ -288,7 +288,8 @@ def _meaning(stored: str | None) -> dict[str, str] | None:
     return json.loads(stored) if stored else None
 
 
-def _entry(row: sqlite3.Row) -> Entry:
+def _entry(stored: sqlite3.Row) -> Entry:
+    row = dict(zip(stored.keys(), stored, strict=True))  # A Row searches its names at each look-up.
     a, b, c, d = map(tuple, json.loads(row["quad"]))
     line = read = Line(
         (a, b, c, d),

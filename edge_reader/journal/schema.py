@@ -30,7 +30,13 @@ SIGHTINGS = """
     CREATE INDEX sightings_by_time ON sightings (time)
 """
 
-SURVEY = """
+# The first holds all that a listing of signs needs, so that it is read from end to end and the table is not.
+VIEW_INDEXES = """
+    CREATE INDEX views_by_sign ON views (sign, id, time, utc_offset, source, worth, is_corrected, is_pinned);
+    CREATE INDEX views_by_wording ON views (place, wording, sign)
+"""
+
+SURVEY = f"""
     CREATE TABLE photos (
         id INTEGER PRIMARY KEY AUTOINCREMENT,
         digest TEXT,
@@ -65,8 +71,7 @@ SURVEY = """
         is_pinned INTEGER NOT NULL DEFAULT 0,
         meaning TEXT
     );
-    CREATE INDEX views_by_sign ON views (sign);
-    CREATE INDEX views_by_wording ON views (place, wording, sign);
+    {VIEW_INDEXES};
     CREATE INDEX views_by_photo ON views (photo) WHERE photo IS NOT NULL;
     CREATE INDEX views_by_place ON views (place) WHERE photo IS NOT NULL;
 
