@@ -18,6 +18,7 @@ from ..formats.report import Failure, Report
 from ..images.files import digest_of
 from ..journal import Journal
 from ..journal.query import read_digests
+from ..workers import usable_cores
 from .batch.drawings import Folders
 from .batch.inputs import STDIN, Input, drain, find_inputs
 from .batch.progress import with_progress
@@ -52,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def job_count(text: str) -> int:
     if text in ("all", "0"):
-        return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        return usable_cores()
     if not text.isdecimal():
         raise argparse.ArgumentTypeError(f"expected a number or `all`, not {text!r}")
     return int(text)

@@ -38,7 +38,7 @@ from .guard import Guard, refusal
 from .previews import Extras
 from .service import Kiosk
 from .stream import MOST_VIEWERS, Stream
-from .uploads import Uploads
+from .uploads import Uploads, room_for_uploads
 
 PAGE = Path(__file__).with_name("page")
 COOKIE_S = 400 * 86400
@@ -64,7 +64,9 @@ def _extras(request: Request, *other_parameters: str) -> Extras:
 class Site:
     def __init__(self, kiosk: Kiosk, access: Access) -> None:
         self.kiosk, self.access = kiosk, access
-        self.uploads = uploads = Uploads(round(kiosk.settings.server.max_upload_mb * 1e6))
+        # A camera and a budget each count on having the other cores to themselves.
+        at_once = 1 if kiosk.camera or kiosk.detector.budget_ms else room_for_uploads()
+        self.uploads = uploads = Uploads(round(kiosk.settings.server.max_upload_mb * 1e6), at_once)
         self.stream = stream = Stream(kiosk.camera, kiosk.events) if kiosk.camera else None
         self._html, self._version = (PAGE / "index.html").read_bytes(), version("edge-reader")
         kiosk.metrics.watch("uploads_waiting", "Uploads that wait or are worked on", lambda: uploads.waiting)

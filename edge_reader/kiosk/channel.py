@@ -126,6 +126,7 @@ class Channel:
         self._failures += 1
         if verdict == FORBIDDEN:  # This is about the topic, so no later message would fare better.
             self._refusal = f"{self._refuses} ({verdict}): check its access list"
+            self._failures = 1
         elif row is not None and (verdict == TOO_LARGE or row in self._aside or self._failures >= MOST_TRIES):
             self._set_aside(row, verdict)
             return

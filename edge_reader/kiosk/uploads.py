@@ -1,4 +1,4 @@
-"""Admits uploads, so that no number of them takes more than one thread and a bounded amount of memory."""
+"""Admits uploads, so that no number of them takes more than a few threads and a bounded amount of memory."""
 
 from __future__ import annotations
 
@@ -9,6 +9,9 @@ from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
+
+from ..images.memory import available_bytes
+from ..workers import usable_cores
 
 MOST_WAITING = 16
 LONGEST_WAIT_S = 10.0
@@ -28,6 +31,11 @@ def decoding_limit(file: bytes) -> int:
     return min(max(UNPACKING * len(file), least), most)
 
 
+def room_for_uploads() -> int:
+    """How many may be worked on at once: one for each core, as far as memory could hold the largest."""
+    return max(1, min(usable_cores(), (available_bytes() or 0) // DECODING_BYTES[1]))
+
+
 def _busy() -> HTTPException:
     return HTTPException(503, "too many pictures are waiting; try again in a moment", {"Retry-After": "1"})
 
@@ -35,15 +43,15 @@ def _busy() -> HTTPException:
 class Uploads:
     """Used from the event loop alone, so it needs no lock."""
 
-    def __init__(self, most_bytes: int) -> None:
+    def __init__(self, most_bytes: int, at_once: int) -> None:
         self.most_bytes = most_bytes
         self.waiting = 0
         self._held_bytes = 0
-        self._turn = asyncio.Lock()
-        self._worker = ThreadPoolExecutor(1, "uploads")
+        self._turn = asyncio.Semaphore(at_once)
+        self._worker = ThreadPoolExecutor(at_once, "uploads")
 
     async def process(self, request: Request, work: Callable[[bytes], T]) -> T:
-        """Give the request's body to `work` on the worker thread, or raise an HTTPException."""
+        """Give the request's body to `work` on a worker thread, or raise an HTTPException."""
         self._admit(int(request.headers.get("content-length", 0)))
         body = bytearray()
         try:

@@ -1,6 +1,7 @@
 import base64
 import io
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -85,12 +86,32 @@ def test_overload_is_refused_at_once_while_frames_go_on(serve, detector, live, p
 
 def test_an_upload_does_not_wait_for_ever(serve, detector, photo, until, monkeypatch):
     monkeypatch.setattr("edge_reader.kiosk.uploads.LONGEST_WAIT_S", 0.05)
+    monkeypatch.setattr("edge_reader.kiosk.uploads.usable_cores", lambda: 1)
     kiosk = serve()
     detector.may_finish.clear()
     with begin_upload(kiosk, len(photo), photo):
         until(lambda: kiosk.metric("uploads_waiting") == 1)
         assert kiosk.ask("/v1/detect", photo).status == 503
         detector.may_finish.set()
+
+
+@pytest.mark.parametrize(("free_bytes", "at_once"), [(8e9, 3), (1.5e9, 2), (3e8, 1)])
+def test_uploads_overlap_as_far_as_cores_and_memory_allow(
+    serve, detector, photo, monkeypatch, free_bytes, at_once
+):
+    monkeypatch.setattr("edge_reader.kiosk.uploads.usable_cores", lambda: 3)
+    monkeypatch.setattr("edge_reader.kiosk.uploads.available_bytes", lambda: int(free_bytes))
+    together, threads, detect = threading.Barrier(at_once, timeout=60), set(), detector.detect
+
+    def meet(*given, **named):
+        threads.add(threading.get_ident())
+        together.wait()
+        return detect(*given, **named)
+
+    detector.detect, kiosk = meet, serve()
+    with ThreadPoolExecutor(6) as pool:
+        assert {reply.status for reply in pool.map(kiosk.ask, ["/v1/detect"] * 6, [photo] * 6)} == {200}
+    assert len(threads) == at_once
 
 
 def test_stalled_senders_keep_nobody_out(serve, photo):
