@@ -9,7 +9,6 @@ from dataclasses import replace
 from datetime import datetime
 
 from ..formats.spreadsheet import values_of
-from ..meaning.languages import shown_by
 from ..scripts import SCRIPTS, Script, script_of_label, script_of_text
 from ..sheets import Value, has_lost_letters, tidy
 from .conversions import is_garbled, may_be_converted
@@ -24,6 +23,7 @@ EDITABLE = LISTINGS["line"].editable
 FIXED = frozenset(LISTINGS["line"].columns) - {*EDITABLE, "id", "time", "source", "exported"}
 OF_ITS_SIGN = ("sign", "row")
 """These change when a line is moved."""
+LANGUAGE_OF: dict[str, str] = {Script.HANGUL: "ko", Script.KANA: "ja"}
 LEAST_EDIT = 1e-5
 """A smaller change to a number is a spreadsheet's rounding. In degrees, it is a metre."""
 SAVE_AS = 'save the file as .xlsx or "CSV UTF-8"'
@@ -78,7 +78,7 @@ class EditedRow:
                 text, script, language = read.text, read.script, read.language
             else:
                 text, script = typed, script_of_text(typed) or read.script
-                language = shown_by(typed) or (language if script == line.script else None)
+                language = language if script == line.script and language else LANGUAGE_OF.get(script)
         if (named := self._cells.get("script", "").lower()) not in ("", self._stamp.script):
             script = read.script if named == read.script else _script(named)
         exported = [self._stamp.language] if self._stamp.sign else [read.language or "", line.language or ""]
@@ -157,7 +157,7 @@ def added_line(cells: dict[str, str]) -> tuple[Target, str, Script, str | None]:
         raise ValueError("a new line needs a text")
     _check_text(text, "")
     script = _script(cells["script"]) if cells.get("script") else script_of_text(text) or Script.OTHER
-    language = language_tag(cells["language"]) if cells.get("language") else shown_by(text)
+    language = language_tag(cells["language"]) if cells.get("language") else LANGUAGE_OF.get(script)
     return _target(cells.get("sign_id", "")) or NEW, text, script, language
 
 
