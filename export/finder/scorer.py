@@ -33,6 +33,7 @@ SCORER = Perceptron("scorer", width=64, epochs=25, weight_decay=0.8)
 WORST_IOU, BEST_IOU = 0.35, 0.7  # Quality runs from 0 to 1 between these, so the better framed line wins.
 FAIR = 0.5  # A line of this quality counts even where it lies in an ignored region.
 MOST_PICTURES = 800  # of a folder of exact labels. Those are drawn, and easy to judge.
+MOST_IN_TUNING = 300  # pictures of any other folder, for a scorer that has learnt from many already
 LEAST_HEIGHT, ONE_ROW = (
     0.5,
     1.6,
@@ -59,14 +60,17 @@ def framing(bands: np.ndarray, view: View) -> np.ndarray:
     return np.clip((ious - WORST_IOU) / (BEST_IOU - WORST_IOU), 0, 1)
 
 
-def collect_lines(views: Sequence[View], model: Model, recipe: Recipe) -> list[np.ndarray]:
+def collect_lines(
+    views: Sequence[View], model: Model, recipe: Recipe, most: int | None = None
+) -> list[np.ndarray]:
     """The features, target and weight of each verified line, and whether its picture is held out.
 
-    Each picture is searched at `balanced`, and at one of the other efforts in turn.
+    Each picture is searched at `balanced`, and at one of the other efforts in turn. A folder of photos
+    gives `most` pictures.
     """
     rows, others = [], cycle(effort for name, effort in EFFORTS.items() if name != "balanced")
     with_text = {view.folder for view in views if len(view.truth.bands)}
-    for picture in tqdm(_thinned(originals(views)), "lines", disable=None):
+    for picture in tqdm(_thinned(originals(views), most), "lines", disable=None):
         weight = picture.weight * (1 if picture.folder in with_text else TEXT_FREE_WEIGHT)
         for effort in (EFFORTS["balanced"], next(others)):
             view = picture.as_in_use(effort, recipe.scripts)
@@ -82,11 +86,11 @@ def collect_lines(views: Sequence[View], model: Model, recipe: Recipe) -> list[n
     return [np.concatenate(column) for column in zip(*rows, strict=True)]
 
 
-def _thinned(pictures: Sequence[View]) -> list[View]:
+def _thinned(pictures: Sequence[View], most: int | None) -> list[View]:
     kept = []
     for _, group in groupby(pictures, lambda view: view.folder):
         own = list(group)
-        few = spread(own, MOST_PICTURES) if own[0].truth.is_exact else own
+        few = spread(own, MOST_PICTURES if own[0].truth.is_exact else most)
         kept += [replace(view, weight=view.weight * len(own) / len(few)) for view in few]
     return kept
 
@@ -106,7 +110,7 @@ def train_scorer(views: Sequence[View], model: Model, recipe: Recipe) -> tuple[b
 
 def tune_scorer(views: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
     assert base.model.scorer
-    features, targets, weights, _ = collect_lines(views, model, recipe)
+    features, targets, weights, _ = collect_lines(views, model, recipe, MOST_IN_TUNING)
     inputs = int(base.model.scorer.takes[1])
     further = features.shape[1] - inputs  # Scripts, which go before the context.
     start = restore_perceptron(base.networks["scorer"], further, len(CONTEXT_FEATURES), inputs=inputs)

@@ -47,7 +47,9 @@ class Regime(NamedTuple):
     loss_weights: Mapping[str, float] = LOSS_WEIGHTS
 
 
-FROM_NOTHING, TUNING = Regime(1), Regime(0.1)
+FROM_NOTHING, TUNING, LONG_TUNING = Regime(1), Regime(0.1), Regime(0.3)
+LONG_STEPS = 4000
+"""Tuning that is this long has time to learn new kinds of sign at a higher rate, and to settle again."""
 ADDING_SCRIPTS = Regime(0.3, LOSS_WEIGHTS | {"script": 1.0})
 """A further script needs features that the network lacks, and gentle tuning hardly grows any."""
 
@@ -146,7 +148,9 @@ def restore_verifier(stored: bytes, known: int, scripts: int, pixels: np.ndarray
 def train_verifier(examples: Examples, recipe: Recipe, checkpoint: Checkpoint, base: Base | None) -> bytes:
     torch.manual_seed(recipe.seed)
     if base:
-        regime = ADDING_SCRIPTS if len(recipe.scripts) > len(base.model.scripts) else TUNING
+        regime = TUNING if recipe.steps < LONG_STEPS else LONG_TUNING
+        if len(recipe.scripts) > len(base.model.scripts):
+            regime = ADDING_SCRIPTS
         pixels, _, _ = next(examples.batches(recipe.seed))
         network = restore_verifier(
             base.networks["verifier"], len(base.model.scripts), len(recipe.scripts), pixels
