@@ -4,7 +4,7 @@ from libc.math cimport fabsf
 
 from .._tables cimport Band, Frame, frame_of
 from ._trace_lines cimport Measures
-from .overlap cimport lies_in, repeats
+from .overlap cimport is_piece_of, lies_in, repeats
 from .strip cimport columns_of
 
 import numpy as np
@@ -21,8 +21,7 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
-cdef float _EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
-EXPLAINING = _EXPLAINING
+cdef float EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
 cdef double FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
 
 cdef enum State:
@@ -34,7 +33,7 @@ cdef enum State:
 cdef struct Entry:
     Frame frame
     int state, columns
-    bint is_line  # The verifier has reported it.
+    bint is_line, is_sure, is_open  # The verifier has reported it, is sure of it, and has not seen an end of it.
     float urgency
 
 cdef Entry an_entry
@@ -64,6 +63,19 @@ cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, 
     return False
 
 
+cdef bint is_shown_whole(const Entry[::1] entries, int piece) noexcept nogil:
+    """Whether a line that a strip's end cut off is a piece of a longer, sure one."""
+    cdef const Entry* line
+    for k in range(entries.shape[0] if entries[piece].is_open else 0):
+        line = &entries[k]
+        if (
+            line.is_sure and line.state != DROPPED and line.frame.length > entries[piece].frame.length
+            and is_piece_of(&entries[piece].frame, &line.frame)
+        ):
+            return True
+    return False
+
+
 cdef class Agenda:
     """Numbers each band: those that it starts with, and then those that are filed or added, in their order.
 
@@ -88,7 +100,7 @@ cdef class Agenda:
         for i in range(self.first_count):
             self.entries[i] = Entry(
                 frame_of(&bands[i]), QUEUED if i < expected else WAITING,
-                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, EXPECTED_URGENCY,
+                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, False, False, EXPECTED_URGENCY,
             )
 
     @property
@@ -98,11 +110,11 @@ cdef class Agenda:
                 return False
         return not self.queued
 
-    def lines(self):
+    def lines(self, bint only_sure=False):
         """The numbers of the lines that no later look has replaced."""
         return np.array([
             i for i in range(self.first_count, self.entries.shape[0])
-            if self.entries[i].is_line and self.entries[i].state != DROPPED
+            if self.entries[i].is_line and self.entries[i].state != DROPPED and (self.entries[i].is_sure or not only_sure)
         ], np.intp)
 
     def plan(self, int allowance, bint is_last):
@@ -157,11 +169,12 @@ cdef class Agenda:
                 if seen.open_start or seen.open_end:
                     margin += OPEN_MARGIN + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
-                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.logit + seen.rank
+                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.text > EXPLAINING,
+                    seen.open_start or seen.open_end, seen.logit + seen.rank,
                 )
                 if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
                     entries[first + i].state = QUEUED
-                if seen.text > _EXPLAINING:
+                if entries[first + i].is_sure:
                     sure[sure_count] = first + i
                     sure_count += 1
             for i in range(self.first_count):
@@ -178,7 +191,7 @@ cdef class Agenda:
         self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
         for i in range(bands.shape[0]):
             self.entries[first + i] = Entry(
-                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, EXPECTED_URGENCY
+                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, False, False, EXPECTED_URGENCY
             )
         self.requeue()
 
@@ -198,7 +211,7 @@ cdef class Agenda:
                 i = order[k]
                 if entries[i].state != QUEUED:
                     continue
-                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK):
+                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK) or is_shown_whole(self.entries, i):
                     entries[i].state = DROPPED
                 else:
                     seen[kept] = i

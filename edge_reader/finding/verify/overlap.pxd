@@ -33,3 +33,12 @@ cdef inline bint lies_in(const Frame* band, const Frame* line) noexcept nogil:
         shared(u - half_length, u + half_length, -line.length / 2, line.length / 2) > 2 * inside_along * half_length
         and shared(v - half_height, v + half_height, -line.height / 2, line.height / 2) > 2 * inside_across * half_height
     )
+
+
+cdef inline bint is_piece_of(const Frame* piece, const Frame* line) noexcept nogil:
+    """Whether `piece` lies in `line`, runs as it does and is about as high."""
+    cdef float parallel = 0.97, most_ratio = 1.4  # the cosine of the angle; between the heights
+    return (
+        piece.height < most_ratio * line.height and line.height < most_ratio * piece.height
+        and piece.dx * line.dx + piece.dy * line.dy > parallel and lies_in(piece, line)
+    )

@@ -16,11 +16,13 @@ from ..model import Model
 from ..propose.proposals import Proposals
 from ..scaling import Pyramid
 from ..tables import join, take
-from ._agenda import EXPLAINING, Agenda
+from ._agenda import Agenda
 from ._neighbours import follow
 from ._trace_lines import STEEP
 from .verifier import Findings, Verifier
 
+LEAST_GUIDES = 6
+"""Sure lines, repeats included. A picture with fewer has no table or list, so nothing is followed in it."""
 FOLLOWED_RANK = 0.3
 """What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
@@ -97,8 +99,9 @@ class Search:
 
         Returns those that a later line may yet lead to. Each blob has one chance.
         """
-        lines = self.lines
-        guides = take(lines.bands, lines.measures["text"] > EXPLAINING)
+        if len(rows := self.agenda.lines(only_sure=True)) < LEAST_GUIDES:
+            return blobs[:0]
+        guides = take(self._known.bands, rows)
         members = Members.of(guides, blobs)
         is_steep = abs(np.sin(guides["angle"]))[members.line] > STEEP
         is_open, is_in_column = np.ones(len(blobs), bool), np.zeros(len(blobs), bool)
@@ -107,7 +110,9 @@ class Search:
         bands, is_taken = follow(guides, blobs, is_in_column[is_open])
         if not len(bands):
             return blobs[:0]
-        self._known += Findings.unseen(bands, np.full(len(bands), FOLLOWED_RANK), lines.scripts.shape[1])
+        self._known += Findings.unseen(
+            bands, np.full(len(bands), FOLLOWED_RANK), self._known.scripts.shape[1]
+        )
         self.agenda.add(bands)
         return take(blobs, ~is_taken)
 

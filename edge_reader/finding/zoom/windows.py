@@ -18,6 +18,7 @@ from .leads import SMALL
 
 LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
+CROWDED = 24  # Once the windows have added this many lines, the whole picture gets a closer look.
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
 MARGIN = np.array([52, 36])  # working pixels around a lead, for the rest of its sign
@@ -65,7 +66,11 @@ def look_closer(
         # Half a line would read as a wrong text. It is left out, and is a lead for a window of its own.
         parts = [line for line, cut in zip(seen, is_cut, strict=True) if cut]
         unknown = _quads_of(parts)[~_rivals(parts, found).any(1)]
+        if window == whole:
+            break
         waiting = plan(around(unknown) + waiting, room)
+        if len(found) >= len(lines) + CROWDED:
+            waiting.insert(0, whole)
     return lines if found == lines else in_reading_order(found)
 
 

@@ -54,6 +54,11 @@ def lies_in(band, line):
     return is_centred and share("x", "length") > 0.8 and share("y", "height") > 0.65
 
 
+def is_piece_of(band, line):
+    is_alike = 1 / 1.4 < band["height"] / line["height"] < 1.4
+    return is_alike and band["length"] < line["length"] and lies_in(band, line)
+
+
 @given(generators, st.integers(0, 200))
 def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
     bands, picks, is_starved, left = crowded_bands(rng), [], False, allowance
@@ -76,11 +81,16 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
         measures["looks"] < 4
     )
     settled, queue = np.flatnonzero(~unsettled).tolist(), []
+    is_dropped = np.zeros(len(bands), bool)
     for index in np.argsort(-(measures["logit"] + measures["rank"])):
-        if unsettled[index] and not any(
-            repeats(bands[index], other, 0.15) for other in bands[settled + queue]
-        ):
-            queue.append(index)
+        if not unsettled[index]:
+            continue
+        sure = bands[(measures["text"] > 0.85) & ~is_dropped]
+        is_piece = measures["open_start"][index] and any(is_piece_of(bands[index], line) for line in sure)
+        is_dropped[index] = is_piece or any(
+            repeats(bands[index], line, 0.15) for line in bands[settled + queue]
+        )
+        queue += [index] * (not is_dropped[index])
     agenda = Agenda(bands[:0], 0, sure_at_once)
     agenda.file(bands, measures)
     assert agenda.lines().tolist() == sorted(settled + queue)

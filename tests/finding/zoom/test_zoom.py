@@ -18,7 +18,7 @@ from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.placement import Placement, Window
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.zoom.leads import find_spots
-from edge_reader.finding.zoom.windows import MOST_WINDOWS, look_closer, merge, plan
+from edge_reader.finding.zoom.windows import CROWDED, MOST_WINDOWS, look_closer, merge, plan
 from edge_reader.images import Picture
 
 SIGN = cv2.imread(str(PICTURE))
@@ -162,3 +162,16 @@ def test_a_thin_strip_with_leads_all_along_gets_a_bounded_number_of_windows():
 
     look_closer(picture, (), leads, 3, BALANCED, Meter(), search)
     assert len(searched) == MOST_WINDOWS
+
+
+@pytest.mark.parametrize(("count", "is_whole"), [(CROWDED - 1, False), (CROWDED, True)])
+def test_the_whole_picture_is_searched_once_a_window_shows_it_to_be_full_of_small_print(count, is_whole):
+    picture, searched = Picture(np.zeros((3000, 4000), np.uint8), 4000, 3000), []
+    lines = [line_at(1000, 400 + 10 * row, 1060, 408 + 10 * row) for row in range(count)]
+
+    def search(window, size):
+        searched.append(window)
+        return look_at(window, size, picture, *lines)
+
+    assert len(look_closer(picture, (), np.array([lines[12].quad]), 5, BALANCED, Meter(), search)) == count
+    assert searched[1:] == [Window.of(picture)] * is_whole
