@@ -7,6 +7,7 @@ stream, and sends them the password. It also knows no SHA-256 login.
 from __future__ import annotations
 
 import hashlib
+import io
 import logging
 import os
 import ssl
@@ -35,6 +36,22 @@ for _log in ("urllib3.connection", "urllib3.connectionpool"):
     logging.getLogger(_log).addFilter(lambda _: not _is_asking.get())
 
 
+class FirstFailure:
+    """Lets one `CameraError` pass. FFmpeg tries on after it, and PyAV would print each further one."""
+
+    def __init__(self) -> None:
+        self._has_passed = False
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _kind: object, error: BaseException | None, _trace: object) -> bool:
+        if not isinstance(error, CameraError):
+            return False
+        is_further, self._has_passed = self._has_passed, True
+        return is_further
+
+
 class WebClient:
     """Checks the certificate of every connection, and gives the login only to the address's own server."""
 
@@ -43,6 +60,7 @@ class WebClient:
         self.url = parts._replace(netloc=parts.netloc.rpartition("@")[2]).geturl()
         self._name, self._cert = name, cert
         self._login = [unquote_to_bytes(part or "") for part in (parts.username, parts.password)]
+        self._first_failure = FirstFailure()
         self._auth: AuthBase | None = None
         self._session = session = requests.Session()
         session.trust_env = False  # A connection through a proxy would not be held to the fingerprint.
@@ -53,13 +71,15 @@ class WebClient:
             session.mount("https://", adapter)
 
     def open(self, url: str, start: int = 0) -> WebFile:
-        return WebFile(partial(self._get, url), self._name, start)
+        return WebFile(partial(self._get, url), self._name, start, self._first_failure)
 
-    def open_part(self, url: str, _flags: int, options: Mapping[str, str]) -> WebFile:
+    def open_part(self, url: str, _flags: int, options: Mapping[str, str]) -> WebFile | io.BytesIO:
         """FFmpeg calls this for each file that a playlist names."""
-        if url.startswith("crypto"):
-            raise CameraError(f"{self._name} has encrypted segments, which cannot be played")
-        return self.open(url, int(options.get("offset", 0)))
+        with self._first_failure:
+            if url.startswith("crypto"):
+                raise CameraError(f"{self._name} has encrypted segments, which cannot be played")
+            return self.open(url, int(options.get("offset", 0)))
+        return io.BytesIO()
 
     def close(self) -> None:
         self._session.close()
@@ -117,8 +137,14 @@ def _first_cause(error: BaseException) -> BaseException:
 class WebFile:
     """One address, read as a file. `get` asks the server for it from a byte on."""
 
-    def __init__(self, get: Callable[[int], requests.Response], source_name: str, start: int) -> None:
-        self._get, self._source_name = get, source_name
+    def __init__(
+        self,
+        get: Callable[[int], requests.Response],
+        source_name: str,
+        start: int,
+        first_failure: FirstFailure,
+    ) -> None:
+        self._get, self._source_name, self._first_failure = get, source_name, first_failure
         self._position = self._reached = start
         self._connect()
         headers = self._reply.headers
@@ -135,6 +161,11 @@ class WebFile:
         )
 
     def read(self, count: int) -> bytes:
+        with self._first_failure:
+            return self._read(count)
+        return b""
+
+    def _read(self, count: int) -> bytes:
         if self._position != self._reached:
             if self.size is not None and self._position >= self.size:
                 return b""

@@ -206,11 +206,11 @@ def test_an_rtsp_camera_that_wants_sha_256_is_not_blamed_on_the_password(camera)
 
 @pytest.mark.parametrize("path", ["/key-1234.m3u8", "/key-1234"])
 def test_no_error_gives_away_the_password_or_the_path(camera, path, capfd, caplog):
-    camera.files["/key-1234.m3u8"] = playlist("key-1234.ts") + b"#EXT-X-ENDLIST\n"
+    camera.files["/key-1234.m3u8"] = playlist("key-1234.ts", "key-1234.ts") + b"#EXT-X-ENDLIST\n"
     with caplog.at_level("DEBUG"), pytest.raises(CameraError, match="cannot open") as refusal:
         first_frame(camera.url + path)
     told = repr((traceback.format_exception(refusal.value), capfd.readouterr(), caplog.text))
-    assert PASSWORD not in told and "key-1234" not in told
+    assert PASSWORD not in told and "key-1234" not in told and "being dropped" not in told
 
 
 def test_only_a_trusted_https_camera_is_sent_the_password(start_camera, make_certificate, monkeypatch):
