@@ -27,12 +27,10 @@ def add_photo(photo: Path, folder: Path, labeller: Labeller) -> bool:
     name = _name_of(photo)
     if any((folder / f"{name}{suffix}").exists() for suffix in (".txt", ".json")):
         return False
-    pixels = load_picture(photo, full_size=True).pixels
+    pixels, labels = labeller.label(load_picture(photo, full_size=True).pixels)
     height, width = pixels.shape[:2]
     size = working_size(width, height, KEPT_AREA)
-    labels = [
-        replace(label, quad=(label.quad * size / (width, height)).round()) for label in labeller.label(pixels)
-    ]
+    labels = [replace(label, quad=(label.quad * size / (width, height)).round()) for label in labels]
     labels = [
         label if min(size_of(label.quad)) >= THINNEST else replace(label, text=IGNORED, ignored=True)
         for label in labels

@@ -27,6 +27,8 @@ COLUMN_SHAPE = 1.5
 """The height over the width from which the teacher turns a line before it reads."""
 MOST_TURN = 45
 """Degrees from upright."""
+FEWEST_TURNED = 8
+"""Characters that must lie on their side before a photo is turned."""
 EDGE = 1.5
 """Pixels. A line that ends this near to the picture's edge may go on beyond it."""
 
@@ -35,13 +37,19 @@ class Labeller:
     def __init__(self, scripts: Sequence[str] | None = None) -> None:
         """`scripts` are those that the photos show, if known. A text in any other is a misreading."""
         self._own, self._teacher = Detector(read=True, scripts=scripts), Peer(read=True)
-        self._finder = Detector(read=False)
         self._scripts = set(scripts or Script)
 
-    def label(self, pixels: np.ndarray) -> list[Label]:
-        """One label a line of a full-size photo. Those of which we are unsure are ignored regions."""
-        if not (quads := self._find(pixels)):
-            return []
+    def label(self, pixels: np.ndarray) -> tuple[np.ndarray, list[Label]]:
+        """A full-size photo, turned upright if its text lies sideways, and a label for each of its lines."""
+        lines = self._own.detect(pixels).lines
+        if turns := _quarter_turns(lines):
+            pixels = np.ascontiguousarray(np.rot90(pixels, turns))
+            lines = self._own.detect(pixels).lines
+        quads = self._find(pixels, [np.array(line.quad) for line in lines])
+        return pixels, self._read(pixels, quads) if quads else []
+
+    def _read(self, pixels: np.ndarray, quads: Sequence[np.ndarray]) -> list[Label]:
+        """A line of which we are unsure becomes an ignored region."""
         views = [
             self._own.read(pixels, [with_margins(q, *margins) for q in quads]).lines for margins in VIEWS
         ]
@@ -65,14 +73,23 @@ class Labeller:
                 labels.append(Label(quad, None, IGNORED, ignored=True))
         return labels
 
-    def _find(self, pixels: np.ndarray) -> list[np.ndarray]:
+    def _find(self, pixels: np.ndarray, ours: Sequence[np.ndarray]) -> list[np.ndarray]:
         """The teacher's lines, and those of ours that it misses."""
-        ours = [np.array(line.quad) for line in self._finder.detect(pixels).lines]
         if not (ours or self._teacher.find(pixels, GLANCE_SIDE)):
             return []
         quads = self._teacher.find(pixels, min(max(*pixels.shape[:2], LEAST_SIDE), MOST_SIDE))
         taken = [*map(Outline, quads)]
         return quads + [quad for quad in ours if _is_apart(Outline(quad), taken)]
+
+
+def _quarter_turns(lines: Sequence[Line]) -> int:
+    """How many quarter turns clockwise from upright most of the text lies."""
+    characters = [0] * 4
+    for line in lines:
+        if line.text and not line.is_doubtful:
+            characters[round(angle(line.quad) / 90) % 4] += len(line.text)
+    most = int(np.argmax(characters))
+    return most if characters[most] >= FEWEST_TURNED else 0
 
 
 def _is_apart(outline: Outline, others: Sequence[Outline]) -> bool:

@@ -44,7 +44,7 @@ def sure_text(teacher: Reading, views: Sequence[Reading], *, is_korean: bool) ->
     doubt = (1 - teacher.score) * len(teacher.text)
     is_sure = teacher.score >= TEACHER_SURE and doubt <= MOST_DOUBT
     is_confirmed = views_agree and best.bare == teacher.bare
-    # Both models see a lone character in many a logo.
-    needs_both = is_korean or len(teacher.bare) == 1
+    # Many a logo passes for a lone character, and the edge of a box beside a price for a 1.
+    needs_both = is_korean or len(teacher.bare) == 1 or teacher.bare.isdecimal()
     is_right = (is_sure and is_confirmed) if needs_both else (is_sure or is_confirmed)
     return teacher.text.strip() if is_right and scripts_in(teacher.text) else None

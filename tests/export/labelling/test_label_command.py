@@ -24,10 +24,13 @@ def sign(font_config):
     return image
 
 
-def test_a_turned_photo_is_saved_upright_and_reduced_with_its_rows_and_columns(sign, tmp_path, monkeypatch):
+@pytest.mark.parametrize("orientation", [6, 1], ids=["the file says so", "only the text shows it"])
+def test_a_sideways_photo_is_saved_upright_with_its_rows_and_columns(
+    sign, tmp_path, monkeypatch, orientation
+):
     monkeypatch.setattr(folder, "KEPT_AREA", 320 * 200)
     exif = Image.Exif()
-    exif[0x0112] = 6
+    exif[0x0112] = orientation
     sign.rotate(90, expand=True).save(tmp_path / "sign.jpg", exif=exif)
     assert label(tmp_path / "sign.jpg", "--out", tmp_path / "out") == 0
 

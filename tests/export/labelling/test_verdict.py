@@ -17,6 +17,7 @@ def views(*texts, score=0.95):
         (("香煎鱈魚排佐檸檬奶油醬", 0.94), views("香煎", "香煎"), False, None),
         (("7", 0.99), views("", "1"), False, None),
         (("7", 0.99), views("7", "7"), False, "7"),
+        (("125", 0.99), views("25", "25"), False, None),
         (("---", 0.99), views("---", "---"), False, None),
         (("3", 0.99), views("3번 출구", "3번출구"), False, "3번 출구"),
         (("3000", 0.99), views("3000", "3000원"), False, None),
