@@ -68,7 +68,7 @@ def _label(paths: list[str], out: Path, scripts: list[str] | None) -> int:
     ]
     if not inputs:
         raise SettingsError("the photos lie inside --out; name another folder for the labelled pictures")
-    labeller, added, failures = Labeller(scripts), 0, 0
+    labeller, added, failures = Labeller(tuple(scripts) if scripts else None), 0, 0
     for item in tqdm(inputs, unit=" photos", disable=None):
         try:
             if item.error:

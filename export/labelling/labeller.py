@@ -34,10 +34,10 @@ EDGE = 1.5
 
 
 class Labeller:
-    def __init__(self, scripts: Sequence[str] | None = None) -> None:
+    def __init__(self, scripts: tuple[str, ...] | None = None) -> None:
         """`scripts` are those that the photos show, if known. A text in any other is a misreading."""
         self._own, self._teacher = Detector(read=True, scripts=scripts), Peer(read=True)
-        self._scripts = set(scripts or Script)
+        self._scripts = set(self._own.scripts if scripts else Script)
 
     def label(self, pixels: np.ndarray) -> tuple[np.ndarray, list[Label]]:
         """A full-size photo, turned upright if its text lies sideways, and a label for each of its lines."""

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from edge_reader.scripts import Script, scripts_in
+from edge_reader.text import fold
 
 TEACHER_SURE = 0.93
 """The mean probability of its characters from which the teacher is trusted alone."""
@@ -21,11 +21,6 @@ class Reading(NamedTuple):
     score: float
 
     @property
-    def bare(self) -> str:
-        """The text without spaces or full-width forms, on which two readers often differ."""
-        return "".join(unicodedata.normalize("NFKC", self.text).split())
-
-    @property
     def has_hangul(self) -> bool:
         return Script.HANGUL in scripts_in(self.text)
 
@@ -38,13 +33,13 @@ def sure_text(teacher: Reading, views: Sequence[Reading], *, is_korean: bool) ->
     we must read the same as it does.
     """
     best = max(views, key=lambda view: view.score)
-    views_agree = all(view.bare == best.bare for view in views)
+    views_agree = all(fold(view.text) == fold(best.text) for view in views)
     if any(view.has_hangul for view in views):
         return best.text if views_agree and best.score >= OWN_SURE else None
     doubt = (1 - teacher.score) * len(teacher.text)
     is_sure = teacher.score >= TEACHER_SURE and doubt <= MOST_DOUBT
-    is_confirmed = views_agree and best.bare == teacher.bare
+    is_confirmed = views_agree and fold(best.text) == fold(teacher.text)
     # Many a logo passes for a lone character, and the edge of a box beside a price for a 1.
-    needs_both = is_korean or len(teacher.bare) == 1 or teacher.bare.isdecimal()
+    needs_both = is_korean or len(fold(teacher.text)) == 1 or fold(teacher.text).isdecimal()
     is_right = (is_sure and is_confirmed) if needs_both else (is_sure or is_confirmed)
     return teacher.text.strip() if is_right and scripts_in(teacher.text) else None
