@@ -32,7 +32,7 @@ WIDER_CODECS = {
     "big5": "cp950",
 }
 # These are left behind by exports, and by pasting from a page.
-UNSEEN = re.compile(r"[\x00\xad\u200b\u200e\u200f\ufeff]")
+UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\ufeff]")
 # A real question mark ends a sentence, and after Han it has full width.
 LOST_LETTER = re.compile(r"\ufffd|^\?\?|\?\w|[\u3400-\u9fff]\?")
 
@@ -174,6 +174,10 @@ def _csv_rows(lines: Iterable[str], delimiter: str, header: Header) -> Rows:
     """Under the header, a row whose cells may have slipped into other columns or rows is an error."""
     last_line = "\0"  # It is a row of its own, unless an open quotation mark takes it in.
     number = 0
+
+    def holds_a_row(cell: str) -> bool:
+        return "\n" in cell and cell.count(delimiter) >= max(len(header.names) // 2, 1)
+
     try:
         for number, cells in enumerate(
             csv.reader(chain(lines, ["\n", last_line]), delimiter=delimiter, skipinitialspace=True), 1
@@ -185,7 +189,7 @@ def _csv_rows(lines: Iterable[str], delimiter: str, header: Header) -> Rows:
                         f"put quotes around a cell with {delimiter!r}"
                     )
                 known = (cell for name, cell in zip(header.names, cells, strict=False) if name)
-                if cells[-1].endswith(f"\n{last_line}") or any("\n" in c and delimiter in c for c in known):
+                if cells[-1].endswith(f"\n{last_line}") or any(map(holds_a_row, known)):
                     raise SheetError(f"row {number}: a quotation mark is never closed")
             yield number, cells
     except csv.Error as error:

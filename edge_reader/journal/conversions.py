@@ -14,6 +14,7 @@ from ..sheets import WIDER_CODECS
 from ..text import fold
 
 KEPT_DIGITS = 15  # of a number in a spreadsheet
+TRUTH_VALUES = ("true", "false")
 CODECS = sorted({"utf-8", "cp1252", *WIDER_CODECS.values()})
 MONTHS = "jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?"
 DATE_WORDS = rf"{MONTHS}|(nov|dec)(ember)?|[ap]m?|오전|오후|午前|午後|上午|下午|[년월일시분초年月日時时分秒]"
@@ -27,16 +28,21 @@ AMOUNT = re.compile(r"[+-]?(\d{1,99}\.?\d{0,99}|\.\d{1,99})(e[+-]?\d{1,3})?")
 def may_be_converted(old: str, new: str) -> bool:
     """Say whether a spreadsheet may make `new` of `old`: 7 of 007, 5:30 of 05:30, or 30-May of 5-30."""
     old, new = fold(old), fold(new)
-    if old in ("true", "false") or set(new) == {"#"}:
-        return new == old or set(new) == {"#"}
-    if not (NUMBER_OR_DATE.fullmatch(old) and NUMBER_OR_DATE.fullmatch(new)):
-        return False
+    if not (is_convertible(old) and is_convertible(new)):
+        return is_convertible(old) and set(new) == {"#"}  # A column too narrow for its number shows this.
+    if old in TRUTH_VALUES:
+        return new == old
     before, after = _amount(old), _amount(new)
     if before is not None and after is not None:
         return _is_rounded(before, after) and not _differ_in_unit(old, new)
     if SURVIVING_INTEGER.fullmatch(old):
         return False
     return old == new or re.sub(r"\d", "0", old) != re.sub(r"\d", "0", new)
+
+
+def is_convertible(text: str) -> bool:
+    """Say whether a spreadsheet may take a text for a number, a date or a truth value."""
+    return fold(text) in TRUTH_VALUES or bool(NUMBER_OR_DATE.fullmatch(fold(text)))
 
 
 def is_garbled(old: str, new: str) -> bool:

@@ -11,7 +11,7 @@ from datetime import datetime
 from ..formats.spreadsheet import values_of
 from ..scripts import SCRIPTS, Script, script_of_label, script_of_text
 from ..sheets import Value, has_lost_letters, tidy
-from .conversions import is_garbled, may_be_converted
+from .conversions import is_convertible, is_garbled, may_be_converted
 from .edits import NEW, Target
 from .entry import Entry, language_tag
 from .listings import LISTINGS, entry_record
@@ -137,6 +137,8 @@ class EditedRow:
             with suppress(ValueError):
                 return abs(float(cell.replace(",", ".")) - value) <= LEAST_EDIT
         text, typed = unmarked(text), unmarked(cell)
+        if isinstance(cell, Value):
+            return is_convertible(text)
         return typed == text or self._as_saved(text) != text or may_be_converted(text, typed)
 
     def _other_states(self) -> list[dict[str, object]]:

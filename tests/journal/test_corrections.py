@@ -69,6 +69,13 @@ def test_a_correction_goes_in_however_it_was_saved_and_the_reading_is_kept(path,
     assert "corrected: 0," in take(**how)
 
 
+def test_an_export_that_nobody_edited_changes_nothing(save, sighting, sheet):
+    awkward = ["a,\nb", '"a" b', "a\x1bb", "'5", " x ", "-5", "=1+1", "Why??", "", None]
+    save(*(replace(sighting(text, source=text or "a"), previous_text=text) for text in awkward))
+    _, take = sheet()
+    assert take() == "edge-reader: lines corrected: 0, deleted: 0\n"
+
+
 def test_an_older_export_undoes_no_correction_but_typing_the_reading_again_does(path, save, photo, sheet):
     save(photo("Exlt/出ロ"))
     (mine, take_mine), (yours, take_yours) = sheet(), sheet()
@@ -256,6 +263,19 @@ def test_a_correction_holds_for_its_sign_unless_it_names_another(
         rows[index]["text"] = text
     take()
     assert cards(path) == expected
+
+
+def test_a_correction_finds_its_row_among_like_cells(path, save, photo, sheet):
+    save(
+        *(
+            replace(photo("Tea/$2/Pie/$2/Jam/$2", score=score), rows=((0, 1), (2, 3), (4, 5)))
+            for score in (1, 0.6, 0.5)
+        )
+    )
+    rows, take = sheet()
+    rows[9]["text"] = rows[15]["text"] = "$7"
+    take()
+    assert cards(path) == [("Tea/$2/Pie/$7/Jam/$2", 3)]
 
 
 def test_doubtful_sightings_follow_a_correction_to_the_sign_that_it_names(path, save, photo, sheet):
