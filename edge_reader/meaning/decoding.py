@@ -13,6 +13,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
@@ -24,7 +25,7 @@ from ..reading import Evidence, Text
 from ..reading.recogniser import View
 from ..scripts import is_square
 from ..text import key_of
-from .glossary import REMEMBERED_KEYS, Glossary, bundled
+from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .phrases import Chart
 from .tokens import Tokens
 
@@ -56,18 +57,18 @@ T = TypeVar("T")
 
 
 class Vocabulary:
-    """The words of a list's entries, in a trie, and how common each letter is in them."""
+    """The words of a list's entries and patterns, and how common each letter is in them."""
 
-    def __init__(self, keys: Iterable[str], prior: float) -> None:
+    def __init__(self, words: WordList, prior: float) -> None:
         # Patterns with other slots are grammar, which does not bias reading.
-        parts = (SLOT.split(key) if "{" in key else [key] for key in keys)
-        words = (word for split in parts if "{" not in "".join(split) for word in split if word)
-        self._keys = marisa_trie.Trie(words, num_tries=1)
-        self.prior, self._shapes = prior, Counter[tuple[int, int]]()
+        patterns = (parts for parts in map(SLOT.split, words.patterns) if "{" not in "".join(parts))
+        parts = marisa_trie.Trie(part for parts in patterns for part in parts if part not in words.trie)
+        self._tries, self.prior, self._shapes = (words.trie, parts), prior, Counter[tuple[int, int]]()
         letters, totals = Counter[str](), Counter[int]()
-        for key in self._keys.iterkeys():
-            self._shapes[len(key), _kind(key)] += 1
-            letters.update(key)
+        keys = (key for trie in self._tries for key in trie.iterkeys() if key and "{" not in key)
+        while batch := list(islice(keys, REMEMBERED_KEYS)):
+            self._shapes.update((len(key), _kind(key)) for key in batch)
+            letters.update("".join(batch))
         for letter, count in letters.items():
             totals[_kind(letter)] += count
         self.odds = {
@@ -79,8 +80,8 @@ class Vocabulary:
 
     def step(self, key: str) -> tuple[bool, float | None]:
         """Whether any key starts so, and if one is just that, its head start over the same text unlisted."""
-        if key not in self._keys:
-            return next(self._keys.iterkeys(key), None) is not None, None
+        if not any(key in trie for trie in self._tries):
+            return any(next(trie.iterkeys(key), None) for trie in self._tries), None
         # As the 역 of "{name}역", it neither adds to its word's head start nor takes from it.
         if len(key) == 1:
             return True, math.inf
@@ -119,7 +120,7 @@ class ListDecoder:
     def __init__(self, glossary: Glossary) -> None:
         self._vocabularies = [_bundled_vocabulary()]
         if glossary.own:
-            self._vocabularies.append(Vocabulary(glossary.own.trie.iterkeys(), OWN_PRIOR))
+            self._vocabularies.append(Vocabulary(glossary.own, OWN_PRIOR))
         self._views, self._reach, self._beam = OWN_SEARCH if glossary.own else BUNDLED_SEARCH
         self._step = lru_cache(REMEMBERED_KEYS)(self._look_up)
         self._has_meaning = lru_cache(REMEMBERED_KEYS)(
@@ -253,4 +254,4 @@ def _surprise(letter: str) -> float:
 
 @cache
 def _bundled_vocabulary() -> Vocabulary:
-    return Vocabulary(bundled().trie.iterkeys(), BUNDLED_PRIOR)
+    return Vocabulary(bundled(), BUNDLED_PRIOR)

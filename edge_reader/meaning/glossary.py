@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import csv
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
@@ -45,11 +46,14 @@ class Step(NamedTuple):
 
 
 class WordList:
-    """One list's entries by the key of each spelling, in a trie that takes about 30 bytes a name."""
+    """One list's entries. They are packed end to end, and a trie leads to them from each spelling's key."""
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self.slots_after: dict[str, set[str]] = defaultdict(set)
-        self.trie = marisa_trie.BytesTrie(self._records(entries), num_tries=1)
+        self.patterns: list[str] = []
+        """The keys that have slots."""
+        self._packed, self._ends = bytearray(), array("I", [0])
+        self.trie = marisa_trie.RecordTrie("<I", self._pack(entries), num_tries=1)
 
     def __bool__(self) -> bool:
         return self.has_start("")
@@ -59,7 +63,7 @@ class WordList:
 
     def look_up(self, key: str, form: str | None = None) -> Gloss | None:
         """Where entries share a spelling, those that have it in `form` count, and then what holds for all."""
-        glosses = [_gloss(msgspec.json.decode(record), key) for record in self.trie.get(key, ())]
+        glosses = [_gloss(self._entry(row), key) for (row,) in sorted(self.trie.get(key, ()))]
         glosses = [gloss for gloss in glosses if form in gloss.written_in] or glosses
         if len(glosses) < 2:
             return glosses[0] if glosses else None
@@ -73,15 +77,24 @@ class WordList:
         }
         return Gloss(agreed, frozenset().union(*(gloss.written_in for gloss in glosses)), glosses[0].kind)
 
-    def _records(self, entries: Iterable[Entry]) -> Iterator[tuple[str, bytes]]:
-        for entry in entries:
+    def _entry(self, row: int) -> Entry:
+        return msgspec.msgpack.decode(self._packed[self._ends[row] : self._ends[row + 1]])
+
+    def _pack(self, entries: Iterable[Entry]) -> Iterator[tuple[str, tuple[int]]]:
+        for row, entry in enumerate(entries):
+            self._packed += msgspec.msgpack.encode(entry)
+            self._ends.append(len(self._packed))
             cells = (cell for tag, cell in entry.items() if tag not in (READING, KIND))
-            record = msgspec.json.encode(entry)
             for key in {entry_key(spelling) for cell in cells for spelling in cell.split("|")} - {""}:
-                for slot in SLOT.finditer(key):
-                    if slot[0] in SLOTS:
-                        self.slots_after[key[: slot.start()]].add(slot[0])
-                yield key, record
+                if "{" in key:
+                    self._add_pattern(key)
+                yield key, (row,)
+
+    def _add_pattern(self, key: str) -> None:
+        self.patterns.append(key)
+        for slot in SLOT.finditer(key):
+            if slot[0] in SLOTS:
+                self.slots_after[key[: slot.start()]].add(slot[0])
 
 
 @cache

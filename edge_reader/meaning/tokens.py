@@ -61,7 +61,7 @@ class Tokens:
 
 def entry_key(spelling: str) -> str:
     """The keys of a spelling's tokens, joined, with its slots left in their places."""
-    if spelling.isalpha():
+    if spelling.replace(" ", "").isalnum():
         return key_of(spelling)
     parts = SLOT.split(as_read(spelling))
     return "".join(
