@@ -20,6 +20,7 @@ BRACKETS = re.compile(r"[()\[\]]")
 SPACED = ("en", "ko", READING)
 ANY = ""
 """The tag of a number's text, which is the same in every language."""
+SLOTS_FOR = {kind: [slot for slot, kinds in SLOTS.items() if kind in kinds] for kind in Kind}
 PLAIN_SLOTS = ("{n}", "{name}", "{when}")
 """A pattern with any other slot is a clause, which the words beside it could belong to."""
 STANDS_ALONE = THINGS | {Kind.WHEN, Kind.PHRASE, Kind.STATE, Kind.WARNING}
@@ -68,8 +69,10 @@ class Chart:
             joins: Tokens that start a line. A piece must run across each of these breaks.
         """
         count = len(self._tokens)
+        if count > MOST_TOKENS or not self._pieces_at(0):
+            return None
         best: dict[int, list[tuple[int, int, Gloss]]] = {0: []}
-        for first in range(count if count <= MOST_TOKENS else 0):
+        for first in range(count):
             if first in best and first not in joins:
                 for end, piece in self._pieces_at(first).items():
                     if not piece.is_bound and (end not in best or len(best[first]) + 1 < len(best[end])):
@@ -90,10 +93,9 @@ class Chart:
         for end, piece in found:  # The list grows, as each piece starts patterns and compounds.
             if end not in pieces or _rank(piece) < _rank(pieces[end]):
                 pieces[end] = piece
-                for slot, kinds in SLOTS.items():
-                    if piece.gloss.kind in kinds:
-                        self._match(slot, first, end, ((slot, piece),), found)
-                if piece.gloss.kind in THINGS and self._tokens.gap_before(end) in ("", " "):
+                for slot in SLOTS_FOR[piece.gloss.kind]:
+                    self._match(slot, first, end, ((slot, piece),), found)
+                if piece.gloss.kind in THINGS and self._tokens.gaps[end] in ("", " "):
                     heads = self._pieces_at(end).items()
                     found += [
                         (last, _compound(piece, head)) for last, head in heads if head.gloss.kind in THINGS
@@ -141,7 +143,7 @@ class Chart:
         """Whether each side of a run of tokens has the text's edge, a mark, a number or a Latin word."""
         tokens = self._tokens
         return all(
-            gap in (0, len(tokens)) or tokens.gap_before(gap).strip() or tokens.kinds[neighbour]
+            gap in (0, len(tokens)) or tokens.gaps[gap].strip() or tokens.kinds[neighbour]
             for gap, neighbour in ((first, first - 1), (end, end))
         )
 
@@ -151,11 +153,11 @@ class Chart:
         if not glosses:
             return None
         kept = [
-            (self._tokens.gap_before(first), gloss)
+            (self._tokens.gaps[first], gloss)
             for index, (first, _, gloss) in enumerate(pieces)
             if not (index and are_same(gloss, pieces[index - 1][2]))
         ]
-        after, words = self._tokens.gap_before(pieces[-1][1]), {}
+        after, words = self._tokens.gaps[-1], {}
         for tag in glosses[0].words:
             if all(tag in gloss.words for gloss in glosses):
                 parts = [_spaced(gap) + _heading(gloss, tag) for gap, gloss in kept]

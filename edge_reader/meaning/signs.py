@@ -52,6 +52,8 @@ def meanings_of(
 ) -> tuple[list[dict[str, str] | None], dict[str, str] | None]:
     """The meaning of each line of a sign, and that of the whole. The lines are in reading order."""
     own = [_own_gloss(entry, entries) for entry in entries]
+    if not any(own) and len(entries) == 1:
+        return [None], None
     phrases = list(_phrases(entries, own, parser))
     unsettled = {
         index

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from itertools import accumulate
+from itertools import accumulate, count
 
 from ..text import key_of
 
@@ -28,35 +28,42 @@ MOST_TOKENS = 120
 class Tokens:
     """A text's tokens, with a list for each of their properties."""
 
-    __slots__ = ("at_offset", "ends", "key", "keys", "kinds", "offsets", "starts", "text")
+    __slots__ = ("at_offset", "gaps", "key", "keys", "kinds", "offsets", "starts", "text", "texts")
 
     def __init__(self, text: str) -> None:
-        found = list(TOKEN.finditer(text))
         self.text = text
-        self.starts, self.ends = [token.start() for token in found], [token.end() for token in found]
-        self.kinds = [token.lastgroup for token in found]
+        self.texts: list[str] = []
+        self.keys: list[str] = []
+        self.starts: list[int] = []
+        self.kinds: list[str | None] = []
         """`number`, `circled`, `word`, or None for an East Asian letter."""
-        self.keys = [key_of(token[0]) if token.lastgroup else token[0] for token in found]
+        self.gaps: list[str] = []
+        """The spaces and marks before each token, and then those after the last."""
+        reached = 0
+        for token in TOKEN.finditer(text):
+            (start, end), kind = token.span(), token.lastgroup
+            self.texts.append(token[0])
+            self.keys.append(key_of(token[0]) if kind else token[0])
+            self.starts.append(start)
+            self.kinds.append(kind)
+            self.gaps.append(text[reached:start])
+            reached = end
+        self.gaps.append(text[reached:])
         self.key, self.offsets = "".join(self.keys), [0, *accumulate(map(len, self.keys))]
-        self.at_offset = {offset: index for index, offset in enumerate(self.offsets)}
+        self.at_offset = dict(zip(self.offsets, count()))
         """The token that starts at each offset of `key`."""
 
     def __len__(self) -> int:
         return len(self.keys)
 
     def text_of(self, first: int, end: int) -> str:
-        return self.text[self.starts[first] : self.ends[end - 1]]
-
-    def gap_before(self, index: int) -> str:
-        """The spaces and marks before a token, or after the last if `index` is the number of tokens."""
-        start = self.ends[index - 1] if index else 0
-        return self.text[start : self.starts[index] if index < len(self.keys) else None]
+        return self.text[self.starts[first] : self.starts[end - 1] + len(self.texts[end - 1])]
 
     def number_at(self, index: int) -> str | None:
         """The token in plain digits, if it is a number. ①② is a list of two."""
         if self.kinds[index] == "circled":
-            return ", ".join(f"{unicodedata.numeric(mark):.0f}" for mark in self.text_of(index, index + 1))
-        return self.text_of(index, index + 1) if self.kinds[index] == "number" else None
+            return ", ".join(f"{unicodedata.numeric(mark):.0f}" for mark in self.texts[index])
+        return self.texts[index] if self.kinds[index] == "number" else None
 
 
 def entry_key(spelling: str) -> str:

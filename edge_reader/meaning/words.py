@@ -27,6 +27,9 @@ LONGEST_WORD = 24  # letters
 NUMBER, FOREIGN, UNKNOWN = (
     Sense(None, kind, is_sure=False) for kind in (Kind.NUMBER, Kind.FOREIGN, Kind.UNKNOWN)
 )
+PLAIN: dict[str | None, Sense] = {"number": NUMBER, "circled": NUMBER, "word": FOREIGN}
+"""The sense of each kind of token that is a word by itself."""
+BOUND = frozenset({Kind.PARTICLE, Kind.SUFFIX, Kind.COUNTER})
 TAKES_PARTICLES = THINGS | {Kind.WHEN, Kind.PHRASE, Kind.STATE, Kind.WARNING, Kind.WORD, Kind.SUFFIX}
 TAKES_PARTICLES |= {Kind.COUNTER, Kind.PARTICLE, Kind.FOREIGN}
 
@@ -55,38 +58,36 @@ NO_PATH = START._replace(cost=math.inf)
 
 def split_words(tokens: Tokens, lexicon: Lexicon | None, own: WordList | None) -> tuple[list[Segment], float]:
     """The segments that cover the tokens, and their cost. With no lexicon, no letter makes a word."""
+    if all(tokens.kinds):
+        return [Segment(index, index + 1, PLAIN[kind]) for index, kind in enumerate(tokens.kinds)], 0.0
     count, key = len(tokens), lexicon.folded(tokens.key) if lexicon else ""
-    gaps = [0.0, *(_gap_cost(tokens.gap_before(index)) for index in range(1, count))]
+    gaps = [0.0, *map(_gap_cost, tokens.gaps[1:-1])]
     # Each token is reached by its best path whose last segment is a word, a stem, or a name that may go on.
-    known, stems, unknown = ([NO_PATH] * (count + 1) for _ in range(3))
-    known[0] = START
-    for first in range(count):
-        before = min(known[first], unknown[first], key=_cost)
-        if kind := tokens.kinds[first]:
-            path = Path(before.cost + OWN_NAME_COST, first, FOREIGN if kind == "word" else NUMBER, before)
-            known[first + 1] = min(known[first + 1], path, key=_cost)
-        else:
+    known, stems, unknown = [START] + [NO_PATH] * count, [NO_PATH] * (count + 1), [NO_PATH] * (count + 1)
+    for first, kind in enumerate(tokens.kinds):
+        before = known[first] if known[first].cost <= unknown[first].cost else unknown[first]
+        if kind is None:
             unknown[first + 1] = _with_unknown_letter(before, unknown[first], first, tokens.keys[first], gaps)
+        elif before.cost + OWN_NAME_COST < known[first + 1].cost:
+            known[first + 1] = Path(before.cost + OWN_NAME_COST, first, PLAIN[kind], before)
         for end, sense in _senses_at(tokens, key, first, lexicon, own):
             cost, last = sense.cost + sum(gaps[first + 1 : end]), before
             if sense.kind is Kind.STEM:
-                stems[end] = min(stems[end], Path(before.cost + cost, first, sense, before), key=_cost)
+                if before.cost + cost < stems[end].cost:
+                    stems[end] = Path(before.cost + cost, first, sense, before)
                 cost += BARE_STEM_COST if end - first > 1 else math.inf
             elif sense.kind is Kind.ENDING:
                 last, cost = stems[first], cost + gaps[first]
-            elif sense.kind in (Kind.PARTICLE, Kind.SUFFIX, Kind.COUNTER):
-                hosts = (known[first], unknown[first])
-                fitting = [host for host in hosts if _may_follow(sense, host, tokens.keys, first, end)]
-                last, cost = min(fitting, key=_cost, default=NO_PATH), cost + gaps[first]
-                cost += LAST_PARTICLE_COST * (sense.kind is Kind.PARTICLE and end == count)
+            elif sense.kind in BOUND:
+                last = NO_PATH
+                for host in known[first], unknown[first]:
+                    if host.cost < last.cost and _may_follow(sense, host, tokens.keys, first, end):
+                        last = host
+                cost += gaps[first] + LAST_PARTICLE_COST * (end == count and sense.kind is Kind.PARTICLE)
             if last.cost + cost < known[end].cost:
                 known[end] = Path(last.cost + cost, first, sense, last)
-    best = min(known[count], unknown[count], key=_cost)
+    best = known[count] if known[count].cost <= unknown[count].cost else unknown[count]
     return _segments(best, count), best.cost
-
-
-def _cost(path: Path) -> float:
-    return path.cost
 
 
 def _gap_cost(gap: str) -> float:
