@@ -58,6 +58,8 @@ class Detector:
         self.explainer = Explainer(
             options.glossary, bool(options.romanize), options.han_language, options.glossary_encoding
         )
+        if self.reader and self.budget_ms:
+            self.explainer.warm_up()
 
     def __reduce__(self) -> tuple[type[Detector], tuple[Any, ...]]:
         """Networks cannot be pickled, and a budget is planned for one device. So a copy is built afresh."""
@@ -71,7 +73,7 @@ class Detector:
         spent_ms: float = 0,
         budgeted: bool = True,
     ) -> Result:
-        """Find the lines in a path, encoded bytes, a PIL image, or a BGR or grey array.
+        """Find the lines in a path, an open file, encoded bytes, a PIL image, or a BGR, BGRA or grey array.
 
         Args:
             prior: Lines expected in this picture, such as the last frame's. They are verified first.
@@ -81,7 +83,7 @@ class Detector:
         return self._run(source, prior, spent_ms, budgeted)[0]
 
     def read(self, source: PictureSource, quads: Iterable[ArrayLike] | None = None) -> Result:
-        """Read one line for each quad, in their order, or the whole picture as one. No budget applies."""
+        """Read a line for each quad or (x1, y1, x2, y2) box, or the whole picture as one, with no budget."""
         if self.reader is None:
             raise SettingsError("this detector does not read; make it with Detector(read=True)")
         picture = load_picture(source, full_size=True)
@@ -90,9 +92,8 @@ class Detector:
         seen = self.reader.observe(picture, lines, groups, are_given=True)
         lines = self.explainer.conclude(self.reader, seen)
         meter.lap("read")
-        return self._finish(
-            Result(lines, picture.width, picture.height, signs=make_signs(lines, groups)), meter
-        )
+        result = Result(lines, picture.width, picture.height, signs=make_signs(lines, groups))
+        return self._finish(result, meter, seen)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage of finding passed on."""
@@ -107,15 +108,16 @@ class Detector:
         result, looks = self.finder.find(picture, meter, prior)
         groups = group_lines(picture, result.lines)
         meter.lap("group")
+        seen: list[Evidence] = []
         if self.reader:
-            lines = self._read(
+            lines, seen = self._read(
                 picture, result.lines, groups, looks, deadline.keeping(Share.EXPLAINING), meter
             )
             if [line.quad for line in lines] != [line.quad for line in result.lines]:
                 groups = group_lines(picture, lines)
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
             meter.lap("read")
-        return self._finish(arrange(result, groups, picture), meter), looks
+        return self._finish(arrange(result, groups, picture), meter, seen), looks
 
     def _read(
         self,
@@ -125,12 +127,15 @@ class Detector:
         looks: Sequence[Look],
         deadline: Deadline,
         meter: Meter,
-    ) -> tuple[Line, ...]:
+    ) -> tuple[tuple[Line, ...], list[Evidence]]:
         """Read the lines, then each look's runners-up, and let finding choose among them by their text."""
         reader = self.reader
         assert reader
 
+        all_seen: list[Evidence] = []
+
         def legible(seen: Sequence[Evidence]) -> list[Line]:
+            all_seen.extend(seen)
             lines = self.explainer.conclude(reader, seen, deadline)
             meter.cut_short |= any(line.text is None for line in lines)
             return [line for line in lines if line.text != "" or line.script not in reader.recogniser.scripts]
@@ -145,11 +150,11 @@ class Detector:
                 reader.observe(picture, self.finder.runners_up(look, lines), (), deadline, known)
             )
             lines = self.finder.choose(look, lines, [line for line in further if line.text])
-        return tuple(lines)
+        return tuple(lines), all_seen
 
-    def _finish(self, result: Result, meter: Meter) -> Result:
+    def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:
         if self.reader:
-            lines, signs = self.explainer.explain(result.lines, result.signs)
+            lines, signs = self.explainer.explain(result.lines, result.signs, seen)
             result = replace(result, lines=lines, signs=signs)
             meter.lap("explain")
         return replace(result, timing_ms=meter.timing_ms(), cut_short=meter.cut_short)

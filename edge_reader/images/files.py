@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import io
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from importlib import import_module
 from os import PathLike
@@ -63,13 +63,23 @@ def digest_of(source: FileSource) -> str:
 
 
 @contextmanager
-def open_image(source: FileSource) -> Iterator[Image.Image]:
+def open_image(source: FileSource | IO[bytes]) -> Iterator[Image.Image]:
     """No pixel is decoded yet. Inside the block, a decoder's failure becomes a PictureError."""
-    is_path = isinstance(source, str | PathLike)
-    with decoding(), Path(source).open("rb") if is_path else io.BytesIO(source) as opened:  # type: ignore[arg-type]
+    with decoding(), _opened(source) as opened:
         file = opened if opened.seekable() else io.BytesIO(read_stream(opened))
         check_bytes(file.seek(0, io.SEEK_END))
         yield identify(file)
+
+
+def _opened(source: FileSource | IO[bytes]) -> AbstractContextManager[IO[bytes]]:
+    """A file that the caller opened is left open."""
+    if isinstance(source, str | PathLike):
+        return Path(source).open("rb")
+    if isinstance(source, bytes | bytearray | memoryview):
+        return io.BytesIO(source)
+    if not isinstance(source.read(0), bytes):
+        raise PictureError('the file is open as text; open it with "rb"')
+    return nullcontext(source if hasattr(source, "seekable") else io.BytesIO(read_stream(source)))
 
 
 def identify(file: IO[bytes]) -> Image.Image:

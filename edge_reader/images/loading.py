@@ -1,4 +1,4 @@
-"""From a path, bytes, a PIL image or an array to a Picture, decoded no larger than the job needs."""
+"""From a path, a file, bytes, a PIL image or an array to a Picture, decoded no larger than the job needs."""
 
 from __future__ import annotations
 
@@ -6,7 +6,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import replace
 from os import PathLike
+from typing import IO
 
+import cv2
 import numpy as np
 from PIL import Image
 
@@ -22,11 +24,11 @@ DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
 
-PictureSource = FileSource | Image.Image | np.ndarray | Picture
+PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
 
 def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: int | None = None) -> Picture:
-    """An array is used as it is, with no copy. `full_size` keeps the detail that reading needs.
+    """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
@@ -37,9 +39,9 @@ def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: 
     if isinstance(source, Image.Image):
         with decoding():
             return from_image(source, full_size, is_ours=False)
-    if not isinstance(source, str | PathLike | bytes | bytearray | memoryview):
+    if not isinstance(source, str | PathLike | bytes | bytearray | memoryview) and not hasattr(source, "read"):
         kind = "None" if source is None else type(source).__name__
-        raise PictureError(f"expected a path, a file's bytes, a PIL image or a NumPy array, not {kind}")
+        raise PictureError(f"expected a path, an open file, its bytes, a PIL image or a NumPy array, not {kind}")
     with open_image(source) as image:
         first, *others = page_frames(image)
         if others:
@@ -51,7 +53,7 @@ def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: 
         return from_image(image, full_size, is_ours=True, most_bytes=most_bytes)
 
 
-def load_pages(source: FileSource, *, full_size: bool = False) -> Iterator[Picture]:
+def load_pages(source: FileSource | IO[bytes], *, full_size: bool = False) -> Iterator[Picture]:
     """Each page of a TIFF in turn, or the one picture of any other file."""
     with open_image(source) as image:
         frames = page_frames(image)
@@ -65,12 +67,22 @@ def load_pages(source: FileSource, *, full_size: bool = False) -> Iterator[Pictu
 
 def from_array(array: np.ndarray) -> Picture:
     pixels = array[..., 0] if array.shape[2:] == (1,) else array
-    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,)) or not pixels.size:
+    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)) or not pixels.size:
         raise PictureError(
-            "expected a uint8 array of shape (height, width, 3) in BGR order, or (height, width) for grey, "
-            f"with at least one pixel; got {array.dtype} of shape {array.shape}"
+            "expected a uint8 array of shape (height, width, 3) in BGR order, (height, width, 4) in BGRA, or "
+            f"(height, width) for grey, with at least one pixel; got {array.dtype} of shape {array.shape}"
         )
+    if pixels.shape[2:] == (4,):
+        pixels = _without_alpha(pixels)
     return Picture(pixels, pixels.shape[1], pixels.shape[0])
+
+
+def _without_alpha(bgra: np.ndarray) -> np.ndarray:
+    """A fourth channel of one value is the padding of a screen or a camera. Any other is transparency."""
+    alpha = bgra[..., 3]
+    if alpha.min() == alpha.max():
+        return cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
+    return to_pixels(Image.fromarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)), 1, False, None)
 
 
 def from_image(

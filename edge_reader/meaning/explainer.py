@@ -14,6 +14,7 @@ from .decoding import ListDecoder
 from .explanation import said
 from .glossary import Glossary
 from .languages import Languages
+from .lexicon import LANGUAGES
 from .parsing import Parser
 from .placing import is_rubbish, placed
 from .signs import Entry, meanings_of
@@ -40,6 +41,11 @@ class Explainer:
         self._decoder, self._parser = ListDecoder(self.glossary), Parser(self.glossary)
         self._languages = Languages(self._parser, han_language)
 
+    def warm_up(self) -> None:
+        """Load each language's words now, so that no picture's budget pays for it."""
+        for language in LANGUAGES:
+            self._parser.split("口", language)
+
     def conclude(
         self, reader: Reader, seen: Sequence[Evidence], deadline: Deadline = NEVER
     ) -> tuple[Line, ...]:
@@ -51,9 +57,13 @@ class Explainer:
         return tuple(reader.conclude(evidence, self._decoder.decode(evidence, deadline)) for evidence in seen)
 
     def explain(
-        self, lines: Sequence[Line], signs: Sequence[Sign] = ()
+        self, lines: Sequence[Line], signs: Sequence[Sign] = (), seen: Sequence[Evidence] = ()
     ) -> tuple[tuple[Line, ...], tuple[Sign, ...]]:
-        """The lines and signs, explained afresh from their text. A line on no sign is taken alone."""
+        """The lines and signs, explained afresh from their text. A line on no sign is taken alone.
+
+        Args:
+            seen: What the reader saw of the lines, in any order. It shows where their words lie.
+        """
         texts = [line.text or "" for line in lines]
         doubtful = [index for index, line in enumerate(lines) if line.is_doubtful]
         languages = self._languages.of_picture(texts, (sign.lines for sign in signs), doubtful)
@@ -69,17 +79,21 @@ class Explainer:
             explained_signs.append(sign if whole == sign.meaning else replace(sign, meaning=whole))
         for index in range(len(lines)) - meanings.keys():
             (meanings[index],), _ = meanings_of([entries[index]], self._parser)
-        explained = (self._explained(line, entries[i], meanings[i]) for i, line in enumerate(lines))
+        evidence = {each.line.quad: each for each in seen}
+        explained = (
+            self._explained(line, entries[index], meanings[index], evidence.get(line.quad))
+            for index, line in enumerate(lines)
+        )
         return tuple(explained), tuple(explained_signs)
 
-    def _explained(self, line: Line, entry: Entry, meaning: dict[str, str] | None) -> Line:
+    def _explained(self, line: Line, entry: Entry, meaning: dict[str, str] | None, evidence: Evidence | None) -> Line:
         language, romanized, terms = entry.language.tag, None, entry.parse.terms
         if is_rubbish(line):
             terms = tuple(term._replace(gloss=None) for term in terms)
         elif self._romanizes and language:
             romanized, terms = said(entry.parse, language)
         return replace(
-            line, language=language, meaning=meaning, romanized=romanized, words=placed(terms, line)
+            line, language=language, meaning=meaning, romanized=romanized, words=placed(terms, line, evidence)
         )
 
 

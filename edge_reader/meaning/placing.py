@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..reading import Evidence
 from ..result import Line, Point, Quad, Word
 from ..scripts import is_square
 from .parsing import Term
@@ -19,26 +20,33 @@ def is_rubbish(line: Line) -> bool:
     return line.is_doubtful and (line.text_score or 0) < RUBBISH ** len(line.text or "")
 
 
-def placed(terms: Sequence[Term], line: Line) -> tuple[Word, ...]:
-    text, score = line.text or "", 1.0 if line.text_score is None else line.text_score
-    edges = [0.0, *accumulate(1.0 if is_square(letter) else NARROW for letter in text)]
+def placed(terms: Sequence[Term], line: Line, evidence: Evidence | None) -> tuple[Word, ...]:
+    """The words where the reader saw them. Without its evidence, as in video, they share out the line."""
+    text, spans = line.text or "", [(term.start, term.start + len(term.text)) for term in terms]
+    parts = evidence.parts(text, spans) if evidence and len(terms) > 1 else _shares(line, spans)
     return tuple(
-        Word(
-            word,
-            _stretch(line, edges[start] / edges[-1], edges[start + len(word)] / edges[-1]),
-            score ** (len(word) / len(text)),
-            gloss,
-            romanized,
-        )
-        for word, start, gloss, _, romanized in terms
+        [
+            Word(term.text, quad, score, term.gloss, term.romanized)
+            for term, (quad, score) in zip(terms, parts, strict=True)
+        ]
     )
+
+
+def _shares(line: Line, spans: Sequence[tuple[int, int]]) -> Sequence[tuple[Quad, float]]:
+    """Each span's stretch of the line by the usual widths of characters, and its share of the line's doubt."""
+    text, score = line.text or "", 1.0 if line.text_score is None else line.text_score
+    if spans == [(0, len(text))]:
+        return [(line.quad, score)]
+    edges = [0.0, *accumulate([1.0 if is_square(letter) else NARROW for letter in text])]
+    return [
+        (_stretch(line, edges[start] / edges[-1], edges[stop] / edges[-1]), score ** ((stop - start) / len(text)))
+        for start, stop in spans
+    ]
 
 
 def _stretch(line: Line, start: float, end: float) -> Quad:
     """The part of a line's quad between two shares of its length."""
     a, b, c, d = line.quad
-    if end - start == 1:
-        return line.quad
     if line.vertical:
         return _between(a, d, start), _between(b, c, start), _between(b, c, end), _between(a, d, end)
     return _between(a, b, start), _between(a, b, end), _between(d, c, end), _between(d, c, start)

@@ -17,6 +17,7 @@ from . import strips
 FARTHEST = 1e6
 """Pixels from the picture's corner."""
 COLUMN_SHAPE = 1.6
+BOX_CORNERS = [0, 1, 2, 1, 2, 3, 0, 3]
 
 
 def given_lines(quads: Iterable[ArrayLike]) -> tuple[Line, ...]:
@@ -28,9 +29,13 @@ def given_lines(quads: Iterable[ArrayLike]) -> tuple[Line, ...]:
 def given_line(quad: ArrayLike) -> Line:
     """A line that a caller has found. One that is much taller than wide is first taken for a column."""
     try:
-        corners = np.array(quad, np.float64).reshape(4, 2)
-    except (OverflowError, TypeError, ValueError):
-        raise SettingsError(f"a quad must be four (x, y) corners, not {reprlib.repr(quad)}") from None
+        numbers = np.array(quad, np.float64)
+        corners = (numbers[BOX_CORNERS] if numbers.shape == (4,) else numbers).reshape(4, 2)
+    except (TypeError, ValueError):
+        wanted = "four (x, y) corners or a box (x1, y1, x2, y2)"
+        raise SettingsError(f"a quad must be {wanted}, not {reprlib.repr(quad)}") from None
+    if numbers.shape == (4,) and (numbers[2:] < numbers[:2]).any():
+        raise SettingsError(f"a box must be (left, top, right, bottom), not {reprlib.repr(quad)}")
     if not (np.abs(corners) < FARTHEST).all():
         raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
     corners = clockwise(corners)

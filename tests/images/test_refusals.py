@@ -63,7 +63,7 @@ def test_the_message_names_the_cause(source, cause):
 @pytest.mark.parametrize(
     "array",
     [np.zeros((4, 4, 3)), np.zeros((4, 4), bool)]
-    + [np.zeros(shape, np.uint8) for shape in [(), (9,), (3, 8, 8), (4, 4, 4), (0, 4, 3), (1, 4, 4, 3)]],
+    + [np.zeros(shape, np.uint8) for shape in [(), (9,), (3, 8, 8), (4, 4, 5), (0, 4, 3), (1, 4, 4, 3)]],
 )
 def test_a_wrong_array_is_told_what_is_expected(array):
     with pytest.raises(PictureError, match=r"expected a uint8 array.*got") as caught:
