@@ -24,7 +24,7 @@ INFLECTION = MEANING / "inflection.py"
 FOLDER = MEANING / "dictionaries"
 
 COMMON, STEM, NAME, RARE = RANKS = "csnr"
-"""Of two words with one spelling, the one of the earlier rank is kept."""
+"""Of two words with one spelling, the one of the earlier rank is kept, and a stem besides."""
 SENSES_TRIED = 3
 MOST_GLOSS_WORDS = 3
 PRODUCTIVE = 2
@@ -69,11 +69,13 @@ def build() -> None:
 
 
 def _save(rows: Iterable[Row], path: Path) -> None:
-    best: dict[str, Row] = {}
+    best: dict[tuple[str, bool], Row] = {}
     for row in sorted(rows, key=lambda row: RANKS.index(row.rank)):
-        best.setdefault(row.word, row)
+        best.setdefault((row.word, row.rank == STEM), row)
     # GB 18030 spells a kana in two bytes, where UTF-8 takes three.
-    values = ((word, f"{row.rank}{row.reading}\t{row.gloss}".encode("gb18030")) for word, row in best.items())
+    values = (
+        (word, f"{row.rank}{row.reading}\t{row.gloss}".encode("gb18030")) for (word, _), row in best.items()
+    )
     marisa_trie.BytesTrie(values).save(str(path))
 
 

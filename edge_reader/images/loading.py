@@ -39,9 +39,13 @@ def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: 
     if isinstance(source, Image.Image):
         with decoding():
             return from_image(source, full_size, is_ours=False)
-    if not isinstance(source, str | PathLike | bytes | bytearray | memoryview) and not hasattr(source, "read"):
+    if not isinstance(source, str | PathLike | bytes | bytearray | memoryview) and not hasattr(
+        source, "read"
+    ):
         kind = "None" if source is None else type(source).__name__
-        raise PictureError(f"expected a path, an open file, its bytes, a PIL image or a NumPy array, not {kind}")
+        raise PictureError(
+            f"expected a path, an open file, its bytes, a PIL image or a NumPy array, not {kind}"
+        )
     with open_image(source) as image:
         first, *others = page_frames(image)
         if others:
@@ -67,7 +71,12 @@ def load_pages(source: FileSource | IO[bytes], *, full_size: bool = False) -> It
 
 def from_array(array: np.ndarray) -> Picture:
     pixels = array[..., 0] if array.shape[2:] == (1,) else array
-    if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)) or not pixels.size:
+    if (
+        pixels.dtype != np.uint8
+        or pixels.ndim < 2
+        or pixels.shape[2:] not in ((), (3,), (4,))
+        or not pixels.size
+    ):
         raise PictureError(
             "expected a uint8 array of shape (height, width, 3) in BGR order, (height, width, 4) in BGRA, or "
             f"(height, width) for grey, with at least one pixel; got {array.dtype} of shape {array.shape}"

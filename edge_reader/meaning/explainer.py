@@ -86,7 +86,9 @@ class Explainer:
         )
         return tuple(explained), tuple(explained_signs)
 
-    def _explained(self, line: Line, entry: Entry, meaning: dict[str, str] | None, evidence: Evidence | None) -> Line:
+    def _explained(
+        self, line: Line, entry: Entry, meaning: dict[str, str] | None, evidence: Evidence | None
+    ) -> Line:
         language, romanized, terms = entry.language.tag, None, entry.parse.terms
         if is_rubbish(line):
             terms = tuple(term._replace(gloss=None) for term in terms)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import groupby
 
 from .parsing import REMEMBERED_TEXTS, Language, Parser
 from .tokens import HAN, HANGUL, KANA, entry_key
@@ -57,12 +58,15 @@ class Languages:
             NO_COSTS if index in doubtful else self._vote(text, shown[index])
             for index, text in enumerate(texts)
         ]
-        in_picture = _total(votes)
-        contexts = dict.fromkeys(range(len(texts)), in_picture)
-        for sign in signs:
-            on_sign = [votes[index] for index in sign] * (SIGN_VOTES - 1)
-            contexts |= dict.fromkeys(sign, _total([in_picture, *on_sign]))
-        return [shown[index] or self._of_han(text, contexts[index]) for index, text in enumerate(texts)]
+        in_picture, languages = _total(votes), [language or OTHER for language in shown]
+        sign_of = {index: sign for sign in signs for index in sign}
+        for sign, members in groupby(range(len(texts)), lambda index: sign_of.get(index, (index,))):
+            around = _total([in_picture, *[votes[index] for index in sign] * (SIGN_VOTES - 1)])
+            for index in members:
+                if shown[index] is None:
+                    without_own = _total([around, tuple(-SIGN_VOTES * vote for vote in votes[index])])
+                    languages[index] = self._of_han(texts[index], without_own)
+        return languages
 
     def _vote(self, text: str, shown: Language | None) -> Costs:
         if shown is None:

@@ -22,6 +22,7 @@ from .tokens import entry_key
 FOLDER = Path(__file__).with_name("word_lists")
 LANGUAGES = ("ko", "zh", "ja")
 HEADING = re.compile(r"\[(\w+)\]")
+DICTIONARY_KINDS = {dictionary.STEM: Kind.STEM, dictionary.NAME: Kind.NAME}
 
 # A word's cost stands for the log of its rarity on signs. One of the lexicon costs 1.
 WORD_COST = 1.0
@@ -50,7 +51,7 @@ class Sense(NamedTuple):
 
 class Lexicon:
     def __init__(self, language: str) -> None:
-        self.language = language
+        self.language, self._dictionary = language, dictionary.dictionary(language)
         self._forms = dictionary.simplified() if language == "zh" else {}
         self._senses: dict[str, list[Sense]] = defaultdict(list)
         for spelling, sense in (*_phrase_book_words(language), *own_words(language)):
@@ -70,9 +71,7 @@ class Lexicon:
         """The words with which a folded key starts."""
         words = self._trie.prefixes(key)
         if self.language != "ko":
-            words += [
-                word for word in dictionary.dictionary(self.language).prefixes(key) if word not in words
-            ]
+            words += [word for word in self._dictionary.prefixes(key) if word not in words]
         return words
 
     def _add(self, spelling: str, sense: Sense) -> None:
@@ -83,19 +82,20 @@ class Lexicon:
         self._senses[key].append(Sense(sense.gloss, sense.kind, sense.reading, cost))
 
     def _senses_of(self, word: str) -> list[Sense]:
-        senses = self._senses.get(word, [])
-        if not (records := dictionary.dictionary(self.language).get(word)):
-            return senses
-        rank, reading, gloss = dictionary.unpack(records[0])
-        cost = DICTIONARY_COSTS[rank] if len(word) > 1 else DICTIONARY_LETTER_COST
-        if len(word) >= LONG_WORD and min(word) >= "一":
-            cost = LONG_WORD_COST
-        gloss = gloss or hepburn(reading).capitalize()
-        kind = {dictionary.STEM: Kind.STEM, dictionary.NAME: Kind.NAME}.get(rank, Kind.WORD)
-        return [
-            *(sense._replace(reading=sense.reading or reading or None) for sense in senses),
-            Sense(gloss, kind, reading or None, cost, is_sure=False),
-        ]
+        public = [_public_sense(word, record) for record in self._dictionary.get(word, ())]
+        own = self._senses.get(word, [])
+        if reading := next((sense.reading for sense in public if sense.kind is not Kind.STEM), None):
+            own = [sense if sense.reading else sense._replace(reading=reading) for sense in own]
+        return own + public
+
+
+def _public_sense(word: str, record: bytes) -> Sense:
+    rank, reading, gloss = dictionary.unpack(record)
+    cost = DICTIONARY_COSTS[rank] if len(word) > 1 else DICTIONARY_LETTER_COST
+    if len(word) >= LONG_WORD and min(word) >= "一":
+        cost = LONG_WORD_COST
+    kind = DICTIONARY_KINDS.get(rank, Kind.WORD)
+    return Sense(gloss or hepburn(reading, word).capitalize(), kind, reading or None, cost, is_sure=False)
 
 
 @cache

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from ..reading import Evidence
-from ..result import Line, Point, Quad, Word
+from ..reading.stretches import stretch_of
+from ..result import Line, Quad, Word
 from ..scripts import is_square
 from .parsing import Term
 
@@ -33,24 +34,15 @@ def placed(terms: Sequence[Term], line: Line, evidence: Evidence | None) -> tupl
 
 
 def _shares(line: Line, spans: Sequence[tuple[int, int]]) -> Sequence[tuple[Quad, float]]:
-    """Each span's stretch of the line by the usual widths of characters, and its share of the line's doubt."""
+    """Each span's stretch of the line by the usual widths of characters, and its share of the doubt."""
     text, score = line.text or "", 1.0 if line.text_score is None else line.text_score
     if spans == [(0, len(text))]:
         return [(line.quad, score)]
     edges = [0.0, *accumulate([1.0 if is_square(letter) else NARROW for letter in text])]
     return [
-        (_stretch(line, edges[start] / edges[-1], edges[stop] / edges[-1]), score ** ((stop - start) / len(text)))
+        (
+            stretch_of(line, edges[start] / edges[-1], edges[stop] / edges[-1]),
+            score ** ((stop - start) / len(text)),
+        )
         for start, stop in spans
     ]
-
-
-def _stretch(line: Line, start: float, end: float) -> Quad:
-    """The part of a line's quad between two shares of its length."""
-    a, b, c, d = line.quad
-    if line.vertical:
-        return _between(a, d, start), _between(b, c, start), _between(b, c, end), _between(a, d, end)
-    return _between(a, b, start), _between(a, b, end), _between(d, c, end), _between(d, c, start)
-
-
-def _between(a: Point, b: Point, share: float) -> Point:
-    return a[0] + share * (b[0] - a[0]), a[1] + share * (b[1] - a[1])

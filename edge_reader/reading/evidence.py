@@ -12,14 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..result import Line, Quad, as_quad
+from ..result import Line, Quad
 from ..scripts import Script, script_of_character
 from ..text import key_of
-from . import strips
-from .framing import along_length
 from .language import ANY_LANGUAGE, form_costs, is_simplified
 from .recogniser import Recogniser, View
 from .score import NOTHING, Text, probability, witness_features
+from .stretches import stretch_of
 from .strips import Kind
 
 FOREIGN, FOREIGN_IF_NAMED = 0.6, 0.4
@@ -127,7 +126,9 @@ class Evidence:
     def parts(self, text: str, spans: Iterable[tuple[int, int]]) -> list[Part]:
         """Where each `text[start:stop]` lies in the picture. `text` is the line's, in reading order."""
         seen = text[::-1] if text[::-1] == self.best.text != text else text
-        view = max(self.views, key=lambda view: self.recogniser.likelihood(view, seen))
+        view = self.views[-1]
+        if len(self.views) > 1:
+            view = max(self.views, key=lambda view: self.recogniser.likelihood(view, seen))
         columns, chances = self.recogniser.align(view, seen)
         centres = [
             ((column + 0.5) / len(view.blank) - view.margin) / (1 - 2 * view.margin) for column in columns
@@ -135,11 +136,9 @@ class Evidence:
         if not columns:
             centres, chances = [(k + 0.5) / len(text) for k in range(len(text))], [0.0] * len(text)
         bounds = [0, *(min(max((left + right) / 2, 0), 1) for left, right in pairwise(centres)), 1]
-        frame, parts = along_length(self.line), []
+        parts = []
         for start, stop in ((len(text) - b, len(text) - a) if seen != text else (a, b) for a, b in spans):
-            first, last = bounds[start], bounds[stop]
-            corners = strips.within(frame, np.array([(first, 0), (last, 0), (last, 1), (first, 1)]))
-            quad = as_quad(corners[[3, 0, 1, 2]] if self.line.vertical else corners)
+            quad = stretch_of(self.line, bounds[start], bounds[stop])
             parts.append(Part(quad, round(min(chances[start:stop], default=0), 3)))
         return parts
 

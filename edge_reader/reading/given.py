@@ -35,7 +35,7 @@ def given_line(quad: ArrayLike) -> Line:
         wanted = "four (x, y) corners or a box (x1, y1, x2, y2)"
         raise SettingsError(f"a quad must be {wanted}, not {reprlib.repr(quad)}") from None
     if numbers.shape == (4,) and (numbers[2:] < numbers[:2]).any():
-        raise SettingsError(f"a box must be (left, top, right, bottom), not {reprlib.repr(quad)}")
+        raise SettingsError(f"a quad of four numbers must be (x1, y1, x2, y2), not {reprlib.repr(quad)}")
     if not (np.abs(corners) < FARTHEST).all():
         raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
     corners = clockwise(corners)

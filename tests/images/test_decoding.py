@@ -156,3 +156,22 @@ def test_the_frames_of_other_formats_are_not_pages(kind, flag, encode, differenc
 
 def test_no_effort_looks_at_more_than_is_decoded():
     assert max(effort.area for effort in EFFORTS.values()) <= loading.DETECTION_AREA
+
+
+def test_an_open_file_is_read_from_its_start_and_left_open(flag, encode, tmp_path):
+    (path := tmp_path / "flag.png").write_bytes(encode(flag, "PNG"))
+    with path.open("rb") as file:
+        for _ in range(2):
+            assert np.array_equal(load_picture(file).pixels, load_picture(path).pixels)
+    with path.open(encoding="latin-1") as file, pytest.raises(PictureError, match='"rb"'):
+        load_picture(file)
+
+
+def test_a_fourth_channel_is_padding_if_it_is_even_and_otherwise_transparency(flag, encode):
+    bgra = np.array(flag.convert("RGBA"))[..., [2, 1, 0, 3]]
+    for padding in (0, 255):
+        bgra[..., 3] = padding
+        assert np.array_equal(load_picture(bgra).pixels, bgra[..., :3])
+    bgra[: len(bgra) // 2, :, 3] = 0
+    saved = encode(Image.fromarray(bgra[..., [2, 1, 0, 3]]), "PNG")
+    assert np.array_equal(load_picture(bgra).pixels, load_picture(saved).pixels)

@@ -4,11 +4,8 @@ import sys
 import pytest
 
 from edge_reader import SettingsError
-from edge_reader.layout import make_signs
-from edge_reader.meaning import Explainer, romanize
-from edge_reader.result import Line, Script
+from edge_reader.meaning import romanize
 
-QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))
 SAID = {
     "ko": {"나가는 곳": "naganeun got", "왕십리": "wangsimni", "선릉": "seolleung", "같이": "gachi",
            "묵호": "mukho", "닫히다": "dachida", "KTX 2번": "KTX 2beon", "서울驛": None,
@@ -35,18 +32,12 @@ def test_an_unknown_language_is_an_error():
         romanize("a", "fr")
 
 
-def explained(*signs, **options):
-    lines = [Line(QUAD, Script.HAN, 1, text=text, text_score=1) for sign in signs for text in sign]
-    numbers = iter(range(len(lines)))
-    signs = make_signs(lines, [[next(numbers) for _ in sign] for sign in signs])
-    return Explainer(romanizes=True, **options).explain(lines, signs)[0]
+@pytest.fixture
+def said(explained):
+    return lambda *signs, **options: [line.romanized for line in explained(*signs, **options)[0]]
 
 
-def said(*signs, **options):
-    return [line.romanized for line in explained(*signs, **options)]
-
-
-def test_kanji_never_get_pinyin():
+def test_kanji_never_get_pinyin(said):
     assert said(["出口"]) == said(["酒店"]) == said(["新宿"]) == [None]
     assert said(["出口", "のりかえ", "新宿"]) == ["deguchi", "norikae", "shinjuku"]
     assert said(["出口", "渋谷駅"]) == ["deguchi", "shibuya eki"]
@@ -57,34 +48,40 @@ def test_kanji_never_get_pinyin():
 @pytest.mark.parametrize(
     ("kanji", "chinese"), [("改札口", "检票口"), ("東口", "东口"), ("新橋", "新桥"), ("国会", "國會說明")]
 )
-def test_kanji_beside_their_chinese_translation_get_no_pinyin(kanji, chinese):
+def test_kanji_beside_their_chinese_translation_get_no_pinyin(kanji, chinese, said):
     first, second = said([kanji, chinese])
     assert first in (None, romanize(kanji, "ja")) and second == romanize(chinese, "zh")
 
 
-def test_a_line_that_is_not_all_in_one_language_is_not_said_as_one():
+def test_a_line_that_is_not_all_in_one_language_is_not_said_as_one(said):
     assert said(["改札口 检票口"]) == said(["出口 50m"]) == [None]
 
 
-def test_a_chinese_word_loses_its_meaning_where_it_means_something_else_in_japan():
-    assert explained(["酒店"])[0].meaning["en"] == "Hotel"
-    assert explained(["酒店", "ようこそ"])[0].meaning is None
-    assert explained(["横浜飯店"], han_language="ja")[0].meaning is None
-    assert explained(["洗手間", "お手洗い"])[0].meaning["en"] == "Toilets"
+def test_a_chinese_word_loses_its_meaning_where_it_means_something_else_in_japan(explained):
+    assert explained(["酒店"])[0][0].meaning["en"] == "Hotel"
+    assert explained(["酒店", "ようこそ"])[0][0].meaning is None
+    assert explained(["横浜飯店"], han_language="ja")[0][0].meaning is None
+    assert explained(["洗手間", "お手洗い"])[0][0].meaning["en"] == "Toilets"
 
 
-def test_chinese_forms_or_the_setting_give_pinyin():
+def test_chinese_forms_or_the_setting_give_pinyin(said):
     assert said(["出口", "换乘"], ["入口", "のりかえ"]) == ["chū kǒu", "huàn chéng", "iriguchi", "norikae"]
     assert said(["出口", "のりかえ"], han_language="zh") == ["chū kǒu", "norikae"]
     assert said(["藥局"]) == ["yào jú"]
 
 
-def test_a_listed_phrase_is_said_with_its_spaces():
+def test_han_alone_takes_its_language_from_the_whole_picture(said):
+    assert said(["大盛"], ["水餃"], ["滷肉飯"], ["山本の店"])[:2] == ["dà shèng", "shuǐ jiǎo"]
+    assert said(["大盛"], ["定食"], ["ラーメン"])[:2] == ["ōmori", "teishoku"]
+    assert said(["出口"], [("のりかえ", 0.4)])[0] is None
+
+
+def test_a_listed_phrase_is_said_with_its_spaces(said):
     assert said(["갈아타는곳"]) == ["garataneun got"]
     assert said(["출구 나가는 곳"]) == ["chulgu naganeun got"]
 
 
-def test_an_operators_list_gives_the_reading_of_kanji(tmp_path):
+def test_an_operators_list_gives_the_reading_of_kanji(tmp_path, said):
     (path := tmp_path / "names.csv").write_text("ja,ja-Kana,en\n放出,ハナテン,Hanaten\n", "utf-8")
     assert said(["放出駅"], glossary=path) == ["hanaten eki"]
 

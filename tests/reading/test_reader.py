@@ -147,6 +147,7 @@ def test_given_quads_are_read_in_their_order_and_a_crop_as_a_whole(detector):
     for order in ([0, 3, 2, 1], [0, 1, 3, 2]):
         assert detector.read(PICTURE, [np.array(quads[0])[order]]).lines[0].text == "05:30-23:45"
     assert detector.read(cv2.imread(str(PICTURE))[440:484, 258:540]).lines[0].text == "05:30-23:45"
+    assert detector.read(PICTURE, np.array([(258, 440, 540, 484)])).lines[0].text == "05:30-23:45"
     assert detector.read(PICTURE, []).lines == ()
 
 
@@ -156,7 +157,8 @@ def test_a_quad_with_nothing_in_it_has_no_text(detector, quad):
 
 
 @pytest.mark.parametrize(
-    "quads", [[[1, 2, 3]], ["text"], [np.full((4, 2), np.nan)], [np.full((4, 2), 1e37)], 7]
+    "quads",
+    [[[1, 2, 3]], [(258, 440, 282, 44)], ["text"], [np.full((4, 2), np.nan)], [np.full((4, 2), 1e37)], 7],
 )
 def test_what_is_not_a_quad_is_refused(detector, quads):
     with pytest.raises(SettingsError, match="quad"):

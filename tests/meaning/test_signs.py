@@ -1,0 +1,86 @@
+"""The lines of a sign are read together, and none is given the opposite of what the sign says."""
+
+from itertools import product
+
+import pytest
+
+from edge_reader.meaning.kinds import NEGATIVE
+
+
+def english(each):
+    return each.meaning and each.meaning["en"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "whole", "of_lines"),
+    [
+        (["비상구", "아님"], "Not the emergency exit", [None, None]),
+        (["出口", "ではありません"], "Not the exit", [None, None]),
+        (["严禁", "拍照"], "No photography", [None, None]),
+        (["엘리베이터", "고장"], "Elevator: out of order", [None, None]),
+        (["배달차량", "진입금지"], "No entry for delivery vehicles", [None, "No entry"]),
+        (["거주자 외", "주차", "금지"], "No parking except for residents", [None, None, None]),
+        (["매주 월요일", "휴무"], "Closed every Monday", [None, None]),
+        (["서울역", "방면"], "To Seoul Station", ["Seoul Station", None]),
+        (["비상구", "Exit"], "Emergency exit", ["Emergency exit", "Exit"]),
+        (["화장실", "Restroom", "洗手间"], "Toilets", ["Toilets", "Restroom", "Toilets"]),
+        (["출구", "Exit", "폐쇄"], "Exit: closed off", [None, None, None]),
+        (["NOT AN", "EXIT"], "Not an exit", [None, None]),
+        (["위험", "출입금지"], "Danger · No entry", ["Danger", "No entry"]),
+        (["화장실", "금연"], "Toilets · No smoking", ["Toilets", "No smoking"]),
+        (["약국", "GS25", "2층"], "Pharmacy · GS25 · Floor 2", ["Pharmacy", None, "Floor 2"]),
+        (["금연", "Do not smoke here"], "No smoking · Do not smoke here", ["No smoking", None]),
+        (["Platform", "05:30"], "Platform · 05:30", ["Platform", None]),
+        (["販売中", "準備中"], None, [None, "Closed"]),
+        (["약국", "한빛가람"], None, ["Pharmacy", None]),
+        (["출구", "여기가 아니라 저쪽"], None, [None, None]),
+        (["주차금지", "해제"], None, [None, None]),
+        (["직진", "불가"], None, [None, "Not possible"]),
+        (["화장실", "엘리베이터", "없음"], None, [None, None, None]),
+        (["출구", ("아남", 0.3)], None, [None, None]),
+        (["출구", (None, None)], None, [None, None]),
+        (["SUBWAY"], None, [None]),
+        (["지하철", "SUBWAY"], "Subway", ["Subway", "Subway"]),
+    ],
+)
+def test_a_sign_is_read_as_a_whole(texts, whole, of_lines, explained):
+    lines, (sign,) = explained(texts)
+    assert (english(sign), [english(line) for line in lines]) == (whole, of_lines)
+
+
+@pytest.mark.parametrize(
+    ("things", "negations"),
+    [
+        (
+            ["출구", "화장실", "주차", "낚시"],
+            ["없음", "아닙니다", "금지", "사용불가", "폐쇄", "이용 못함", "안됩니다"],
+        ),
+        (
+            ["非常口", "トイレ", "駐輪場"],
+            ["はありません", "ではございません", "閉鎖中", "は使えません", "ご遠慮下さい"],
+        ),
+        (["洗手间", "电梯", "停車"], ["禁止", "此处不是", "已关闭", "暫停使用", "不对外", "没有"]),
+        (["Exit", "Parking"], ["No", "closed", "is not here"]),
+    ],
+)
+def test_a_negation_above_or_below_never_leaves_the_plain_meaning(things, negations, explained):
+    signs = [pair[::step] for pair in product(things, negations) for step in (1, -1)]
+    lines, signs = explained(*signs)
+    said = {english(each) for each in lines + signs} - {None}
+    assert said and [text for text in said if not NEGATIVE.search(text)] == []
+
+
+def test_a_sign_is_given_in_the_languages_that_all_its_parts_have(explained):
+    _, (closed, vans) = explained(["화장실", "폐쇄"], ["택배 차량", "진입금지"])
+    assert closed.meaning["ja"] == "お手洗い閉鎖中" and closed.meaning["zh-Hant"].endswith("已關閉")
+    assert vans.meaning == {"ko": "택배 차량 진입금지", "en": "No entry for parcel delivery vehicles"}
+
+
+def test_a_price_is_in_the_money_of_its_country(explained):
+    prices = [english(explained(["50元"], *others)[0][0]) for others in ([["欢迎光临"]], [["歡迎光臨"]], [])]
+    assert prices == ["50 yuan", "50 dollars", None]
+
+
+def test_another_sign_changes_nothing(explained):
+    lines, _ = explained(["출구"], ["없음"])
+    assert english(lines[0]) == "Exit"
