@@ -12,11 +12,14 @@ const MAY_BE_ONLINE = /Android/.test(navigator.userAgent);
 
 const actions = copyOf("#actions");
 
-// Any voice but a local one would send the text to its maker's server. For a kanji, eSpeak says "Chinese letter".
+// For a kanji eSpeak says "Chinese letter", and its first Mandarin voice reads the tones out as English numbers.
+const mangles = ({ name }, language, text) =>
+  /espeak/i.test(name) && (language === "ja" ? /\p{sc=Han}/u.test(text) : /latin as English/.test(name));
+
+// Any voice but a local one would send the text to its maker's server.
 function voiceFor(line) {
   const language = languageOf(line);
-  const hasKanji = language === "ja" && /\p{sc=Han}/u.test(line.text);
-  const fits = ({ localService, lang, name }) => localService && VOICES[language]?.test(lang) && !(hasKanji && /espeak/i.test(name));
+  const fits = (voice) => voice.localService && VOICES[language]?.test(voice.lang) && !mangles(voice, language, line.text);
   return window.speechSynthesis?.getVoices().find(fits);
 }
 

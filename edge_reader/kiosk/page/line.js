@@ -34,13 +34,14 @@ export function fill(element, line) {
   write($(".romanized", element), line.romanized, "en");
 }
 
-// Each word stands over its gloss. A name has only its sound, and a particle has nothing.
+// Each word stands over its gloss. A name has only its sound, in brackets, lest it pass for an English word.
 function drawGlosses(list, line, shown) {
   list.parentNode.hidden = shown.length === 0;
   const pairs = shown.map((word, index) => {
     const pair = list.children[index] ?? copyOf("#gloss");
     write($("dt", pair), word.text, languageOf(line));
-    write($("dd", pair), word.gloss ?? word.romanized, "en");
+    const unglossed = EAST_ASIAN.test(word.text) ? `[${word.romanized ?? word.text}]` : word.text;
+    write($("dd", pair), word.gloss ?? unglossed, "en");
     pair.classList.toggle("sound", !word.gloss);
     return pair;
   });

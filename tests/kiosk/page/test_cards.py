@@ -1,5 +1,10 @@
 """What a visitor sees of a sign, and does with it."""
 
+import os
+import runpy
+import shutil
+from pathlib import Path
+
 import pytest
 
 from edge_reader import Line, Result, Script, Sign
@@ -16,6 +21,7 @@ VOICES = """
     speechSynthesis.getVoices = () => [
         { lang: "ja-JP", localService: false },
         { lang: "ja", localService: true, name: "Japanese espeak-ng" },
+        { lang: "cmn", localService: true, name: "Chinese (Mandarin, latin as English) espeak-ng" },
         { lang: "zh-HK", localService: true },
         { lang: "kok-IN", localService: true },
         { lang: "ko-KR", localService: true },
@@ -147,6 +153,27 @@ def test_only_a_local_voice_of_the_right_language_speaks(page, visit):
     expect(page.locator(".online")).to_be_hidden()
 
 
+@pytest.mark.skipif(
+    not (shutil.which("chromium") and shutil.which("speech-dispatcher")),
+    reason="needs chromium and speech-dispatcher",
+)
+def test_the_devices_own_browser_offers_listen(driver, serve, tmp_path):
+    (settings := tmp_path / ".config/speech-dispatcher").mkdir(parents=True)
+    (settings / "speechd.conf").write_text('AudioOutputMethod "libao"\nTimeout 2\n')
+    (tmp_path / ".libao").write_text("default_driver=null\n")
+    flags = runpy.run_path(str(Path(__file__).parents[3] / "deploy/system/screen.py"))["BROWSER"]
+    with driver.chromium.launch(
+        executable_path=shutil.which("chromium"),
+        args=[flag for flag in flags if flag.startswith(("--enable", "--disable"))]
+        + ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
+        env=os.environ | {"HOME": str(tmp_path), "XDG_RUNTIME_DIR": str(tmp_path)},
+    ) as browser:
+        page = browser.new_page()
+        page.goto(serve().url)
+        row(page, "2번 출구").click()
+        expect(page.locator(".speak")).to_be_visible()
+
+
 def test_on_android_listen_says_that_the_voice_may_use_the_network(page, visit):
     page.add_init_script(VOICES + 'Object.defineProperty(navigator, "userAgent", { value: "Android 15" });')
     visit()
@@ -217,7 +244,7 @@ def test_glosses_are_marked_as_word_by_word_and_only_foreign_text_as_unknown(pag
     show_sign(detector, [*korean, ["Hanbit Central"], ["05:30"]])
     visit()
     expect(page.locator(".glosses:visible :is(p, dt, dd)")).to_have_text(
-        ["Word by word, not a translation", "한빛", "hanbit", "차량", "<b>vehicles</b>"]
+        ["Word by word, not a translation", "한빛", "[hanbit]", "차량", "<b>vehicles</b>"]
     )
     expect(page.locator(".card .line:has(.unknown:visible) .text")).to_have_text(["뷁"])
     expect(page.locator(".card h2:visible, .card .meaning:visible")).to_have_count(0)
