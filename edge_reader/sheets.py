@@ -133,7 +133,7 @@ def _sheet(header: Header, rows: Rows, codec: str | None) -> Sheet:
 
 
 def _tidied(cell: str) -> str:
-    return cell if isinstance(cell, Value) else tidy(cell)
+    return cell if not cell or isinstance(cell, Value) else tidy(cell)
 
 
 def _header_in(rows: Rows, name_of: Callable[[str], str | None]) -> Header:

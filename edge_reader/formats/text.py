@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..result import Line
+from ..text import are_same
 
 # Control codes, line separators, the marks that reorder text, undecodable bytes, and what XML forbids.
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -29,4 +30,4 @@ def marked_text(line: Line) -> str:
 def english(line: Line) -> str:
     """A line's meaning in English, unless that only repeats its text."""
     meaning = (line.meaning or {}).get("en", "")
-    return "" if meaning.casefold() == (line.text or "").casefold() else printable(meaning)
+    return "" if are_same(meaning, line.text) else printable(meaning)

@@ -10,6 +10,7 @@ import numpy as np
 
 from ..result import Direction, Line, Result, Sign, Word
 from ..scripts import Script
+from ..text import key_of
 
 NOTHING = "No text was found. Move closer, and hold still."
 EDGE_MARGIN = 0.5
@@ -78,7 +79,7 @@ def _sentence(sign: Sign, lines: Sequence[Line]) -> str:
 
 def _with_arrow(phrases: Iterable[str], direction: Direction | None) -> str:
     """A sign often says one thing in several languages, and that is said once."""
-    said = [*{phrase.casefold(): phrase.rstrip(".") for phrase in phrases}.values()]
+    said = [*{key_of(phrase): phrase.rstrip(".") for phrase in phrases}.values()]
     return ". ".join([*said, f"Arrow {direction.replace('-', ' and ')}"] if direction else said) + "."
 
 
