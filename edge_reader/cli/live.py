@@ -15,6 +15,7 @@ from ..live import Live
 from ..live.capture.encoder import check_recording_path
 from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
+from ..sightings import Event
 from .camera_options import add_camera_options, camera_setup
 from .options import add_detector_options, reading_options
 from .output import check_output, discard_output, standard_output
@@ -35,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--format", choices=WRITERS, help="default: table on a terminal, jsonl in a pipe")
     add("--record", type=Path, metavar="FILE", help="save a video with the lines drawn in (.mp4, .mkv, .avi)")
     add("--overwrite", action="store_true", help="let --record replace a file that exists")
-    add("--journal", type=Path, metavar="FILE", help="add each line, once, with its crop, to a journal")
+    add("--journal", type=Path, metavar="FILE", help="add each line and each event to a journal")
     add_camera_options(parser)
     add_detector_options(parser)
 
@@ -48,37 +49,45 @@ def run(args: argparse.Namespace) -> int:
     with StopSignals() as signals, ExitStack() as stack:
         signals.call(interrupt)
         detector = Detector(**reading_options(args))
-        on_sighting = None
+        if name == "events" and not detector.reader:
+            raise SettingsError("--format events needs the text, so it cannot go with --no-read")
+        save = None
         if args.journal:
             from ..journal import Journal
 
-            on_sighting = partial(stack.enter_context(Journal(args.journal)).add, wait=True)
+            save = partial(stack.enter_context(Journal(args.journal)).add, wait=True)
+
+        def on_event(event: Event) -> None:
+            if save:
+                save(event)
+            status.print(writer.event(event))
+
         live = Live(
             args.source,
             detector,
             realtime=args.realtime,
             loop=args.loop,
             setup=camera_setup(args),
-            on_sighting=on_sighting,
+            on_sighting=save,
+            on_event=on_event,
         )
         stack.enter_context(live)
         signals.call(live.stop)
         recorder = args.record and stack.enter_context(
             Recorder(args.record, live.fps, realtime=live.realtime)
         )
-        status = stack.enter_context(StatusLine(live))
-        describe = WRITERS[name](live.name)
-        for frame in live:
-            status.add(frame)
-            try:
-                status.print(describe(frame))
-            except BrokenPipeError:
-                if not (args.journal or args.record):
-                    raise
-                discard_output()
-                raise OutputError("the pipe was closed, so the journal or recording ends here") from None
-            if recorder:
-                recorder.add(frame)
+        status, writer = stack.enter_context(StatusLine(live)), WRITERS[name](live.name)
+        try:
+            for frame in live:
+                status.add(frame)
+                status.print(writer(frame))
+                if recorder:
+                    recorder.add(frame)
+        except BrokenPipeError:
+            if not (args.journal or args.record):
+                raise
+            discard_output()
+            raise OutputError("the pipe was closed, so the journal or recording ends here") from None
     return 0
 
 

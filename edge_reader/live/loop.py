@@ -18,8 +18,8 @@ from ..sightings import Event, Sighting
 from .capture.feeds import EveryFrame, Feed, Frame, NewestFrame
 from .capture.mounting import CameraSetup
 from .capture.sources import find_source
+from .follower import Follower
 from .reporter import Reporter
-from .tracking.follower import Follower
 
 REST_AFTER_S = 2.0  # of stillness, before a camera is looked at less often
 

@@ -1,29 +1,36 @@
-"""Makes one sighting of each track, and hands it over beside the frame loop."""
+"""Makes the events, and one sighting of each track, and hands them over beside the frame loop."""
 
 from __future__ import annotations
 
 import logging
 import queue
 import threading
+import time
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from ..result import DOUBTFUL
-from ..sightings import Event, Sighting
-from .tracking.anchor import Match
-from .tracking.follower import Follower
-from .tracking.track import Reported, Track
-from .tracking.tracker import CONFIRMING_HITS
-from .tracking.transcript import SURE
+from ..sightings import Event, EventKind, Sighting
+from .events.repeats import Repeats
+from .events.rows import RowChange
+from .events.scrolling import Message
+from .follower import Follower
+from .tracking.track import CONFIRMING_HITS, Track
+from .tracking.transcript import SURE_TEXT
 
 log = logging.getLogger(__name__)
 
 # Seconds for which a text must hold, and the line get no larger or sharper, by the text's least score.
-SETTLING_S = ((SURE, 0.5), (DOUBTFUL, 2.0), (0.0, 10.0))
-CHANGE_SETTLING_S = 0.3  # for a text that is not doubtful and has replaced another, which took two readings
+SETTLING_S = ((SURE_TEXT, 0.5), (DOUBTFUL, 2.0), (0.0, 10.0))
 UNREAD_SETTLING_S = 1.0
 MOST_BACKLOG = 512
+
+
+Job = Callable[[], Sighting | Event | None]
+"""Makes a report, on the reporter's thread, where it may take its time. A repeated message makes none."""
 
 
 class Reporter:
@@ -39,20 +46,22 @@ class Reporter:
     ) -> None:
         self.handed: Counter[type] = Counter()
         self.lost: Counter[type] = Counter()
-        self._on_event = on_event
-        self._source, self._follower = source, follower
-        self._on_sighting, self._is_file, self._may_wait = on_sighting, is_file, may_wait
-        self._jobs: queue.Queue[Event | Sighting | Track | None] = queue.Queue(MOST_BACKLOG)
+        """Both count `Sighting` and `Event`."""
+        self._source, self._follower, self._is_file, self._may_wait = source, follower, is_file, may_wait
+        self._callbacks: dict[type, Any] = {Sighting: on_sighting, Event: on_event}
+        self._clock, self._repeats = 0.0, Repeats()
+        self._jobs: queue.Queue[Job | None] = queue.Queue(MOST_BACKLOG)
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._work, name="reporter", daemon=True)
         self._thread.start()
 
     def report_due(self, clock: float) -> None:
-        """The tracks that have ended, and those in view whose text has settled."""
+        """Report the events, the tracks that have ended, and those in view whose text has settled."""
         self._raise_any_error()
-        tracker = self._follower.tracker
+        self._clock, tracker = clock, self._follower.tracker
+        self._report_events(self._follower.take_happenings())
         for track in tracker.take_ended():
-            self._report(track, has_ended=True)
+            self._report(track)
         for track in tracker.shown:
             if track.reported and _is_overtaken(track) and self._has_settled(track, clock):
                 tracker.renew(track, clock)
@@ -60,11 +69,10 @@ class Reporter:
                 self._report(track)
 
     def report_all(self) -> None:
-        """Whether settled or not, for when no more frames may come."""
+        """Report whatever is in view, settled or not, for when no more frames may come."""
         tracker = self._follower.tracker
-        for track in tracker.take_ended():
-            self._report(track, has_ended=True)
-        for track in tracker.tracks:
+        self._report_events(self._follower.rows.tell(self._clock))
+        for track in tracker.take_ended() + tracker.tracks:
             self._report(track)
 
     def close(self) -> None:
@@ -74,7 +82,7 @@ class Reporter:
         self._jobs.put(None)
         self._thread.join()
         if self.lost.total():
-            log.warning("%d lines were not reported: they came too fast", self.lost.total())
+            log.warning("%d lines and events were not reported: they came too fast", self.lost.total())
         self._raise_any_error()
 
     def _has_settled(self, track: Track, clock: float) -> bool:
@@ -84,36 +92,60 @@ class Reporter:
         elif not transcript.readings:
             return False
         elif track.previous_text is not None and transcript.score >= DOUBTFUL and not track.reported:
-            return track.match is Match.SAME and clock - transcript.changed_at >= CHANGE_SETTLING_S
+            return track.is_intact and not self._follower.rows.awaits(track)
         else:
             wait = next(seconds for least, seconds in SETTLING_S if transcript.score >= least)
-        if track.match is not Match.SAME or clock - max(transcript.changed_at, anchor.improved_at) < wait:
+        if not track.is_intact or clock - max(transcript.changed_at, anchor.improved_at) < wait:
             return False
         return track.previous_text is not None or anchor.is_clear()
 
-    def _report(self, track: Track, has_ended: bool = False) -> None:
-        stack = track.anchor.stack
-        if track.reported or not (track.number and stack.frames):
+    def _report(self, track: Track) -> None:
+        if track.reported or not (track.number and track.anchor.stack.frames):
             return
-        if track.hits < CONFIRMING_HITS and track.previous_text is None:
+        is_flicker = track.hits < CONFIRMING_HITS and track.previous_text is None
+        if is_flicker or self._follower.tickers.holds(track):
             return
-        if self._on_sighting:
-            # A track that has ended changes no more, so the other thread may read it if the budget has not.
-            job = track if has_ended else self._sighting_of(track)
-            try:
+        if track.is_over:  # It changes no more, so the other thread may read it if the budget has not.
+            self._submit(Sighting, partial(self._sighting_of, track))
+        elif self._callbacks[Sighting]:
+            sighting = self._sighting_of(track)
+            self._submit(Sighting, lambda: sighting)
+        track.note_sighting()
+
+    def _report_events(self, happenings: Sequence[RowChange | Message]) -> None:
+        for happening in happenings:
+            when = time.time() - (0 if self._is_file else self._clock - happening.clock)
+            self._submit(Event, partial(self._event_of, happening, when))
+
+    def _submit(self, kind: type, job: Job) -> None:
+        try:
+            if self._callbacks[kind]:
                 self._jobs.put(job, block=self._may_wait)
-            except queue.Full:
-                self.lost[Sighting] += 1
-                if self.lost.total() == 1:
-                    log.warning("lines come faster than they can be reported: some are left out")
-        track.reported = Reported(track.text or "", track.transcript.score, stack.crispness)
+        except queue.Full:
+            self.lost[kind] += 1
+            if self.lost.total() == 1:
+                log.warning("lines and events come faster than they can be reported: some are left out")
+
+    def _video_time(self, clock: float) -> float | None:
+        return round(clock, 3) if self._is_file else None
+
+    def _event_of(self, happening: RowChange | Message, when: float) -> Event | None:
+        event = partial(Event, self._source, when, video_time=self._video_time(happening.clock))
+        if isinstance(happening, RowChange):
+            return event(happening.kind, happening.row, happening.previous_row)
+        assert self._follower.readings
+        line = self._follower.readings.read_message(happening.pixels)
+        if not (line and line.text and self._repeats.is_new(line, happening.clock, happening.is_piece)):
+            return None
+        return event(EventKind.MESSAGE, text=line.text, language=line.language, meaning=line.meaning)
 
     def _sighting_of(self, track: Track) -> Sighting:
         readings = self._follower.readings
         if readings and not track.transcript.evidence:
             readings.read_stack(track, track.seen_at)
         line = track.line(track.anchor.whole_quad)
-        if readings and (shown := track.explained) and shown.text == line.text:
+        shown = next((each for each in self._follower.result.lines if each.track == line.track), None)
+        if shown and shown.text == line.text:
             line = replace(line, language=shown.language, romanized=shown.romanized, meaning=shown.meaning)
         elif readings:
             (line,), _ = readings.explain([line])
@@ -124,7 +156,7 @@ class Reporter:
             track.crop(),
             previous_text=line.previous_text,
             row_texts=line.row_texts,
-            video_time=round(track.began_at, 3) if self._is_file else None,
+            video_time=self._video_time(track.began_at),
         )
 
     def _raise_any_error(self) -> None:
@@ -135,12 +167,9 @@ class Reporter:
     def _work(self) -> None:
         while job := self._jobs.get():
             try:
-                report = self._sighting_of(job) if isinstance(job, Track) else job
-                if isinstance(report, Sighting) and self._on_sighting:
-                    self._on_sighting(report)
-                elif isinstance(report, Event) and self._on_event:
-                    self._on_event(report)
-                self.handed[type(report)] += 1
+                if report := job():
+                    self._callbacks[type(report)](report)
+                    self.handed[type(report)] += 1
             except Exception as error:
                 self._error = self._error or error
 
@@ -148,8 +177,8 @@ class Reporter:
 def _is_overtaken(track: Track) -> bool:
     """It now says something that its sighting did not: surely, or at last legibly, or as a longer text."""
     said, transcript = track.reported, track.transcript
-    if not said or transcript.score < DOUBTFUL or transcript.letters in said.letters:
+    if not said or transcript.score < DOUBTFUL or transcript.key in said.key:
         return False
     # One more letter may be a mark beside the line.
-    has_grown = said.letters in transcript.letters and len(transcript.letters) > len(said.letters) + 1
-    return transcript.score >= SURE or said.score < DOUBTFUL or has_grown
+    has_grown = said.key in transcript.key and len(transcript.key) > len(said.key) + 1
+    return transcript.score >= SURE_TEXT or said.score < DOUBTFUL or has_grown

@@ -1,4 +1,4 @@
-"""Live results as text. Each writer is called with every frame, and returns what to print for it."""
+"""Live results as text. A writer returns what to print for each frame, and for each event."""
 
 from __future__ import annotations
 
@@ -9,10 +9,12 @@ import time
 from collections.abc import Callable
 from itertools import chain
 
+from ..formats.events import event_record
 from ..formats.records import line_record, to_record
 from ..formats.spreadsheet import CORNERS
 from ..formats.text import printable, spreadsheet_cell
 from ..result import Line
+from ..sightings import Event
 from .loop import LiveFrame
 
 LONGEST_RECORDING_S = 1e8  # a frame's time past this is a date
@@ -24,7 +26,10 @@ class Writer:
         self._source = source
 
     def __call__(self, frame: LiveFrame) -> str:
-        raise NotImplementedError
+        return ""
+
+    def event(self, event: Event) -> str:
+        return ""
 
 
 class JsonLines(Writer):
@@ -71,10 +76,17 @@ class Csv(Writer):
         return out.getvalue()
 
 
-class Table(Writer):
-    """A row for each track, since nobody reads thirty tables a second."""
+class Events(Writer):
+    """An object for each event, and nothing for a frame."""
 
-    ROW = "{:>10}  {:>5}  {:<6}  {:>5}  {:>9}  {}"
+    def event(self, event: Event) -> str:
+        return json.dumps(event_record(event), ensure_ascii=False) + "\n"
+
+
+class Table(Writer):
+    """A row for each track and each event, since nobody reads thirty tables a second."""
+
+    ROW = "{:>10}  {:>5}  {:<7}  {:>5}  {:>9}  {}"
 
     def __init__(self, source: str) -> None:
         super().__init__(source)
@@ -82,27 +94,28 @@ class Table(Writer):
 
     def __call__(self, frame: LiveFrame) -> str:
         """A track gets a further row when its script is outvoted, or its reading improves."""
-        rows = [] if self._printed else [("time", "track", "script", "score", "centre", "")]
-        news = [line for line in frame.result.lines if self._is_news(line)]
-        for line in news:
+        header = "" if self._printed else self._row("time", "track", "script", "score", "centre", "")
+        rows = ""
+        for line in filter(self._needs_row, frame.result.lines):
             x, y = (round(sum(values) / 4) for values in zip(*line.quad, strict=True))
-            cells = str(line.track), line.script, f"{line.score:.2f}", f"{x},{y}", printable(_news_of(line))
-            rows.append((clock_time(frame.time), *cells))
-        return "".join(self.ROW.format(*row).rstrip() + "\n" for row in rows) if news else ""
+            cells = str(line.track), line.script, f"{line.score:.2f}", f"{x},{y}", line.text or ""
+            rows += self._row(clock_time(frame.time), *cells)
+        return rows and header + rows
 
-    def _is_news(self, line: Line) -> bool:
+    def event(self, event: Event) -> str:
+        when = event.time if event.video_time is None else event.video_time
+        return self._row(clock_time(when), "", event.kind, "", "", event.summary)
+
+    def _row(self, *cells: str) -> str:
+        return printable(self.ROW.format(*cells)).rstrip() + "\n"
+
+    def _needs_row(self, line: Line) -> bool:
+        """Note the line, and say whether it differs from what was last printed for its track."""
         before = self._printed.pop(line.track, None)
         self._printed[line.track] = line.script, line.text or ""
         if len(self._printed) > REMEMBERED_TRACKS:
             del self._printed[next(iter(self._printed))]
         return before != self._printed[line.track]
-
-
-def _news_of(line: Line) -> str:
-    if line.previous_text is None:
-        return line.text or ""
-    row = f", beside {' '.join(line.row_texts)}" if line.row_texts else ""
-    return f"{line.text or ''} (was {line.previous_text}{row})"
 
 
 def clock_time(seconds: float) -> str:
@@ -112,4 +125,9 @@ def clock_time(seconds: float) -> str:
     return f"{minutes}:{tenths / 10:04.1f}"
 
 
-WRITERS: dict[str, Callable[[str], Writer]] = {"table": Table, "jsonl": JsonLines, "csv": Csv}
+WRITERS: dict[str, Callable[[str], Writer]] = {
+    "table": Table,
+    "jsonl": JsonLines,
+    "csv": Csv,
+    "events": Events,
+}

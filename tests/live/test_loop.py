@@ -52,7 +52,7 @@ def test_a_slow_callback_holds_up_a_file_but_not_a_camera(
     monkeypatch.setattr(reporter, "MOST_BACKLOG", 1)
     scenes = [sign("EXIT 4", "GATE", "Seoul")] * 10 + [np.zeros_like(sign())] * 40
     video, release = save_video([film(scene) for scene in scenes], fps=10), threading.Event()
-    monkeypatch.setattr("edge_reader.live.tracking.tracker.REMEMBERED_S", 0)
+    monkeypatch.setattr("edge_reader.live.tracking.track.REMEMBERED_S", 0)
     monkeypatch.setattr(reporter, "CONFIRMING_HITS", 1)
     live = Live(
         video, bright_text(), realtime=realtime, on_sighting=lambda _: release.wait(60 if realtime else 0.05)

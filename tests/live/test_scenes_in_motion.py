@@ -16,7 +16,7 @@ from edge_reader.journal.rows import CROP_THICKNESS_PX
 from edge_reader.live import Live
 from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.live.tracking.track import Track
-from edge_reader.text import letters
+from edge_reader.text import key_of, letters, similarity
 
 SIZE = (480, 320)
 BLUE = (110, 45, 20)
@@ -273,7 +273,7 @@ def test_tracks_that_have_ended_are_let_go(detector, save_video):
 
 
 def test_a_change_too_faint_for_the_thumbnail_is_noticed(play, monkeypatch):
-    monkeypatch.setattr("edge_reader.live.tracking.follower.has_changed", lambda *_: False)
+    monkeypatch.setattr("edge_reader.live.follower.has_changed", lambda *_: False)
     _, sightings = play([board((100, 70, "14:08"))] * 12 + [board((100, 70, "14:09"))] * 8)
     assert changes(sightings) == [("1408", "1409")]
 
@@ -304,3 +304,97 @@ def test_a_budget_with_no_room_for_reading_still_reads_a_line_a_second(play, det
     monkeypatch.setattr(detector, "budget_ms", 1e-3)
     frames, _ = play([SIGN] * 25)
     assert [sum(map(bool, frames[n].values())) for n in (9, 13, 24)] == [0, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "left", "first"),
+    [
+        ("Now -5", "Now 5", 100, 7),
+        ("Fare 1.50", "Fare 15.0", 100, 7),
+        ("Exit 2", "Exit 3", 100, 1),
+        ("Osaka 15:34", "Suwon 18:43", 10, 12),
+        ("Service", "Service ended", 20, 12),
+    ],
+)
+def test_a_mark_a_change_after_one_frame_and_one_at_the_edge_all_count(play, old, new, left, first):
+    states = [board((left, 140, text)) for text in (old, new)]
+    _, sightings = play([states[0]] * first + [states[1]] * 8)
+    assert [key_of(s.line.text) for s in sightings] == [key_of(old)] * (first > 1) + [key_of(new)]
+    assert sightings[-1].video_time == pytest.approx(first / 10, abs=0.11)
+
+
+def test_reading_that_always_raises_is_a_fault_until_it_mends(detector, save_video, monkeypatch):
+    monkeypatch.setattr(detector.reader, "observe", lambda *_, **__: 1 / 0)
+    live, faults = Live(save_video(noisy([SIGN] * 6), fps=1), detector), []
+    for frame in live:
+        faults.append(live.reading_fault)
+        if frame.number == 3:
+            monkeypatch.undo()
+    assert faults[0] is faults[-1] is None
+    assert "ZeroDivisionError" in faults[3]
+
+
+def events_of(detector, video):
+    events, sightings = [], []
+    list(Live(video, detector, on_event=events.append, on_sighting=sightings.append))
+    return events, sightings
+
+
+def test_a_train_that_leaves_is_one_row_gone_and_one_new(detector, save_video):
+    trains = [("09:45", "Busan"), ("10:30", "Mokpo"), ("11:20", "Suwon"), ("12:15", "Osaka")]
+    states = [
+        board(
+            *(
+                (x, 50 + 56 * n, text)
+                for n, row in enumerate(rows)
+                for x, text in zip((80, 240), row, strict=True)
+            ),
+            height=28,
+        )
+        for rows in (trains[:3], trains[1:])
+    ]
+    events, sightings = events_of(detector, save_video(noisy([states[0]] * 9 + [states[1]] * 9), fps=10))
+    kinds = ["added"] * 3 + ["removed", "added"]
+    assert [(event.kind, event.row) for event in events] == [
+        *zip(kinds, [*trains[:3], *trains[::3]], strict=True)
+    ]
+    assert [event.video_time for event in events] == pytest.approx([0, 0, 0, 0.8, 0.9], abs=0.3)
+    assert told(sightings) == sorted(letters(cell) for row in trains for cell in row)
+    assert not changes(sightings)
+
+
+def scrolling(text, step=14, start=0, is_dotted=False):
+    """The text passes through a window in a grey wall, beside a label that stands still."""
+    font = ImageFont.load_default(32)
+    strip = Image.new("RGB", (round(font.getlength(text)) + 500, 48), BLUE)
+    ImageDraw.Draw(strip).text((270, 4), text, (245, 245, 245), font, stroke_width=0.5)
+    wall = board((20, 144, "Info"), colour=(70, 70, 70))
+    for n, x in enumerate(range(start, strip.width - 260, step)):
+        window = np.array(strip)[:, x : x + 260]
+        if is_dotted:
+            dots = cv2.resize(window, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+            window = np.kron(dots, np.array([(1, 0.3), (0.3, 0.1)])[..., None])
+        wall[140:188, 150:410] = window
+        yield moved(wall, 2 * np.sin(n / 2), 2 * np.cos(n / 3))
+
+
+@pytest.mark.parametrize("is_dotted", [False, True])
+def test_a_scrolling_message_is_told_whole_and_once(detector, save_video, is_dotted):
+    """The video begins in the middle of another message."""
+    frames = [*scrolling("Please stand behind the line", start=450, is_dotted=is_dotted)]
+    frames += [*scrolling("No entry during the works", is_dotted=is_dotted)] * (1 if is_dotted else 2)
+    events, sightings = events_of(detector, save_video(noisy(frames), fps=10))
+    assert [(e.kind, letters(e.summary)) for e in events] == [
+        ("added", "info"),
+        ("message", "noentryduringtheworks"),
+    ]
+    assert told(sightings) == ["info"]
+
+
+def test_a_ticker_that_never_ends_is_told_in_pieces_of_bounded_length(detector, save_video, monkeypatch):
+    monkeypatch.setattr("edge_reader.live.events.scrolling.LONGEST", 350)
+    words = "Busan Mokpo Suwon Osaka Kyoto Seoul Daegu Nagoya Sendai Taipei"
+    events, _ = events_of(detector, save_video(noisy(scrolling(words, step=24)), fps=10))
+    pieces = [event.text for event in events if event.text]
+    assert len(pieces) > 2
+    assert similarity(letters("".join(pieces)), letters(words)) > 0.9

@@ -8,7 +8,8 @@ import numpy as np
 from edge_reader import Line, Result, Script
 from edge_reader.live import Counters, LiveFrame
 from edge_reader.live.status import Status
-from edge_reader.live.writers import Csv, JsonLines, Table, clock_time
+from edge_reader.live.writers import Csv, Events, JsonLines, Table, clock_time
+from edge_reader.sightings import Event, EventKind
 
 LINE = Line(((0, 0), (40, 0), (40, 10), (0, 10)), Script.HANGUL, 0.9, track=7)
 
@@ -32,7 +33,7 @@ def test_csv_has_one_header_and_no_formula():
     assert "=" not in (row["text"][0], row["source"][0])
 
 
-def test_the_table_prints_only_news_and_no_control_codes():
+def test_the_table_prints_only_what_is_new_and_no_control_codes():
     write = Table("camera 0")
     read = replace(LINE, text="출구\x1b[2J")
     printed = [write(frame(*lines)) for lines in ([], [LINE], [LINE], [], [LINE], [read], [read])]
@@ -54,10 +55,20 @@ def test_the_status_shows_no_old_rate():
     assert status.describe(Counters(100, 3), "unplugged", 5) == "no camera: unplugged"
 
 
-def test_every_format_tells_of_a_change():
+def test_json_and_csv_tell_what_a_line_replaced():
     changed = frame(replace(LINE, text="8", previous_text="=6", row_texts=("10:30", "Mokpo")))
-    assert Table("camera 0")(changed).endswith("8 (was =6, beside 10:30 Mokpo)\n")
     (line,) = json.loads(JsonLines("camera 0")(changed))["lines"]
     assert (line["previous_text"], line["row_texts"]) == ("=6", ["10:30", "Mokpo"])
     (row,) = csv.DictReader(io.StringIO(Csv("camera 0")(changed), newline=""))
     assert (row["previous_text"], row["row_texts"]) == ("'=6", "10:30 Mokpo")
+
+
+def test_an_event_is_one_row_of_the_table_and_one_object_of_its_own_format():
+    event = Event("a.avi", 1e9, EventKind.CHANGED, ("Mokpo\x1b", "8"), ("Mokpo", "6"), video_time=61.5)
+    row = Table("a.avi").event(event)
+    assert row.split()[:2] == ["1:01.5", "changed"]
+    assert row.endswith(" | 8 (was Mokpo | 6)\n")
+    assert "\x1b" not in row
+    record = json.loads(Events("a.avi").event(event))
+    assert (record["kind"], record["previous_row"], record["video_time"]) == ("changed", ["Mokpo", "6"], 61.5)
+    assert Events("a.avi")(frame(LINE)) == JsonLines("a.avi").event(event) == ""

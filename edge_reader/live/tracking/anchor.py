@@ -24,6 +24,8 @@ SLACK = 0.45
 """A detection with an end further than this from the outline's frames the line in another way."""
 CLEARANCE = np.array([1.2, 0.1])
 """From the frame's edge, at the ends and the sides. A space and half a letter may lie unseen at an end."""
+TOUCHING = np.array([0.2, 0.05])
+"""A line that is this near to the frame's edge, at an end or a side, is probably cut by it."""
 
 
 class Match(Enum):
@@ -47,6 +49,7 @@ class Anchor:
         """On the stack's canvas."""
         self.drift = NO_MOTION
         """The camera's motion since the pixels last showed the line."""
+        self._same_pose = self.stack.pose
         self.match = Match.SAME
         self.fit: Fit | None = None
         self.layout = Vote((-first % 4, line.vertical))
@@ -54,8 +57,8 @@ class Anchor:
         self.characters: np.ndarray | None = None
         self.detections = 0
         self.began_at = self.same_at = self.added_at = self.improved_at = clock
-        self._size = size
-        self._first_overhang = self._overhang()
+        self.frame_size = size
+        self._first_outline, self._first_overhang = self.outline, self._overhang(self.outline)
         self.is_whole = self._first_overhang < 0
         """It has been detected clear of the frame's edge, so the outline holds all of the line."""
         self.whole_quad = self.quad
@@ -72,19 +75,40 @@ class Anchor:
     def quad(self) -> np.ndarray:
         return moved(self.outline, self.pose)
 
+    @property
+    def matched_quad(self) -> np.ndarray:
+        """Where the line was when its pixels last matched."""
+        return moved(self.outline, self._same_pose)
+
     def is_clear(self, clearance: np.ndarray = CLEARANCE) -> bool:
-        return self._overhang(clearance) < 0
+        return self._overhang(self.outline, clearance) < 0
+
+    @property
+    def touches_edge(self) -> bool:
+        return not self.is_clear(TOUCHING)
 
     @property
     def has_come_in(self) -> bool:
-        """Whether the frame's edge may have cut the line, and now leaves more room for it."""
-        return not self.is_whole and self._overhang() < self._first_overhang - HEIGHT / 4
+        """Whether the frame's edge may have cut the line, and the line has since moved away from it."""
+        return not self.is_whole and self._overhang(self._first_outline) < self._first_overhang - HEIGHT / 4
 
-    def _overhang(self, clearance: np.ndarray = CLEARANCE) -> float:
-        """How far the line and its clearance stick out of the frame, in pixels of the canvas."""
+    def _overhang(self, outline: np.ndarray, clearance: np.ndarray = CLEARANCE) -> float:
+        """Return how far an outline and its clearance stick out of the frame, in pixels of the canvas."""
         outwards = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * clearance * HEIGHT
-        corners = moved(self.outline + outwards, self.pose)
-        return float(max(-corners.min(), (corners - self._size).max())) / self.stack.scale
+        corners = moved(outline + outwards, self.pose)
+        return float(max(-corners.min(), (corners - self.frame_size).max())) / self.stack.scale
+
+    def carry(self, motion: np.ndarray | None) -> None:
+        """Move with the camera, until the pixels say where the line is."""
+        if motion is not None and motion is not NO_MOTION:
+            self.drift = motion @ self.drift
+
+    def lose(self) -> None:
+        self._settle_on(None)
+
+    def turn_to(self, corner: int, vertical: bool) -> None:
+        """Overrule the votes on the way up."""
+        self.layout = Vote((corner % 4, vertical))
 
     def follow(self, view: View) -> bool:
         """Look where the line was, and then where the camera's motion would take it. Say if it stayed."""
@@ -117,7 +141,8 @@ class Anchor:
 
     def absorb(self, view: View, clock: float, is_known: bool) -> None:
         """Add a frame that shows the same text."""
-        stack, fit, self.same_at = self.stack, self.fit, clock
+        stack, fit = self.stack, self.fit
+        self.match, self.same_at, self._same_pose = Match.SAME, clock, self.pose
         if not stack.frames:
             stack.begin(view)
             self._best_sharpness = stack.sharpness
@@ -152,8 +177,9 @@ class Anchor:
         turn = nearest_turn(quad, self.outline)
         return quad[TURNS[turn]], -turn % 4
 
-    def frames_alike(self, quad: np.ndarray) -> bool:
-        """Whether a quad on the canvas holds the same characters as the outline, with room around them."""
+    def frames_alike(self, line: Line) -> bool:
+        """Say whether a detection holds the same characters as the outline, and the canvas holds it."""
+        quad = self.place(line)[0]
         ends = np.abs((quad - self.outline)[[0, 1], 0] + (quad - self.outline)[[3, 2], 0]) / 2
         beyond = np.maximum(-quad.min(0), quad.max(0) - self.stack.size) + MARGIN / 4
         return bool(ends.max() < SLACK * HEIGHT and beyond.max() < 0)

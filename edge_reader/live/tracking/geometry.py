@@ -23,6 +23,12 @@ def shift(x: float, y: float, scale: float = 1) -> np.ndarray:
     return np.array([(scale, 0, x), (0, scale, y), (0, 0, 1)], np.float64)
 
 
+def turning(angle: float) -> np.ndarray:
+    """The motion that turns clockwise on the screen by so many radians, about the origin."""
+    cos, sin = math.cos(angle), math.sin(angle)
+    return np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
+
+
 def inverse(motion: np.ndarray) -> np.ndarray:
     """Its first two rows, which is all that `moved` needs."""
     return cv2.invertAffineTransform(motion[:2])
@@ -40,10 +46,10 @@ def thickness(quad: np.ndarray) -> float:
 
 def nearest_turn(quad: np.ndarray, like: np.ndarray) -> int:
     """The corner from which the sides of `quad` run most nearly as those of `like` do."""
-    return round(2 * (_heading(like) - _heading(quad)) / math.pi) % 4
+    return round(2 * (heading(like) - heading(quad)) / math.pi) % 4
 
 
-def _heading(quad: np.ndarray) -> float:
+def heading(quad: np.ndarray) -> float:
     """The angle of the first side, as all four sides tell it. Long ones tell it best."""
     a, b, c, d = (complex(x, y) for x, y in quad.tolist())
     return cmath.phase((b - a + c - d) - 1j * (d - a + c - b))

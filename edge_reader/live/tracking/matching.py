@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from ...finding.overlaps import overlaps
 from ...result import Line
+from ...text import shared_runs
 from .anchor import Match
 from .geometry import sides, thickness
 from .track import State, Track
@@ -19,31 +21,30 @@ NEAR = 4.0  # line heights, within which a line that was lost may be found again
 
 
 def claim(tracks: Sequence[Track], lines: Sequence[Line]) -> dict[int, Track]:
-    """The track that each detection continues, by its index. A track with a number comes first."""
-    tracks = [t for t in tracks if t.match is Match.SAME or t.state is State.CANDIDATE]
+    """Return the track that each detection continues, by its index. A track with a number comes first."""
+    tracks = [t for t in tracks if t.is_intact or t.state is State.CANDIDATE]
     iou = overlaps([track.quad for track in tracks], [np.array(line.quad) for line in lines])[0]
     pairs = [(bool(tracks[i].number), iou[i, j], i, j) for i, j in np.argwhere(iou >= LEAST_IOU).tolist()]
     owners: dict[int, Track] = {}
     taken = set()
     for *_, i, j in sorted(pairs, reverse=True):
-        anchor = tracks[i].anchor
         if i in taken or j in owners:
             continue
-        if anchor.match is not Match.SAME or anchor.frames_alike(anchor.place(lines[j])[0]):
+        if not tracks[i].is_intact or tracks[i].anchor.frames_alike(lines[j]):
             owners[j] = tracks[i]
             taken.add(i)
     return owners
 
 
-def contests(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[Track], list[Track]]]:
-    """Groups of numbered tracks and of the candidates in their place, each in reading order."""
+def rivals(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[Track], list[Track]]]:
+    """Yield groups of numbered tracks and of the candidates in their place, each in reading order."""
     linked = overlaps([t.quad for t in found], [t.quad for t in numbered])[1] > SAME_PLACE
     for j, old in enumerate(numbered):
-        if old.state is State.HIDDEN or old.match is Match.GONE:
+        if old.state is not State.SHOWN or old.match is Match.GONE:
             same = [
                 i for i, new in enumerate(found) if _says_the_same(old, new) and is_near(old.quad, new.quad)
             ]
-            if old.has_lost_its_place:
+            if old.state is State.ADRIFT:
                 linked[:, j] = False
             if same and not (linked[:, j].any() or linked[same[0]].any()):
                 linked[same[0], j] = True
@@ -62,14 +63,25 @@ def contests(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[T
 
 
 def is_near(quad: np.ndarray, other: np.ndarray) -> bool:
-    """And about as long."""
+    """Say whether two quads are close together, and about as long as each other."""
     ours, theirs = max(sides(quad)), max(sides(other))
     reach = NEAR * thickness(quad)
     return abs(ours - theirs) < 0.25 * ours and math.dist(quad.mean(0), other.mean(0)) < max(reach, ours / 2)
 
 
+def unchanged_parts(was: str, parts: Sequence[str]) -> list[bool]:
+    """Say which pieces of a changed line stand as they did. Platform 3 is not the 3 of 10:30."""
+    runs = shared_runs(was, "".join(parts))
+    kept = [
+        bool(part) and any(start <= end - len(part) and end <= start + length for _, start, length in runs)
+        for part, end in zip(parts, accumulate(map(len, parts)), strict=True)
+    ]
+    # Where characters have only gone, as from 12 to 2, any piece may have lost them.
+    return [False] * len(parts) if all(kept) else kept
+
+
 def _says_the_same(old: Track, new: Track) -> bool:
-    return bool(old.transcript.letters) and old.transcript.letters == new.transcript.letters
+    return bool(old.transcript.key) and old.transcript.key == new.transcript.key
 
 
 def _in_reading_order(tracks: list[Track]) -> list[Track]:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from ...images.sizes import halve
+from .geometry import shift
 
 THUMBNAIL_AREA = 64_000  # pixels at most: a frame is halved until it fits
 LEAST_CHANGE, SURE_CHANGE = 12, 20  # grey levels of a thumbnail: below is always noise, above never
@@ -38,6 +41,15 @@ class View:
     @property
     def size(self) -> tuple[int, int]:
         return self.levels[0].shape[1], self.levels[0].shape[0]
+
+    def cut(self, pose: np.ndarray, size: Sequence[int], cubic: bool = False) -> np.ndarray:
+        """Return the canvas of (width, height) that `pose` takes to the frame, without aliasing."""
+        scale = max(math.hypot(pose[0, 0], pose[1, 0]), 1)
+        level = min(math.floor(math.log2(scale) + 0.3), len(self.levels) - 1)
+        # Poses count from pixels' edges, and OpenCV from their centres.
+        matrix = shift(-0.5, -0.5, 0.5**level) @ pose @ shift(0.5, 0.5)
+        flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR)
+        return cv2.warpAffine(self.levels[level], matrix[:2], size, None, flags, cv2.BORDER_REPLICATE)
 
 
 def has_changed(before: View, after: View) -> bool:

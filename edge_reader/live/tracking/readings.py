@@ -14,17 +14,15 @@ from ...images import Picture
 from ...layout import group_lines
 from ...meaning import Explainer
 from ...reading import Evidence, Reader
-from ...result import Line, Sign
-from .anchor import Match
-from .geometry import nearest_turn
+from ...result import Line, Script, Sign, as_quad
+from .stack import HEIGHT, MARGIN
 from .track import State, Track
-from .transcript import SURE, Transcript
-from .vote import Vote
+from .transcript import SURE_TEXT
 
 log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 8  # tracks that are read again in one frame, or under a budget for the first time
-NEWS = 0.4  # the share of a stack that must be new before it is read again
+LEAST_UNREAD = 0.4  # the share of a stack that must be new before it is read again
 SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not all err alike
 PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
 PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
@@ -49,7 +47,9 @@ class Readings:
         self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline, still: bool
     ) -> bool:
         """New lines first, and then those whose stacks have gained most. Say if any was read."""
-        tracks = [track for track in tracks if track.match is Match.SAME and track.state is not State.HIDDEN]
+        tracks = [
+            track for track in tracks if track.is_intact and track.state in (State.CANDIDATE, State.SHOWN)
+        ]
         due = [track for track in tracks if _is_due(track, clock, still)]
         unread = [track for track in due if not track.transcript.evidence]
         again = [track for track in due if track.transcript.evidence]
@@ -80,21 +80,27 @@ class Readings:
 
     def read_stack(self, track: Track, clock: float, deadline: Deadline = NEVER) -> None:
         picture, line = track.upright(SHARPENINGS[track.transcript.readings % len(SHARPENINGS)])
-        track.anchor.stack.news = 0
+        track.anchor.stack.mark_read()
         try:
             (evidence,) = self._reader.observe(picture, [line], deadline=deadline)
-            turn = nearest_turn(np.array(line.quad), np.array(evidence.line.quad))
-            if turn and track.transcript.is_beaten_by(evidence):
-                track.anchor.layout = Vote(
-                    ((track.anchor.layout.winner[0] + turn) % 4, evidence.line.vertical)
-                )
-                track.transcript, turn = Transcript(), 0
-            track.transcript.read_at = clock
-            if evidence.views and not turn:
-                with self._concluding.timing(deadline):
-                    track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
+            with self._concluding.timing(deadline):
+                track.add_stack_reading(line, evidence, partial(self._conclude, deadline=deadline), clock)
         except Exception as error:
             self._note_failure(track, clock, error)
+
+    def read_message(self, pixels: np.ndarray) -> Line | None:
+        """Read and explain a picture of one line that has a stack's margin above and below it."""
+        picture = Picture(pixels, *pixels.shape[1::-1])
+        quad = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (picture.width, HEIGHT) + (0, MARGIN[1])
+        try:
+            (evidence,) = self._reader.observe(
+                picture, [Line(as_quad(quad), Script.OTHER, 1.0)], are_given=True
+            )
+            (line,), _ = self.explain([self._conclude(evidence, NEVER)])
+            return line
+        except Exception:
+            self._log_failure()
+            return None
 
     def explain(
         self, lines: Sequence[Line], signs: Sequence[Sign] = ()
@@ -112,9 +118,7 @@ class Readings:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), deadline)
             for track, evidence in zip(tracks, seen, strict=True):
                 if evidence.views and not track.transcript.evidence:
-                    track.anchor.layout = Vote((track.anchor.place(evidence.line)[1], evidence.line.vertical))
-                    track.anchor.stack.news = float(track.anchor.stack.frames > 1)
-                    track.transcript.add(evidence, partial(self._conclude, deadline=deadline), clock)
+                    track.add_first_reading(evidence, partial(self._conclude, deadline=deadline), clock)
         except Exception as error:
             if len(tracks) == 1:
                 self._note_failure(tracks[0], clock, error)
@@ -130,7 +134,7 @@ class Readings:
         return line
 
     def _note_failure(self, track: Track, clock: float, error: Exception) -> None:
-        track.transcript.read_at = clock
+        track.transcript.note_attempt(clock)
         self._failures += 1
         if self._failures >= FAULTY_FAILURES:
             self.fault = f"no line can be read: {error!r}"
@@ -148,11 +152,11 @@ def _is_due(track: Track, clock: float, still: bool) -> bool:
     since = clock - transcript.read_at
     if not transcript.evidence:
         return since >= PAUSE_S
-    if anchor.stack.news < NEWS:
+    if anchor.stack.unread < LEAST_UNREAD:
         return False
     if track.state is State.CANDIDATE and track.misses % 2:  # Most of these come to nothing.
         return False
-    is_known = transcript.readings >= (2 if transcript.score >= SURE else PATIENCE)
+    is_known = transcript.readings >= (2 if transcript.score >= SURE_TEXT else PATIENCE)
     if not is_known or anchor.improved_at > transcript.read_at:
         return True
     return since >= (STILL_PAUSE_S if still and track.reported else PAUSE_S)

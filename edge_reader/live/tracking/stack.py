@@ -35,7 +35,6 @@ INTACT = 0.85  # correlation, above which nothing hides what was compared
 # Misfits are mean squared differences over a character, in variances of the line.
 LEAST_MISFIT, MOST_MISFIT = 0.02, 0.6
 ABOVE_USUAL = 2.5
-COVERED = 0.5  # of a character's difference, by which its rim differs too where something is in front of it
 DEPTH = 12  # frames' worth of weight, past which older ones fade
 SHARP_FRAMES = 6  # the power of its sharpness by which a frame is weighted
 LENS_BLUR = 0.8  # pixels of the frame: about what a lens, a sensor and compression take from sharp text
@@ -51,8 +50,8 @@ class Fit:
     correlation: float
     misfit: float
     """Of the character that fits worst, once light, blur and perspective are allowed for."""
-    is_covered: bool
-    """Wherever the line differs, so does the board above and below it."""
+    median_misfit: float
+    """Over all the characters: what noise and shake make it, since a change seldom touches most of them."""
     is_complete: bool
     """The frame shows all that the stack does."""
     sharpness: float
@@ -137,8 +136,8 @@ class Stack:
         self.pixels = np.zeros((0, 0, 3), np.float32)
         self.frames = 0
         self.sharpness = self.crispness = 0.0
-        self.news = 0.0
-        """The share of `pixels` that has come since the reader of the stack last set this to 0."""
+        self.unread = 0.0
+        """The share of `pixels` that has come since `mark_read`."""
         self._usual: float | None = None
         self._weight = 0.0
         self._channel = 0
@@ -183,25 +182,38 @@ class Stack:
             plane = self._cut_plane(view, pose)[:, span]
 
         misfits = _over_characters(np.square(residual).mean(0))
-        rim = _over_characters(np.minimum(np.abs(residual[0]), np.abs(residual[-1])))
-        worst = misfits >= 0.5 * misfits.max()
-        is_covered = bool(np.median(rim[worst]) > COVERED * math.sqrt(min(misfits.max(), 1)))
         is_complete = length >= full_length - 1
         sharpness = _sharpness(plane)
         return Fit(
             pose,
             correlation,
             float(misfits.max()),
-            is_covered,
+            float(np.sort(misfits)[length // 2]),
             is_complete,
             sharpness,
             sharpness / deviation**2,
         )
 
     def agrees_with(self, fit: Fit) -> bool:
-        """Whether no character differs by much more than this line's noise and shake have lately made it."""
-        usual = MOST_MISFIT if self._usual is None else self._usual
-        return fit.misfit < min(LEAST_MISFIT + ABOVE_USUAL * usual, MOST_MISFIT)
+        return fit.misfit < self.tolerance(fit)
+
+    def tolerance(self, fit: Fit) -> float:
+        """Return the misfit that noise and shake explain, by past frames or else by the rest of this one."""
+        usual = ABOVE_USUAL * fit.median_misfit if self._usual is None else self._usual
+        return min(LEAST_MISFIT + ABOVE_USUAL * usual, MOST_MISFIT)
+
+    def cover(self, view: View, pose: np.ndarray) -> float:
+        """Return how much the worst column differs in nearly all rows, in standard deviations of the line.
+
+        What stands in front hides the board above, below and between the strokes. New text does not.
+        """
+        now = view.cut(pose, self.size.tolist()).astype(np.float32)
+        differences = cv2.transform(np.abs(cv2.blur(now - self.pixels, (5, 3))), np.ones((1, 3)) / 3)
+        inner = self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0], self._channel]
+        return float(np.sort(differences, axis=0)[len(now) // 5].max() / max(inner.std(), 1))
+
+    def mark_read(self) -> None:
+        self.unread = 0.0
 
     def expect(self, fit: Fit) -> None:
         """Learn from a frame that is known to show the same text."""
@@ -218,7 +230,7 @@ class Stack:
         plane = self._cut_plane(view, self.pose)
         self.sharpness = _sharpness(plane)
         self.crispness = self.sharpness / max(float(plane.var()), 1.0)
-        self.frames, self.news, self._weight = 1, 1.0, 1.0
+        self.frames, self.unread, self._weight = 1, 1.0, 1.0
 
     def add(self, view: View, fit: Fit) -> None:
         """Average in the frame. A sharper one counts for more, so a line that comes near soon looks it."""
@@ -229,7 +241,7 @@ class Stack:
         self.sharpness += share * (fit.sharpness - self.sharpness)
         self.crispness += share * (fit.crispness - self.crispness)
         self._weight = min((self._weight + weight) * (before / self.sharpness) ** SHARP_FRAMES, DEPTH)
-        self.news += share * (1 - self.news)
+        self.unread += share * (1 - self.unread)
         self.frames += 1
         self._template = None
 
@@ -241,7 +253,7 @@ class Stack:
 
     def closeup(self, view: View) -> np.ndarray:
         """The canvas as this frame alone shows it, at CLOSEUP times the size."""
-        return _cut(view, self.pose @ shift(0, 0, 1 / CLOSEUP), (CLOSEUP * self.size).tolist())
+        return view.cut(self.pose @ shift(0, 0, 1 / CLOSEUP), (CLOSEUP * self.size).tolist())
 
     def _span_in(self, view: View, pose: np.ndarray) -> slice:
         """The plane's columns in which the frame shows the line from top to bottom, or nearly."""
@@ -257,22 +269,13 @@ class Stack:
         return slice(int(columns[0]), int(columns[-1]) + 1) if len(columns) else slice(0, 0)
 
     def _cut_canvas(self, view: View) -> np.ndarray:
-        return _cut(view, self.pose, self.size.tolist(), cubic=self.scale < 0.7).astype(np.float32)
+        return view.cut(self.pose, self.size.tolist(), cubic=self.scale < 0.7).astype(np.float32)
 
     def _cut_plane(self, view: View, pose: np.ndarray, margin: int = 0) -> np.ndarray:
         size = [side + 2 * margin for side in self._plane_size]
         left, top = MARGIN - RIM - 2 * margin
-        colour = _cut(view, pose @ shift(left, top, 2), size)
+        colour = view.cut(pose @ shift(left, top, 2), size)
         return colour[:, :, self._channel].astype(np.float32)
-
-
-def _cut(view: View, pose: np.ndarray, size: list[int], cubic: bool = False) -> np.ndarray:
-    """From a level that does not alias. Poses count from pixels' edges, and OpenCV from centres."""
-    scale = max(math.hypot(pose[0, 0], pose[1, 0]), 1)
-    level = min(math.floor(math.log2(scale) + 0.3), len(view.levels) - 1)
-    matrix = shift(-0.5, -0.5, 0.5**level) @ pose @ shift(0.5, 0.5)
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if cubic else cv2.INTER_LINEAR)
-    return cv2.warpAffine(view.levels[level], matrix[:2], size, None, flags, cv2.BORDER_REPLICATE)
 
 
 def _smoothed(plane: np.ndarray) -> np.ndarray:

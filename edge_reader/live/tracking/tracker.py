@@ -1,15 +1,13 @@
-"""Keeps the tracks: follows their pixels, gives them each frame's detections, and changes their states.
+"""Keeps the tracks: follows their pixels, gives them each frame's detections, and settles their contests.
 
 A detection that does not simply continue a track begins a candidate. That is how a new line appears, and also
-how a line changes, grows, splits, joins or comes back: `identity.judge` then says which.
+how a line changes, grows, splits, joins or comes back: `Contest.judge` then says which.
 """
 
 from __future__ import annotations
 
-import copy
 import itertools
 import math
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -17,42 +15,26 @@ import numpy as np
 
 from ...deadline import NEVER, Deadline
 from ...finding.overlaps import overlaps
-from ...result import DOUBTFUL, Board, Line, Result
+from ...result import Board, Line, Result
+from ...text import contains
 from .anchor import Match
-from .geometry import NO_MOTION, sides
-from .identity import (
-    BLURRED,
-    Verdict,
-    is_part,
-    judge,
-    letters_of,
-    looks_no_better,
-    reads_better,
-    unchanged_parts,
-)
-from .matching import SAME_PLACE, claim, contests, is_near
+from .contest import ChangeScore, Contest, Side, Verdict, fitted_chance
+from .matching import SAME_PLACE, claim, is_near, rivals, unchanged_parts
 from .motion import View
 from .stack import DEPTH
-from .track import Reported, State, Track
-from .transcript import SURE
+from .track import Cue, State, Track
 
-SURE_SCORE = 0.9  # a line that the detector is this sure of is shown from its first frame
-CONFIRMING_HITS = 3  # any other, from this many
-BRIDGED_MISSES = 8  # detections for which a missed line without a sure text is still shown
-BRIDGED_DOUBTS = 2  # detections for which a line is still shown though its pixels are not right
-CANDIDATE_MISSES = 6
-REMEMBERED_S = 3.0  # for which a hidden line keeps its number
 INSPECTION_S = 0.3  # between two comparisons of a line's pixels in a still scene
 MOST_FOLLOWED, LEAST_FOLLOWED = 24, 2  # tracks whose pixels are compared in one frame, in rotation
-MERGED = Reported("", 0, 0)
-"""Marks a track that needs no sighting, because its line goes on in another."""
+NUMBERED = State.SHOWN, State.HIDDEN, State.ADRIFT
 
 
 class Tracker:
-    """For each frame: `follow`, detect from `expected`, `update`, read, and `decide`."""
+    """For each frame: `follow`, detect from `expected`, `update`, read, `decide` and `expire`."""
 
-    def __init__(self) -> None:
+    def __init__(self, chance_of_change: ChangeScore = fitted_chance) -> None:
         self.tracks: list[Track] = []
+        self._chance_of_change = chance_of_change
         self._ended: list[Track] = []
         self._boards: list[tuple[Board, set[Track]]] = []
         self._was_cut_short = False
@@ -63,22 +45,19 @@ class Tracker:
         return self._in(State.SHOWN)
 
     @property
-    def settled(self) -> bool:
-        """Another detection of the same scene would decide nothing."""
-        return not self._in(State.CANDIDATE) and not any(
-            track.doubts or track.hits < CONFIRMING_HITS or (track.misses and not _reads_well(track))
-            for track in self.shown
-        )
+    def is_settled(self) -> bool:
+        """Whether another detection of the same scene would decide nothing."""
+        return not any(track.is_in_doubt for track in self.tracks)
 
     @property
     def is_contested(self) -> bool:
-        """A line that looks different may be about to be replaced."""
+        """Whether a line that looks different may be about to be replaced."""
         return bool(self._in(State.CANDIDATE)) and any(track.doubts for track in self.tracks)
 
     def expected(self) -> tuple[Line, ...]:
-        """For the detector to try first. Should its time run out, those in most doubt have been tried."""
-        tracks = [t for t in self.tracks if t.state is State.SHOWN or (t.number and t.match is Match.ALTERED)]
-        return tuple(t.line() for t in sorted(tracks, key=lambda t: (t.match is Match.SAME, -t.misses)))
+        """Return the lines for the detector to verify first, with those in most doubt at the front."""
+        tracks = [t for t in self._in(*NUMBERED) if t.state is State.SHOWN or t.match is Match.ALTERED]
+        return tuple(track.line() for track in sorted(tracks, key=lambda t: (t.is_intact, -t.misses)))
 
     def boards(self, tracks: Sequence[Track]) -> tuple[Board, ...]:
         return tuple(
@@ -91,103 +70,89 @@ class Tracker:
         return ended
 
     def end_all(self) -> None:
-        for track in self.tracks[:]:
-            self._end(track)
+        for track in self.tracks:
+            track.on(Cue.OVER)
         self._boards = []
+        self._sweep()
 
-    def follow(self, view: View, motion: np.ndarray | None, clock: float, deadline: Deadline = NEVER) -> None:
-        """`motion` is the camera's, or None where the scene was cut."""
-        before = {track: track.anchor.drift for track in self.tracks}
-        if motion is not None and motion is not NO_MOTION:
-            for track in self.tracks:
-                track.anchor.drift = motion @ track.anchor.drift
-        stayed = 0
+    def follow(self, view: View, motion: np.ndarray | None, clock: float, deadline: Deadline) -> None:
+        """Compare the tracks with a new frame. `motion` is the camera's, or None where the scene was cut."""
+        waiting, stayed = set(self.tracks), 0
         for track in self._in_rotation(self.tracks, MOST_FOLLOWED, deadline):
-            del before[track]
-            stays = self._follow(track, view, clock)
-            stayed += (1 if stays else -1) * (track.match is Match.SAME)
-        for track, drift in before.items():
-            if stayed > 0:  # What was taken for the camera's motion is that of something passing.
-                track.anchor.drift = drift
-            elif motion is None:
-                track.anchor.match = Match.GONE
+            waiting.remove(track)
+            track.anchor.carry(motion)
+            stayed += (1 if track.follow(view, clock) else -1) * track.is_intact
+        if stayed <= 0:  # Otherwise, what was taken for the camera's motion is that of something passing.
+            for track in waiting:
+                track.anchor.carry(motion)
         if motion is None:
-            for track in self.tracks[:]:
+            for track in self.tracks:
+                if track in waiting and stayed <= 0:
+                    track.anchor.lose()
                 if track.match is Match.GONE:
-                    track.has_lost_its_place = True
-                    self._hide(track)
+                    track.on(Cue.CUT)
+            self._sweep()
 
-    def inspect(self, view: View, clock: float, changed_at: float, deadline: Deadline = NEVER) -> bool:
-        """In place of `follow` on a still frame. Say if a line has changed unseen in the thumbnail."""
+    def inspect(self, view: View, clock: float, changed_at: float, deadline: Deadline) -> bool:
+        """Stand in for `follow` on a still frame. Say if a line has changed, unseen in the thumbnail."""
         filling = [track for track in self.shown if _is_filling(track) or track.followed_at < changed_at]
         others = [t for t in self.shown if t not in filling and clock - t.followed_at >= INSPECTION_S]
         due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, NEVER)), False
         for track in self._in_rotation(due, MOST_FOLLOWED, deadline):
             was = track.match
-            self._follow(track, view, clock)
-            track.hits += 1
+            track.follow(view, clock, is_still=True)
             has_changed |= track.match is not was
         return has_changed
 
-    def update(self, result: Result, view: View, clock: float, deadline: Deadline = NEVER) -> None:
-        lines = result.lines
+    def update(self, result: Result, view: View, clock: float, deadline: Deadline) -> None:
+        """Give each detection to the track that it continues, or to a new candidate."""
+        lines, self._was_cut_short = result.lines, result.cut_short
         for track in self.tracks:
-            track.misses += 1
-        self._was_cut_short = result.cut_short
+            track.miss()
         owners = claim(self.tracks, lines)
-        if self._find_again(lines, owners, view, clock, deadline):
+        if self._find_again([line for i, line in enumerate(lines) if i not in owners], view, clock, deadline):
             owners = claim(self.tracks, lines)
         for i, line in enumerate(lines):
             if i not in owners:
-                owners[i] = Track(line, clock, view.size)
+                owners[i] = Track(line, clock, view.size, self._numbers)
                 self.tracks.append(owners[i])
-            elif owners[i].match is not Match.SAME:
-                owners[i].start_again(line, clock, view.size)
             owners[i].observe(line, clock)
         empty = [track for track in owners.values() if not track.anchor.stack.frames]
         for track in self._in_rotation(empty, len(empty), deadline):
-            self._follow(track, view, clock)
+            track.follow(view, clock)
         self._boards = [(board, {owners[i] for i in board.lines}) for board in result.boards]
 
     def decide(self, view: View, clock: float, reads: bool) -> None:
-        """After a detection and its readings."""
-        found = [track for track in self._in(State.CANDIDATE) if not track.misses]
-        contested: set[Track] = set()
-        for olds, news in contests(self._in(State.SHOWN, State.HIDDEN), found):
-            if not olds:
-                if _is_convincing(news[0]):
-                    self._show(news[0])
-                continue
-            is_ready = not reads or all(new.transcript.read_at > -math.inf for new in news)
-            verdict = judge(olds, news, clock) if is_ready else Verdict.WAIT
-            if verdict is Verdict.SAME:
-                self._continue(olds, news, view, clock)
-            elif verdict is Verdict.CHANGED:
-                self._replace(olds, news)
-            else:
-                contested.update(olds)
-        for track in self._in(State.CANDIDATE):
-            is_read_twice = track.transcript.readings > 1
-            if track.misses and track.match is Match.SAME and is_read_twice and _reads_well(track):
-                self._believe_reader(track, view, clock)
-        for track in self.tracks[:]:
-            self._review(track, track in contested, clock, reads)
+        """Change the tracks' states, after a detection and its readings."""
+        candidates = self._in(State.CANDIDATE)
+        contested = self._settle([track for track in candidates if not track.misses], view, clock, reads)
+        # The detector finds some lines only now and then. One that reads well counts in between too.
+        for track in candidates:
+            if track.misses and track.is_intact and track.reads_well and track.transcript.readings > 1:
+                self._settle([track], view, clock, reads)
+        for track in self.tracks:
+            if not track.is_over:
+                track.review(clock, track in contested, reads and self._was_cut_short)
         self._part_overlapping()
 
+    def expire(self, clock: float) -> bool:
+        """Forget the tracks that have been hidden for too long. Say if any track has ended."""
+        count = len(self.tracks)
+        for track in self.tracks:
+            track.expire(clock)
+        self._sweep()
+        return len(self.tracks) < count
+
     def renew(self, track: Track, clock: float) -> None:
-        """End a track whose sighting has been overtaken by a surer reading, and go on under a new number."""
-        assert track.reported
-        heir, said = copy.copy(track), track.reported
-        is_as_sharp = track.anchor.stack.crispness < math.sqrt(BLURRED) * said.crispness
-        has_changed = said.score >= SURE and is_as_sharp and said.letters not in track.transcript.letters
-        heir.previous_text = said.text if has_changed else None
-        heir.number, heir.reported, heir.row_texts = next(self._numbers), None, ()
-        heir.first_seen, heir.began_at = time.time(), clock
-        self._end(track)
-        self.tracks.append(heir)
+        self.tracks.append(track.renew(clock))
+        self._sweep()
 
     def _in(self, *states: State) -> list[Track]:
         return [track for track in self.tracks if track.state in states]
+
+    def _sweep(self) -> None:
+        self._ended += self._in(State.ENDED)
+        self.tracks = [track for track in self.tracks if not track.is_over]
 
     def _in_rotation(self, tracks: Sequence[Track], most: int, deadline: Deadline) -> Iterator[Track]:
         for count, track in enumerate(sorted(tracks, key=lambda track: track.followed_at)[:most]):
@@ -195,148 +160,94 @@ class Tracker:
                 return
             yield track
 
-    def _follow(self, track: Track, view: View, clock: float) -> bool:
-        stayed = track.anchor.follow(view)
-        track.followed_at = clock
-        if track.match is Match.SAME:
-            track.absorb(view, clock)
-        return stayed
-
-    def _find_again(
-        self, lines: Sequence[Line], owners: dict[int, Track], view: View, clock: float, deadline: Deadline
-    ) -> bool:
-        """Try each lost track on the nearest detection of its size that has no track."""
-        lost = [track for track in self.tracks if track.match is Match.GONE and not track.has_lost_its_place]
-        free = {i: np.array(line.quad) for i, line in enumerate(lines) if lost and i not in owners}
+    def _find_again(self, unclaimed: Sequence[Line], view: View, clock: float, deadline: Deadline) -> bool:
+        """Try each lost track on the nearest detection of its size. Say if any was found."""
+        lost = [t for t in self.tracks if t.match is Match.GONE and t.state is not State.ADRIFT]
+        free = dict(enumerate(np.array(line.quad) for line in unclaimed if lost))
         count = len(free)
         for track in self._in_rotation(lost, MOST_FOLLOWED, deadline):
             quad = track.quad
-            near = [i for i in free if is_near(quad, free[i])]
-            if near:
+            if near := [i for i in free if is_near(quad, free[i])]:
                 i = min(near, key=lambda i: math.dist(quad.mean(0), free[i].mean(0)))
                 if track.anchor.find_at(view, free[i]):
                     track.absorb(view, clock)
                     del free[i]
         return len(free) < count
 
-    def _believe_reader(self, track: Track, view: View, clock: float) -> None:
-        """For a candidate that the detector finds only now and then, but that reads well."""
-        ((olds, news),) = contests(self._in(State.SHOWN, State.HIDDEN), [track])
-        if not olds:
-            self._show(track)
-        elif all(old.match is Match.SAME for old in olds) and reads_better(olds, news):
-            self._continue(olds, news, view, clock)
-
-    def _continue(self, olds: list[Track], news: list[Track], view: View, clock: float) -> None:
-        """The longest candidate goes on under the oldest number."""
-        old = min(olds, key=lambda track: track.number or 0)
-        new = max(news, key=lambda track: sides(track.quad)[0])
-        if len(olds) == len(news) == 1 and looks_no_better(old, new):
-            old.anchor.match = Match.SAME
-            old.absorb(view, clock)
-            old.observe(new.line(), clock)
-            self._end(new)
-            return
-        reported = [track.reported for track in olds if track.reported]
-        said = Reported.joined(reported) if reported else None
-        old.take_over(new)
-        old.state = State.SHOWN
-        for track in olds:
-            if track is not old:
-                track.reported = MERGED
-                self._end(track)
-        self._end(new)
-        for track in [old, *(each for each in news if each is not new)]:
-            is_news = track is not old and said and track.transcript.letters not in said.letters
-            track.reported = None if is_news else said
-            self._show(track)
-
-    def _replace(self, olds: list[Track], news: list[Track]) -> None:
-        shares = overlaps([new.quad for new in news], [old.quad for old in olds])[0]
-        unchanged = unchanged_parts(letters_of(olds), [new.transcript.letters for new in news])
-        for new, row, is_unchanged in zip(news, shares, unchanged, strict=True):
-            if is_unchanged:
-                new.reported = olds[int(row.argmax())].reported
-            else:
-                covered = [each.text for each, share in zip(olds, row, strict=True) if share and each.text]
-                new.previous_text = " ".join(covered) or None
-            self._show(new)
-        for old in olds:
-            self._end(old)
-
-    def _review(self, track: Track, is_contested: bool, clock: float, reads: bool) -> None:
-        if track.state is State.CANDIDATE:
-            if track.misses > (CANDIDATE_MISSES if track.match is Match.SAME else 1):
-                self._end(track)
-            return
-        if track.match is Match.SAME:
-            track.doubts = 0
-            is_there = not track.misses or is_contested or _reads_well(track)
-            is_there |= track.misses <= (BRIDGED_MISSES if track.hits >= CONFIRMING_HITS else 0)
-            # A detector that was short of time says little by missing a line, so its reading is awaited.
-            is_there |= reads and self._was_cut_short and track.transcript.read_at == -math.inf
-        else:
-            track.doubts += 1
-            is_there = is_contested and (track.match is Match.ALTERED or track.doubts <= BRIDGED_DOUBTS)
-            is_there |= track.match is Match.ALTERED and track.doubts <= BRIDGED_DOUBTS
-        if is_there and (track.state is State.SHOWN or track.match is Match.SAME):
-            track.state, track.has_lost_its_place = State.SHOWN, False
-            track.hits += track.misses > 0 and _reads_well(track)
-        else:
-            self._hide(track)
-        if track.state is State.SHOWN or is_contested:
-            track.seen_at = clock
-
-    def expire(self, clock: float) -> None:
-        for track in self._in(State.HIDDEN):
-            is_flicker = track.hits < CONFIRMING_HITS and track.misses > BRIDGED_DOUBTS
-            if is_flicker or clock - track.seen_at > REMEMBERED_S:
-                self._end(track)
+    def _settle(self, candidates: list[Track], view: View, clock: float, reads: bool) -> set[Track]:
+        """Show the candidates that have earned it, and return the tracks whose place is still contested."""
+        contested: set[Track] = set()
+        for olds, news in rivals(self._in(*NUMBERED), candidates):
+            if not olds:
+                if news[0].is_convincing or news[0].misses:
+                    news[0].on(Cue.SEEN)
+                continue
+            contest = Contest(Side(olds), Side(news), view, clock)
+            is_unread = reads and any(new.transcript.read_at == -math.inf for new in news)
+            match Verdict.WAIT if is_unread else contest.judge(self._chance_of_change):
+                case Verdict.SAME:
+                    _continue(contest)
+                case Verdict.CHANGED:
+                    _replace(contest)
+                case Verdict.WAIT:
+                    contested.update(olds)
+        return contested
 
     def _part_overlapping(self) -> None:
-        """Of two tracks in one place, the one that is detected, or else reads better, stays."""
-        tracks = self._in(State.SHOWN, State.HIDDEN)
+        """Of two tracks in one place, keep the one that is detected, or else reads better."""
+        tracks = self._in(*NUMBERED)
         if not any(track.misses for track in tracks):
             return
-        tracks.sort(key=lambda t: (t.state is State.HIDDEN, t.misses > 0, -t.transcript.worth))
+        tracks.sort(key=lambda t: (t.state is not State.SHOWN, t.misses > 0, -t.transcript.worth))
         quads = [track.quad for track in tracks]
         for i, j in np.argwhere(np.triu(overlaps(quads, quads)[1] > SAME_PLACE, 1)).tolist():
             winner, loser = tracks[i], tracks[j]
             if winner.state is not State.SHOWN or not loser.misses:
                 continue
-            ours, theirs = winner.transcript.letters, loser.transcript.letters
-            says_no_more = not _reads_well(loser) or theirs in ours or is_part(theirs, ours)
-            if loser.match is not Match.GONE and says_no_more:  # The two are one line.
-                winner.reported = winner.reported or loser.reported
-                loser.reported = MERGED
-                self._end(loser)
-            elif loser.state is State.SHOWN:
-                self._hide(loser)
+            says_no_more = not loser.reads_well or contains(winner.transcript.key, loser.transcript.key, 1)
+            is_one_line = says_no_more and loser.match is not Match.GONE
+            if is_one_line and loser.reported and not winner.reported:
+                winner.inherit([loser.reported])
+            loser.on(Cue.MERGED if is_one_line else Cue.LOST)
 
-    def _show(self, track: Track) -> None:
-        track.state, track.number = State.SHOWN, track.number or next(self._numbers)
 
-    def _hide(self, track: Track) -> None:
-        if track.number:
-            track.state = State.HIDDEN
+def _continue(contest: Contest) -> None:
+    """Let the longest candidate go on under the oldest number, and any others under new ones."""
+    olds, longest = contest.old.tracks, contest.new.longest
+    oldest = min(olds, key=lambda track: track.number or 0)
+    oldest.on(Cue.SEEN)
+    if contest.keeps_its_stack:
+        oldest.absorb(contest.view, contest.clock)
+        oldest.observe(longest.line(), contest.clock)
+        longest.on(Cue.MERGED)
+        return
+    reports = [track.reported for track in olds if track.reported]
+    oldest.take_over(longest)
+    oldest.inherit(reports)
+    for track in olds:
+        if track is not oldest:
+            track.on(Cue.MERGED)
+    for track in contest.new.tracks:
+        track.on(Cue.SEEN)
+        if oldest.reported and track.transcript.key in oldest.reported.key:
+            track.inherit(reports)
+
+
+def _replace(contest: Contest) -> None:
+    """End the old tracks. A piece that stands as it did needs no new sighting."""
+    olds, news = contest.old.tracks, contest.new.tracks
+    shares = overlaps([new.quad for new in news], [old.quad for old in olds])[0]
+    unchanged = unchanged_parts(contest.old.key, [new.transcript.key for new in news])
+    for new, row, is_unchanged in zip(news, shares, unchanged, strict=True):
+        covered = [old for old, share in zip(olds, row, strict=True) if share]
+        if is_unchanged:
+            new.inherit([old.reported for old in covered if old.reported])
         else:
-            self._end(track)
-
-    def _end(self, track: Track) -> None:
-        if track.state is not State.ENDED:
-            track.state = State.ENDED
-            self.tracks.remove(track)
-            if track.number:
-                self._ended.append(track)
-
-
-def _reads_well(track: Track) -> bool:
-    return track.transcript.score >= DOUBTFUL and len(track.transcript.letters) > 1
+            new.note_change(" ".join(old.text for old in covered if old.text) or None)
+        new.on(Cue.SEEN)
+    for old in olds:
+        old.on(Cue.OVER)
 
 
 def _is_filling(track: Track) -> bool:
-    return not track.reported and track.match is Match.SAME and track.anchor.stack.frames < DEPTH
-
-
-def _is_convincing(track: Track) -> bool:
-    return track.score >= SURE_SCORE or track.hits >= CONFIRMING_HITS - _reads_well(track)
+    return not track.reported and track.is_intact and track.anchor.stack.frames < DEPTH

@@ -9,15 +9,21 @@ from dataclasses import replace
 from ...reading import Evidence
 from ...result import Line
 from ...scripts import Script
-from ...text import letters as letters_of
+from ...text import key_of
 
 VIEWS = 8
 """The newest views are kept. A later reading is of a deeper stack, so the older ones have little to add."""
 CONTRADICTION = 2.5
 """Nats by which each of two readings must prefer its own text to the other's."""
-SURE = 0.9
+SURE_TEXT = 0.9
+"""A text that scores this much needs no further reading."""
 
 Conclude = Callable[[Evidence], Line]
+
+
+def steady_key(text: str | None) -> str:
+    """Return the text's key without its colons, since a clock's colon blinks."""
+    return key_of(text).replace(":", "")
 
 
 class Transcript:
@@ -25,8 +31,7 @@ class Transcript:
         self.evidence: Evidence | None = None
         self.line: Line | None = None
         """The conclusion. Only its text, `text_score` and script mean anything."""
-        self.letters = ""
-        """Of the text, without case, spaces or marks: a blinking colon is no change."""
+        self.key = ""
         self.script: Script | None = None
         """The last that a reading showed. It stays while a doubtful text comes and goes."""
         self.score = 0.0
@@ -35,40 +40,41 @@ class Transcript:
 
     @property
     def worth(self) -> float:
-        """Grows with the letters and their certainty, and is much the same for a line as for its pieces."""
-        return len(self.letters) * math.sqrt(self.score)
+        """It grows with the text's length and score, and is much the same for a line as for its pieces."""
+        return len(self.key) * math.sqrt(self.score)
 
     def add(self, fresh: Evidence, conclude: Conclude, clock: float) -> None:
+        """Add a reading to the earlier ones, or start again from a sure one that contradicts them."""
         held = self.evidence
-        if held and not (fresh.best.score > max(held.best.score, SURE) and contradict(held, fresh)):
+        if held and not (fresh.best.score > SURE_TEXT and _contradict(held, fresh)):
             # Each text is weighed by every view, so the older views put forward only their best.
             older = tuple(replace(view, texts=view.texts[:1]) for view in held.views)
             both = replace(held, views=older) + fresh
             fresh = replace(both, views=both.views[-VIEWS:], opinion=both.opinion or held.opinion)
         line = conclude(fresh)
-        letters = letters_of(line.text or "")
-        if letters != self.letters or not held:
+        key = steady_key(line.text)
+        if key != self.key or not held:
             self.changed_at = clock
         if line.text or line.script == Script.OTHER:
             self.script = line.script
-        self.evidence, self.line, self.letters, self.score = fresh, line, letters, line.text_score or 0.0
+        self.evidence, self.line, self.key, self.score = fresh, line, key, line.text_score or 0.0
         self.readings, self.read_at = self.readings + 1, clock
 
-    def is_beaten_by(self, other: Evidence) -> bool:
-        return other.best.score > self.score
+    def note_attempt(self, clock: float) -> None:
+        """Note a reading that may give nothing, so that the next one waits its turn."""
+        self.read_at = clock
 
-    def contradicts(self, other: Transcript) -> bool:
-        return bool(self.evidence and other.evidence and contradict(self.evidence, other.evidence))
+    def succeed(self, earlier: Transcript) -> None:
+        """Take the place of another transcript of the line. A text that stays has not changed anew."""
+        if self.key and self.key == earlier.key:
+            self.changed_at = earlier.changed_at
 
 
-def contradict(one: Evidence, other: Evidence) -> bool:
-    """Whether each speaks clearly for its own text. A blurred view differs from a sharp one, but mildly."""
+def _contradict(one: Evidence, other: Evidence) -> bool:
+    """Say whether each speaks clearly for its own text. A blurred view differs only mildly."""
     ours, theirs = one.best.text, other.best.text
     return (
-        letters_of(ours) != letters_of(theirs)
-        and min(
-            one.log_likelihood(ours) - one.log_likelihood(theirs),
-            other.log_likelihood(theirs) - other.log_likelihood(ours),
-        )
-        > CONTRADICTION
+        steady_key(ours) != steady_key(theirs)
+        and one.log_likelihood(ours) - one.log_likelihood(theirs) > CONTRADICTION
+        and other.log_likelihood(theirs) - other.log_likelihood(ours) > CONTRADICTION
     )

@@ -56,8 +56,10 @@ def test_one_digit_is_a_difference_but_blur_and_light_are_not(sign, film):
 def test_what_hides_a_part_is_told_from_its_being_erased(sign, film):
     stack, hidden = stack_of([film(sign("Seoul 10:45"))] * 2), sign("Seoul 10:45")
     hidden[:, 190:] = 170
-    fits = [stack.fit(View.of(film(scene)), stack.pose) for scene in (hidden, sign("Seoul"))]
-    assert [(stack.agrees_with(fit), fit.is_covered) for fit in fits] == [(False, True), (False, False)]
+    views = [View.of(film(scene)) for scene in (hidden, sign("Seoul"))]
+    fits = [stack.fit(view, stack.pose) for view in views]
+    assert not any(map(stack.agrees_with, fits))
+    assert stack.cover(views[0], stack.pose) > 1 > 0.15 > stack.cover(views[1], stack.pose)
     assert all(np.abs(fit.pose - stack.pose).max() < 0.5 for fit in fits)
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from edge_reader import Line, Script
-from edge_reader.live.tracking.follower import REFRESH_S, Follower
-from edge_reader.live.tracking.tracker import BRIDGED_MISSES
+from edge_reader.live.follower import REFRESH_S, Follower
+from edge_reader.live.tracking.track import BRIDGED_MISSES
+from edge_reader.live.tracking.tracker import Tracker
 from edge_reader.result import Board, as_quad
 
 
@@ -56,7 +57,7 @@ def test_a_line_that_moves_before_a_still_camera_is_followed(sign, film, bright_
     assert np.abs(np.subtract(results[-1].lines[0].quad, true.quad)).max() < 4
 
 
-def test_fusion_starts_from_the_last_lines_moved_by_the_camera(pan, bright_text):
+def test_the_detector_is_told_to_expect_the_last_lines_moved_by_the_camera(pan, bright_text):
     detector = bright_text()
     follow(detector, pan[:3])
     assert detector.priors[0] == ()
@@ -214,3 +215,14 @@ def test_tracks_do_not_pile_up(pan, bright_text):
     for i in range(200):
         follower.follow(pan[i % 2], i / 30)
     assert len(follower.tracker.tracks) < 30
+
+
+@pytest.mark.parametrize(("chance", "frames"), [(0.9, range(2, 5)), (0.4, range(29, 33)), (0.1, [45])])
+def test_a_likely_change_is_declared_once_steady_a_possible_one_late_and_an_unlikely_one_never(
+    sign, film, bright_text, chance, frames
+):
+    follower = Follower(bright_text(), tracker=Tracker(lambda _: chance))
+    scenes = [sign("Seoul 10:45")] * 5 + [sign("Seoul 10:46")] * 45
+    seen = tracks(follower.follow(film(scene), i / 30)[0] for i, scene in enumerate(scenes))
+    assert seen[5:].count([1]) in frames
+    assert seen[-1] == [1 if chance < 0.2 else 2]

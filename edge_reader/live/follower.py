@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import math
 import time
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from ...deadline import Clock, Deadline, Pace, Share, Stopwatch
-from ...detector import Detector
-from ...images import Picture
-from ...layout import make_signs
-from ...result import Result
-from .geometry import NO_MOTION
-from .layout import Layout, row_texts
-from .motion import View, camera_motion, has_changed
-from .readings import Readings
-from .tracker import Tracker
+from ..deadline import Clock, Deadline, Pace, Share, Stopwatch
+from ..detector import Detector
+from ..images import Picture
+from ..layout import make_signs
+from ..result import Line, Result, Sign
+from .events.rows import RowChange, Rows
+from .events.scrolling import Message, Tickers
+from .tracking.geometry import NO_MOTION
+from .tracking.layout import Layout
+from .tracking.motion import View, camera_motion, has_changed
+from .tracking.readings import Readings
+from .tracking.track import Track
+from .tracking.tracker import Tracker
 
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
 CONTEST_S = 1.5  # or for this long, while a line may have been rewritten
@@ -25,13 +29,17 @@ REFRESH_S = 5.0  # a still scene is detected this often, for a new line too fain
 
 
 class Follower:
-    def __init__(self, detector: Detector, timer: Clock = time.perf_counter) -> None:
-        self.tracker = Tracker()
+    def __init__(
+        self, detector: Detector, timer: Clock = time.perf_counter, tracker: Tracker | None = None
+    ) -> None:
+        self.tracker = tracker or Tracker()
         self.changed_at = 0.0
         self.result = Result((), 0, 0)
         self._detector, self._timer = detector, timer
         self._budget_s = (detector.budget_ms or math.inf) / 1e3
         self.readings = detector.reader and Readings(detector.reader, detector.explainer, self._budget_s)
+        self.rows, self.tickers = Rows(), Tickers()
+        self._happened: list[RowChange | Message] = []
         self._layout = Layout()
         self._view: View | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
@@ -59,17 +67,18 @@ class Follower:
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
             tracker.update(found, view, clock, deadline.within(Share.UPDATING))
+            self.tickers.steer(found.lines)
             self._view, self._detected_at = view, clock
             meter.lap("track")
 
-        has_news = must_group or not still
+        has_news = must_group or self.rows.is_waiting or not still
         if self.readings:
             has_news |= self.readings.read(tracker.tracks, frame, clock, before_closing, still)
             meter.lap("read")
         if not still:
             with self._deciding.timing(deadline):
                 tracker.decide(view, clock, self.readings is not None)
-        tracker.expire(clock)
+        has_news |= tracker.expire(clock)
         meter.lap("track")
 
         if has_news:
@@ -80,12 +89,16 @@ class Follower:
                 with self._grouping.timing(deadline):
                     self._layout.regroup(shown, frame, clock)
             with self._describing.timing(deadline):
-                self.result = self._describe(frame, cut_short)
+                self.result = self._describe(frame, clock, cut_short)
         meter.lap("group")
         self._spare.learn(spare_s - deadline.left)
         timing_ms = stages | meter.timing_ms()
         timing_ms.pop("find", None)
         return replace(self.result, timing_ms=timing_ms), still
+
+    def take_happenings(self) -> list[RowChange | Message]:
+        happened, self._happened = self._happened, []
+        return happened
 
     def _follow_tracks(self, view: View, clock: float, meter: Stopwatch, deadline: Deadline) -> bool:
         """Say if the scene is still, and nothing in it remains to be decided."""
@@ -101,11 +114,13 @@ class Follower:
             self._frames_unchanged += 1
         meter.lap("motion")
         frames = self._frames_unchanged
-        still = frames > 0 and (tracker.settled or frames >= SETTLING_FRAMES)
+        still = frames > 0 and (tracker.is_settled or frames >= SETTLING_FRAMES)
         still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
         if not still:
             tracker.follow(view, motion, clock, deadline)
+            if self.readings and before:
+                self._happened += self.tickers.follow(before, view, tracker.tracks, clock, deadline)
         elif tracker.inspect(view, clock, self.changed_at, deadline):
             still, self.changed_at, self._frames_unchanged = False, clock, 0
         meter.lap("track")
@@ -117,18 +132,33 @@ class Follower:
         spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
         return self._detector.finder.detect(frame, prior=prior, spent_ms=spent_ms)
 
-    def _describe(self, frame: Picture, cut_short: bool) -> Result:
+    def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)
-        plain_lines = [track.line() for track in tracks]
-        for i, track in enumerate(tracks):
-            if track.previous_text is not None and not track.reported:
-                track.row_texts = row_texts(plain_lines[i], plain_lines)
-                plain_lines[i] = replace(plain_lines[i], row_texts=track.row_texts)
-        lines = tuple(plain_lines)
+        lines = tuple(track.line() for track in tracks)
         signs = make_signs(lines, groups)
         if self.readings:
+            lines = self._follow_rows(tracks, lines, signs, clock)
             lines, signs = self.readings.explain(lines, signs)
-            for track, line in zip(tracks, lines, strict=True):
-                track.explained = line
             cut_short |= self._budget_s < math.inf and any(line.text is None for line in lines)
         return Result(lines, frame.width, frame.height, {}, cut_short, self.tracker.boards(tracks), signs)
+
+    def _follow_rows(
+        self, tracks: Sequence[Track], lines: Sequence[Line], signs: Sequence[Sign], clock: float
+    ) -> tuple[Line, ...]:
+        """Tell the rows' changes, and return the lines with what they are now known to have replaced."""
+        standing = {k for k, track in enumerate(tracks) if track.text and not self.tickers.holds(track)}
+        rows = [[tracks[k] for k in row if k in standing] for sign in signs for row in sign.rows]
+        is_busy = any(track.doubts for k, track in enumerate(tracks) if k in standing)
+        self._happened += self.rows.update(rows, clock, is_busy)
+        for row in rows:
+            for track in row:
+                if track.previous_text is not None and not track.reported:
+                    track.note_change(track.previous_text, tuple(t.text or "" for t in row if t is not track))
+        return tuple(map(self._with_change, tracks, lines))
+
+    def _with_change(self, track: Track, line: Line) -> Line:
+        if line.previous_text is None:
+            return line
+        if (self.rows.awaits(track) and not track.reported) or self.tickers.holds(track):
+            return replace(line, previous_text=None, row_texts=())
+        return replace(line, previous_text=track.previous_text, row_texts=track.row_texts)

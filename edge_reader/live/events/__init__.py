@@ -1,0 +1,1 @@
+"""What happens on a board: rows that come, go and change, and messages that scroll."""
