@@ -17,7 +17,7 @@ from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Look, Trace
 from .images import Picture, PictureSource, load_picture
-from .layout import arrange, group_lines, make_signs
+from .layout import ArrowFinder, arrange, give_directions, group_lines, make_signs
 from .meaning import Explainer
 from .options import Options
 from .reading import Reader
@@ -54,6 +54,7 @@ class Detector:
         self.finder = Finder(replace(options, model=None) if only_reads else options)
         self.scripts, self.budget_ms = self.finder.scripts, options.budget_ms
         self.clock: Clock = time.perf_counter
+        self.arrow_finder = ArrowFinder()
         self.reader = Reader(options) if options.reads else None
         self.explainer = Explainer(
             options.glossary, bool(options.romanize), options.han_language, options.glossary_encoding
@@ -106,24 +107,20 @@ class Detector:
         deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
         meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
         result, looks = self.finder.find(picture, meter, prior)
-        groups = group_lines(picture, result.lines)
-        meter.lap("group")
         seen: list[Evidence] = []
         if self.reader:
-            lines, seen = self._read(
-                picture, result.lines, groups, looks, deadline.keeping(Share.EXPLAINING), meter
-            )
-            if [line.quad for line in lines] != [line.quad for line in result.lines]:
-                groups = group_lines(picture, lines)
+            lines, seen = self._read(picture, result.lines, looks, deadline.keeping(Share.EXPLAINING), meter)
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
             meter.lap("read")
-        return self._finish(arrange(result, groups, picture), meter, seen), looks
+        result = arrange(result, group_lines(picture, result.lines), picture)
+        result = give_directions(result, self.arrow_finder.find(result.lines, looks), picture)
+        meter.lap("group")
+        return self._finish(result, meter, seen), looks
 
     def _read(
         self,
         picture: Picture,
         found: Sequence[Line],
-        groups: Sequence[Sequence[int]],
         looks: Sequence[Look],
         deadline: Deadline,
         meter: Meter,
@@ -140,7 +137,8 @@ class Detector:
             meter.cut_short |= any(line.text is None for line in lines)
             return [line for line in lines if line.text != "" or line.script not in reader.recogniser.scripts]
 
-        lines: Sequence[Line] = legible(reader.observe(picture, found, groups, deadline))
+        # Lines that are near each other vote on which way is up. Signs are made later, of the final lines.
+        lines: Sequence[Line] = legible(reader.observe(picture, found, group_lines(None, found), deadline))
         for look in looks:
             if not reader.has_time(deadline):
                 meter.cut_short = True

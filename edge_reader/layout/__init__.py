@@ -1,5 +1,7 @@
 """How lines lie together: signs, rows, arrows and reading order."""
 
+from .arrows import ArrowFinder
+from .directions import give_directions
 from .signs import arrange, group_lines, make_signs
 
-__all__ = ["arrange", "group_lines", "make_signs"]
+__all__ = ["ArrowFinder", "arrange", "give_directions", "group_lines", "make_signs"]

@@ -13,6 +13,7 @@ COMMANDS = {
     "train": "train a model folder from labelled pictures",
     "train-reader": "train a recogniser from fonts, word lists and labelled pictures",
     "fit-tracker": "fit the score by which live tells that a line has changed",
+    "train-arrows": "train the network that finds arrows, from drawn shapes",
     "evaluate": "measure accuracy on a labelled folder",
     "bench": "measure time and memory",
     "ablate": "measure what each part of the method is worth",

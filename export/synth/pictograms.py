@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from random import Random
 
 import cv2
@@ -24,9 +25,12 @@ ARROWS = (
     "line 14 18 44 50 14 82; line 54 18 84 50 54 82",
     "fill 16 10 90 50 16 90",
     "line 20 92 20 48 34 34 70 34; fill 62 8 98 34 62 60",
+)
+AIMLESS_ARROWS = (
     "line 20 90 20 30 32 14 56 14 68 30 68 66; fill 44 60 92 60 68 94",
     "line 20 50 80 50; fill 30 26 0 50 30 74; fill 70 26 100 50 70 74",
 )
+CHEVRON = "line 32 12 70 50 32 88"
 TRAIN = "box 20 4 80 76; -box 28 18 72 44; -disc 34 61 6; -disc 66 61 6; line 36 78 22 94; line 64 78 78 94"
 FIGURES = (
     "disc 50 11 10; box 33 25 67 60; line 42 56 42 93; line 58 56 58 93",
@@ -56,7 +60,7 @@ FIGURES = (
     "fill 36 6 64 6 64 36 94 36 94 64 64 64 64 94 36 94 36 64 6 64 6 36 36 36",
     "fill 50 4 98 48 84 48 84 94 16 94 16 48 2 48; -box 40 60 60 98",  # House.
     "disc 50 36 30; fill 24 52 76 52 50 98; -disc 50 36 12",  # Map pin.
-    "line 32 12 70 50 32 88",  # Not among the arrows: turned by 45 degrees it is a letter.
+    CHEVRON,  # Not among the arrows: turned by 45 degrees it is a letter.
     "ring 50 50 42; line 22 22 78 78",
     "disc 50 50 46; -box 18 42 82 58",
     "ring 50 50 42; line 50 24 50 52 68 62",
@@ -66,7 +70,7 @@ FIGURES = (
 
 
 def pictogram(rng: Random, height: float) -> Design:
-    mask = pick(rng, {_arrow: 3, _figure: 4.5, _symbol: 1.5, _logo: 1.2})(rng)
+    mask = pick(rng, {_arrow: 3, _figure: 4.5, symbol: 1.5, logo: 1.2})(rng)
     if rng.random() < 0.35:
         mask = _enclosed(rng, mask)
     return tight(mask, height)
@@ -114,7 +118,7 @@ def surround(rng: Random, *, round_: bool, solid: bool) -> np.ndarray:
 def _arrow(rng: Random) -> np.ndarray:
     angle = rng.choice((0, 0, 0, 180, 180, 180, 90, 90, 270, 45, 135, 225, 315))
     turn = cv2.getRotationMatrix2D((SIDE / 2, SIDE / 2), angle, 0.8 if angle % 90 else 1)
-    return cv2.warpAffine(draw(rng.choice(ARROWS), rng.randint(7, 20)), turn, (SIDE, SIDE))
+    return cv2.warpAffine(draw(rng.choice(ARROWS + AIMLESS_ARROWS), rng.randint(7, 20)), turn, (SIDE, SIDE))
 
 
 def _figure(rng: Random) -> np.ndarray:
@@ -122,14 +126,14 @@ def _figure(rng: Random) -> np.ndarray:
     return cv2.flip(mask, 1) if rng.random() < 0.5 else mask
 
 
-def _symbol(rng: Random) -> np.ndarray:
-    character = rng.choice(SYMBOLS)
+def symbol(rng: Random, symbols: Sequence[str] = SYMBOLS) -> np.ndarray:
+    character = rng.choice(symbols)
     faces = find_faces(":charset=2603 2708 267f")
     drawn = glyph(rng.choice(faces), character) if faces else None
     return drawn.ink if drawn else _figure(rng)
 
 
-def _logo(rng: Random) -> np.ndarray:
+def logo(rng: Random) -> np.ndarray:
     """One random petal, repeated round the middle."""
     corners = " ".join(f"{rng.randint(45, 90)} {rng.randint(25, 75)}" for _ in range(rng.randint(3, 5)))
     petal = draw(f"fill {corners}; disc {rng.randint(60, 78)} 50 {rng.randint(6, 20)}", 0)

@@ -1,0 +1,120 @@
+"""Gives each line the direction of the arrow on its own panel or row. Where that is in doubt, it gives none.
+
+Distances are in the arrow's size, which is its longer side.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ..images import Picture
+from ..result import Arrow, Direction, Result
+from ._outlines import Outlines
+from ._panels import lines_on_panel
+from .arrows import distance
+
+NEAR_ALONG, NEAR_ACROSS = 3.5, 1.2
+"""An arrow belongs to text only if a line is this near."""
+LEAST_OVERLAP = 0.3
+"""The share of its height by which a line in the arrow's row overlaps the arrow."""
+ALONG_WEIGHT = 1 / 6
+"""A gap along a line counts this much of a gap across it."""
+CLEAR_LEAD, LEAST_LEAD = 2.0, 0.1
+"""One of two rivals wins if the other is so many times further, and then this much more."""
+CAPTION_GAP = 0.5
+"""On a panel with several directions, a line outside an arrow's row must be this near it."""
+PAIR_DISTANCE = 1.8
+"""Opposite arrows that are this near each other are one pictogram, such as a lift's."""
+
+
+class Place(NamedTuple):
+    """Where a line on an arrow's panel lies. Gaps are negative where the two overlap."""
+
+    line: int
+    along: float
+    across: float
+    height: float
+    is_after: bool
+
+    @property
+    def is_in_row(self) -> bool:
+        return -self.across >= LEAST_OVERLAP * min(self.height, 1)
+
+    @property
+    def distance(self) -> float:
+        return ALONG_WEIGHT * max(self.along, 0) + max(self.across, 0)
+
+
+def give_directions(result: Result, arrows: Sequence[Arrow], picture: Picture) -> Result:
+    """The result with those of the arrows that belong to text, and with its lines' directions."""
+    if not arrows:
+        return result
+    outlines, kept = Outlines(result.lines), []
+    sign_of = {line: number for number, sign in enumerate(result.signs) for line in sign.lines}
+    claims: dict[int, list[tuple[Place, Direction]]] = defaultdict(list)
+    for arrow in arrows:
+        if _is_half_of_a_pair(arrow, arrows):
+            continue
+        on_panel = [Place(*each) for each in lines_on_panel(outlines, picture, arrow.quad)]
+        if places := _served_by(arrow, on_panel, sign_of):
+            kept.append(arrow)
+        for place in places:
+            claims[place.line].append((place, arrow.direction))
+    lines = list(result.lines)
+    for index, rivals in claims.items():
+        lines[index] = replace(lines[index], direction=_settle(rivals))
+    return replace(result, lines=tuple(lines), arrows=tuple(kept))
+
+
+def _is_half_of_a_pair(arrow: Arrow, arrows: Sequence[Arrow]) -> bool:
+    """Left and right often stand back to back or in neighbouring rows, so only up and down make a pair."""
+    return any(
+        {arrow.direction, other.direction} == {Direction.UP, Direction.DOWN}
+        and distance(arrow.quad, other.quad) <= PAIR_DISTANCE
+        and _are_side_by_side(arrow, other)
+        for other in arrows
+    )
+
+
+def _are_side_by_side(first: Arrow, second: Arrow) -> bool:
+    (x, y), (other_x, other_y) = first.quad[0], second.quad[0]
+    return abs(x - other_x) > abs(y - other_y)
+
+
+def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Place]:
+    """The lines in the arrow's row, and the others of their signs. Failing those, the sign above or below."""
+    before, after = (
+        min((each.along for each in places if each.is_in_row and each.is_after == side), default=math.inf)
+        for side in (False, True)
+    )
+    if min(before, after) <= NEAR_ALONG:
+        if _is_clearly_less(min(before, after), max(before, after)):
+            places = [each for each in places if each.along < 0 or each.is_after == (after < before)]
+        elif arrow.direction in (Direction.LEFT, Direction.RIGHT):
+            return []  # It stands between two words, as on a route.
+        nearest = [each for each in places if each.is_in_row]
+    else:
+        near = [each for each in places if each.along < 0 and each.across <= NEAR_ACROSS]
+        nearest = sorted(near, key=lambda each: each.distance)[:1]
+    signs = {sign_of.get(each.line) for each in nearest}
+    return [each for each in places if sign_of.get(each.line) in signs]
+
+
+def _settle(claims: list[tuple[Place, Direction]]) -> Direction | None:
+    """An arrow in the line's own row wins over the others, and then one that is clearly nearer."""
+    (place, direction), *others = sorted(
+        claims, key=lambda claim: (not claim[0].is_in_row, claim[0].distance)
+    )
+    rival = next((other for other, way in others if way != direction), None)
+    if rival is None or place.is_in_row > rival.is_in_row:
+        return direction
+    is_clear = _is_clearly_less(place.distance, rival.distance)
+    return direction if is_clear and place.across <= CAPTION_GAP else None
+
+
+def _is_clearly_less(least: float, other: float) -> bool:
+    return other > CLEAR_LEAD * max(least, 0) + LEAST_LEAD
