@@ -26,7 +26,7 @@ cdef float MOST_ASPECT = 6
 cdef double MOST_STRETCH = 1.6  # A patch undoes this much foreshortening.
 
 cdef double LEAST_SIZE = 0.6, MOST_SIZE = 8  # heights of the line beside it
-cdef double REACH_ALONG = 3.5, REACH_ACROSS = 1.2  # to that line, in the blob's sizes
+cdef double REACH_ALONG = 8, REACH_ACROSS = 1.2  # to that line, in the blob's sizes
 # A blob inside a line is a character, unless it is at an end and as broad as this. All are in line heights.
 cdef double LARGEST_CHARACTER = 1.5, END = 0.9, LEAST_AT_END = 0.55
 

@@ -17,8 +17,8 @@ from ._outlines import Outlines
 from ._panels import lines_on_panel
 from .arrows import distance
 
-NEAR_ALONG, NEAR_ACROSS = 3.5, 1.2
-"""An arrow belongs to text only if a line is this near."""
+NEAR_ACROSS = 1.2
+"""An arrow belongs to the text above or below it only if that is this near."""
 LEAST_OVERLAP = 0.3
 """The share of its height by which a line in the arrow's row overlaps the arrow."""
 ALONG_WEIGHT = 1 / 6
@@ -86,21 +86,20 @@ def _are_side_by_side(first: Arrow, second: Arrow) -> bool:
 
 
 def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Place]:
-    """The lines in the arrow's row, and the others of their signs. Failing those, the sign above or below."""
-    before, after = (
-        min((each.along for each in places if each.is_in_row and each.is_after == side), default=math.inf)
-        for side in (False, True)
-    )
-    if min(before, after) <= NEAR_ALONG:
-        if _is_clearly_less(min(before, after), max(before, after)):
-            places = [each for each in places if each.along < 0 or each.is_after == (after < before)]
+    """The lines in the arrow's row and the others of their signs, or a nearer sign above or below it."""
+    in_row = [each for each in places if each.is_in_row]
+    in_column = [each for each in places if each.along < 0 and each.across <= NEAR_ACROSS]
+    if not (nearest := min(in_row + in_column, key=lambda each: each.distance, default=None)):
+        return []
+    if nearest.is_in_row:
+        opposite = min((each.along for each in in_row if each.is_after != nearest.is_after), default=math.inf)
+        if _is_clearly_less(nearest.along, opposite):
+            places = [each for each in places if each.along < 0 or each.is_after == nearest.is_after]
         elif arrow.direction in (Direction.LEFT, Direction.RIGHT):
             return []  # It stands between two words, as on a route.
-        nearest = [each for each in places if each.is_in_row]
-    else:
-        near = [each for each in places if each.along < 0 and each.across <= NEAR_ACROSS]
-        nearest = sorted(near, key=lambda each: each.distance)[:1]
-    signs = {sign_of.get(each.line) for each in nearest}
+    signs = {
+        sign_of.get(each.line) for each in places if each is nearest or (each.is_in_row and nearest.is_in_row)
+    }
     return [each for each in places if sign_of.get(each.line) in signs]
 
 
