@@ -103,7 +103,9 @@ class Detector:
     def _run(
         self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
     ) -> tuple[Result, list[Look]]:
-        picture = load_picture(source, full_size=self.reader is not None)
+        picture = load_picture(
+            source, full_size=self.reader is not None, lazily=not (budgeted and self.budget_ms)
+        )
         deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
         meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
         result, looks = self.finder.find(picture, meter, prior)

@@ -113,15 +113,16 @@ class Finder:
         looks, lines = [whole], whole.lines
 
         def search(window: Window, size: tuple[int, int]) -> Look:
-            pixels, window = window.cut(picture)
+            pixels, window = window.cut(picture, is_fine=size[0] > picture.scale * window.size[0] + 1)
             closer = build_pyramid(pixels, size)
             meter.lap("zoom")
             looks.append(self._look(window, frame, closer, effort, meter, prior))
             return looks[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
-            leads = find_leads(whole, self.model, effort, meter, self._workers)
-            lines = look_closer(picture, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
+            leads, is_promising = find_leads(whole, self.model, effort, meter, self._workers)
+            source = picture if is_promising else replace(picture, original=None)
+            lines = look_closer(source, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
             meter.lap("zoom")
         boards = whole.boards(lines)
         return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks

@@ -70,13 +70,10 @@ class Window:
         corners = np.clip([points.min(0) - margin, points.max(0) + margin], *self.corners)
         return Window(*corners.ravel().tolist())
 
-    def cut(self, picture: Picture) -> tuple[np.ndarray, Window]:
+    def cut(self, picture: Picture, is_fine: bool = False) -> tuple[np.ndarray, Window]:
         """The decoded pixels that it touches, and the window that those fill exactly."""
-        scale = np.array(picture.pixels.shape[1::-1]) / (picture.width, picture.height)
-        start, end = self.corners * scale
-        exact = np.array([np.floor(start), np.minimum(np.ceil(end), picture.pixels.shape[1::-1])], int)
-        (left, top), (right, bottom) = exact
-        return picture.pixels[top:bottom, left:right], Window(*(exact / scale).ravel().tolist())
+        pixels, exact = picture.cut(self.corners, is_fine)
+        return pixels, Window(*exact.ravel().tolist())
 
 
 class Placement:

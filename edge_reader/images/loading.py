@@ -16,6 +16,7 @@ from ..errors import PictureError
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .memory import check_memory
+from .original import Original
 from .picture import Picture
 from .pixels import to_pixels
 from .sizes import working_size
@@ -23,13 +24,18 @@ from .sizes import working_size
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
+# A JPEG that is loaded `lazily` is first halved down to this, in which far text still shows that it is there.
+FIRST_PIXELS = 2_700_000
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
 
-def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: int | None = None) -> Picture:
+def load_picture(
+    source: PictureSource, *, full_size: bool = False, lazily: bool = False, most_bytes: int | None = None
+) -> Picture:
     """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
+    With `lazily`, a large JPEG keeps that detail in `Picture.original`, to be decoded only if it is needed.
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
     if isinstance(source, np.ndarray):
@@ -54,16 +60,18 @@ def load_picture(source: PictureSource, *, full_size: bool = False, most_bytes: 
                 "`edge-reader detect` and `edge_reader.images.load_pages` take each in turn"
             )
         image.seek(first)
-        return from_image(image, full_size, is_ours=True, most_bytes=most_bytes)
+        return from_image(image, full_size, is_ours=True, lazily=lazily, most_bytes=most_bytes)
 
 
-def load_pages(source: FileSource | IO[bytes], *, full_size: bool = False) -> Iterator[Picture]:
+def load_pages(
+    source: FileSource | IO[bytes], *, full_size: bool = False, lazily: bool = False
+) -> Iterator[Picture]:
     """Each page of a TIFF in turn, or the one picture of any other file."""
     with open_image(source) as image:
         frames = page_frames(image)
         for page, frame in enumerate(frames, 1):
             image.seek(frame)
-            picture = from_image(image, full_size, is_ours=True)
+            picture = from_image(image, full_size, is_ours=True, lazily=lazily)
             if page == len(frames):
                 image.close()  # Frees the decoder's copy before the caller starts on ours.
             yield replace(picture, page=page) if len(frames) > 1 else picture
@@ -95,7 +103,7 @@ def _without_alpha(bgra: np.ndarray) -> np.ndarray:
 
 
 def from_image(
-    image: Image.Image, full_size: bool, *, is_ours: bool, most_bytes: int | None = None
+    image: Image.Image, full_size: bool, *, is_ours: bool, lazily: bool = False, most_bytes: int | None = None
 ) -> Picture:
     check_pixels(image)
     width, height = image.size
@@ -104,8 +112,12 @@ def from_image(
         check_memory(image, factor, most_bytes)
     # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
     # A HEIC would answer the same call with its thumbnail.
-    shrinks = is_ours and factor > 1 and image.format in ("JPEG", "MPO")
-    if shrinks and (draft := image.draft(None, (width // factor, height // factor))):
+    is_jpeg = is_ours and image.format in ("JPEG", "MPO")
+    finest, jpeg = factor, b""
+    if is_jpeg and full_size and lazily and (first := first_reduction(width, height)) > factor:
+        image.fp.seek(0)  # type: ignore[attr-defined]
+        factor, jpeg = first, image.fp.read()  # type: ignore[attr-defined]
+    if is_jpeg and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
         factor //= round(width / draft[1][2])
     image.load()
     swap, flip = metadata.turn_of(image)
@@ -113,7 +125,17 @@ def from_image(
     if swap:
         width, height = height, width
     taken, utc_offset = metadata.time_of(image)
-    return Picture(pixels, width, height, metadata.position_of(image), taken, utc_offset=utc_offset)
+    original = (
+        Original(jpeg, finest, (-(-width // finest), -(-height // finest)), swap, flip) if jpeg else None
+    )
+    position = metadata.position_of(image)
+    return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
+
+
+def first_reduction(width: int, height: int) -> int:
+    """The power of two by which to divide each side of a JPEG that is loaded lazily."""
+    halvings = int(math.log(max(width * height / FIRST_PIXELS, 1), 4))
+    return 1 << min(halvings, reduction(width, height, full_size=False).bit_length() - 1)
 
 
 def reduction(width: int, height: int, full_size: bool) -> int:

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-BAND_PIXELS = 1 << 20
+BAND_PIXELS = 1 << 18  # A band of this size stays in the processor's cache.
 BACKDROPS = (255, 0, 128)  # grey levels, in order of preference
 LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
 

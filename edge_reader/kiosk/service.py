@@ -66,9 +66,11 @@ class Kiosk:
 
     def detect(self, file: bytes, name: str, extras: Extras, *, keep: bool) -> dict[str, Any]:
         """The JSON object for one uploaded file. With `keep`, each of its lines is a sighting."""
-        picture = load_picture(
-            file, full_size=self.detector.reader is not None, most_bytes=decoding_limit(file)
+        reads, is_unhurried = (
+            self.detector.reader is not None,
+            bool(self.camera or not self.detector.budget_ms),
         )
+        picture = load_picture(file, full_size=reads, lazily=is_unhurried, most_bytes=decoding_limit(file))
         # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
         result = self.detector.detect(picture, budgeted=self.camera is None)
         self.metrics.observe("upload", result, None if self.camera else self.settings.detector.budget_ms)

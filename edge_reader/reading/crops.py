@@ -8,6 +8,8 @@ import numpy as np
 from ..images import Picture
 from ..images.sizes import shrink
 from ..result import Line
+from .framing import along_length
+from .strips import size_of
 
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels
@@ -20,8 +22,7 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     `height` is the crop's size across the line, in pixels; by default the picture's own resolution is kept.
     A vertical line stays a column, so there `height` is the crop's width.
     """
-    pixels = picture.pixels
-    quad = np.array(line.quad) * (pixels.shape[1] / picture.width, pixels.shape[0] / picture.height)
+    pixels, quad = picture.showing(np.array(line.quad), size_of(along_length(line))[1])
     top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
     size = np.maximum([(top + bottom) / 2, (left + right) / 2], 1.0)
     across = 0 if line.vertical else 1

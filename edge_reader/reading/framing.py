@@ -8,6 +8,7 @@ from statistics import median
 
 import numpy as np
 
+from ..images import Picture
 from ..result import Line, as_quad
 from ..scripts import is_square
 from . import strips
@@ -43,8 +44,10 @@ def along_length(line: Line) -> np.ndarray:
 
 @dataclass(slots=True)
 class Cut:
-    """How one strip is to be cut from the picture."""
+    """How one strip is to be cut."""
 
+    pixels: np.ndarray
+    """The picture's, or a patch of them."""
     frame: np.ndarray
     margin: float
     """The share of the frame's length that lies beyond each end of the line."""
@@ -52,7 +55,7 @@ class Cut:
     centres: np.ndarray | None = None
     """Of a column's characters, in shares of its length."""
     height: float = field(init=False)
-    """Of the frame, in pixels of the picture."""
+    """Of the frame, in `pixels`."""
     work: int = field(init=False)
     """What reading it costs, in pixels of a strip's width."""
 
@@ -63,11 +66,12 @@ class Cut:
         )
 
     @classmethod
-    def first(cls, line: Line, scale: np.ndarray | float = 1, is_given: bool = False) -> Cut:
+    def first(cls, picture: Picture, line: Line, is_given: bool = False) -> Cut:
         """A given line may be one word of several, so it gets less room at its ends than a found one."""
-        quad, end = along_length(line) * scale, strips.END_MARGIN if is_given else FOUND_END_MARGIN
+        quad, end = along_length(line), strips.END_MARGIN if is_given else FOUND_END_MARGIN
         length, height = strips.size_of(quad)
-        return cls(strips.with_margins(quad, end=end), end * height / (length + 2 * end * height))
+        pixels, quad = picture.showing(quad, height)
+        return cls(pixels, strips.with_margins(quad, end=end), end * height / (length + 2 * end * height))
 
     def again(self, view: View, turn: Kind, side: float, stretch: float) -> Cut:
         """Upright, `side` ink heights from the ink that this cut's view showed, and at the usual pitch."""
@@ -75,28 +79,28 @@ class Cut:
         if turn >= Kind.ROW_OVERTURNED:
             frame, centres = frame[[2, 3, 0, 1]], 1 - centres[::-1]
         if turn % 2:
-            return Cut(frame, 0, 1, centres if len(centres) else np.array([0.5]))
-        return Cut(frame, self.margin, stretch * _usual_stretch(frame, centres, view.texts[0]))
+            return Cut(self.pixels, frame, 0, 1, centres if len(centres) else np.array([0.5]))
+        return Cut(self.pixels, frame, self.margin, stretch * _usual_stretch(frame, centres, view.texts[0]))
 
-    def leaves(self, pixels: np.ndarray) -> bool:
+    @property
+    def is_at_edge(self) -> bool:
         """Whether the middle of either end lies outside the picture."""
-        (a, b, c, d), (height, width) = self.frame.tolist(), pixels.shape[:2]
+        (a, b, c, d), (height, width) = self.frame.tolist(), self.pixels.shape[:2]
         ends = (a, d), (b, c)
         return not all(0 <= x + u <= 2 * width and 0 <= y + v <= 2 * height for (x, y), (u, v) in ends)
 
-    def crop(self, pixels: np.ndarray, height: int, stride: int = strips.STRIDE) -> np.ndarray:
+    def crop(self, height: int, stride: int = strips.STRIDE) -> np.ndarray:
         """An upright row, in the picture's colours."""
-        crop = strips.cut(pixels, self.frame, self.stretch, height, stride)
+        crop = strips.cut(self.pixels, self.frame, self.stretch, height, stride)
         if self.centres is not None:
             crop = strips.unstack(crop, self.centres * crop.shape[1])
         return crop[:, : crop.shape[1] // stride * stride]
 
 
-def look_at(recogniser: Recogniser, cuts: Sequence[tuple[np.ndarray, Cut]]) -> list[View]:
-    """The view of each cut of a picture's pixels."""
-    crops = [cut.crop(pixels, recogniser.height, recogniser.stride) for pixels, cut in cuts]
+def look_at(recogniser: Recogniser, cuts: Sequence[Cut]) -> list[View]:
+    crops = [cut.crop(recogniser.height, recogniser.stride) for cut in cuts]
     normalised = [strips.normalise(crop, recogniser.channels) for crop in crops]
-    return recogniser.look(normalised, [cut.margin for _, cut in cuts])
+    return recogniser.look(normalised, [cut.margin for cut in cuts])
 
 
 def rate_turns(

@@ -27,9 +27,11 @@ class SecondOpinion:
         self._ours = ours.scripts | {Script.OTHER}
         self._theirs = reader.choose(scripts, self._ours)
         blank = np.zeros((reader.height, 4 * reader.height), np.uint8)
-        self._pace = Pace.of(lambda: reader.read(blank), Cut(strips.SQUARE * blank.shape[::-1], 0).work)
+        self._pace = Pace.of(
+            lambda: reader.read(blank), Cut(blank, strips.SQUARE * blank.shape[::-1], 0).work
+        )
 
-    def consult(self, pixels: np.ndarray, deadline: Deadline, job: Job) -> None:
+    def consult(self, deadline: Deadline, job: Job) -> None:
         """Add the opinion to a line that needs one. If it is too late, a line to hand over stays unread."""
         evidence = job.evidence
         is_unsure = not evidence.is_foreign and evidence.best.score < UNSURE
@@ -38,9 +40,7 @@ class SecondOpinion:
         cut = job.cut_for(UPRIGHT, job.turn)
         if deadline.allows(self._pace.seconds * cut.work):
             with self._pace.timing(deadline, cut.work):
-                job.evidence = replace(
-                    evidence, opinion=self._reader.read(cut.crop(pixels, self._reader.height))
-                )
+                job.evidence = replace(evidence, opinion=self._reader.read(cut.crop(self._reader.height)))
             return
         self._pace.relax()
         if self._reads_alone(evidence):

@@ -21,7 +21,7 @@ from ..workers import Workers
 from . import strips
 from .evidence import Evidence
 from .flicker import without_stripes
-from .framing import FIXED_WORK, TURNS, Cut, look_at
+from .framing import FIXED_WORK, TURNS, Cut, along_length, look_at
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, View, holds_recogniser
 from .score import NOTHING, Text, probability
@@ -58,8 +58,8 @@ class Reader:
         )
         self._scripts, self._workers = options.scripts, Workers(options.threads)
         bars = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (32, 32))
-        sample = Cut(strips.SQUARE * bars.shape[::-1], 0)
-        self.pace = Pace.of(lambda: look_at(recogniser, [(bars, sample)]), sample.work)
+        sample = Cut(bars, strips.SQUARE * bars.shape[::-1], 0)
+        self.pace = Pace.of(lambda: look_at(recogniser, [sample]), sample.work)
 
     def read(
         self,
@@ -85,7 +85,7 @@ class Reader:
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
         """
-        started, pixels = self._start(picture, lines, are_given, deadline), picture.pixels
+        started = self._start(picture, lines, are_given, deadline)
         jobs, place = list(started.values()), {k: n for n, k in enumerate(started)}
         vote(jobs, [[place[k] for k in sign if k in place] for sign in signs], known)
 
@@ -93,9 +93,9 @@ class Reader:
         deadline = self._before_concluding(len(jobs), deadline)
         batches = self._batches({job: job.cut for job in jobs}, deadline)
         for stage in [[further] for further in FURTHER_VIEWS] if deadline.is_set else [FURTHER_VIEWS]:
-            self._workers.map(partial(self._look_further, pixels, stage, deadline), batches)
+            self._workers.map(partial(self._look_further, stage, deadline), batches)
         if self._second:
-            self._workers.map(partial(self._second.consult, pixels, deadline), jobs)
+            self._workers.map(partial(self._second.consult, deadline), jobs)
         return [
             started[k].evidence if k in started else Evidence(line, self.recogniser)
             for k, line in enumerate(lines)
@@ -107,7 +107,7 @@ class Reader:
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
-        return self.pace.seconds * Cut.first(line).work
+        return self.pace.seconds * (strips.width_of(strips.with_margins(along_length(line))) + FIXED_WORK)
 
     def conclude(self, evidence: Evidence, listed: Text | None = None) -> Line:
         """The line with its likeliest text, and that text's script. One that was not read stays as it was.
@@ -129,21 +129,20 @@ class Reader:
         self, picture: Picture, lines: Sequence[Line], are_given: bool, deadline: Deadline
     ) -> dict[int, Job]:
         """The lines whose first view there is time for, by their indices, the largest first."""
-        pixels, jobs = picture.pixels, dict[int, Job]()
-        scale = np.array(pixels.shape[1::-1]) / (picture.width, picture.height)
-        numbered = enumerate([Cut.first(line, scale, are_given) for line in lines])
-        cuts = dict(sorted(numbered, key=lambda pair: -pair[1].height))
+        jobs: dict[int, Job] = {}
+        order = sorted(range(len(lines)), key=lambda k: -strips.size_of(along_length(lines[k]))[1])
+        cuts = {k: Cut.first(picture, lines[k], are_given) for k in order}
 
         def start(batch: list[int], deadline: Deadline = deadline) -> None:
             deadline, turns = self._before_concluding(len(jobs), deadline), {}
-            for k, first in self._look({k: (pixels, cuts[k]) for k in batch}, deadline).items():
-                is_at_edge = not are_given and cuts[k].leaves(pixels)
+            for k, first in self._look({k: cuts[k] for k in batch}, deadline).items():
+                is_at_edge = not are_given and cuts[k].is_at_edge
                 evidence = Evidence(lines[k], self.recogniser, is_at_edge=is_at_edge)
                 jobs[k] = Job(lines[k], cuts[k], first, evidence)
                 if turn := Kind(int(first.kinds[:TURNS].argmax())):
                     turns[jobs[k]] = turn
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            self._take(pixels, UPRIGHT, turns, deadline)
+            self._take(UPRIGHT, turns, deadline)
 
         if deadline.is_set:
             start([k for k, cut in cuts.items() if cut.work <= LEAST_WORK][:1], NEVER)
@@ -164,38 +163,34 @@ class Reader:
         numbers = {key: start // max(size, 1) for key, start in zip(cuts, starts, strict=False)}
         return [list(batch) for _, batch in groupby(cuts, numbers.__getitem__)]
 
-    def _look_further(
-        self, pixels: np.ndarray, wanted: Iterable[FurtherView], deadline: Deadline, jobs: list[Job]
-    ) -> None:
+    def _look_further(self, wanted: Iterable[FurtherView], deadline: Deadline, jobs: list[Job]) -> None:
         for further in wanted:
             turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
-            self._take(pixels, further, turns, deadline)
+            self._take(further, turns, deadline)
             for job, turn in turns.items():
                 if view := job.taken.get((further, turn)):
                     job.accept(view, turn)
 
-    def _take(
-        self, pixels: np.ndarray, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline
-    ) -> None:
+    def _take(self, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline) -> None:
         """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
-        cuts: dict[Job, tuple[np.ndarray, Cut]] = {}
+        cuts: dict[Job, Cut] = {}
         for job, turn in turns.items():
             is_in_time = deadline.allows((len(cuts) + 1) * FIXED_WORK * self.pace.seconds)
             if is_in_time and (further, turn) not in job.taken:
                 cut = job.cut_for(further, turn)
                 if not further.is_destriped:
-                    cuts[job] = pixels, cut
-                elif even := without_stripes(pixels, cut.frame):
-                    cuts[job] = even[0], replace(cut, frame=even[1])
+                    cuts[job] = cut
+                elif even := without_stripes(cut.pixels, cut.frame):
+                    cuts[job] = replace(cut, pixels=even[0], frame=even[1])
         for job, view in self._look(cuts, deadline).items():
             job.taken[further, turns[job]] = view
 
-    def _look(self, cuts: dict[K, tuple[np.ndarray, Cut]], deadline: Deadline) -> dict[K, View]:
+    def _look(self, cuts: dict[K, Cut], deadline: Deadline) -> dict[K, View]:
         """The views for which there is time. The first cuts have the first claim on it."""
         chosen, work, most = {}, 0, deadline.left / self.pace.seconds
-        for key, (pixels, cut) in cuts.items():
+        for key, cut in cuts.items():
             if (more := work + cut.work) <= most:
-                chosen[key], work = (pixels, cut), more
+                chosen[key], work = cut, more
         if not chosen:
             return {}
         with self.pace.timing(deadline, work):

@@ -40,7 +40,7 @@ def test_a_grey_strip_has_a_flat_second_channel():
 
 def view_of(recogniser, sign, *texts):
     """The view of the first text, when all are looked at together."""
-    return look_at(recogniser, [(picture.pixels, Cut.first(line)) for picture, line in map(sign, texts)])[0]
+    return look_at(recogniser, [Cut.first(*sign(text)) for text in texts])[0]
 
 
 def test_a_view_does_not_depend_on_the_other_strips(reader, sign):

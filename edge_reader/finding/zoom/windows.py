@@ -25,7 +25,7 @@ MARGIN = np.array([52, 36])  # working pixels around a lead, for the rest of its
 
 
 def has_more_to_see(picture: Picture, effort: Effort) -> bool:
-    height, width = picture.pixels.shape[:2]
+    width, height = (round(picture.finest_scale * side) for side in (picture.width, picture.height))
     return effort.zoom_area > 0 and width >= LEAST_GAIN * working_size(width, height, effort.area)[0]
 
 
@@ -44,7 +44,7 @@ def look_closer(
     has `unit` across. `search` looks at a window, brought to a (width, height).
     """
     whole = Window.of(picture)
-    scale = min(ZOOM / unit, picture.pixels.shape[1] / picture.width)
+    scale = min(ZOOM / unit, picture.finest_scale)
     room = effort.zoom_area / scale**2
 
     def around(quads: Iterable[np.ndarray]) -> list[Window]:
