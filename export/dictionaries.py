@@ -40,7 +40,10 @@ STATION = re.compile("([ぁ-ヶー一-鿿々]{2,6})駅")
 ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^]]*\]")
 PADDING = re.compile(r"^\s*(?:to be|to|an?|the|lit\.|fig\.) |\b(?:sb|sth|etc)\b\.?|\.\.\.|[!?]")
 PLACE_NOTE = re.compile(r",.*|\b(?:in|of) [A-Z].*")
-NO_SENSE = re.compile(r"variant of|^(?:see|surname|used in|abbr|also|Kangxi)\b|CL:|pr\. |[一-鿿]")
+NO_SENSE = re.compile(
+    r"variant of|surname|^(?:see|used in|abbr|also|Kangxi|classifier|counter for|indicat\w+)\b|CL:|pr\. |[一-鿿]"
+)
+REFERENCE = re.compile(r"(?:see|variant of|same as) (?:[一-鿿]+\|)?([一-鿿]+)")
 NOT_ON_SIGNS = re.compile(
     r"archai|obscure|obsolete|slang|derog|vulgar|proverb|idiom|yojijukugo|historical|literary|mimetic"
     r"|bird species|\(old\)|\(\d{3,4}\b"
@@ -94,7 +97,7 @@ def _simplified_letters(entries: list[dict[str, Any]]) -> dict[str, str]:
 
 
 def _chinese_words(entries: list[dict[str, Any]], simplified: dict[int, str]) -> Iterator[Row]:
-    words = {entry["simplified"] for entry in entries}
+    words = {entry["simplified"]: entry["definitions"] for entry in entries}
     uses = Counter(
         word[start : start + length]
         for word in words
@@ -106,9 +109,11 @@ def _chinese_words(entries: list[dict[str, Any]], simplified: dict[int, str]) ->
         entries, key=lambda entry: (entry["pinyin"][0].isupper(), -len(entry["definitions"]))
     ):
         word, senses = entry["simplified"], entry["definitions"]
+        if len(word) > 1 and (other := REFERENCE.search(senses[0])):
+            senses = senses + words.get(other[1], [])
         is_usual = CHINESE_WORD.fullmatch(word) and (len(word) == 1 or _fits(word, "gb2312"))
         if is_usual and not NOT_ON_SIGNS.search(senses[0]) and (gloss := short_gloss(senses)):
-            if len(word) > 3 and {word[:2], word[2:]} <= words:
+            if len(word) > 3 and {word[:2], word[2:]} <= words.keys():
                 continue
             rank = COMMON if uses[word] >= PRODUCTIVE else RARE
             for form in (word, entry["traditional"]):

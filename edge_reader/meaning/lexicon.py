@@ -32,7 +32,7 @@ LONG_WORD, LONG_WORD_COST = 4, 2.1
 LETTER_COSTS = {"ko": 1.6, "ja": 1.25, "zh": 1.25}
 DICTIONARY_LETTER_COST = 1.65
 """Words of one letter are dear, so that a run of them is taken for a name."""
-BOUND_COSTS = {Kind.SUFFIX: 0.9, Kind.COUNTER: 0.5, Kind.PARTICLE: 0.5, Kind.ENDING: 0.3}
+BOUND_COSTS = {Kind.SUFFIX: 0.9, Kind.GENERIC: 0.9, Kind.COUNTER: 0.5, Kind.PARTICLE: 0.5, Kind.ENDING: 0.3}
 NEGATION_COST = 0.05
 """A Han character that negates is never lost in a name."""
 
@@ -77,8 +77,10 @@ class Lexicon:
     def _add(self, spelling: str, sense: Sense) -> None:
         key = self.folded(entry_key(spelling))
         cost = BOUND_COSTS.get(sense.kind, WORD_COST if len(key) > 1 else LETTER_COSTS[self.language])
-        if len(key) == 1 and self.language != "ko" and NEGATIVE.search(sense.gloss or ""):
-            cost = NEGATION_COST
+        if len(key) == 1 and self.language != "ko":
+            # Dishes are made of characters such as 鸡 and 炒, which are whole words and seldom parts of names.
+            cost = WORD_COST if sense.kind is Kind.THING else cost
+            cost = NEGATION_COST if NEGATIVE.search(sense.gloss or "") else cost
         self._senses[key].append(Sense(sense.gloss, sense.kind, sense.reading, cost))
 
     def _senses_of(self, word: str) -> list[Sense]:

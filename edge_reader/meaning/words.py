@@ -29,9 +29,9 @@ NUMBER, FOREIGN, UNKNOWN = (
 )
 PLAIN: dict[str | None, Sense] = {"number": NUMBER, "circled": NUMBER, "word": FOREIGN}
 """The sense of each kind of token that is a word by itself."""
-BOUND = frozenset({Kind.PARTICLE, Kind.SUFFIX, Kind.COUNTER})
-TAKES_PARTICLES = THINGS | {Kind.WHEN, Kind.PHRASE, Kind.STATE, Kind.WARNING, Kind.WORD, Kind.SUFFIX}
-TAKES_PARTICLES |= {Kind.COUNTER, Kind.PARTICLE, Kind.FOREIGN}
+BOUND = frozenset({Kind.PARTICLE, Kind.SUFFIX, Kind.GENERIC, Kind.COUNTER})
+HOSTS = frozenset(Kind) - {Kind.NUMBER, Kind.VERB, Kind.STEM, Kind.ENDING}
+"""The kinds that a particle or a suffix may follow."""
 
 
 class Segment(NamedTuple):
@@ -123,15 +123,15 @@ def _senses_at(
 def _may_follow(sense: Sense, host: Path, keys: list[str], first: int, end: int) -> bool:
     """Whether a bound word may hang on a path's last segment.
 
-    A particle of one letter could be just the end of a name, unless it is hiragana and the name is not.
+    One letter could be just the end of a name, unless it is a particle in hiragana and the name is not.
     """
     if sense.kind is Kind.COUNTER:
         return host.sense.kind is Kind.NUMBER
-    if host.sense.kind is Kind.UNKNOWN:
-        is_plain = sense.kind is Kind.SUFFIX or end - first > 1 or keys[first] <= "ゖ" < keys[first - 1]
-        return is_plain and first - host.first > 1
-    is_guess = sense.kind is Kind.SUFFIX and not host.sense.is_sure and first - host.first == 1
-    return host.sense.kind in TAKES_PARTICLES and not is_guess
+    if sense.kind is not Kind.PARTICLE and not host.sense.is_sure and first - host.first == 1:
+        return False
+    if host.sense.kind is Kind.UNKNOWN and sense.kind is not Kind.GENERIC:
+        return end - first > 1 or (sense.kind is Kind.PARTICLE and keys[first] <= "ゖ" < keys[first - 1])
+    return host.sense.kind in HOSTS
 
 
 def _segments(path: Path, end: int) -> list[Segment]:

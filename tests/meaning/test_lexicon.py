@@ -9,8 +9,8 @@ from edge_reader.meaning.kinds import Kind
 from edge_reader.meaning.lexicon import FOLDER, LANGUAGES, lexicon, own_words
 from edge_reader.meaning.tokens import HAN, entry_key
 
-OWN_SENSE = {Kind.SUFFIX, Kind.COUNTER, Kind.PARTICLE, Kind.ENDING, Kind.VERB}
-MAY_LACK_A_GLOSS = {Kind.PARTICLE, Kind.SUFFIX, Kind.VERB, Kind.WORD}
+OWN_SENSE = {Kind.SUFFIX, Kind.GENERIC, Kind.COUNTER, Kind.PARTICLE, Kind.ENDING, Kind.VERB}
+MAY_LACK_A_GLOSS = {Kind.PARTICLE, Kind.SUFFIX, Kind.GENERIC, Kind.VERB, Kind.WORD}
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

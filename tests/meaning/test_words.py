@@ -26,7 +26,7 @@ from edge_reader.result import Line, Script
         ("ja", "窓を開けないで", {"窓": "window", "を": None, "開けないで": "do not open"}),
         ("ja", "図鑑を読みます", {"図鑑": "pictorial book", "を": None, "読みます": "read"}),
         ("ja", "マツモトキヨシ", {"マツモトキヨシ": None}),
-        ("zh", "蒜泥茄子", {"蒜泥": "garlic", "茄子": "eggplant"}),
+        ("zh", "蒜泥茄子", {"蒜泥": "garlic", "茄子": "aubergine"}),
         ("zh", "烤鴨, VIP", {"烤鴨": "roast duck", "VIP": None}),
         ("zh", "长椿街", {"长椿": None, "街": "street"}),
         ("zh", "佰勿缘", {"佰": "hundred", "勿": "do not", "缘": "cause"}),
