@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ..errors import JournalError
 from ..sheets import Sheet, SheetError, open_sheet
+from ..text import fold
 from .database import transaction
 from .edited_row import EditedRow, added_line, whole_number
 from .edits import NEW, Edits
@@ -19,7 +20,7 @@ from .query import entry_with_id
 from .stamps import Stamp
 
 NEEDED_COLUMNS = ("id", "time", "source", "text")
-COLUMNS = {name.lower(): name for name in LISTINGS["line"].columns}
+COLUMNS = {fold(name): name for name in LISTINGS["line"].columns}
 
 Span = tuple[int, int]
 """A first and a last id."""
@@ -50,7 +51,7 @@ def import_corrections(
     """
     try:
         with (
-            open_sheet(file, lambda heading: COLUMNS.get(heading.lower()), encoding) as sheet,
+            open_sheet(file, lambda heading: COLUMNS.get(fold(heading)), encoding) as sheet,
             transaction(journal, create=False) as database,
         ):
             return _Import(database, sheet).run(delete_removed)
@@ -98,7 +99,7 @@ class _Import:
     def _take(self, number: int, cells: dict[str, str]) -> None:
         if not set(NEEDED_COLUMNS) <= cells.keys():
             raise ValueError("it has too few cells")
-        if cells["id"].lower() == NEW:
+        if fold(cells["id"]) == NEW:
             self._later.append((number, partial(self._add, cells)))
             return
         if (line := whole_number(cells["id"])) is None:

@@ -11,6 +11,7 @@ from datetime import datetime
 from ..formats.spreadsheet import values_of
 from ..scripts import SCRIPTS, Script, script_of_label, script_of_text
 from ..sheets import Value, has_lost_letters, tidy
+from ..text import fold
 from .conversions import is_convertible, is_garbled, may_be_converted
 from .edits import NEW, Target
 from .entry import Entry, language_tag
@@ -49,7 +50,7 @@ class EditedRow:
             )
 
     def is_deleted(self) -> bool:
-        if (mark := self._cells.get("delete", "").lower()) not in YES | NO:
+        if (mark := fold(self._cells.get("delete"))) not in YES | NO:
             raise ValueError(f"the delete column holds {mark!r}; put an x there, or nothing")
         return mark in YES
 
@@ -79,10 +80,10 @@ class EditedRow:
             else:
                 text, script = typed, script_of_text(typed) or read.script
                 language = language if script == line.script and language else LANGUAGE_OF.get(script)
-        if (named := self._cells.get("script", "").lower()) not in ("", self._stamp.script):
+        if (named := fold(self._cells.get("script"))) not in ("", self._stamp.script):
             script = read.script if named == read.script else _script(named)
         exported = [self._stamp.language] if self._stamp.sign else [read.language or "", line.language or ""]
-        if (named := self._cells.get("language", exported[0]).lower()) not in exported:
+        if (named := fold(self._cells.get("language", exported[0]))) not in exported:
             language = language_tag(named) if named else None
         if (text, script, language) == (line.text, line.script, line.language):
             return {}
@@ -168,15 +169,15 @@ def whole_number(cell: str) -> int | None:
 
 
 def _target(cell: str) -> Target | None:
-    if cell.lower().startswith(NEW):
-        return cell.lower()
+    if fold(cell).startswith(NEW):
+        return fold(cell)
     if cell and not whole_number(cell):
         raise ValueError(f"sign_id holds {str(cell)!r}; write a sign's id there, or `{NEW}`")
     return whole_number(cell)
 
 
 def _script(name: str) -> Script:
-    if not (script := script_of_label(name)):
+    if not (script := script_of_label(fold(name))):
         raise ValueError(f"unknown script {name!r}; the scripts are {', '.join(SCRIPTS)}")
     return script
 

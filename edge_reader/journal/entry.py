@@ -10,6 +10,7 @@ from itertools import groupby
 from ..result import Line, as_quad
 from ..scripts import Script
 from ..sightings import Event
+from ..text import fold
 
 NO_QUAD = as_quad([0] * 8)
 # Format 1 took any date from a photo. Python cannot give a zone to a time within a day of year 1 or 10000.
@@ -27,7 +28,7 @@ def local_time(time: float, utc_offset: int | None) -> datetime:
 
 def language_tag(word: str) -> str:
     """Return a language as a journal names it, or raise a `ValueError`."""
-    if not re.fullmatch("[a-z]{2,3}", tag := word.lower()) or tag in ("kr", "jp", "cn"):
+    if not re.fullmatch("[a-z]{2,3}", tag := fold(word)) or tag in ("kr", "jp", "cn"):
         raise ValueError(f"{word!r} is no language tag; write one such as ko, ja, zh or en")
     return tag
 

@@ -299,7 +299,7 @@ def test_a_cameras_track_goes_where_its_corrected_text_belongs(path, save, sight
     [
         ({1: "2"}, [("Bank", 2), ("Cafe/Noodles", 1), ("Hotel", 1)]),
         ({1: "3"}, [("Bank", 2), ("Noodles", 1), ("Hotel/Cafe", 2)]),
-        ({1: "new", 2: "NEW", 5: "new"}, [("Bank", 2), ("Cafe/Noodles", 1), ("Hotel", 1)]),
+        ({1: "new", 2: "ＮＥＷ", 5: "new"}, [("Bank", 2), ("Cafe/Noodles", 1), ("Hotel", 1)]),
         ({2: "new a", 5: "new a"}, [("Bank/Cafe", 2), ("Noodles/Hotel", 2)]),
         ({3: "new", 4: "new"}, [("Bank/Cafe", 1), ("Noodles", 1), ("Hotel", 1), ("Bank/Cafe", 1)]),
         ({2: "3", 5: "2"}, [("Bank/Cafe", 2), ("Hotel", 1), ("Noodles", 1)]),
@@ -340,7 +340,7 @@ def test_a_language_follows_the_text_or_is_named_and_signs_are_listed_by_it(
 ):
     save(photo("Bd/Exit/2", "出口", "Sortie"))
     (rows, take), (_, take_unedited) = sheet(), sheet()
-    rows[0]["text"], rows[1]["language"], rows[3]["language"] = "명동", "EN", "zh"
+    rows[0]["text"], rows[1]["language"], rows[3]["language"] = "명동", "ＥＮ", "zh"
     take()
     take_unedited()
     listed = csv.DictReader(journal("--by", "languages", "--format", "csv").out.splitlines())
