@@ -9,6 +9,7 @@ cdef enum:
     DEEPEST = 16
 
 cdef double CORE = 0.3  # heights from a line's centre. Neighbouring rows may overlap outside it.
+cdef double STAGGER = 2  # the gap between two lines that are not level, in the heights of their cores
 
 cdef struct Span:
     double start, end
@@ -18,7 +19,7 @@ cdef struct Box:
     Point centre, along, across
     Span x, y
     Span key  # What it is sorted and cut by.
-    int line
+    int line, column
     bint is_vertical, is_number, starts_part
 
 cdef enum Way:
@@ -73,6 +74,22 @@ cdef bint reads_by_rows(const Box* columns, int count) noexcept nogil:
     return first.end < second.start
 
 
+cdef bint are_staggered(const Box* columns, int count, Box* spare) noexcept nogil:
+    """Whether no line is nearly level with one of another column, as on panels set left and right in turn."""
+    cdef int column = 0, k
+    for k in range(count):
+        column += columns[k].starts_part
+        spare[k] = columns[k]
+        spare[k].column = column
+    split(spare, count, DOWNWARDS)
+    for k in range(1, count):
+        if spare[k].column != spare[k - 1].column and spare[k].y.start - spare[k - 1].y.end < STAGGER * min(
+            spare[k].y.end - spare[k].y.start, spare[k - 1].y.end - spare[k - 1].y.start
+        ):
+            return False
+    return True
+
+
 cdef int add_to_columns(Box* columns, int count, const Box* row, int cells) noexcept nogil:
     """Widen or join the `columns` so that they cover a further row. Returns their new number."""
     cdef int kept = 0, k
@@ -111,7 +128,7 @@ cdef void arrange(Box* boxes, int count, int depth, Box* spare) noexcept nogil:
     if parts == 1:
         split(boxes, count, DOWNWARDS)
         parts = join_sections(boxes, count, spare)
-    elif rows > 1 and reads_by_rows(boxes, count):
+    elif rows > 1 and (reads_by_rows(boxes, count) or are_staggered(boxes, count, spare)):
         parts = split(boxes, count, DOWNWARDS)
     if parts == 1 or not depth:
         for k in range(count):

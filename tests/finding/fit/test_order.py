@@ -17,6 +17,8 @@ LAYOUTS = {
     "timetable": [(x, y, 150, 30, kind) for y in (50, 100, 150) for x, kind in ((100, "number"), (400, ""))],
     "exit number": [(50, 100, 70, 130, "number"), *((220, y, 200, 30, "") for y in (55, 100, 145))],
     "upper board on the right": [(500, 40, 150, 30, ""), (500, 80, 150, 30, ""), (100, 300, 150, 30, "")],
+    "panels": [(x, y + down, 150, 30, "") for x, y in ((100, 0), (400, 130), (100, 260)) for down in (0, 40)],
+    "offset columns": [(x, y + x // 16, 150, 30, "") for x in (100, 400) for y in (50, 90, 130)],
     "vertical": [(300, 200, 300, 50, "vertical"), (200, 150, 200, 50, "vertical")],
 }
 
