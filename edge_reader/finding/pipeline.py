@@ -76,8 +76,12 @@ class Finder:
         return self._governor.start(deadline) if self._governor and deadline.is_set else Meter(deadline)
 
     def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
-        picture = load_picture(source)
-        return self.find(picture, self.start(Deadline.start(self.options.budget_ms, spent_ms)), prior)[0]
+        return self.detect_with_looks(load_picture(source), prior=prior, spent_ms=spent_ms)[0]
+
+    def detect_with_looks(
+        self, picture: Picture, *, prior: Sequence[Line] = (), spent_ms: float = 0
+    ) -> tuple[Result, list[Look]]:
+        return self.find(picture, self.start(Deadline.start(self.options.budget_ms, spent_ms)), prior)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage passed on."""

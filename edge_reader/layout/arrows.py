@@ -19,8 +19,7 @@ DIRECTIONS = tuple(Direction)
 """The network gives a probability for each of these, and then one for no arrow."""
 BY_SYMBOL = {direction.symbol: direction for direction in Direction}
 
-LEAST_SCORE = 0.8
-LEAST_SCORE_IN_A_LINE = 0.97
+LEAST_SCORE, LEAST_SCORE_IN_A_LINE = 0.93, 0.98
 LOOK_ALIKES = frozenset("个人入小大木不下上介千丫卜トイくへヘヤㄱㄴㅅㅈ시147AKLTVXYkrtvxy<>〈〉《》＜＞«»+*")
 """If a line's text ends in one of these, a blob at that end is that character."""
 SAME_SPOT = 0.5  # of the larger one's size, between the centres of two blobs of one arrow
@@ -40,7 +39,7 @@ class ArrowFinder:
         seen = [arrow for look in looks for arrow in self._among_blobs(lines, outlines, look)]
         kept: list[Arrow] = []
         for arrow in [*sorted(seen, key=lambda arrow: -size_of(arrow.quad)), *_in_texts(lines)]:
-            if all(distance(arrow.quad, other.quad) > SAME_SPOT for other in kept):
+            if all(_distance(arrow.quad, other.quad) > SAME_SPOT for other in kept):
                 kept.append(arrow)
         return tuple(kept)
 
@@ -65,7 +64,7 @@ def size_of(quad: Quad) -> float:
     return max(math.dist(quad[0], quad[1]), math.dist(quad[1], quad[2]), 1)
 
 
-def distance(first: Quad, second: Quad) -> float:
+def _distance(first: Quad, second: Quad) -> float:
     """Between the centres of two parallelograms, in sizes of the larger."""
     centres = (((ax + cx) / 2, (ay + cy) / 2) for (ax, ay), _, (cx, cy), _ in (first, second))
     return math.dist(*centres) / max(size_of(first), size_of(second))

@@ -5,6 +5,7 @@ Distances are in the arrow's size, which is its longer side.
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +16,7 @@ from ..images import Picture
 from ..result import Arrow, Direction, Result
 from ._outlines import Outlines
 from ._panels import lines_on_panel
-from .arrows import distance
+from .arrows import size_of
 
 NEAR_ACROSS = 1.2
 """An arrow belongs to the text above or below it only if that is this near."""
@@ -27,8 +28,8 @@ CLEAR_LEAD, LEAST_LEAD = 2.0, 0.1
 """One of two rivals wins if the other is so many times further, and then this much more."""
 CAPTION_GAP = 0.5
 """On a panel with several directions, a line outside an arrow's row must be this near it."""
-PAIR_DISTANCE = 1.8
-"""Opposite arrows that are this near each other are one pictogram, such as a lift's."""
+PAIR_DISTANCE = 2.5
+"""Between the centres of two arrows of one pictogram."""
 
 
 class Place(NamedTuple):
@@ -57,7 +58,7 @@ def give_directions(result: Result, arrows: Sequence[Arrow], picture: Picture) -
     sign_of = {line: number for number, sign in enumerate(result.signs) for line in sign.lines}
     claims: dict[int, list[tuple[Place, Direction]]] = defaultdict(list)
     for arrow in arrows:
-        if _is_half_of_a_pair(arrow, arrows):
+        if any(_are_a_pair(arrow, other) for other in arrows):
             continue
         on_panel = [Place(*each) for each in lines_on_panel(outlines, picture, arrow.quad)]
         if places := _served_by(arrow, on_panel, sign_of):
@@ -70,19 +71,19 @@ def give_directions(result: Result, arrows: Sequence[Arrow], picture: Picture) -
     return replace(result, lines=tuple(lines), arrows=tuple(kept))
 
 
-def _is_half_of_a_pair(arrow: Arrow, arrows: Sequence[Arrow]) -> bool:
-    """Left and right often stand back to back or in neighbouring rows, so only up and down make a pair."""
-    return any(
-        {arrow.direction, other.direction} == {Direction.UP, Direction.DOWN}
-        and distance(arrow.quad, other.quad) <= PAIR_DISTANCE
-        and _are_side_by_side(arrow, other)
-        for other in arrows
+def _are_a_pair(first: Arrow, second: Arrow) -> bool:
+    """Whether they are one pictogram: up beside down, as for a lift, or two that point at each other."""
+    ways, size = {first.direction, second.direction}, size_of(first.quad)
+    a, b, c, _ = (complex(*corner) for corner in first.quad)
+    offset = (
+        (complex(*second.quad[0]) + complex(*second.quad[2]) - a - c) / 2 * cmath.rect(1, -cmath.phase(b - a))
     )
-
-
-def _are_side_by_side(first: Arrow, second: Arrow) -> bool:
-    (x, y), (other_x, other_y) = first.quad[0], second.quad[0]
-    return abs(x - other_x) > abs(y - other_y)
+    if abs(offset.real) > PAIR_DISTANCE * size or abs(offset.imag) > size / 2:
+        return False
+    is_facing = ways == {Direction.LEFT, Direction.RIGHT} and (first.direction == Direction.RIGHT) == (
+        offset.real > 0
+    )
+    return is_facing or ways == {Direction.UP, Direction.DOWN}
 
 
 def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Place]:

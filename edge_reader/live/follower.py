@@ -11,6 +11,7 @@ import numpy as np
 
 from ..deadline import Clock, Deadline, Pace, Share, Stopwatch
 from ..detector import Detector
+from ..finding.trace import Look
 from ..images import Picture
 from ..layout import make_signs
 from ..result import Line, Result, Sign
@@ -40,7 +41,8 @@ class Follower:
         self.readings = detector.reader and Readings(detector.reader, detector.explainer, self._budget_s)
         self.rows, self.tickers = Rows(), Tickers()
         self._happened: list[RowChange | Message] = []
-        self._layout = Layout()
+        self._layout = Layout(detector.arrow_finder)
+        self._looks: Sequence[Look] = ()
         self._view: View | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
@@ -87,7 +89,7 @@ class Follower:
             has_time = deadline.allows(needed_s)
             if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
                 with self._grouping.timing(deadline):
-                    self._layout.regroup(shown, frame, clock)
+                    self._layout.regroup(shown, frame, self._looks, clock)
             with self._describing.timing(deadline):
                 self.result = self._describe(frame, clock, cut_short)
         meter.lap("group")
@@ -130,11 +132,12 @@ class Follower:
         prior = self.tracker.expected()
         reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
         spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
-        return self._detector.finder.detect(frame, prior=prior, spent_ms=spent_ms)
+        found, self._looks = self._detector.finder.detect_with_looks(frame, prior=prior, spent_ms=spent_ms)
+        return found
 
     def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)
-        lines = tuple(track.line() for track in tracks)
+        lines = tuple(map(self._layout.line_of, tracks))
         signs = make_signs(lines, groups)
         if self.readings:
             lines = self._follow_rows(tracks, lines, signs, clock)

@@ -149,6 +149,7 @@ class Reporter:
             line = replace(line, language=shown.language, romanized=shown.romanized, meaning=shown.meaning)
         elif readings:
             (line,), _ = readings.explain([line])
+        line = replace(line, direction=shown.direction) if shown else line
         return Sighting(
             self._source,
             track.first_seen,

@@ -7,6 +7,7 @@ import pytest
 from edge_reader import Detector
 from edge_reader.images import load_picture
 from edge_reader.layout import ArrowFinder, arrange, give_directions, group_lines
+from edge_reader.live.follower import Follower
 from edge_reader.result import Arrow, Direction, Line, Result, Script, as_quad
 
 BLUE, WHITE, WALL = (140, 60, 20), (245, 245, 245), (110, 120, 115)
@@ -64,6 +65,12 @@ def test_a_direction_is_that_of_the_upright_sign(detector):
     assert directions(detector.detect(pixels)) == (["left"], {"left"})
 
 
+def test_a_line_in_video_has_its_direction(detector):
+    follower, pixels = Follower(detector), with_shape(panel(), BLOCK, Direction.UP_LEFT)
+    results = [follower.follow(pixels, frame / 10)[0] for frame in range(5)]
+    assert [line.direction for line in results[-1].lines] == ["up-left"]
+
+
 def test_a_cross_and_a_lifts_arrows_show_no_way(detector):
     lift = with_shape(panel(), BLOCK, Direction.UP, centre=(80, 180))
     for pixels in (with_shape(panel(), CROSS), with_shape(lift, BLOCK, Direction.DOWN, centre=(140, 180))):
@@ -116,6 +123,12 @@ def test_between_two_arrows_the_clearly_nearer_one_wins():
     arrows = [arrow(40, 40, "left"), arrow(560, 40, "right")]
     assert given([line(110, 50), line(390, 50)], arrows) == ["left", "right"]
     assert given([line(110, 50, 430)], arrows) == [None]
+
+
+def test_arrows_that_face_each_other_show_no_way_and_those_back_to_back_do():
+    lines = [line(40, 50), line(360, 50)]
+    assert given(lines, [arrow(210, 40, "right"), arrow(290, 40, "left")]) == [None, None]
+    assert given(lines, [arrow(210, 40, "left"), arrow(290, 40, "right")]) == ["left", "right"]
 
 
 def test_an_arrow_under_a_notice_serves_it_and_one_between_two_words_serves_neither():

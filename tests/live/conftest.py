@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from edge_reader import Line, Result, Script
+from edge_reader.layout import ArrowFinder
 from edge_reader.live.capture import feeds, picamera, usb
 from edge_reader.result import as_quad
 
@@ -29,7 +30,10 @@ class BrightText:
     def __init__(self, err=lambda _, lines: lines, budget_ms=None):
         self.err, self.budget_ms = err, budget_ms
         self.reader = self.explainer = None
-        self.priors, self.finder = [], self
+        self.priors, self.finder, self.arrow_finder = [], self, ArrowFinder()
+
+    def detect_with_looks(self, pixels, **options):
+        return self.detect(pixels, **options), []
 
     def detect(self, pixels, *, prior=(), **_):
         self.priors.append(prior)

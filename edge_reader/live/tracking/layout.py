@@ -1,13 +1,15 @@
-"""Puts the shown tracks in reading order, sign by sign."""
+"""Puts the shown tracks in reading order, sign by sign, and gives them their arrows' directions."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ...finding.trace import Look
 from ...images import Picture
-from ...layout import arrange, group_lines
-from ...result import Result
+from ...layout import ArrowFinder, arrange, give_directions, group_lines
+from ...result import Direction, Line, Result
 from .track import Track
 
 REGROUP_S = 1.0
@@ -16,7 +18,9 @@ REGROUP_S = 1.0
 class Layout:
     """Grouping is kept between frames, since it changes only as lines come, go, turn and are first read."""
 
-    def __init__(self) -> None:
+    def __init__(self, arrow_finder: ArrowFinder) -> None:
+        self._arrow_finder = arrow_finder
+        self._directions: dict[int | None, Direction | None] = {}
         self._signs: list[list[Track]] = []
         self._grouped: dict[Track, object] = {}
         self._grouped_at = -math.inf
@@ -25,12 +29,19 @@ class Layout:
         is_old = not still and len(shown) > 1 and clock - self._grouped_at >= REGROUP_S
         return is_old or self._grouped != _grouped_by(shown)
 
-    def regroup(self, shown: Sequence[Track], frame: Picture, clock: float) -> None:
+    def regroup(self, shown: Sequence[Track], frame: Picture, looks: Sequence[Look], clock: float) -> None:
+        """`looks` are those of the last detection, since which the scene has been still."""
         lines = tuple(track.line() for track in shown)
         result = arrange(Result(lines, frame.width, frame.height), group_lines(frame, lines), frame)
+        result = give_directions(result, self._arrow_finder.find(lines, looks), frame)
+        self._directions = {line.track: line.direction for line in result.lines}
         by_number = {track.number: track for track in shown}
         self._signs = [[by_number[result.lines[i].track] for i in sign.lines] for sign in result.signs]
         self._grouped, self._grouped_at = _grouped_by(shown), clock
+
+    def line_of(self, track: Track) -> Line:
+        line, direction = track.line(), self._directions.get(track.number)
+        return replace(line, direction=direction) if direction else line
 
     def arrange(self, shown: Sequence[Track]) -> tuple[list[Track], list[range]]:
         """The tracks in order, and the indices of each sign. One that is not grouped yet is a sign itself."""
