@@ -31,7 +31,7 @@ def given_line(quad: ArrayLike) -> Line:
     try:
         numbers = np.array(quad, np.float64)
         corners = (numbers[BOX_CORNERS] if numbers.shape == (4,) else numbers).reshape(4, 2)
-    except (TypeError, ValueError):
+    except (OverflowError, TypeError, ValueError):
         wanted = "four (x, y) corners or a box (x1, y1, x2, y2)"
         raise SettingsError(f"a quad must be {wanted}, not {reprlib.repr(quad)}") from None
     if numbers.shape == (4,) and (numbers[2:] < numbers[:2]).any():
