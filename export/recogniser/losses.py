@@ -63,7 +63,10 @@ def ctc(
     """
     scores = functional.linear(vectors, table[batch.classes], bias[batch.classes]).float()
     here, blank = functional.logsigmoid(present), functional.logsigmoid(-present)
-    offsets = here - scores.logsumexp(1).scatter_reduce(0, compared, sums, "amax", include_self=False)
+    # Two narrow characters may share a column, which is then compared twice.
+    times = torch.zeros_like(here).index_add(0, compared, torch.ones_like(sums))
+    whole = torch.zeros_like(here).index_add(0, compared, sums) / times.clamp(min=1)
+    offsets = here - torch.where(times > 0, whole, scores.logsumexp(1))
     # Transcripts of photos often leave out spaces and punctuation, so there these count as blank.
     or_mark = torch.logaddexp(blank, scores[:, : batch.marks].logsumexp(1) + offsets)
     blank = torch.where(batch.is_photo, or_mark, blank)

@@ -54,8 +54,9 @@ def test_a_strip_in_a_training_row_comes_out_as_it_does_alone(examples):
 
 
 @pytest.mark.parametrize("is_photo", [False, True])
-@pytest.mark.parametrize("compared", [[], [0, 2]])
-def test_ctc_is_the_sum_over_paths_and_a_photo_need_not_list_its_marks(is_photo, compared):
+@pytest.mark.parametrize("compared", [[], [0, 2, 2]])
+@pytest.mark.parametrize("last_bias", [0, -50])
+def test_ctc_is_the_sum_over_paths_and_a_photo_need_not_list_its_marks(is_photo, compared, last_bias):
     """The alphabet's last letter is not in the batch, so it counts only at the columns that are compared."""
     torch.manual_seed(0)
     alphabet = batches.MARKS + "abz"
@@ -70,9 +71,11 @@ def test_ctc_is_the_sum_over_paths_and_a_photo_need_not_list_its_marks(is_photo,
         torch.randn(len(vectors), requires_grad=True),
         torch.tensor(compared, dtype=torch.long),
     )
-    scores = vectors @ table.T + bias
+    bias[-1] = last_bias
+    scores = vectors.requires_grad_() @ table.T + bias
     loss = losses.ctc(vectors, present, table, bias, batch, compared, scores[compared].logsumexp(1))
 
+    scores = scores.clone()
     scores[[column for column in range(3) if column not in compared], -1] = -torch.inf
     chances = torch.cat([scores.softmax(1) * present.sigmoid()[:, None], (-present).sigmoid()[:, None]], 1)
     total, symbols = 0, [*alphabet, ""]
@@ -82,7 +85,8 @@ def test_ctc_is_the_sum_over_paths_and_a_photo_need_not_list_its_marks(is_photo,
             total = total + chances[range(3), path].prod()
     wanted = -total.log() / 2
     assert loss.item() == pytest.approx(wanted.item(), rel=1e-4)
-    assert torch.allclose(*(torch.autograd.grad(each, present)[0] for each in (loss, wanted)), atol=1e-4)
+    slopes = (torch.autograd.grad(each, (present, vectors), retain_graph=True) for each in (loss, wanted))
+    assert all(torch.allclose(*pair, atol=1e-4) for pair in zip(*slopes, strict=True))
 
 
 def test_a_chinese_list_teaches_both_forms_and_its_rare_characters():
