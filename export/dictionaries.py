@@ -40,8 +40,10 @@ STATION = re.compile("([ぁ-ヶー一-鿿々]{2,6})駅")
 ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^]]*\]")
 PADDING = re.compile(r"^\s*(?:to be|to|an?|the|lit\.|fig\.) |\b(?:sb|sth|etc)\b\.?|\.\.\.|[!?]")
 PLACE_NOTE = re.compile(r",.*|\b(?:in|of) [A-Z].*")
+QUALIFIER = re.compile(r"(?<=\w{3}) (?:for|with|made|used|served|that|which|who|or)\b.*")
 NO_SENSE = re.compile(
-    r"variant of|surname|^(?:see|used in|abbr|also|Kangxi|classifier|counter for|indicat\w+)\b|CL:|pr\. |[一-鿿]"
+    r"variant of|surname|^(?:see|used in|abbr|also|Kangxi|classifier|counter for|indicat\w+)\b"
+    r"|CL:|pr\. |[一-鿿]"
 )
 REFERENCE = re.compile(r"(?:see|variant of|same as) (?:[一-鿿]+\|)?([一-鿿]+)")
 NOT_ON_SIGNS = re.compile(
@@ -82,10 +84,12 @@ def _save(rows: Iterable[Row], path: Path) -> None:
     marisa_trie.BytesTrie(values).save(str(path))
 
 
-def short_gloss(senses: Iterable[str]) -> str | None:
-    """The first of a word's leading senses that is short, without its asides."""
+def short_gloss(word: str, senses: Iterable[str]) -> str | None:
+    """The first of a word's leading senses that is short without its asides, or else the first's head."""
     bare = (" ".join(PADDING.sub("", PLACE_NOTE.sub("", ASIDE.sub("", sense))).split()) for sense in senses)
     leading = [gloss for gloss in bare if gloss and not NO_SENSE.search(gloss)][:SENSES_TRIED]
+    if len(word) == 2:  # It has no parts that could stand in for it.
+        leading += [QUALIFIER.sub("", gloss) for gloss in leading[:1]]
     return next((gloss for gloss in leading if len(gloss.split()) <= MOST_GLOSS_WORDS), None)
 
 
@@ -104,6 +108,9 @@ def _chinese_words(entries: list[dict[str, Any]], simplified: dict[int, str]) ->
         for length in range(2, min(len(word), 4))
         for start in range(len(word) - length + 1)
     )
+    sounds = defaultdict(set)
+    for entry in entries:
+        sounds[entry["simplified"]].add(entry["pinyin"].lower()[:-1])
     # A character with several readings has an entry for each, and the usual one has most senses.
     for entry in sorted(
         entries, key=lambda entry: (entry["pinyin"][0].isupper(), -len(entry["definitions"]))
@@ -112,12 +119,15 @@ def _chinese_words(entries: list[dict[str, Any]], simplified: dict[int, str]) ->
         if len(word) > 1 and (other := REFERENCE.search(senses[0])):
             senses = senses + words.get(other[1], [])
         is_usual = CHINESE_WORD.fullmatch(word) and (len(word) == 1 or _fits(word, "gb2312"))
-        if is_usual and not NOT_ON_SIGNS.search(senses[0]) and (gloss := short_gloss(senses)):
+        if is_usual and not NOT_ON_SIGNS.search(senses[0]) and (gloss := short_gloss(word, senses)):
             if len(word) > 3 and {word[:2], word[2:]} <= words.keys():
                 continue
             rank = COMMON if uses[word] >= PRODUCTIVE else RARE
+            # pypinyin knows how the characters of most words are read, but not those of names.
+            is_unclear = entry["pinyin"][0].isupper() and any(len(sounds[letter]) > 1 for letter in word)
+            reading = entry["pinyin"].lower().replace("u:", "v") if is_unclear and len(word) > 1 else ""
             for form in (word, entry["traditional"]):
-                yield Row(form.translate(simplified), rank, "", gloss)
+                yield Row(form.translate(simplified), rank, reading, gloss)
 
 
 def _japanese_words(db: sqlite3.Connection) -> Iterator[Row]:
@@ -139,7 +149,9 @@ def _japanese_words(db: sqlite3.Connection) -> Iterator[Row]:
     )
     for entry, sense in db.execute("SELECT idseq, min(ID) FROM Sense GROUP BY idseq"):
         notes = " ".join(usage[sense] + classes[sense])
-        if NOT_ON_SIGNS.search(notes) or not (gloss := short_gloss(senses[sense])):
+        if NOT_ON_SIGNS.search(notes) or not (
+            gloss := short_gloss((kanji[entry] or kana[entry])[0][0], senses[sense])
+        ):
             continue
         is_plain = "expressions" not in notes and all("food" in field for field in fields[sense])
         is_plain &= len(gloss.split()) < MOST_GLOSS_WORDS

@@ -1,4 +1,4 @@
-"""Spells kana in Hepburn."""
+"""Spells kana in Hepburn, and in the other kana."""
 
 from __future__ import annotations
 
@@ -25,6 +25,15 @@ STARTING_WITH_U = {
     "馬": "うま",
 }
 BREAK = "\0"
+TO_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+TO_HIRAGANA = {katakana: hiragana for hiragana, katakana in TO_KATAKANA.items()}
+LONG_U = re.compile("(?<=[オコゴソゾトドノホボポモヨョロユュ])ウ")
+
+
+def kana_spellings(reading: str) -> set[str]:
+    """A word in hiragana and in katakana, where a long vowel may be a stroke."""
+    katakana = reading.replace(" ", "").translate(TO_KATAKANA)
+    return {katakana.translate(TO_HIRAGANA), katakana, LONG_U.sub("ー", katakana)}
 
 
 def hepburn(text: str, spelling: str = "") -> str:
@@ -41,7 +50,7 @@ def hepburn(text: str, spelling: str = "") -> str:
 def _spell(word: re.Match[str]) -> str:
     import jaconv
 
-    kana = re.sub("ん(?=[あいうえおやゆよ])", "n'", jaconv.kata2hira(word[0]))
+    kana = re.sub("ん(?=[あいうえおやゆよ])", "n'", word[0].translate(TO_HIRAGANA))
     kana = re.sub("|".join(LOAN_SOUNDS), lambda sound: LOAN_SOUNDS[sound[0]], kana)
     said = jaconv.kana2alphabet(re.sub("っ+", "っ", kana).strip("っ")).replace("cch", "tch")
     said = re.sub("o[ou]|(?<=[yjskghf])uu", lambda long: long[0][0].translate(MACRONS), said)

@@ -15,8 +15,8 @@ import marisa_trie
 from . import dictionary
 from .glossary import KIND, REMEMBERED_KEYS, bundled_entries, reading_of
 from .inflection import stems_of
-from .kana import hepburn
-from .kinds import NEGATIVE, Kind
+from .kana import hepburn, kana_spellings
+from .kinds import NEGATIVE, THINGS, Kind
 from .tokens import entry_key
 
 FOLDER = Path(__file__).with_name("word_lists")
@@ -33,6 +33,8 @@ LETTER_COSTS = {"ko": 1.6, "ja": 1.25, "zh": 1.25}
 DICTIONARY_LETTER_COST = 1.65
 """Words of one letter are dear, so that a run of them is taken for a name."""
 BOUND_COSTS = {Kind.SUFFIX: 0.9, Kind.GENERIC: 0.9, Kind.COUNTER: 0.5, Kind.PARTICLE: 0.5, Kind.ENDING: 0.3}
+KANA_COST, FEWEST_KANA = 1.35, 3
+"""Of a lexicon's word that is respelt in kana, and the letters that it then needs."""
 NEGATION_COST = 0.05
 """A Han character that negates is never lost in a name."""
 
@@ -43,7 +45,7 @@ class Sense(NamedTuple):
     gloss: str | None
     kind: Kind
     reading: str | None = None
-    """In kana, for Japanese."""
+    """In kana, or in numbered pinyin for some Chinese names."""
     cost: float = WORD_COST
     is_sure: bool = True
     """It was chosen for signs. A dictionary's first sense is often not the one that a sign means."""
@@ -60,6 +62,8 @@ class Lexicon:
                 readings = stems_of(sense.reading) if sense.reading else ()
                 for stem, reading in zip_longest(stems_of(spelling), readings):
                     self._add(stem, Sense(sense.gloss, Kind.STEM, reading))
+        if language == "ja":
+            self._add_kana_spellings()
         self._trie = marisa_trie.Trie(self._senses, num_tries=1)
         self.senses_of = lru_cache(REMEMBERED_KEYS)(self._senses_of)
 
@@ -78,10 +82,18 @@ class Lexicon:
         key = self.folded(entry_key(spelling))
         cost = BOUND_COSTS.get(sense.kind, WORD_COST if len(key) > 1 else LETTER_COSTS[self.language])
         if len(key) == 1 and self.language != "ko":
-            # Dishes are made of characters such as 鸡 and 炒, which are whole words and seldom parts of names.
+            # The characters of dishes, such as 鸡 and 炒, are whole words and seldom parts of names.
             cost = WORD_COST if sense.kind is Kind.THING else cost
             cost = NEGATION_COST if NEGATIVE.search(sense.gloss or "") else cost
         self._senses[key].append(Sense(sense.gloss, sense.kind, sense.reading, cost))
+
+    def _add_kana_spellings(self) -> None:
+        """Shops write any word in kana, as ギョーザ for 餃子. It may be another word that sounds the same."""
+        for word, (sense, *_) in list(self._senses.items()):
+            if sense.kind in THINGS:
+                for spelling in kana_spellings(sense.reading or word):
+                    if len(spelling) >= FEWEST_KANA and spelling not in self._senses:
+                        self._senses[spelling].append(Sense(sense.gloss, sense.kind, None, KANA_COST, False))
 
     def _senses_of(self, word: str) -> list[Sense]:
         public = [_public_sense(word, record) for record in self._dictionary.get(word, ())]

@@ -46,7 +46,7 @@ class Term(NamedTuple):
     """The index of its first character in the text."""
     gloss: str | None
     reading: str | None
-    """In kana, where a list gives that."""
+    """In kana or in numbered pinyin, where a list gives that."""
     romanized: str | None = None
 
 

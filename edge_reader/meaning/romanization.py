@@ -26,49 +26,54 @@ ADDRESS = re.compile(r"(?<=[가-힣]{2})[로면리]$")
 """The sounds before a road's 로 and a district's 면 or 리 do not change: Yulgok-ro."""
 
 SIGN_READINGS = {
-    "长": "cháng",
-    "行": "háng",
-    "都": "dū",
-    "朝": "cháo",
-    "厦": "shà",
-    "弄": "lòng",
-    "藏": "cáng",
-    "地": "dì",
-}
-"""Outside the phrases that pypinyin knows, these characters are mostly parts of names, and are read so."""
+    "长": "cháng", "行": "háng", "都": "dū", "朝": "cháo", "厦": "shà", "弄": "lòng", "干": "gān", "地": "dì",
+}  # fmt: skip
+"""Outside the phrases that pypinyin knows, these are mostly in names and dishes, and are read so."""
 
 
 def spoken(text: str, language: str, terms: Sequence[Term]) -> str | None:
     """A text's romanisation, or None if any of it cannot be read. `terms` are its words."""
-    if language == "ja":
-        ends = [0, *(term.start + len(term.text) for term in terms)]
-        said = [
-            (text[end : term.start] or " ") + _japanese(term) for end, term in zip(ends, terms, strict=False)
-        ]
-        return _tidied("".join(said) + text[ends[-1] :])
-    return _letter_by_letter(text, language)
+    parts, reached = [], 0
+    for term in terms:
+        if term.reading or language == "ja":
+            parts += [_by_letters(text[reached : term.start], language) or " ", _word(term, language)]
+            reached = term.start + len(term.text)
+    rest = _by_letters(text[reached:], language)
+    return _tidied(" ".join([*parts, rest]) if language == "zh" else "".join([*parts, rest]))
 
 
 def spoken_word(term: Term, language: str) -> str | None:
     """None for a number or a Latin word too, which need none."""
-    if term.text.isascii() or not any(map(str.isalpha, term.text)):
-        return None
-    return _tidied(_japanese(term)) if language == "ja" else _letter_by_letter(term.text, language)
+    needs_none = term.text.isascii() or not any(map(str.isalpha, term.text))
+    return None if needs_none else _tidied(_word(term, language))
+
+
+def _word(term: Term, language: str) -> str:
+    if language == "ja":
+        return hepburn(term.reading or term.text.replace(" ", ""), term.text)
+    if language == "zh" and term.reading:
+        from pypinyin.contrib.tone_convert import to_tone
+
+        return " ".join(map(to_tone, term.reading.split()))
+    return _by_letters(term.text, language)
 
 
 @lru_cache(REMEMBERED_TEXTS)
-def _letter_by_letter(text: str, language: str) -> str | None:
+def _by_letters(text: str, language: str) -> str:
+    """Hangul and Chinese can be said without knowing the words."""
     text = unicodedata.normalize("NFKC", text)
-    return _tidied(re.sub("[가-힣]+", _korean, text) if language == "ko" else _chinese(text))
+    return (
+        _chinese(text)
+        if language == "zh"
+        else re.sub("[가-힣]+", _korean, text)
+        if language == "ko"
+        else text
+    )
 
 
 def _tidied(said: str) -> str | None:
     said = " ".join(unicodedata.normalize("NFKC", said).translate(PUNCTUATION).split())
     return None if any(letters.search(said) for letters in (HAN, HANGUL, KANA)) else said
-
-
-def _japanese(term: Term) -> str:
-    return hepburn(term.reading or term.text.replace(" ", ""), term.text)
 
 
 def _korean(word: re.Match[str]) -> str:

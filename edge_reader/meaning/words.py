@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from .glossary import WordList
-from .kinds import THINGS, Kind
+from .kinds import Kind
 from .lexicon import Lexicon, Sense
 from .lists import READING
 from .tokens import Tokens
