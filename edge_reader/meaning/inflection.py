@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import cache
 
 JAPANESE_TAILS = {
     "う": ("わ", "い", "っ", "え"),
@@ -46,12 +47,15 @@ CONTRACTIONS = (
 def stems_of(verb: str) -> list[str]:
     """The stems of a dictionary form, as 버리다 or 閉める. A spelling and its reading give theirs in step."""
     if verb.endswith("다"):
-        return _korean_stems(verb[:-1])
+        # Only the last syllable changes, and before 르 the one that it follows.
+        kept = max(len(verb) - 2 - verb.endswith("르다"), 0)
+        return [verb[:kept] + stem for stem in _korean_stems(verb[kept:-1])]
     if verb.endswith("する"):
         return [verb[:-2] + "し", verb[:-2] + "さ"]
     return [verb[:-1] + tail for tail in JAPANESE_TAILS.get(verb[-1], ())]
 
 
+@cache
 def _korean_stems(stem: str) -> list[str]:
     plain = unicodedata.normalize("NFD", stem)
     stems = [plain, *_changed(plain, SOFTENINGS)]

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from itertools import zip_longest
@@ -21,7 +19,6 @@ from .tokens import entry_key
 
 FOLDER = Path(__file__).with_name("word_lists")
 LANGUAGES = ("ko", "zh", "ja")
-HEADING = re.compile(r"\[(\w+)\]")
 DICTIONARY_KINDS = {dictionary.STEM: Kind.STEM, dictionary.NAME: Kind.NAME}
 
 # A word's cost stands for the log of its rarity on signs. One of the lexicon costs 1.
@@ -51,20 +48,26 @@ class Sense(NamedTuple):
     """It was chosen for signs. A dictionary's first sense is often not the one that a sign means."""
 
 
+Listed = tuple[str, Sense]
+"""A word's key, and one of its senses."""
+
+
 class Lexicon:
+    """A language's words by their keys. A word's senses are worked out when it is first met."""
+
     def __init__(self, language: str) -> None:
         self.language, self._dictionary = language, dictionary.dictionary(language)
         self._forms = dictionary.simplified() if language == "zh" else {}
-        self._senses: dict[str, list[Sense]] = defaultdict(list)
-        for spelling, sense in (*_phrase_book_words(language), *own_words(language)):
-            self._add(spelling, sense)
-            if sense.kind is Kind.VERB and language != "zh":
-                readings = stems_of(sense.reading) if sense.reading else ()
-                for stem, reading in zip_longest(stems_of(spelling), readings):
-                    self._add(stem, Sense(sense.gloss, Kind.STEM, reading))
+        words = [*_phrase_book_words(language), *own_words(language)]
+        if language != "zh":
+            words += _stems(words)
         if language == "ja":
-            self._add_kana_spellings()
-        self._trie = marisa_trie.Trie(self._senses, num_tries=1)
+            words += _respelt(words)
+        self._listed: dict[str, tuple[Sense, ...]] = {}
+        for spelling, sense in words:
+            key = self.folded(spelling)
+            self._listed[key] = (*self._listed.get(key, ()), sense)
+        self._trie = marisa_trie.Trie(self._listed, num_tries=1)
         self.senses_of = lru_cache(REMEMBERED_KEYS)(self._senses_of)
 
     def folded(self, key: str) -> str:
@@ -78,29 +81,41 @@ class Lexicon:
             words += [word for word in self._dictionary.prefixes(key) if word not in words]
         return words
 
-    def _add(self, spelling: str, sense: Sense) -> None:
-        key = self.folded(entry_key(spelling))
-        cost = BOUND_COSTS.get(sense.kind, WORD_COST if len(key) > 1 else LETTER_COSTS[self.language])
-        if len(key) == 1 and self.language != "ko":
-            # The characters of dishes, such as 鸡 and 炒, are whole words and seldom parts of names.
-            cost = WORD_COST if sense.kind is Kind.THING else cost
-            cost = NEGATION_COST if NEGATIVE.search(sense.gloss or "") else cost
-        self._senses[key].append(Sense(sense.gloss, sense.kind, sense.reading, cost))
-
-    def _add_kana_spellings(self) -> None:
-        """Shops write any word in kana, as ギョーザ for 餃子. It may be another word that sounds the same."""
-        for word, (sense, *_) in list(self._senses.items()):
-            if sense.kind in THINGS:
-                for spelling in kana_spellings(sense.reading or word):
-                    if len(spelling) >= FEWEST_KANA and spelling not in self._senses:
-                        self._senses[spelling].append(Sense(sense.gloss, sense.kind, None, KANA_COST, False))
-
     def _senses_of(self, word: str) -> list[Sense]:
         public = [_public_sense(word, record) for record in self._dictionary.get(word, ())]
-        own = self._senses.get(word, [])
-        if reading := next((sense.reading for sense in public if sense.kind is not Kind.STEM), None):
-            own = [sense if sense.reading else sense._replace(reading=reading) for sense in own]
-        return own + public
+        usual = next((sense.reading for sense in public if sense.kind is not Kind.STEM), None)
+        return [
+            Sense(gloss, kind, reading or usual, self._cost(word, gloss, kind) if is_sure else cost, is_sure)
+            for gloss, kind, reading, cost, is_sure in self._listed.get(word, ())
+        ] + public
+
+    def _cost(self, word: str, gloss: str | None, kind: Kind) -> float:
+        is_han_letter = len(word) == 1 and self.language != "ko"
+        if is_han_letter and NEGATIVE.search(gloss or ""):
+            return NEGATION_COST
+        # The characters of dishes, such as 鸡 and 炒, are whole words and seldom parts of names.
+        is_whole = len(word) > 1 or (is_han_letter and kind is Kind.THING)
+        return BOUND_COSTS.get(kind, WORD_COST if is_whole else LETTER_COSTS[self.language])
+
+
+def _stems(words: list[Listed]) -> list[Listed]:
+    return [
+        (stem, Sense(sense.gloss, Kind.STEM, reading))
+        for verb, sense in words
+        if sense.kind is Kind.VERB
+        for stem, reading in zip_longest(stems_of(verb), stems_of(sense.reading) if sense.reading else ())
+    ]
+
+
+def _respelt(words: list[Listed]) -> list[Listed]:
+    """Shops write any word in kana, as ギョーザ for 餃子. It may be another word that sounds the same."""
+    return [
+        (spelling, Sense(sense.gloss, sense.kind, None, KANA_COST, is_sure=False))
+        for word, sense in words
+        if sense.kind in THINGS
+        for spelling in kana_spellings(sense.reading or word)
+        if len(spelling) >= FEWEST_KANA
+    ]
 
 
 def _public_sense(word: str, record: bytes) -> Sense:
@@ -117,26 +132,27 @@ def lexicon(language: str) -> Lexicon:
     return Lexicon(language)
 
 
-def own_words(language: str) -> Iterator[tuple[str, Sense]]:
+def own_words(language: str) -> Iterator[Listed]:
     """The rows of a language's files, whose format docs/meaning.md gives."""
     for path in sorted(FOLDER.glob(f"{language}-*.txt")):
         kind = Kind.THING
         for row in path.read_text("utf-8").splitlines():
-            if heading := HEADING.fullmatch(row):
-                kind = Kind(heading[1])
+            if row.startswith("["):
+                kind = Kind(row.strip("[]"))
             elif row and not row.startswith("#"):
                 head, _, gloss = row.partition(" ")
                 spellings, _, reading = head.partition("=")
                 sense = Sense(gloss or None, kind, reading.replace("_", " ") or None)
-                for spelling in spellings.split("|"):
+                for spelling in spellings.lower().split("|"):
                     yield spelling, sense
 
 
-def _phrase_book_words(language: str) -> Iterator[tuple[str, Sense]]:
+def _phrase_book_words(language: str) -> Iterator[Listed]:
     for entry in bundled_entries():
         gloss, kind = entry["en"].partition("|")[0], Kind(entry[KIND])
         if "{" not in gloss:
             for tag in entry:
                 if tag in (language, f"{language}-Hans", f"{language}-Hant"):
                     for index, spelling in enumerate(entry[tag].split("|")):
-                        yield spelling, Sense(gloss, kind, reading_of(entry, index) if tag == "ja" else None)
+                        reading = reading_of(entry, index) if tag == "ja" else None
+                        yield entry_key(spelling), Sense(gloss, kind, reading)

@@ -35,7 +35,7 @@ def spoken(text: str, language: str, terms: Sequence[Term]) -> str | None:
     """A text's romanisation, or None if any of it cannot be read. `terms` are its words."""
     parts, reached = [], 0
     for term in terms:
-        if term.reading or language == "ja":
+        if language == "ja" or (language == "zh" and term.reading):
             parts += [_by_letters(text[reached : term.start], language) or " ", _word(term, language)]
             reached = term.start + len(term.text)
     rest = _by_letters(text[reached:], language)

@@ -19,6 +19,7 @@ def test_each_word_is_listed_once_with_a_short_gloss(language):
     uses = Counter((folded(entry_key(word)), sense.kind in OWN_SENSE and sense.kind) for word, sense in words)
     assert [word for (word, _), count in uses.items() if count > 1 or not word] == []
     for word, (gloss, kind, reading, *_) in words:
+        assert word == entry_key(word)
         assert re.fullmatch(r"[ -~À-ū]{1,40}", gloss) if gloss else kind in MAY_LACK_A_GLOSS, word
         assert (
             re.fullmatch("[ぁ-ゖー ]+", reading) if reading else not (language == "ja" and HAN.search(word))
