@@ -11,14 +11,12 @@ from ...workers import ALONE, Workers
 from ..budget import Meter
 from ..classify.cascade import Likely
 from ..effort import Effort
-from ..fit.members import Members
 from ..model import Model
 from ..propose.proposals import Proposals
 from ..scaling import Pyramid
 from ..tables import join, take
 from ._agenda import Agenda
-from ._neighbours import follow
-from ._trace_lines import STEEP
+from .further import bands_beside, slices_of
 from .verifier import Findings, Verifier
 
 LEAST_GUIDES = 6
@@ -51,8 +49,14 @@ def verify(
         effort.sure_at_once,
     )
     blobs = take(likely.blobs.properties, likely.text >= effort.least_followed)
-    while _take_rounds(search, effort, meter) and len(blobs):
-        blobs = search.follow(blobs)
+    if _take_rounds(search, effort, meter) and len(blobs) and len(search.guides) >= LEAST_GUIDES:
+        bands, blobs = bands_beside(search.guides, blobs)
+        bands = join(bands, slices_of(search.lines, search.guides))
+        while len(bands):  # Each blob gets one band at most, so this ends.
+            search.add(bands)
+            if not _take_rounds(search, effort, meter):
+                break
+            bands, blobs = bands_beside(search.guides, blobs)
     return search
 
 
@@ -94,27 +98,16 @@ class Search:
         """Every band that any look gave, replaced or not."""
         return take(self._known.bands, self._known.measures["looks"] > 0)
 
-    def follow(self, blobs: np.ndarray) -> np.ndarray:
-        """Queue bands for the unexplained among `blobs`, a table of PROPERTIES, that lie beside a line.
+    @property
+    def guides(self) -> np.ndarray:
+        """The bands of the sure lines."""
+        return take(self._known.bands, self.agenda.lines(only_sure=True))
 
-        Returns those that a later line may yet lead to. Each blob has one chance.
-        """
-        if len(rows := self.agenda.lines(only_sure=True)) < LEAST_GUIDES:
-            return blobs[:0]
-        guides = take(self._known.bands, rows)
-        members = Members.of(guides, blobs)
-        is_steep = abs(np.sin(guides["angle"]))[members.line] > STEEP
-        is_open, is_in_column = np.ones(len(blobs), bool), np.zeros(len(blobs), bool)
-        is_open[members.blob[~is_steep]], is_in_column[members.blob[is_steep]] = False, True
-        blobs = take(blobs, is_open)
-        bands, is_taken = follow(guides, blobs, is_in_column[is_open])
-        if not len(bands):
-            return blobs[:0]
-        self._known += Findings.unseen(
-            bands, np.full(len(bands), FOLLOWED_RANK), self._known.scripts.shape[1]
-        )
+    def add(self, bands: np.ndarray) -> None:
+        """Queue bands that the ranker has not seen."""
+        ranks = np.full(len(bands), FOLLOWED_RANK)
+        self._known += Findings.unseen(bands, ranks, self._known.scripts.shape[1])
         self.agenda.add(bands)
-        return take(blobs, ~is_taken)
 
     def stop_early(self) -> None:
         """With no time to follow a line past its strip, take the part that was seen."""

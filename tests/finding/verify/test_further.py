@@ -14,6 +14,8 @@ from edge_reader.finding.fit.members import Members
 from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.tables import PROPERTIES, as_matrix
 from edge_reader.finding.verify._neighbours import follow
+from edge_reader.finding.verify.further import slices_of
+from edge_reader.finding.verify.verifier import Findings
 
 ORIGIN = 500 + 500j
 
@@ -56,6 +58,17 @@ def test_each_blob_that_is_taken_lies_in_a_band(rng):
     bands, is_taken = follow(guide(rng.uniform(-0.5, 0.5)), blobs, rng.random(30) < 0.5)
     assert set(np.flatnonzero(is_taken)) <= set(Members.of(bands, blobs).blob)
     assert len(bands) <= is_taken.sum()
+
+
+@pytest.mark.parametrize("angle", [0, 0.5])
+def test_only_a_high_and_doubtful_row_is_sliced(angle):
+    """A block, a sure line as high, a doubtful one as low as the guide, and a column."""
+    bands = make_bands([[500, 500, angle, 300, height, 0] for height in (60, 60, 20, 60)])
+    lines = Findings.unseen(bands, np.zeros(4), 1)
+    lines.measures["logit"], lines.vertical[3] = (2, 6, 2, 2), True
+    centres = ORIGIN + 1j * np.exp(1j * angle) * np.array([-20, 0, 20])
+    wanted = [[at.real, at.imag, angle, 300, 20, 0] for at in centres]
+    np.testing.assert_allclose(as_matrix(slices_of(lines, guide(0))), wanted, atol=1e-3)
 
 
 @pytest.fixture(scope="module")
