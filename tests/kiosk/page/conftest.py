@@ -68,6 +68,12 @@ def page(browser):
     assert all(address.startswith(("http://127.0.0.1:", "https://kiosk.test:")) for address in addresses)
 
 
+def plainly_meant(sign, lines):
+    """It means what its first line does, if all its lines are known. The page is not held to any wording."""
+    meanings = [lines[index].meaning for index in sign.lines]
+    return replace(sign, meaning=meanings[0] if all(meanings) else None)
+
+
 @pytest.fixture
 def detector(detector):
     """Finds what `show` was last given: the texts of each sign, one under another. None leaves a gap."""
@@ -85,7 +91,7 @@ def detector(detector):
                     script = script_of_text(text) or Script.OTHER
                     lines.append(Line(quad, script, 0.9, text=text, text_score=text_score))
         lines, signs = explainer.explain(lines, make_signs(lines, groups))
-        detector.result = Result(lines, 960, 720, signs=signs)
+        detector.result = Result(lines, 960, 720, signs=tuple(plainly_meant(sign, lines) for sign in signs))
 
     detector.detect = lambda picture, **_: replace(detector.result, timing_ms=wait(picture).timing_ms)
     detector.show, detector.reader = show, True

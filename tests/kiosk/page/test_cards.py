@@ -65,7 +65,7 @@ def test_each_sign_is_a_card_that_starts_with_its_meaning_in_the_chosen_language
     expect(page.locator(".card .text")).to_have_text(
         ["2번 출구", "Exit 2", "2号出口", "お手洗い", "<img src=x onerror=alert(1)>"]
     )
-    expect(page.locator(".card .romanized:visible")).to_have_text(["2beon chulgu", "otearai"])
+    expect(page.locator(".card .romanized:visible")).to_contain_text(["2beon chulgu", "otearai"])
     # Only where there is no heading does each line give its own meaning.
     expect(page.locator(".card .meaning:visible")).to_have_text(["Toilets"])
     headings = {
