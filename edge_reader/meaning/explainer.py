@@ -17,7 +17,9 @@ from .languages import Languages
 from .lexicon import LANGUAGES
 from .parsing import Parser
 from .placing import is_rubbish, placed
-from .signs import Entry, meanings_of
+from .signs import Meaning, SignLine, meanings_of
+
+BAND_GAP = 1.5  # line heights
 
 
 class Explainer:
@@ -67,36 +69,55 @@ class Explainer:
         texts = [line.text or "" for line in lines]
         doubtful = [index for index, line in enumerate(lines) if line.is_doubtful]
         languages = self._languages.of_picture(texts, (sign.lines for sign in signs), doubtful)
-        entries = [
-            Entry(text, language, self._parser.parse(text, language), _is_unsure(line), _height(line))
+        parsed = [
+            SignLine(text, language, self._parser.parse(text, language), _is_unsure(line), _height(line))
             for line, text, language in zip(lines, texts, languages, strict=True)
         ]
-        meanings: dict[int, dict[str, str] | None] = {}
-        explained_signs = []
-        for sign in signs:
-            of_lines, whole = meanings_of([entries[index] for index in sign.lines], self._parser)
-            meanings.update(zip(sign.lines, of_lines, strict=True))
-            explained_signs.append(sign if whole == sign.meaning else replace(sign, meaning=whole))
-        for index in range(len(lines)) - meanings.keys():
-            (meanings[index],), _ = meanings_of([entries[index]], self._parser)
+        of_line: dict[int, Meaning | None] = {}
+        of_sign: dict[int, Meaning | None] = {}  # by each of its lines
+        for group in _read_together(lines, signs, parsed):
+            meanings, whole = meanings_of([parsed[index] for index in group], self._parser)
+            of_line.update(zip(group, meanings, strict=True))
+            of_sign.update(dict.fromkeys(group, whole))
         evidence = {each.line.quad: each for each in seen}
-        explained = (
-            self._explained(line, entries[index], meanings[index], evidence.get(line.quad))
+        explained = [
+            self._explained(line, parsed[index], of_line[index], evidence.get(line.quad))
             for index, line in enumerate(lines)
-        )
-        return tuple(explained), tuple(explained_signs)
+        ]
+        return tuple(explained), tuple(replace(sign, meaning=of_sign[sign.lines[0]]) for sign in signs)
 
     def _explained(
-        self, line: Line, entry: Entry, meaning: dict[str, str] | None, evidence: Evidence | None
+        self, line: Line, parsed: SignLine, meaning: Meaning | None, evidence: Evidence | None
     ) -> Line:
-        language, romanized, terms = entry.language.tag, None, entry.parse.terms
+        language, romanized, terms = parsed.language.tag, None, parsed.parse.terms
         if is_rubbish(line):
             terms = tuple(term._replace(gloss=None) for term in terms)
         elif self._romanizes and language:
-            romanized, terms = said(entry.parse, language)
-        return replace(
-            line, language=language, meaning=meaning, romanized=romanized, words=placed(terms, line, evidence)
-        )
+            romanized, terms = said(parsed.parse, language)
+        words = placed(terms, line, evidence)
+        return replace(line, language=language, meaning=meaning, romanized=romanized, words=words)
+
+
+def _read_together(
+    lines: Sequence[Line], signs: Sequence[Sign], parsed: Sequence[SignLine]
+) -> list[list[int]]:
+    """The indices of each sign's lines. A bare negation on a band of its own joins the nearest sign."""
+    groups = [list(sign.lines) for sign in signs]
+    group_of = {index: group for group in groups for index in group}
+    for group in groups:
+        if len(group) == 1 and parsed[index := group[0]].lacks_a_subject:
+            gaps = ((_gap(lines[index], lines[other]), other) for other in group_of if other != index)
+            gap, nearest = min(gaps, default=(math.inf, index))
+            if gap <= BAND_GAP * parsed[index].height:
+                host = group_of[index] = group_of[nearest]
+                host.insert(host.index(nearest) + (nearest < index), group.pop())
+    return [*filter(None, groups), *([index] for index in range(len(lines)) if index not in group_of)]
+
+
+def _gap(line: Line, other: Line) -> float:
+    """Between the upright boxes round two lines, in pixels."""
+    axes = zip(zip(*line.quad, strict=True), zip(*other.quad, strict=True), strict=True)
+    return math.hypot(*(max(min(own) - max(its), min(its) - max(own), 0) for own, its in axes))
 
 
 def _is_unsure(line: Line) -> bool:

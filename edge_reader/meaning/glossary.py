@@ -13,7 +13,7 @@ from typing import NamedTuple
 import marisa_trie
 import msgspec
 
-from .kinds import SLOTS, Kind
+from .kinds import NEGATIVE, SLOTS, Kind
 from .lists import READING, Entry, entries_in
 from .tokens import HAN, SLOT, entry_key
 
@@ -35,6 +35,10 @@ class Gloss(NamedTuple):
     @property
     def meaning(self) -> dict[str, str]:
         return {tag: words for tag, words in self.words.items() if tag != READING}
+
+    @property
+    def is_negative(self) -> bool:
+        return bool(NEGATIVE.search(self.words.get("en", "")))
 
 
 class Step(NamedTuple):

@@ -11,12 +11,14 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from .glossary import Gloss, Glossary
-from .kinds import NEGATIVE, SLOTS, THINGS, Kind
+from .kinds import SLOTS, THINGS, Kind
 from .lists import READING
 from .tokens import MOST_TOKENS, SLOT, Tokens
 from .words import Segment
 
 BRACKETS = re.compile(r"[()\[\]]")
+IN_COMPOUND = re.compile(r" ?([,、·・/&])? ?")
+ACT = re.compile(r"\b(?:(?!building)\w{3,}ing|photography|entry)$", re.IGNORECASE)
 SPACED = ("en", "ko", READING)
 ANY = ""
 """The tag of a number's text, which is the same in every language."""
@@ -95,11 +97,10 @@ class Chart:
                 pieces[end] = piece
                 for slot in SLOTS_FOR[piece.gloss.kind]:
                     self._match(slot, first, end, ((slot, piece),), found)
-                if piece.gloss.kind in THINGS and self._tokens.gaps[end] in ("", " "):
-                    heads = self._pieces_at(end).items()
-                    found += [
-                        (last, _compound(piece, head)) for last, head in heads if head.gloss.kind in THINGS
-                    ]
+                if piece.gloss.kind in THINGS and (gap := IN_COMPOUND.fullmatch(self._tokens.gaps[end])):
+                    for last, head in self._pieces_at(end).items():
+                        if head.gloss.kind in THINGS:
+                            found.append((last, _compound(piece, head, is_list=bool(gap[1]))))
         return pieces
 
     def _match(
@@ -157,6 +158,9 @@ class Chart:
             for index, (first, _, gloss) in enumerate(pieces)
             if not (index and are_same(gloss, pieces[index - 1][2]))
         ]
+        # In "禁止攀爬、游泳" the ban is on swimming too, though no pattern has shown that.
+        if len(kept) > 1 and any(gloss.is_negative for gloss in glosses) and any(map(may_be_banned, glosses)):
+            return None
         after, words = self._tokens.gaps[-1], {}
         for tag in glosses[0].words:
             if all(tag in gloss.words for gloss in glosses):
@@ -203,24 +207,27 @@ def _filled(pattern: Gloss, fillings: tuple[Filling, ...]) -> Piece:
             if not SLOT.search(text):
                 words[tag] = text
     written_in = pattern.written_in.intersection(*(gloss.written_in for gloss in glosses))
-    kind = pattern.kind
-    if kind in THINGS and NEGATIVE.search(words.get("en", "")):
-        kind = Kind.PHRASE
-    return Piece(Gloss(words, written_in, kind), 1 + sum(piece.parts for _, piece in fillings))
+    return Piece(Gloss(words, written_in, pattern.kind), 1 + sum(piece.parts for _, piece in fillings))
 
 
-def _compound(first: Piece, head: Piece) -> Piece:
-    """Two things in a row, as "delivery vehicles". The last is what they are about."""
+def _compound(first: Piece, head: Piece, is_list: bool) -> Piece:
+    """Two things in a row, as "delivery vehicles" or "bicycles, scooters". The last gives the kind."""
     if are_same(first.gloss, head.gloss):
         return first._replace(parts=first.parts + head.parts + 1, is_bound=True)
     words = {
-        tag: text + " " * (tag in SPACED) + head.gloss.words[tag]
+        tag: text + (", " if is_list else " " * (tag in SPACED)) + head.gloss.words[tag]
         for tag, text in first.gloss.words.items()
         if tag in head.gloss.words
     }
     kind = Kind.WHO if head.gloss.kind is Kind.WHO else Kind.THING
     gloss = Gloss(words, first.gloss.written_in & head.gloss.written_in, kind)
     return Piece(gloss, first.parts + head.parts + 1, is_bound=True)
+
+
+def may_be_banned(gloss: Gloss) -> bool:
+    """Whether it is people, vehicles or an act, and so likely to be on the list of a ban beside it."""
+    is_act = gloss.kind in THINGS and ACT.search(gloss.words.get("en", ""))
+    return gloss.kind is Kind.WHO or bool(is_act)
 
 
 def are_same(a: Gloss, b: Gloss) -> bool:

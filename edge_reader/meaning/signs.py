@@ -4,16 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from .glossary import Gloss
-from .kinds import NEGATIVE, THINGS, Kind
+from .kinds import THINGS, Kind
 from .parsing import Language, Parse, Parser
-from .phrases import are_same
+from .phrases import are_same, may_be_banned
+
+Meaning = dict[str, str]
+"""A text for each language tag."""
 
 MOST_JOINED = 4  # lines
 MOST_PHRASES = 6
 """A sign with more, such as a menu, is a list. Its lines have meanings, but it has none."""
+MOST_BARE_WORDS = 2
 AS_LARGE = 0.6
 """An unsure line this high, against its neighbour, could be the rest of that line's phrase."""
 BETWEEN = " · "
@@ -23,7 +28,7 @@ FALSE_FRIENDS = re.compile("酒店|飯店|直行")
 """Chinese entries that in Japan mean a wine shop, a restaurant and non-stop."""
 
 
-class Entry(NamedTuple):
+class SignLine(NamedTuple):
     """One line of a sign."""
 
     text: str
@@ -34,6 +39,12 @@ class Entry(NamedTuple):
     height: float = 1.0
 
     @property
+    def lacks_a_subject(self) -> bool:
+        """It is just a negation or a state, such as 禁止 or "out of order"."""
+        gloss, is_short = self.parse.gloss, len(self.parse.terms) <= MOST_BARE_WORDS
+        return self.parse.is_negative and (gloss.kind is Kind.STATE if gloss else is_short)
+
+    @property
     def is_plain(self) -> bool:
         """It has no East Asian letters, so it can be given as it stands."""
         return self.language.likeliest is None and not self.is_unsure
@@ -42,103 +53,108 @@ class Entry(NamedTuple):
 class Phrase(NamedTuple):
     """One line, or several that are read as one."""
 
-    lines: range
+    span: range
+    """The indices of its lines."""
     gloss: Gloss | None
     is_negative: bool
 
 
-def meanings_of(
-    entries: Sequence[Entry], parser: Parser
-) -> tuple[list[dict[str, str] | None], dict[str, str] | None]:
+def meanings_of(lines: Sequence[SignLine], parser: Parser) -> tuple[list[Meaning | None], Meaning | None]:
     """The meaning of each line of a sign, and that of the whole. The lines are in reading order."""
-    own = [_own_gloss(entry, entries) for entry in entries]
-    if not any(own) and len(entries) == 1:
+    own = [_own_gloss(line, lines) for line in lines]
+    if not any(own) and len(lines) == 1:
         return [None], None
-    phrases = list(_phrases(entries, own, parser))
-    unsettled = {
-        index
-        for index, phrase in enumerate(phrases)
-        for other in phrases[max(index - 1, 0) : index] + phrases[index + 1 : index + 2]
-        if phrase.gloss and _unsettles(other, phrase, entries)
-    }
-    changed = [own[line] for index in unsettled for line in phrases[index].lines]
-    changed += [own[line] for phrase in phrases for line in phrase.lines if _changes(phrase, own[line])]
+    phrases = list(_phrases(lines, own, parser))
+    unsettled = {*_unsettled(phrases, lines), *_unsettled(phrases[::-1], lines)}
+    changed = [own[index] for index in unsettled]
+    changed += [own[index] for phrase in phrases for index in phrase.span if _changes(phrase, own[index])]
     # A sign says one thing in several languages, and the line that reverses it stands beside only one.
     kept = [
         gloss if gloss and not any(are_same(gloss, other) for other in changed if other) else None
         for gloss in own
     ]
-    return [gloss and gloss.meaning for gloss in kept], None if unsettled else _whole(phrases, entries)
+    return [gloss and gloss.meaning for gloss in kept], None if unsettled else _whole(phrases, lines)
 
 
-def _own_gloss(entry: Entry, sign: Sequence[Entry]) -> Gloss | None:
+def _own_gloss(line: SignLine, sign: Sequence[SignLine]) -> Gloss | None:
     """A doubtful text that happens to be listed is more likely some other name."""
-    gloss = None if entry.is_unsure else entry.parse.gloss
+    gloss = None if line.is_unsure else line.parse.gloss
     if gloss and gloss.kind is not Kind.NAME:
-        if entry.language.tag != "zh" and FALSE_FRIENDS.search(entry.text) and _is_japanese(sign):
+        if line.language.tag != "zh" and FALSE_FRIENDS.search(line.text) and _is_japanese(sign):
             return None
-        if entry.parse.split.tokens.key in SHOP_NAMES and all(other.is_plain for other in sign):
+        if line.parse.split.tokens.key in SHOP_NAMES and all(other.is_plain for other in sign):
             return None
     return gloss
 
 
-def _is_japanese(sign: Sequence[Entry]) -> bool:
-    return any(entry.language.tag == "ja" for entry in sign)
+def _is_japanese(sign: Sequence[SignLine]) -> bool:
+    return any(line.language.tag == "ja" for line in sign)
 
 
-def _phrases(entries: Sequence[Entry], own: Sequence[Gloss | None], parser: Parser) -> Iterator[Phrase]:
+def _phrases(lines: Sequence[SignLine], own: Sequence[Gloss | None], parser: Parser) -> Iterator[Phrase]:
     """From each line on, the longest run of lines that is one phrase."""
     first = 0
-    while first < len(entries):
-        entry = entries[first]
-        phrase, is_open = (
-            Phrase(range(first, first + 1), own[first], entry.parse.is_negative),
-            entry.parse.is_open,
-        )
-        for end in range(first + 2, min(first + MOST_JOINED, len(entries)) + 1):
-            run = entries[first:end]
+    while first < len(lines):
+        line = lines[first]
+        phrase = Phrase(range(first, first + 1), own[first], line.parse.is_negative)
+        is_open = line.parse.is_open
+        for end in range(first + 2, min(first + MOST_JOINED, len(lines)) + 1):
+            run = lines[first:end]
             if not (is_open and all(map(_may_join, run))):
                 break
             gloss, is_open = parser.join(tuple(e.text for e in run), tuple(e.language for e in run))
             if gloss:
-                phrase = Phrase(range(first, end), gloss, _is_negative(gloss))
+                phrase = Phrase(range(first, end), gloss, gloss.is_negative)
         yield phrase
-        first = phrase.lines.stop
+        first = phrase.span.stop
 
 
-def _may_join(entry: Entry) -> bool:
+def _may_join(line: SignLine) -> bool:
     """A number on a line of its own may be the cell of a table, under a heading that it does not complete."""
-    return not entry.is_unsure and any(map(str.isalpha, entry.text))
-
-
-def _is_negative(gloss: Gloss) -> bool:
-    return bool(NEGATIVE.search(gloss.words.get("en", "")))
+    return not line.is_unsure and any(map(str.isalpha, line.text))
 
 
 def _changes(phrase: Phrase, gloss: Gloss | None) -> bool:
     """Whether a phrase takes away the sense of one of its lines. "No entry for cars" leaves "No entry"."""
-    if not (gloss and phrase.gloss and len(phrase.lines) > 1 and phrase.is_negative):
+    if not (gloss and phrase.gloss and len(phrase.span) > 1 and phrase.is_negative):
         return False
-    return not (_is_negative(gloss) and phrase.gloss.words["en"].startswith(gloss.words["en"]))
+    return not (gloss.is_negative and phrase.gloss.words["en"].startswith(gloss.words["en"]))
 
 
-def _unsettles(phrase: Phrase, neighbour: Phrase, entries: Sequence[Entry]) -> bool:
+def _unsettled(phrases: Sequence[Phrase], lines: Sequence[SignLine]) -> Iterator[int]:
+    """The lines that a phrase before them could be about. Its reach runs on through a list of things."""
+    reaching = None
+    for before, phrase in pairwise(phrases):
+        is_listed = phrase.gloss is not None and phrase.gloss.kind in THINGS
+        suspects = [before, reaching] if reaching and is_listed else [before]
+        reaching = next((each for each in suspects if _unsettles(each, phrase, lines)), None)
+        if reaching:
+            yield from phrase.span
+        if not is_listed or (reaching and not reaching.is_negative):
+            reaching = None
+
+
+def _unsettles(phrase: Phrase, neighbour: Phrase, lines: Sequence[SignLine]) -> bool:
     """Whether a phrase could be about its neighbour, in a way that was not worked out."""
-    entry, beside = entries[phrase.lines[0]], entries[neighbour.lines[0]]
-    kind = neighbour.gloss and neighbour.gloss.kind
-    if kind is Kind.WARNING:
+    line, beside = lines[phrase.span[0]], lines[neighbour.span[0]]
+    if neighbour.gloss is None or neighbour.gloss.kind is Kind.WARNING:
         return False
     # A negative line in another language is a translation.
-    if neighbour.is_negative and (phrase.gloss or entry.language.likeliest != beside.language.likeliest):
+    if neighbour.is_negative and (phrase.gloss or line.language.likeliest != beside.language.likeliest):
         return False
-    if entry.is_unsure:
-        is_unread = not entry.text or entry.language.likeliest is not None
-        return entry.parse.is_negative or (is_unread and entry.height >= AS_LARGE * beside.height)
-    if phrase.gloss is None or phrase.gloss.kind is Kind.STATE:
+    if line.is_unsure:
+        is_unread = not line.text or line.language.likeliest is not None
+        return line.parse.is_negative or (is_unread and line.height >= AS_LARGE * beside.height)
+    # The lexicon does not say whether a phrase, such as "not suitable", has a subject of its own.
+    is_lexicons = (
+        phrase.gloss and not phrase.gloss.written_in and len(line.parse.terms) == len(phrase.span) == 1
+    )
+    if phrase.gloss is None or phrase.gloss.kind is Kind.STATE or is_lexicons:
         return phrase.is_negative
     # Under a list of things, a negation may be about the last or about all.
-    is_listed = kind in THINGS and not entries[neighbour.lines[0]].is_plain
-    return phrase.is_negative and len(phrase.lines) > 1 and is_listed and not _repeats(neighbour, phrase)
+    is_listed = len(phrase.span) > 1 and neighbour.gloss.kind in THINGS and not beside.is_plain
+    is_open_to_it = is_listed or may_be_banned(neighbour.gloss)
+    return phrase.is_negative and is_open_to_it and not _repeats(neighbour, phrase)
 
 
 def _repeats(part: Phrase, whole: Phrase) -> bool:
@@ -154,30 +170,30 @@ def _says_no_more(english: str, gloss: Gloss) -> bool:
     return bool(said) and said <= all_said
 
 
-def _whole(phrases: Sequence[Phrase], entries: Sequence[Entry]) -> dict[str, str] | None:
+def _whole(phrases: Sequence[Phrase], lines: Sequence[SignLine]) -> Meaning | None:
     """Each thing that the sign says, once. Numbers and Latin lines with no meaning stand as they are."""
-    glosses = [phrase.gloss for phrase in phrases if phrase.gloss]
-    if not glosses or not all(phrase.gloss or entries[phrase.lines[0]].is_plain for phrase in phrases):
+    if not all(phrase.gloss or lines[phrase.span[0]].is_plain for phrase in phrases):
         return None
-    parts: list[dict[str, str] | str] = []
-    for index, phrase in enumerate(phrases):
-        entry = entries[phrase.lines[0]]
-        if phrase.gloss is None:
-            if not any(_says_no_more(entry.text, gloss) for gloss in glosses):
-                parts.append(entry.text)
-        elif not any(
-            _repeats(phrase, other)
-            and (other_index < index or not _repeats(other, phrase))
-            and (entries[other.lines[0]].language != entry.language or _repeats(other, phrase))
-            for other_index, other in enumerate(phrases)
-            if other_index != index
-        ):
-            parts.append(phrase.gloss.meaning)
-        if len(parts) > MOST_PHRASES:
-            return None
-    meanings = [part for part in parts if isinstance(part, dict)] or [glosses[0].meaning]
+    parts = list(islice((p for p in phrases if not _is_said_elsewhere(p, phrases, lines)), MOST_PHRASES + 1))
+    meanings = [part.gloss.meaning for part in parts if part.gloss]
+    if not meanings or len(parts) > MOST_PHRASES:
+        return None
     return {
-        tag: BETWEEN.join(part if isinstance(part, str) else part[tag] for part in parts)
+        tag: BETWEEN.join(part.gloss.words[tag] if part.gloss else lines[part.span[0]].text for part in parts)
         for tag in meanings[0]
         if all(tag in meaning for meaning in meanings)
     } or None
+
+
+def _is_said_elsewhere(phrase: Phrase, phrases: Sequence[Phrase], lines: Sequence[SignLine]) -> bool:
+    """Of two that say the same the first stays. A phrase gives way to a fuller one in another language."""
+    line = lines[phrase.span[0]]
+    if phrase.gloss is None:
+        return not line.text or any(_says_no_more(line.text, other.gloss) for other in phrases if other.gloss)
+    return any(
+        other.span[0] < phrase.span[0]
+        if _repeats(other, phrase)
+        else lines[other.span[0]].language != line.language
+        for other in phrases
+        if _repeats(phrase, other)
+    )

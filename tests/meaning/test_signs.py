@@ -37,6 +37,11 @@ def english(each):
         (["주차금지", "해제"], None, [None, None]),
         (["직진", "불가"], None, [None, "Not possible"]),
         (["화장실", "엘리베이터", "없음"], None, [None, None, None]),
+        (["자전거", "오토바이", "택시", "진입금지"], None, [None, None, None, "No entry"]),
+        (["禁止", "吸烟", "拍照", "饮食"], None, [None, None, None, None]),
+        (["촬영", "흡연 금지"], None, [None, "No smoking"]),
+        (["화장실", "휴진"], None, [None, "Clinic closed"]),
+        (["약국", ""], "Pharmacy", ["Pharmacy", None]),
         (["출구", ("아남", 0.3)], None, [None, None]),
         (["출구", (None, None)], None, [None, None]),
         (["SUBWAY"], None, [None]),
@@ -81,6 +86,7 @@ def test_a_price_is_in_the_money_of_its_country(explained):
     assert prices == ["50 yuan", "50 dollars", None]
 
 
-def test_another_sign_changes_nothing(explained):
-    lines, _ = explained(["출구"], ["없음"])
-    assert english(lines[0]) == "Exit"
+def test_a_bare_negation_on_a_band_of_its_own_counts_only_if_it_is_near(explained):
+    near, far = (explained(["禁止"], ["停车"], ["出口"], apart=apart) for apart in (40, 100))
+    assert [english(each) for each in near[0] + near[1]] == [None, None, "Exit", *["No parking"] * 2, "Exit"]
+    assert [english(line) for line in far[0]] == ["Prohibited", "Parking", "Exit"]

@@ -47,6 +47,8 @@ def test_a_text_is_split_into_glossed_words(language, text, words):
         ("ko", "삼겹살 12,000원", "Pork belly 12,000 won"),
         ("ko", "오전 9시부터 오후 6시까지", "9 am to 6 pm"),
         ("ko", "공휴일 제외", "Except public holidays"),
+        ("ko", "자전거·오토바이 진입금지", "No entry for bicycle, motorcycle"),
+        ("zh", "禁止攀爬、游泳", None),
         ("ko", "우리 은행", None),
         ("ko", "금연 해제", None),
         ("ja", "天王寺方面", "To Tennōji"),
