@@ -56,8 +56,9 @@ SLOTS = {
 
 NEGATIVE = re.compile(
     r"\b(?:no(?!\.)|not|non|never|none|cannot|\w+n['’]t|without|except|unless|only|closed|closure|prohibited"
-    r"|forbidden|banned|unavailable|suspended|out of|sold out|cancel+ed|lifted|ended|discontinued|abolished"
-    r"|moved|relocated|removed|broken|block(?:ed|age)|unfit|stopp(?:ed|age)|suspension|cancellation|prohibition|ban|planned|coming soon|under construction)\b",
+    r"|prohibition|forbidden|ban|banned|keep (?:away|out|off)|unavailable|suspended|stopped|stoppage|out of"
+    r"|sold out|cancel+ed|cancellation|lifted|ended|discontinued|abolished|moved|relocated|removed|broken"
+    r"|blocked|blockage|unfit|planned|coming soon|under construction)\b",
     re.IGNORECASE,
 )
 """English that reverses or limits the sense of the words round it. Each word is tested by its gloss."""
