@@ -22,6 +22,7 @@ import requests
 import urllib3
 from requests.adapters import HTTPAdapter
 from requests.auth import AuthBase, HTTPBasicAuth, HTTPDigestAuth
+from requests.hooks import default_hooks
 
 from ...errors import CameraError
 from .camera import OPENING_S, SILENCE_S, cannot_open
@@ -52,6 +53,14 @@ class FirstFailure:
         return is_further
 
 
+class Session(requests.Session):
+    def rebuild_auth(self, prepared_request: requests.PreparedRequest, response: requests.Response) -> None:
+        """At a redirection elsewhere, requests drops the login but not the hook that gives a digest."""
+        if self.should_strip_auth(response.url, prepared_request.url or ""):
+            prepared_request.hooks = default_hooks()
+        super().rebuild_auth(prepared_request, response)
+
+
 class WebClient:
     """Checks the certificate of every connection, and gives the login only to the address's own server."""
 
@@ -62,7 +71,7 @@ class WebClient:
         self._login = [unquote_to_bytes(part or "") for part in (parts.username, parts.password)]
         self._first_failure = FirstFailure()
         self._auth: AuthBase | None = None
-        self._session = session = requests.Session()
+        self._session = session = Session()
         session.trust_env = False  # A connection through a proxy would not be held to the fingerprint.
         session.verify = False if cert else authorities()
         if cert:

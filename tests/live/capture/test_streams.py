@@ -240,6 +240,17 @@ def test_a_playlists_segments_are_held_to_the_certificate_too(start_camera, make
         assert not any(server.logins)
 
 
+@pytest.mark.parametrize("challenge", ['Basic realm="camera"', SHA_256])
+def test_a_redirection_takes_no_login_to_another_server(start_camera, challenge):
+    camera, other = start_camera(), start_camera()
+    camera.challenge = other.challenge = challenge
+    camera.files = {"/near": "/live", "/far": f"http://127.0.0.1:{other.server_port}/live"}
+    assert first_frame(f"{camera.url}/near").any()
+    with pytest.raises(CameraError, match="401"):
+        first_frame(f"{camera.url}/far")
+    assert other.logins == [None]
+
+
 @pytest.mark.parametrize("suffix", [".ts", ".mp4", ".avi", ".h264"])
 def test_a_video_on_a_server_without_range_gives_each_frame_once(camera, clip, suffix):
     camera.files[f"/clip{suffix}"] = clip(range(6), suffix)
