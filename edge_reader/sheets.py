@@ -33,8 +33,8 @@ WIDER_CODECS = {
 }
 # These are left behind by exports, and by pasting from a page.
 UNSEEN = re.compile(r"[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200e\u200f\ufeff]")
-# A real question mark ends a sentence, and after Han it has full width.
-LOST_LETTER = re.compile(r"\ufffd|^\?\?|\?\w|[\u3400-\u9fff]\?")
+# A real question mark ends a sentence, right after its last word. After kana or Han it has full width.
+LOST_LETTER = re.compile(r"\ufffd|(^|\s)\?\?|\?\w|[\u3041-\u30ff\u3400-\u9fff]\?")
 
 Rows = Iterator[tuple[int, list[str]]]
 """Each row's number in a spreadsheet, and its cells."""
@@ -80,7 +80,7 @@ def open_sheet(
     Args:
         name_of: Gives the column that a heading stands for, or None. The header is the row near the top
             that has most such headings, so a title may stand above it.
-        encoding: Of a CSV file that is not Unicode.
+        encoding: Of a CSV file that has no byte order mark.
         encoding_option: How the user names that encoding, for the error message.
     """
     try:
@@ -92,7 +92,8 @@ def open_sheet(
                 with _workbook(file) as book:
                     yield _sheet(*_best_worksheet(book, name_of), None)
             else:
-                codec = _codec(encoding) if encoding else json.detect_encoding(start)
+                shown = json.detect_encoding(start)  # It is "utf-8" if the file does not show its encoding.
+                codec = _codec(encoding) if encoding and shown == "utf-8" else shown
                 with io.TextIOWrapper(file, codec, newline="") as text:
                     yield _sheet(*_best_delimiter(_lines(text), name_of), codec)
     except UnicodeError:
@@ -138,9 +139,8 @@ def _tidied(cell: str) -> str:
 
 def _header_in(rows: Rows, name_of: Callable[[str], str | None]) -> Header:
     best = Header(0, [])
-    with suppress(
-        SheetError
-    ):  # The wrong delimiter can spoil the quoting. The right one's error comes later.
+    # The wrong delimiter can spoil the quoting. The right one's error comes later.
+    with suppress(SheetError):
         for number, cells in islice(rows, HEADER_WITHIN_ROWS):
             header = Header(number, [name_of(tidy(cell)) for cell in cells])
             best = header if header.known > best.known else best

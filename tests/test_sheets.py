@@ -35,6 +35,8 @@ def save_workbook(path, **tables):
         ("韩光車站", "gbk", "gb2312"),
         ("恒春", "cp950", "big5"),
         ("서울", "utf-8-sig", "utf-8"),
+        ("서울", "utf-8-sig", "gbk"),
+        ("서울", "utf-16", "cp949"),
     ],
 )
 def test_a_named_encoding_covers_all_that_windows_saves_under_that_name(path, text, saved_as, named):
@@ -103,5 +105,6 @@ def test_a_workbook_that_is_cut_off_or_too_large_is_refused(path, monkeypatch):
 
 
 def test_lost_letters_are_told_from_questions():
-    assert all(map(has_lost_letters, ["?光中央?站", "中央火?", "??", "S?o Paulo", "\ufffd"]))
+    assert all(map(has_lost_letters, ["?光中央?站", "中央火?", "ソウル?", "??", "2? ??", "KTX ???"]))
+    assert all(map(has_lost_letters, ["S?o Paulo", "\ufffd"]))
     assert not any(map(has_lost_letters, ["Lost? Ask here", "어디 가세요?", "去哪里？", "?", "Really??"]))
