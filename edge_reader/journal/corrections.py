@@ -24,6 +24,8 @@ COLUMNS = {fold(name): name for name in LISTINGS["line"].columns}
 
 Span = tuple[int, int]
 """A first and a last id."""
+Change = tuple[int, Callable[[], None]]
+"""The number of a row, and what it asks for."""
 
 
 @dataclass(slots=True)
@@ -72,12 +74,13 @@ def delete_spans(journal: Path, spans: Sequence[Span], table: str = "lines") -> 
 
 
 class _Import:
-    """Lines are moved and added only once every row has been compared with the journal as it was."""
+    """Lines are added and moved only once every row has been compared with the journal as it was."""
 
     def __init__(self, database: sqlite3.Connection, sheet: Sheet) -> None:
         self._database, self._sheet, self._edits = database, sheet, Edits(database)
         self._outcome = Imported()
-        self._later: list[tuple[int, Callable[[], None]]] = []
+        self._additions: list[Change] = []
+        self._moves: list[Change] = []
         self._doomed: list[int] = []
         self._extents: set[int] = set()
 
@@ -89,7 +92,7 @@ class _Import:
             with _naming_row(number):
                 self._take(number, cells)
         self._count_absent(delete_removed)
-        for number, change in self._later:
+        for number, change in self._additions + self._moves:
             with _naming_row(number):
                 change()
         self._edits.finish(self._doomed)
@@ -100,7 +103,7 @@ class _Import:
         if not set(NEEDED_COLUMNS) <= cells.keys():
             raise ValueError("it has too few cells")
         if fold(cells["id"]) == NEW:
-            self._later.append((number, partial(self._add, cells)))
+            self._additions.append((number, partial(self._add, cells)))
             return
         if (line := whole_number(cells["id"])) is None:
             raise ValueError(f"{cells['id']!r} is not the id of a line; write `{NEW}` there to add one")
@@ -122,7 +125,7 @@ class _Import:
         if row.is_text_converted:
             self._outcome.converted.append(line)
         if target := row.target(partial(self._edits.is_pinned, line)):
-            self._later.append((number, partial(self._edits.move, line, target)))
+            self._moves.append((number, partial(self._edits.move, line, target)))
             self._outcome.moved += 1
 
     def _add(self, cells: dict[str, str]) -> None:

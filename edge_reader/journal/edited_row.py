@@ -39,7 +39,7 @@ class EditedRow:
 
     def __init__(self, entry: Entry, cells: dict[str, str], stamp: Stamp | None, codec: str | None) -> None:
         self._entry, self._cells, self._codec = entry, cells, codec
-        self._read = read = entry.original or entry.line
+        self._read = read = entry.as_read
         self._stamp = stamp or Stamp(read.script, checksum(read.text or ""), None, "")
         self.is_text_converted = False
         """Set by `corrections` if it left the text alone, because a spreadsheet may have made the change."""
@@ -125,10 +125,12 @@ class EditedRow:
         return None if self.is_text_converted else typed
 
     def _has_its_time(self) -> bool:
-        with suppress(ValueError):  # A spreadsheet may have written the time in its own way.
-            time = datetime.fromisoformat(self._cells["time"])
-            return not time.tzinfo or abs((time - self._entry.local_time).total_seconds()) < 1
-        return True
+        cell = self._cells["time"]
+        with suppress(ValueError):
+            if (time := datetime.fromisoformat(cell)).tzinfo:
+                return abs((time - self._entry.local_time).total_seconds()) < 1
+        # A spreadsheet may write the time in its own way, but not in a workbook's text cell.
+        return self._codec is not None or isinstance(cell, Value)
 
     def _is_kept(self, value: object, cell: str) -> bool:
         """Say whether a cell holds this value, or what saving may have made of it."""

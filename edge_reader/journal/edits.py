@@ -7,10 +7,11 @@ import sqlite3
 from collections.abc import Hashable, Sequence
 from typing import Any
 
-from ..text import are_same
 from .entry import NO_QUAD
 from .matching import Match, find_signs, wording_in
+from .merging import is_disputed
 from .places import Place, place_of_stored_photo
+from .query import entries_of_views
 from .rows import delete_lines
 from .schema import insert
 from .views import add_sign, add_view, after_rearranging, drop_unseen, summarise
@@ -33,14 +34,21 @@ class Edits:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._database = database
         self._corrected: set[int] = set()
+        self._reworded: set[int] = set()
         self._rearranged: set[int] = set()
+        self._asked_for: set[int] = set()
+        """The added lines that a call of `add` has made or found."""
         self._new_signs: dict[Hashable, Match] = {}
 
     def correct(self, line: int, **columns: str | None) -> None:
         """Set a line's `corrected_text`, `corrected_script` and `corrected_language`."""
+        view = self._view_of(line)["id"]
+        self._corrected.add(view)
+        (before,) = self._one("SELECT corrected_text FROM lines WHERE id = ?", line)
+        if columns["corrected_text"] != before:
+            self._reworded.add(view)
         settings = ", ".join(f"{name} = :{name}" for name in columns)
         self._database.execute(f"UPDATE lines SET {settings} WHERE id = :id", columns | {"id": line})
-        self._corrected.add(self._view_of(line)["id"])
 
     def move(self, line: int, target: Target) -> None:
         old = self._view_of(line)
@@ -54,6 +62,7 @@ class Edits:
         """Add a line that the finder missed, to a photo or else to the best view of the sign.
 
         Return False if an earlier import added it. It has no quad and no crop, and its text is a correction.
+        Add before any `move`, which may leave a view with no line.
         """
         if photo is None:
             assert isinstance(target, int)
@@ -84,6 +93,7 @@ class Edits:
         )
         self._database.execute("UPDATE photos SET last_line = ? WHERE id = ?", (line, photo))
         self._rearranged.add(view)
+        self._asked_for.add(line)
         return True
 
     def is_pinned(self, line: int) -> bool:
@@ -92,10 +102,10 @@ class Edits:
 
     def finish(self, deleted: Sequence[int] = ()) -> None:
         """Delete these lines, and file each view whose text has changed under the sign that it now shows."""
-        reworded = sorted(self._corrected.union(delete_lines(self._database, deleted)))
+        reworded = sorted(self._reworded.union(delete_lines(self._database, deleted)))
         after_rearranging(self._database, sorted(self._rearranged))
         # All get their new wording first, so that views which were corrected alike stay together.
-        summarise(self._database, reworded)
+        summarise(self._database, sorted(self._corrected))
         for view in reworded:
             if row := self._one(f"{VIEWS} WHERE views.id = ? AND NOT is_pinned", view):
                 (self._refile_photo if row["photo"] else self._refile_track)(row)
@@ -109,37 +119,24 @@ class Edits:
             self._refile(view, add_sign(self._database, _place_of(view)))
 
     def _refile_photo(self, view: sqlite3.Row) -> None:
-        """A correction holds for the whole sign, unless it names another sign or contradicts a correction."""
+        """A correction holds for the whole sign, unless it names another sign or another view disputes it."""
         wording = wording_in(view)
-        others = self._database.execute(
-            f"{VIEWS} WHERE sign = ? AND views.id != ?", (view["sign"], view["id"])
-        )
-        corrected: list[sqlite3.Row] = []
-        as_read: list[sqlite3.Row] = []
-        for other in others:
-            (corrected if other["is_corrected"] else as_read).append(other)
-        if any(say_the_same(wording, wording_in(other)) for other in as_read):
+        query = f"{VIEWS} WHERE sign = ? AND views.id != ?"
+        others = self._database.execute(query, (view["sign"], view["id"])).fetchall()
+        lines = entries_of_views(self._database, [each["id"] for each in (view, *others)])
+        as_read = [other for other in others if not any(line.is_reworded for line in lines[other["id"]])]
+        must_leave = any(is_disputed(lines[view["id"]], lines[other["id"]]) for other in others)
+        if not must_leave and any(say_the_same(wording, wording_in(other)) for other in as_read):
             return
         if match := self._other_sign_like(view):
             self._refile(view, match)
-            for other in as_read:  # Those that were not sure of their own text were misread too.
-                is_free = not other["is_pinned"] and match.sign not in self._signs_in(other["photo"])
-                if is_free and surest_beyond(wording_in(other), wording) < SLIP_FREE_SCORE:
-                    self._refile(other, match)
-        elif any(self._disagree(view, other) for other in corrected):
+            # If no view was sure of the old text, they were all misread.
+            if all(surest_beyond(wording_in(other), wording) < SLIP_FREE_SCORE for other in as_read):
+                for other in as_read:
+                    if not other["is_pinned"] and match.sign not in self._signs_in(other["photo"]):
+                        self._refile(other, match)
+        elif must_leave:
             self._refile(view, add_sign(self._database, _place_of(view)))
-
-    def _disagree(self, view: sqlite3.Row, other: sqlite3.Row) -> bool:
-        """Say whether one reading was corrected in two ways."""
-        query = """
-            SELECT text, corrected_text FROM lines JOIN sightings USING (id)
-            WHERE view = ? AND text != '' AND corrected_text != ''"""
-        ours, theirs = (self._database.execute(query, (each["id"],)).fetchall() for each in (view, other))
-        return any(
-            are_same(read, their_read) and not are_same(typed, their_typed)
-            for read, typed in ours
-            for their_read, their_typed in theirs
-        )
 
     def _other_sign_like(self, view: sqlite3.Row) -> Match | None:
         (match,) = find_signs(
@@ -157,15 +154,15 @@ class Edits:
         drop_unseen(self._database, [view["sign"]])
 
     def _was_added(self, text: str, target: Target, photo: int | None) -> bool:
+        """Each line of an earlier import answers for one row, so that two like rows are two lines."""
         query = """
-            SELECT corrected_text
-            FROM views JOIN lines ON view = views.id JOIN sightings ON sightings.id = lines.id
-            WHERE quad = ? AND views.id NOT IN (SELECT value FROM json_each(?)) AND {} = ?"""
+            SELECT lines.id FROM views JOIN lines ON view = views.id JOIN sightings ON sightings.id = lines.id
+            WHERE quad = ? AND corrected_text = ? AND {} = ?"""
         column, value = ("sign", target) if isinstance(target, int) else ("photo", photo)
-        rows = self._database.execute(
-            query.format(column), (json.dumps(NO_QUAD), json.dumps(list(self._rearranged)), value)
-        )
-        return any(added == text for (added,) in rows)
+        rows = self._database.execute(query.format(column), (json.dumps(NO_QUAD), text, value))
+        if found := {line for (line,) in rows} - self._asked_for:
+            self._asked_for.add(min(found))
+        return bool(found)
 
     def _sign(self, target: Target, place: Place, picture: int | None) -> Match:
         if isinstance(target, int):

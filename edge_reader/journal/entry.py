@@ -69,9 +69,20 @@ class Entry:
         return self.line.quad == NO_QUAD
 
     @property
+    def as_read(self) -> Line:
+        return self.original or self.line
+
+    @property
+    def is_reworded(self) -> bool:
+        """Whether a person changed the text, and not only the script or the language."""
+        return self.line.text != self.as_read.text
+
+    @property
     def shows_its_script(self) -> bool:
-        """A text that is mostly rubbish is no sign of a script, unless a person has looked at it."""
+        """A text that is mostly rubbish is no sign of a script, unless a person has corrected it."""
         line = self.line
+        if self.is_reworded:
+            return bool(line.text)
         is_unread = line.text is None or line.script == Script.OTHER
         return is_unread or self.original is not None or (bool(line.text) and not line.is_doubtful)
 

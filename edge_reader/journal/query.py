@@ -126,6 +126,10 @@ def entry_with_id(database: sqlite3.Connection, line: int) -> Entry | None:
     return row and _entry(row)
 
 
+def entries_of_views(database: sqlite3.Connection, views: list[int]) -> dict[int, list[Entry]]:
+    return {view: list(map(_entry, rows)) for view, rows in _lines_in(database, views).items()}
+
+
 def read_digests(path: str | PathLike[str]) -> set[str]:
     """Those of the files that are in the journal. A file of several pages is left out: it may lack some."""
     with reading(Path(path)) as database:
@@ -238,13 +242,10 @@ def _signs(database: sqlite3.Connection, wanted: Conditions, after: int) -> Iter
 
 def _sign(found: _Found, lines: dict[int, list[sqlite3.Row]]) -> SignEntry:
     shown = lines[found.best_view]
-    others = ((_entry(row), row["is_pinned"]) for view in found.edited_views for row in lines.get(view, ()))
-    entries = with_edits(
-        list(map(_entry, shown)), (each for each, pinned in others if pinned or each.original)
-    )
-    is_as_read = len(entries) == len(shown) and not any(
-        entry.original and entry.original.text != entry.line.text for entry in entries
-    )
+    entries = list(map(_entry, shown))
+    for rows in filter(None, map(lines.get, found.edited_views)):
+        entries = with_edits(entries, list(map(_entry, rows)), rows[0]["is_pinned"])
+    is_as_read = len(entries) == len(shown) and not any(entry.is_reworded for entry in entries)
     return found.make(
         entries=tuple(entries), meaning=_meaning(shown[0]["sign_meaning"]) if is_as_read else None
     )

@@ -22,7 +22,7 @@ def save_for_training(entries: Iterable[Entry], folder: Path, *, overwrite: bool
     """Save each crop whose text was corrected, with an ICDAR-MLT label beside it. Gives their number."""
     count = 0
     for entry in entries:
-        if not (entry.crop and entry.line.text and entry.original and entry.original.text != entry.line.text):
+        if not (entry.crop and entry.line.text and entry.is_reworded):
             continue
         # The digest lets several journals share one folder.
         path = folder / f"line-{entry.id}-{hashlib.sha256(entry.crop).hexdigest()[:8]}.txt"

@@ -28,6 +28,10 @@ class Words(NamedTuple):
     text: str
     score: float
 
+    @classmethod
+    def of(cls, text: str | None, score: float | None) -> Words:
+        return cls(key_of(text), 1 if score is None else float(score))
+
 
 Wording = Sequence[Words]
 """The lines of one sighting of a sign."""
@@ -35,9 +39,7 @@ Wording = Sequence[Words]
 
 def wording_of(lines: Iterable[tuple[str | None, float | None]]) -> list[Words]:
     """Make a wording from each line's text and score. Lines with nothing to compare are left out."""
-    return [
-        Words(key, 1 if score is None else float(score)) for text, score in lines if (key := key_of(text))
-    ]
+    return [words for line in lines if (words := Words.of(*line)).text]
 
 
 def spelt(wording: Wording) -> str:
@@ -62,6 +64,18 @@ def surest_beyond(one: Wording, other: Wording) -> float:
     return max((line.score for line in one if not _is_in(line, other)), default=0)
 
 
+def may_be_slip(one: Words, other: Words) -> bool:
+    """Say whether two lines are alike, agree in their numbers, and are not both sure."""
+    return (
+        min(one.score, other.score) < SLIP_FREE_SCORE
+        and (
+            similarity(one.text, other.text) >= SLIP_SIMILARITY
+            or similarity(_decomposed(one.text), _decomposed(other.text)) >= SLIP_JAMO_SIMILARITY
+        )
+        and numbers_in(one.text) == numbers_in(other.text)
+    )
+
+
 def _is_mostly_in(one: Wording, other: Wording) -> bool:
     return _weight([line for line in one if _is_in(line, other)]) >= LEAST_SHARED * _weight(one) > 0
 
@@ -71,19 +85,6 @@ def _weight(lines: Wording) -> float:
 
 
 def _is_in(line: Words, others: Wording) -> bool:
-    numbers = numbers_in(line.text)
     if line.text in "".join(other.text for other in others):
-        return set(numbers) <= set(numbers_in(spelt(others)))
-    return any(
-        min(line.score, other.score) < SLIP_FREE_SCORE
-        and _is_slip(line.text, other.text)
-        and numbers == numbers_in(other.text)
-        for other in others
-    )
-
-
-def _is_slip(one: str, other: str) -> bool:
-    return (
-        similarity(one, other) >= SLIP_SIMILARITY
-        or similarity(_decomposed(one), _decomposed(other)) >= SLIP_JAMO_SIMILARITY
-    )
+        return set(numbers_in(line.text)) <= set(numbers_in(spelt(others)))
+    return any(may_be_slip(line, other) for other in others)

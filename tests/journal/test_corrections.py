@@ -252,6 +252,9 @@ def cards(path):
         (["Exit 2", "Exit 2"], {0: "Exit 3", 1: "Exit 4"}, [("Exit 4", 1), ("Exit 3", 1)]),
         (["Exit 3", "Exit 2", "Exit 2"], {2: "Exit 3"}, [("Exit 3", 2), ("Exit 2", 1)]),
         (["Pharmacy", "Rnannaoy"], {1: "Pharmacy"}, [("Pharmacy", 2)]),
+        (["Tea/$2/Pie/$2"] * 2, {1: "$7", 3: "$9", 5: "$7", 7: "$9"}, [("Tea/$7/Pie/$9", 2)]),
+        (["Tea/$2/Pie/$2"] * 2, {1: "$7", 7: "$9"}, [("Tea/$7/Pie/$9", 2)]),
+        (["Seoul Statlon/East", "Seoul/Statlon"], {3: "Station"}, [("Seoul/Station/East", 2)]),
     ],
 )
 def test_a_correction_holds_for_its_sign_unless_it_names_another(
@@ -263,6 +266,53 @@ def test_a_correction_holds_for_its_sign_unless_it_names_another(
         rows[index]["text"] = text
     take()
     assert cards(path) == expected
+
+
+@pytest.mark.parametrize(
+    ("sure", "unsure", "typed", "expected"),
+    [
+        ("Gate 1/Town Hall", "Gate 1/Town Hall/Gale", "Gate 2", ["Gate 1/Town Hall/Gate 2"]),
+        ("City Hall Station/12:00", "City Hall Station/z", "2", ["City Hall Station/12:00/2"]),
+        ("Way out east/Seoul Inn", "Way out east/Seoul/lnn", "Inn", ["Way out east/Seoul Inn"]),
+        ("상행선 타는 곳", "허행선 타는 곳", "하행선 타는 곳", ["상행선 타는 곳", "하행선 타는 곳"]),
+        ("Platform A", "Platform E", "Platform B", ["Platform A", "Platform B"]),
+        ("Platform A", "Platform E", "Platform A", ["Platform A"]),
+    ],
+)
+def test_a_correction_is_shown_and_hides_no_other_line_that_is_sure(
+    path, save, photo, sheet, sure, unsure, typed, expected
+):
+    save(photo(sure), photo(unsure, score=0.2 if "/" in unsure else 0.6))
+    assert len(cards(path)) == 1
+    rows, take = sheet()
+    rows[-1]["text"] = typed
+    take()
+    assert [text for text, _ in cards(path)] == expected
+
+
+@pytest.mark.parametrize("named", [(0,), (1,), (0, 1)])
+@pytest.mark.parametrize("corrected", [0, 1])
+def test_a_text_and_a_language_may_be_corrected_in_different_sightings(
+    path, save, photo, sheet, named, corrected
+):
+    save(photo("Sortle"), photo("Sortle"))
+    rows, take = sheet()
+    rows[corrected]["text"] = "Sortie"
+    for index in named:
+        rows[index]["language"] = "fr"
+    take()
+    assert cards(path) == [("Sortie", 2)]
+    assert [sign.languages for sign in read_signs(path)] == [("fr",)]
+
+
+def test_naming_a_language_changes_no_sign(path, save, photo, sheet):
+    save(photo("Sortie", "Sortie"), photo("Sortle", score=0.6))
+    rows, take = sheet()
+    for named in (rows[2:], rows):
+        for row in named:
+            row["language"] = "fr"
+        take()
+        assert cards(path) == [("Sortie", 2), ("Sortie", 1)]
 
 
 def test_a_correction_finds_its_row_among_like_cells(path, save, photo, sheet):
@@ -316,6 +366,40 @@ def test_a_line_is_moved_to_another_sign_once(path, save, photo, sheet, moves, e
     assert sorted(cards(path)) == sorted(expected)
 
 
+@pytest.mark.parametrize(
+    ("shots", "expected"),
+    [
+        ([["Cafeteria/Open daily"], ["Cafe"]], "Cafeteria/Open daily/Cafe"),
+        ([["Platform 1/Open daily"], ["Platform 2"]], "Platform 1/Open daily/Platform 2"),
+        ([["Bank/Open daily"], ["Bamk/Open daily", "ATM"]], "Bank/Open daily/ATM"),
+    ],
+)
+def test_a_moved_line_is_shown_on_its_new_sign_and_brings_no_slip(path, save, photo, sheet, shots, expected):
+    save(photo(*shots[0]), photo(*shots[1], score=0.6))
+    rows, take = sheet()
+    rows[-1]["sign_id"] = "1"
+    take()
+    assert cards(path) == [(expected, 2)]
+
+
+def test_a_file_that_has_grown_adds_only_its_further_lines(path, save, photo, sheet):
+    save(photo("Bank"))
+    rows, take = sheet()
+    for text in ("은행", "ATM", "ATM"):
+        rows.insert(1, {"id": "new", "sign_id": "1", "text": text})
+        assert "added: 1" in take()
+    assert texts(path) == ["Bank", "은행", "ATM", "ATM"]
+
+
+def test_a_line_is_added_to_a_sign_whose_own_line_moves_away(path, save, photo, sheet):
+    save(photo("Bank", "Cafe"))
+    rows, take = sheet()
+    rows[0]["sign_id"] = "2"
+    rows.append({"id": "new", "sign_id": "1", "text": "은행"})
+    take()
+    assert cards(path) == [("은행", 1), ("Bank/Cafe", 1)]
+
+
 def test_a_missed_line_is_added_once_to_a_sign_or_a_photo(path, save, photo, sighting, sheet):
     save(photo("Bank"), photo(north=500), sighting("Gate"))
     rows, take = sheet()
@@ -346,6 +430,14 @@ def test_a_language_follows_the_text_or_is_named_and_signs_are_listed_by_it(
     listed = csv.DictReader(journal("--by", "languages", "--format", "csv").out.splitlines())
     assert [row["languages"] for row in listed] == ["en | ko", "zh", "latin"]
     assert [entry.id for entry in read_entries(path, languages=["ko", "zh"])] == [1, 4]
+
+
+def test_a_text_that_was_blanked_is_no_sign_of_a_script(path, save, photo, sheet):
+    save(photo("Exit/뷁쉛"))
+    rows, take = sheet()
+    rows[1]["text"] = ""
+    take()
+    assert [sign.scripts for sign in read_signs(path)] == [("latin",)]
 
 
 def test_a_signs_meaning_does_not_outlast_a_change_to_its_lines(path, save, photo, sheet):
@@ -384,6 +476,9 @@ def test_a_workbook_keeps_every_text_and_takes_what_is_typed(path, save, photo, 
     book.save(exported)
     assert "(ids 3)" in journal("--import", exported).err
     assert texts(path) == ["5:30", "7", *read[2:], "0042"]
+    book.active["B2"] = "2027-01-16 09:00"
+    book.save(exported)
+    assert "another source or time" in journal("--import", exported, status=1).err
 
 
 def test_corrected_lines_become_a_labelled_folder(save, photo, sheet, journal, tmp_path):
