@@ -19,7 +19,7 @@ from .events.rows import RowChange, Rows
 from .events.scrolling import Message, Tickers
 from .tracking.geometry import NO_MOTION
 from .tracking.layout import Layout
-from .tracking.motion import View, camera_motion, has_changed
+from .tracking.motion import Scene, camera_motion, has_changed
 from .tracking.readings import Readings
 from .tracking.track import Track
 from .tracking.tracker import Tracker
@@ -43,7 +43,7 @@ class Follower:
         self._happened: list[RowChange | Message] = []
         self._layout = Layout(detector.arrow_finder)
         self._looks: Sequence[Look] = ()
-        self._view: View | None = None
+        self._scene: Scene | None = None
         """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
         self._frames_unchanged = 0
@@ -56,9 +56,9 @@ class Follower:
         deadline = Deadline.start(self._detector.budget_ms, clock=self._timer)
         meter, tracker, spare_s = Stopwatch(self._timer), self.tracker, self._spare.seconds
         following = deadline.within(Share.FOLLOWING).keeping(seconds=spare_s / 2)
-        view = View.of(pixels)
-        frame = Picture(pixels, *view.size)
-        still = self._follow_tracks(view, clock, meter, following)
+        scene = Scene.of(pixels)
+        frame = Picture(pixels, *scene.size)
+        still = self._follow_tracks(scene, clock, meter, following)
         # Grouping that is due now is planned for. If it falls due later, it may have to wait for a frame.
         must_group = self._layout.is_stale(tracker.shown, clock, still)
         closing_s = self._deciding.seconds + self._describing.seconds + must_group * self._grouping.seconds
@@ -68,9 +68,9 @@ class Follower:
             found = self._find(frame, before_closing)
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
-            tracker.update(found, view, clock, deadline.within(Share.UPDATING))
+            tracker.update(found, scene, clock, deadline.within(Share.UPDATING))
             self.tickers.steer(found.lines)
-            self._view, self._detected_at = view, clock
+            self._scene, self._detected_at = scene, clock
             meter.lap("track")
 
         has_news = must_group or self.rows.is_waiting or not still
@@ -79,7 +79,7 @@ class Follower:
             meter.lap("read")
         if not still:
             with self._deciding.timing(deadline):
-                tracker.decide(view, clock, self.readings is not None)
+                tracker.decide(scene, clock, self.readings is not None)
         has_news |= tracker.expire(clock)
         meter.lap("track")
 
@@ -102,15 +102,15 @@ class Follower:
         happened, self._happened = self._happened, []
         return happened
 
-    def _follow_tracks(self, view: View, clock: float, meter: Stopwatch, deadline: Deadline) -> bool:
+    def _follow_tracks(self, scene: Scene, clock: float, meter: Stopwatch, deadline: Deadline) -> bool:
         """Say if the scene is still, and nothing in it remains to be decided."""
-        before, tracker = self._view, self.tracker
+        before, tracker = self._scene, self.tracker
         motion: np.ndarray | None = NO_MOTION
-        if before is None or before.size != view.size:
+        if before is None or before.size != scene.size:
             tracker.end_all()
             self.changed_at, self._frames_unchanged = clock, 0
-        elif has_changed(before, view):
-            motion = camera_motion(before, view) if tracker.tracks else NO_MOTION
+        elif has_changed(before, scene):
+            motion = camera_motion(before, scene) if tracker.tracks else NO_MOTION
             self.changed_at, self._frames_unchanged = clock, 0
         else:
             self._frames_unchanged += 1
@@ -120,10 +120,10 @@ class Follower:
         still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
         if not still:
-            tracker.follow(view, motion, clock, deadline)
+            tracker.follow(scene, motion, clock, deadline)
             if self.readings and before:
-                self._happened += self.tickers.follow(before, view, tracker.tracks, clock, deadline)
-        elif tracker.inspect(view, clock, self.changed_at, deadline):
+                self._happened += self.tickers.follow(before, scene, tracker.tracks, clock, deadline)
+        elif tracker.inspect(scene, clock, self.changed_at, deadline):
             still, self.changed_at, self._frames_unchanged = False, clock, 0
         meter.lap("track")
         return still
@@ -149,7 +149,9 @@ class Follower:
         self, tracks: Sequence[Track], lines: Sequence[Line], signs: Sequence[Sign], clock: float
     ) -> tuple[Line, ...]:
         """Tell the rows' changes, and return the lines with what they are now known to have replaced."""
-        standing = {k for k, track in enumerate(tracks) if track.text and not self.tickers.holds(track)}
+        standing = {
+            k for k, t in enumerate(tracks) if t.text and not (t.anchor.is_partial or self.tickers.holds(t))
+        }
         rows = [[tracks[k] for k in row if k in standing] for sign in signs for row in sign.rows]
         is_busy = any(track.doubts for k, track in enumerate(tracks) if k in standing)
         self._happened += self.rows.update(rows, clock, is_busy)

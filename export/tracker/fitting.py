@@ -59,7 +59,7 @@ def _examples_of(seed: int, detector: Detector) -> list[Example]:
     clip, seen = simulate(Random(seed)), [Example([], False), Example([], True)]
 
     def truth(contest: Contest) -> float:
-        has_changed = min(old.anchor.same_at for old in contest.old.tracks) < clip.changes_at <= contest.clock
+        has_changed = contest.old.same_at < clip.changes_at <= contest.clock
         seen[has_changed].features.append(contest.features())
         return has_changed or (0 if contest.is_steady else LIKELY)
 

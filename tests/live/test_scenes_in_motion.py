@@ -175,6 +175,13 @@ def test_each_line_gives_one_whole_sighting_when_the_sign(play, name):
     assert not changes(sightings)
 
 
+def test_a_line_that_waits_half_in_view_is_added_as_a_row_only_once_it_is_whole(detector, save_video):
+    events, _ = events_of(detector, save_video(noisy(SCENES["waits half in view"]()[15:]), fps=10))
+    assert sorted((event.kind, letters(event.summary)) for event in events) == [
+        ("added", name) for name in NAMES
+    ]
+
+
 def test_a_sign_that_slides_out_before_it_settles_is_told_whole(play):
     frames, sightings = play(moved(SIGN, x) for x in [0, 0, *range(0, 460, 25)])
     assert (frames[-1], told(sightings)) == ({}, NAMES)

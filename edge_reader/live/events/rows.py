@@ -15,7 +15,7 @@ from ...sightings import EventKind
 from ...text import similarity
 from ..tracking.geometry import thickness
 from ..tracking.track import State, Track
-from ..tracking.transcript import SURE_TEXT, steady_key
+from ..tracking.transcript import SURE_TEXT, words_of
 from .repeats import is_misreading
 
 HOLD_S = 0.4  # for which a new row must stand still, and say the same, before it is told
@@ -39,7 +39,7 @@ class Row:
         """The key of each cell that is not doubtful."""
         self.cells = tuple(track.text or "" for track in tracks)
         self.key = "".join(track.transcript.key for track in tracks)
-        self.words = [key for cell in self.cells for key in map(steady_key, cell.split()) if key]
+        self.words = words_of(" ".join(self.cells))
         self.score = min(track.transcript.score for track in tracks)
         self.quads = np.array([track.quad for track in tracks])
 

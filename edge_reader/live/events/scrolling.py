@@ -17,7 +17,7 @@ import numpy as np
 from ...deadline import Deadline
 from ...result import Line
 from ..tracking.geometry import heading, inverse, moved, shift, sides, turning
-from ..tracking.motion import View
+from ..tracking.motion import Scene
 from ..tracking.stack import HEIGHT, MARGIN
 from ..tracking.track import State, Track
 
@@ -46,8 +46,8 @@ class Message(NamedTuple):
 
 
 class Ticker:
-    def __init__(self, view: View, quad: np.ndarray, had_rested: bool, clock: float) -> None:
-        """`quad` is a line in `view`, long side first. If it `had_rested`, it shows a message's start."""
+    def __init__(self, scene: Scene, quad: np.ndarray, had_rested: bool, clock: float) -> None:
+        """`quad` is a line in `scene`, long side first. If it `had_rested`, it shows a message's start."""
         length, height = sides(quad)
         self.pose = shift(*quad.mean(0), height / HEIGHT) @ turning(heading(quad))
         self.moved_at = clock
@@ -56,12 +56,12 @@ class Ticker:
         """Text has come from nowhere, as it does at a window's edge and never when a sign moves whole."""
         self.is_over = False
         self._half = round(length / height * HEIGHT / 2)
-        line = self._cut(view, self.pose, -self._half, self._half)
+        line = self._cut(scene, self.pose, -self._half, self._half)
         self._channel = int(cv2.meanStdDev(line)[1].argmax())
         self._contrast = float(np.percentile(self._spread(line), 90))
         self._span = -min(self._half, WATCHED // 2), min(self._half, WATCHED // 2)
-        self._watched = self._plane(view, self.pose, *self._span)
-        self._first: tuple[View, np.ndarray] | None = view, self.pose
+        self._watched = self._plane(scene, self.pose, *self._span)
+        self._first: tuple[Scene, np.ndarray] | None = scene, self.pose
         """The first frame, and where in it the text stood that is now at the slit."""
         self._head: tuple[np.ndarray, int] | None = None
         """The first character and its first x, until it has shown whether the message starts with it."""
@@ -69,9 +69,9 @@ class Ticker:
         self._blank, self._began_at = 0, clock
         self._has_start, self._is_piece = had_rested, False
 
-    def step(self, view: View, clock: float) -> Message | None:
+    def step(self, scene: Scene, clock: float) -> Message | None:
         """Follow the text into a new frame, and return a message whose end has passed the slit."""
-        found = self._seek(self._watched, view, self.pose, self._span[0], REACH)
+        found = self._seek(self._watched, scene, self.pose, self._span[0], REACH)
         if found and not self.travel and abs(found[0]) >= LEAST_STEP:
             found = self._begin(*found)
         if not found or found[0] > -LEAST_STEP:
@@ -80,11 +80,11 @@ class Ticker:
         step = -found[0]
         self.pose, self.moved_at, self.travel = self.pose @ shift(0, found[1]), clock, self.travel + step
         self._span = -min(self._half + self.travel, WATCHED), HEIGHT // 2
-        self._watched = self._plane(view, self.pose, *self._span)
+        self._watched = self._plane(scene, self.pose, *self._span)
         self._steps += 1
-        self._check_start(view)
-        self._prove(view, step)
-        message = self._add(self._cut(view, self.pose, -step, 0), clock)
+        self._check_start(scene)
+        self._prove(scene, step)
+        message = self._add(self._cut(scene, self.pose, -step, 0), clock)
         self.is_over = self._blank >= WATCHED
         return message
 
@@ -111,39 +111,39 @@ class Ticker:
     def _begin(self, x: int, y: int) -> tuple[int, int]:
         """Turn the canvas the way that the text moves, and take the columns already past the slit."""
         assert self._first
-        view = self._first[0]
+        scene = self._first[0]
         if x > 0:
             self.pose, x, y = self.pose @ turning(math.pi), -x, -y
-        self._first = view, self.pose
-        passed = self._cut(view, self.pose, -self._half - (HEIGHT // 4 if self._has_start else 3 * GAP), 0)
+        self._first = scene, self.pose
+        passed = self._cut(scene, self.pose, -self._half - (HEIGHT // 4 if self._has_start else 3 * GAP), 0)
         inked = np.flatnonzero(self._spread(passed) > INK * self._contrast)
         starts = inked[np.diff(inked, prepend=0) >= GAP]
         if not self._has_start and len(starts):
             left = int(starts[-1]) - passed.shape[1]
             self._head, passed = (
-                (self._plane(view, self.pose, left, left + HEIGHT), left),
+                (self._plane(scene, self.pose, left, left + HEIGHT), left),
                 passed[:, left - GAP // 4 :],
             )
         self._columns = [passed]
         return x, y
 
-    def _check_start(self, view: View) -> None:
+    def _check_start(self, scene: Scene) -> None:
         """If the blank before the first character was the wall beyond the window, the character vanishes."""
         if self._head and self.travel >= GAP:
             (head, left), self._head = self._head, None
-            self._has_start = bool(self._seek(head, view, self.pose, left - self.travel, LEAST_STEP))
+            self._has_start = bool(self._seek(head, scene, self.pose, left - self.travel, LEAST_STEP))
 
-    def _prove(self, view: View, step: int) -> None:
+    def _prove(self, scene: Scene, step: int) -> None:
         """Ask whether the text that now stands where the first line ended was in the first frame at all."""
         if not self._first:
             return
         first, pose = self._first[0], self._first[1] @ shift(step, 0)
         left, end = self._half - HEIGHT, moved(np.array([self._half, 0]), pose)
-        latest = self._plane(view, self.pose, left, self._half)
+        latest = self._plane(scene, self.pose, left, self._half)
         is_fair = np.ptp(latest) > self._contrast / 2 and end.min() >= 0 and (end <= first.size).all()
         is_new = bool(is_fair and not self._seek(latest, first, pose, left, LEAST_STEP))
         # Where the window is the whole frame, only the text's length can tell.
-        is_long = self.travel * math.hypot(*self.pose[:2, 0]) > max(view.size)
+        is_long = self.travel * math.hypot(*self.pose[:2, 0]) > max(scene.size)
         self.is_proven = self._steps >= PROVING_STEPS and (is_new or is_long)
         self._first = None if self.is_proven else (first, pose)
 
@@ -169,19 +169,19 @@ class Ticker:
         return message
 
     def _seek(
-        self, wanted: np.ndarray, view: View, pose: np.ndarray, left: int, reach: int
+        self, wanted: np.ndarray, scene: Scene, pose: np.ndarray, left: int, reach: int
     ) -> tuple[int, int] | None:
         """Return how far along and across from `left` a frame shows a stretch of text, if it does."""
         if np.ptp(wanted) < INK * self._contrast / 2:
             return None  # OpenCV finds that a flat picture matches anything.
-        around = self._plane(view, pose, left - reach, left + wanted.shape[1] + reach, SWAY)
+        around = self._plane(scene, pose, left - reach, left + wanted.shape[1] + reach, SWAY)
         _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, wanted, cv2.TM_CCOEFF_NORMED))
         return (x - reach, y - SWAY) if best >= MATCHED else None
 
-    def _plane(self, view: View, pose: np.ndarray, left: int, right: int, pad: int = 0) -> np.ndarray:
+    def _plane(self, scene: Scene, pose: np.ndarray, left: int, right: int, pad: int = 0) -> np.ndarray:
         """Return one channel to match, without what stands still: an LED's dots, and the window's edges."""
         rows = slice(ROWS // 2 - HEIGHT // 2 - 2, ROWS // 2 + HEIGHT // 2 + 2 + 2 * pad)
-        plane = self._smooth(self._cut(view, pose, left, right, pad)[rows])
+        plane = self._smooth(self._cut(scene, pose, left, right, pad)[rows])
         return plane - plane.mean(0)
 
     def _spread(self, columns: np.ndarray) -> np.ndarray:
@@ -192,8 +192,8 @@ class Ticker:
         return cv2.GaussianBlur(columns[:, :, self._channel].astype(np.float32), (0, 0), 1)
 
     @staticmethod
-    def _cut(view: View, pose: np.ndarray, left: int, right: int, pad: int = 0) -> np.ndarray:
-        return view.cut(pose @ shift(left, -ROWS / 2 - pad), (right - left, ROWS + 2 * pad))
+    def _cut(scene: Scene, pose: np.ndarray, left: int, right: int, pad: int = 0) -> np.ndarray:
+        return scene.cut(pose @ shift(left, -ROWS / 2 - pad), (right - left, ROWS + 2 * pad))
 
 
 class Tickers:
@@ -205,7 +205,7 @@ class Tickers:
         """The last proven ticker in each window."""
 
     def follow(
-        self, before: View, view: View, tracks: Sequence[Track], clock: float, deadline: Deadline
+        self, before: Scene, scene: Scene, tracks: Sequence[Track], clock: float, deadline: Deadline
     ) -> list[Message]:
         """Take a frame that the tracks have been compared with, and the last one that was detected."""
         for track in tracks:
@@ -217,7 +217,7 @@ class Tickers:
             is_line = height >= HEIGHT / 4 and length >= 1.5 * height
             if has_room and is_line and not any(ticker.covers(quad, GAP) for ticker in self._running):
                 self._running.append(Ticker(before, quad, track.rest_s >= RESTED_S, clock))
-        messages = [message for ticker in self._running if (message := ticker.step(view, clock))]
+        messages = [message for ticker in self._running if (message := ticker.step(scene, clock))]
         proven = [ticker for ticker in self._running if ticker.is_proven and ticker not in self._windows]
         self._windows = [each for each in self._windows + proven if clock - each.moved_at < WINDOW_S]
         self._running = [ticker for ticker in self._running if not ticker.is_over]

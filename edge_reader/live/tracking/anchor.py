@@ -9,7 +9,7 @@ import numpy as np
 from ...images import Picture
 from ...result import Line
 from .geometry import NO_MOTION, TURNS, inverse, moved, nearest_turn, shift, sides
-from .motion import View
+from .motion import Scene
 from .stack import CLOSEUP, DEPTH, HEIGHT, MARGIN, Fit, Stack
 from .vote import Vote
 
@@ -88,6 +88,11 @@ class Anchor:
         return not self.is_clear(TOUCHING)
 
     @property
+    def is_partial(self) -> bool:
+        """Whether the frame's edge cuts the line, and has done so since it was found."""
+        return not self.is_whole and self.touches_edge
+
+    @property
     def has_come_in(self) -> bool:
         """Whether the frame's edge may have cut the line, and the line has since moved away from it."""
         return not self.is_whole and self._overhang(self._first_outline) < self._first_overhang - HEIGHT / 4
@@ -110,25 +115,25 @@ class Anchor:
         """Overrule the votes on the way up."""
         self.layout = Vote((corner % 4, vertical))
 
-    def follow(self, view: View) -> bool:
+    def follow(self, scene: Scene) -> bool:
         """Look where the line was, and then where the camera's motion would take it. Say if it stayed."""
         stack = self.stack
         if not stack.frames:
             stack.pose, self.drift = self.pose, NO_MOTION
             return False
         way = np.abs(self.quad - moved(self.outline, stack.pose)).max() / stack.scale
-        stayed = stack.fit(view, stack.pose) if way > HEIGHT / 8 or self.drift is NO_MOTION else None
+        stayed = stack.fit(scene, stack.pose) if way > HEIGHT / 8 or self.drift is NO_MOTION else None
         if self.drift is NO_MOTION or (stayed and stayed.correlation > CERTAIN_MATCH):
             fit = stayed
         else:
-            fits = filter(None, (stayed, stack.fit(view, self.pose)))
+            fits = filter(None, (stayed, stack.fit(scene, self.pose)))
             fit = max(fits, key=lambda each: each.correlation, default=None)
         self._settle_on(fit)
         return fit is not None and fit is stayed
 
-    def find_at(self, view: View, quad: np.ndarray) -> bool:
+    def find_at(self, scene: Scene, quad: np.ndarray) -> bool:
         """Try a detection's place, for a line that moves by itself."""
-        fit = self.stack.fit(view, shift(*(quad.mean(0) - self.quad.mean(0))) @ self.pose)
+        fit = self.stack.fit(scene, shift(*(quad.mean(0) - self.quad.mean(0))) @ self.pose)
         if found := bool(fit and fit.correlation > CERTAIN_MATCH and self.stack.agrees_with(fit)):
             self._settle_on(fit)
         return found
@@ -139,27 +144,27 @@ class Anchor:
         if fit:
             self.stack.pose, self.drift = fit.pose, NO_MOTION
 
-    def absorb(self, view: View, clock: float, is_known: bool) -> None:
+    def absorb(self, scene: Scene, clock: float, is_known: bool) -> None:
         """Add a frame that shows the same text."""
         stack, fit = self.stack, self.fit
         self.match, self.same_at, self._same_pose = Match.SAME, clock, self.pose
         if not stack.frames:
-            stack.begin(view)
+            stack.begin(scene)
             self._best_sharpness = stack.sharpness
         elif fit:
             stack.expect(fit)
             rests = is_known and stack.frames >= FULL_STACK and clock - self.added_at < TOP_UP_S
             if fit.is_complete and not (rests and fit.sharpness < SHARPER * stack.sharpness):
-                stack.add(view, fit)
+                stack.add(scene, fit)
                 self.added_at = clock
-                self._keep_closeup(view, fit)
+                self._keep_closeup(scene, fit)
         if stack.scale > GROWTH * self._best_scale or stack.sharpness > SHARPER * self._best_sharpness:
             self._best_scale = max(self._best_scale, stack.scale)
             self._best_sharpness, self.improved_at = max(self._best_sharpness, stack.sharpness), clock
         if not self.is_whole or self.is_clear(np.zeros(2)):
             self.whole_quad = self.quad
 
-    def _keep_closeup(self, view: View, fit: Fit) -> None:
+    def _keep_closeup(self, scene: Scene, fit: Fit) -> None:
         """Of a large line's best frame. It is renewed as the stack is, so that both show the same text."""
         stack = self.stack
         if stack.frames % DEPTH == 0:
@@ -167,7 +172,7 @@ class Anchor:
         worth = fit.sharpness * min(stack.scale, CLOSEUP)
         is_sharp = SHARPER * fit.sharpness > stack.sharpness
         if stack.scale > LARGE and is_sharp and worth > SHARPER * self._closeup_worth:
-            self._closeup, self._closeup_worth = stack.closeup(view), worth
+            self._closeup, self._closeup_worth = stack.closeup(scene), worth
         elif not self._closeup_worth:
             self._closeup = None
 

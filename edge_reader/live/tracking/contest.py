@@ -15,10 +15,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ...text import similarity
+from ...text import contains, similarity
 from .anchor import SHARPER, SLACK, Match
 from .geometry import sides, thickness
-from .motion import View
+from .motion import Scene
 from .stack import MOST_MISFIT
 from .track import BRIDGED_MISSES, CONFIRMING_HITS, Track
 
@@ -50,6 +50,11 @@ class Side:
         self.readings = min(track.transcript.readings for track in tracks)
         self.frames = max(min(track.anchor.stack.frames for track in tracks), 1)
         self.crispness = max(*(track.anchor.stack.crispness for track in tracks), 1e-6)
+        self.misses = max(track.misses for track in tracks)
+        self.began_at = max(track.began_at for track in tracks)
+        self.same_at = min(track.anchor.same_at for track in tracks)
+        self.is_intact = all(track.is_intact for track in tracks)
+        self.has_come_in = any(track.anchor.has_come_in for track in tracks)
         self.longest = max(tracks, key=lambda track: sides(track.quad)[0])
 
     @property
@@ -66,17 +71,21 @@ class Contest:
 
     old: Side
     new: Side
-    view: View
+    scene: Scene
     clock: float
 
     def judge(self, chance_of_change: ChangeScore) -> Verdict:
-        if all(track.is_intact for track in self.old.tracks):
+        old, new = self.old, self.new
+        if old.has_come_in and self._growth > 0 and (old.is_intact or contains(new.key, old.key, errors=1)):
+            return Verdict.SAME  # The frame's edge has let more of the line be seen.
+        if old.is_intact:
             return Verdict.SAME if self._is_framed_better else Verdict.WAIT
-        chance = 0 if self.reads_the_same else chance_of_change(self)
-        if chance > UNLIKELY:
-            is_decided = self._is_overdue or (chance > LIKELY and self.is_steady)
-            return Verdict.CHANGED if is_decided else Verdict.WAIT
-        return Verdict.SAME if self._shows_as_much else Verdict.WAIT
+        chance = 0 if old.key and old.key == new.key else chance_of_change(self)
+        if chance <= UNLIKELY:
+            return Verdict.SAME if self._shows_as_much else Verdict.WAIT
+        is_overdue = self.clock - max(new.began_at, old.same_at) >= PATIENCE_S
+        is_decided = not new.misses and (is_overdue or (chance > LIKELY and self.is_steady))
+        return Verdict.CHANGED if is_decided else Verdict.WAIT
 
     def features(self) -> dict[str, float]:
         """Return what the chance of a change is worked out from. Each is between 0 and 5."""
@@ -84,7 +93,7 @@ class Contest:
         altered = [track.anchor for track in old.tracks if not track.is_intact]
         fits = [(anchor.fit.misfit, anchor.stack.tolerance(anchor.fit)) for anchor in altered if anchor.fit]
         misfit, tolerance = max(fits, default=(1, 1))
-        cover = max((a.stack.cover(self.view, a.pose) for a in altered if a.stack.frames), default=0)
+        cover = max((a.stack.cover(self.scene, a.pose) for a in altered if a.stack.frames), default=0)
         focus = math.log(new.crispness / old.crispness)
         return {
             "constant": 1,
@@ -98,7 +107,7 @@ class Contest:
             "softer": _excess(-focus, 2),
             "resized": min(abs(math.log(thickness(new.longest.quad) / thickness(old.longest.quad))), 1),
             "covered": _excess(cover, 1),
-            "came_in": any(anchor.has_come_in for anchor in altered),
+            "came_in": old.has_come_in,
             "cut_off": self._is_cut_off,
             "unsteady": not self.is_steady,
             "young": 1 / old.frames,
@@ -110,41 +119,19 @@ class Contest:
         }
 
     @property
-    def reads_the_same(self) -> bool:
-        return bool(self.old.key) and self.old.key == self.new.key
-
-    @property
     def is_steady(self) -> bool:
         """Whether the candidates have held still for long enough to be read twice."""
-        return all(
-            (
-                self.clock - track.anchor.began_at > 0.99 * STEADY_S
-                and track.anchor.stack.frames > 1
-                and track.transcript.readings != 1
-            )
-            for track in self.new.tracks
-        )
+        held_s = self.clock - max(track.anchor.began_at for track in self.new.tracks)
+        return held_s > 0.99 * STEADY_S and self.new.frames > 1 and self.new.readings != 1
 
     @property
     def keeps_its_stack(self) -> bool:
         """Whether the old stack, with all its frames, is still the better picture of the same line."""
-        if len(self.old.tracks) > 1 or len(self.new.tracks) > 1 or self.old.key != self.new.key:
+        old, new, anchor = self.old, self.new, self.old.longest.anchor
+        if old.is_intact or not anchor.fit or old.key != new.key or len(old.tracks) + len(new.tracks) > 2:
             return False
-        anchor = self.old.longest.anchor
-        if not (
-            anchor.fit and anchor.match is Match.ALTERED and anchor.frames_alike(self.new.longest.line())
-        ):
-            return False
-        focus = anchor.fit.crispness / anchor.stack.crispness
-        return focus < (SHARPER if anchor.fit.misfit < MOST_MISFIT / 2 else 1 / SHARPER)
-
-    @property
-    def _is_overdue(self) -> bool:
-        since = max(
-            *(t.began_at for t in self.new.tracks),
-            *(t.anchor.same_at for t in self.old.tracks if not t.is_intact),
-        )
-        return self.clock - since >= PATIENCE_S
+        sharpest = SHARPER if anchor.fit.misfit < MOST_MISFIT / 2 else 1 / SHARPER
+        return anchor.fit.crispness < sharpest * old.crispness and anchor.frames_alike(new.longest.line())
 
     @property
     def _growth(self) -> float:
@@ -159,28 +146,22 @@ class Contest:
     @property
     def _shows_as_much(self) -> bool:
         """Whether the candidates are as good a view of a line whose pixels have altered."""
-        if self.reads_the_same or self.new.worth > BETTER * self.old.worth:
+        old, new = self.old, self.new
+        if (old.key and old.key == new.key) or new.worth > BETTER * old.worth:
             return True
-        if self._is_cut_off or self._growth < -SLACK:
-            return False
-        if any(track.anchor.has_come_in for track in self.old.tracks):
-            return True
-        return self.new.worth >= self.old.worth and SHARPER * self.new.crispness > self.old.crispness
+        is_as_clear = old.has_come_in or (new.worth >= old.worth and SHARPER * new.crispness > old.crispness)
+        return is_as_clear and self._growth > -SLACK and not self._is_cut_off
 
     @property
     def _is_framed_better(self) -> bool:
         """Whether another framing of unchanged pixels reads better, or the detector has long preferred it."""
-        old, new = self.old, self.new
-        is_shorter = self._growth < -SLACK
-        if not is_shorter and any(track.anchor.has_come_in for track in old.tracks):
-            return True
+        old, new, is_shorter = self.old, self.new, self._growth < -SLACK
         if new.readings > 1 and new.worth > BETTER * old.worth and not self._is_cut_off:
             return True
-        if min(track.hits for track in new.tracks) < 2 or any(track.misses for track in new.tracks):
-            return False
+        is_preferred = not new.misses and min(track.hits for track in new.tracks) > 1
         patience = BRIDGED_MISSES if is_shorter or len(new.tracks) > len(old.tracks) else CONFIRMING_HITS
         is_no_worse = not (is_shorter and old.worth) and BETTER**2 * new.worth >= old.worth
-        return is_no_worse and max(track.misses for track in old.tracks) >= patience
+        return is_preferred and is_no_worse and old.misses >= patience
 
 
 ChangeScore = Callable[[Contest], float]

@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
 
 import numpy as np
 
 from ...finding.overlaps import overlaps
 from ...result import Line
-from ...text import shared_runs
 from .anchor import Match
 from .geometry import sides, thickness
 from .track import State, Track
+from .transcript import words_of
 
 LEAST_IOU = 0.5  # of a track and the detection that continues it
 SAME_PLACE = 0.4  # share of the smaller quad: two tracks that overlap this much are never both shown
@@ -70,14 +69,12 @@ def is_near(quad: np.ndarray, other: np.ndarray) -> bool:
 
 
 def unchanged_parts(was: str, parts: Sequence[str]) -> list[bool]:
-    """Say which pieces of a changed line stand as they did. Platform 3 is not the 3 of 10:30."""
-    runs = shared_runs(was, "".join(parts))
-    kept = [
-        bool(part) and any(start <= end - len(part) and end <= start + length for _, start, length in runs)
-        for part, end in zip(parts, accumulate(map(len, parts)), strict=True)
-    ]
-    # Where characters have only gone, as from 12 to 2, any piece may have lost them.
-    return [False] * len(parts) if all(kept) else kept
+    """Say which pieces of a changed line are words of the old text. Platform 3 is not the 3 of 10:30."""
+    words = set(words_of(was))
+    kept = [bool(part) and words.issuperset(words_of(part)) for part in parts]
+    return (
+        [False] * len(parts) if all(kept) else kept
+    )  # Where words have only gone, any piece may have lost them.
 
 
 def _says_the_same(old: Track, new: Track) -> bool:

@@ -23,7 +23,7 @@ SAME_SCENE = 0.6  # correlation of two aligned thumbnails
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class Scene:
     """A frame at every size down to a thumbnail, in which most of the sensor's noise has averaged out."""
 
     levels: list[np.ndarray]
@@ -32,7 +32,7 @@ class View:
     """The last level, smoothed: compression makes noise much stronger along edges."""
 
     @classmethod
-    def of(cls, pixels: np.ndarray) -> View:
+    def of(cls, pixels: np.ndarray) -> Scene:
         levels = [pixels]
         while levels[-1].size > 3 * THUMBNAIL_AREA and min(levels[-1].shape[:2]) > 1:
             levels.append(halve(levels[-1]))
@@ -52,7 +52,7 @@ class View:
         return cv2.warpAffine(self.levels[level], matrix[:2], size, None, flags, cv2.BORDER_REPLICATE)
 
 
-def has_changed(before: View, after: View) -> bool:
+def has_changed(before: Scene, after: Scene) -> bool:
     """Judged by the largest difference and not the mean, so that one digit on a departure board counts."""
     if before.size != after.size:
         return True
@@ -61,11 +61,11 @@ def has_changed(before: View, after: View) -> bool:
     return bool(largest > min(max(NOISE_PEAK * mean, LEAST_CHANGE), SURE_CHANGE))
 
 
-def camera_motion(before: View, after: View) -> np.ndarray | None:
+def camera_motion(before: Scene, after: Scene) -> np.ndarray | None:
     """The (3, 3) similarity that takes pixels of `before` to those of `after`, or None for a scene cut."""
     if before.size != after.size:
         return None
-    old, new = (cv2.cvtColor(view.thumbnail, cv2.COLOR_BGR2GRAY) for view in (before, after))
+    old, new = (cv2.cvtColor(scene.thumbnail, cv2.COLOR_BGR2GRAY) for scene in (before, after))
     motion = follow_corners(old, new)
     if motion is None:
         motion = follow_whole(old, new)

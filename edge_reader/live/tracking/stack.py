@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from .geometry import moved, shift
-from .motion import View
+from .motion import Scene
 
 # In pixels of the canvas.
 HEIGHT, LONGEST = 32, 3200
@@ -151,9 +151,9 @@ class Stack:
         """Pixels of the frame for each one of the canvas, along the line."""
         return math.hypot(self.pose[0, 0], self.pose[1, 0])
 
-    def fit(self, view: View, pose: np.ndarray) -> Fit | None:
+    def fit(self, scene: Scene, pose: np.ndarray) -> Fit | None:
         """Find the line near `pose`. None if it is not there."""
-        shown = self._span_in(view, pose)
+        shown = self._span_in(scene, pose)
         span = slice(max(shown.start, self._span.start), min(shown.stop, self._span.stop))
         length, full_length = span.stop - span.start, self._span.stop - self._span.start
         if length < max(min(2 * CHARACTER, full_length), 2):
@@ -164,7 +164,7 @@ class Stack:
             self._template = Template(cv2.resize(inner, self._plane_size, interpolation=cv2.INTER_AREA))
         template, (columns, rows) = self._template, self._plane_size
 
-        around = self._cut_plane(view, pose, SEARCH)[:, span.start : span.stop + 2 * SEARCH]
+        around = self._cut_plane(scene, pose, SEARCH)[:, span.start : span.stop + 2 * SEARCH]
         if not (found := template.locate(around, span)):
             return None
         correlation, (x, y), part = found
@@ -179,7 +179,7 @@ class Stack:
             pose = pose @ (np.eye(3) - 2 * np.vstack([step @ to_basis, np.zeros(3)]))
             if is_last or np.abs(step).sum(1).max() < NUDGE:
                 break
-            plane = self._cut_plane(view, pose)[:, span]
+            plane = self._cut_plane(scene, pose)[:, span]
 
         misfits = _over_characters(np.square(residual).mean(0))
         is_complete = length >= full_length - 1
@@ -202,12 +202,12 @@ class Stack:
         usual = ABOVE_USUAL * fit.median_misfit if self._usual is None else self._usual
         return min(LEAST_MISFIT + ABOVE_USUAL * usual, MOST_MISFIT)
 
-    def cover(self, view: View, pose: np.ndarray) -> float:
+    def cover(self, scene: Scene, pose: np.ndarray) -> float:
         """Return how much the worst column differs in nearly all rows, in standard deviations of the line.
 
         What stands in front hides the board above, below and between the strokes. New text does not.
         """
-        now = view.cut(pose, self.size.tolist()).astype(np.float32)
+        now = scene.cut(pose, self.size.tolist()).astype(np.float32)
         differences = cv2.transform(np.abs(cv2.blur(now - self.pixels, (5, 3))), np.ones((1, 3)) / 3)
         inner = self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0], self._channel]
         return float(np.sort(differences, axis=0)[len(now) // 5].max() / max(inner.std(), 1))
@@ -220,23 +220,23 @@ class Stack:
         misfit = min(fit.misfit, MOST_MISFIT)
         self._usual = misfit if self._usual is None else self._usual + 0.3 * (misfit - self._usual)
 
-    def begin(self, view: View) -> None:
-        self.pixels = self._cut_canvas(view)
+    def begin(self, scene: Scene) -> None:
+        self.pixels = self._cut_canvas(scene)
         # Some text has no contrast in brightness.
         self._channel = int(
             cv2.meanStdDev(self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0]])[1].argmax()
         )
-        self._span = self._span_in(view, self.pose)
-        plane = self._cut_plane(view, self.pose)
+        self._span = self._span_in(scene, self.pose)
+        plane = self._cut_plane(scene, self.pose)
         self.sharpness = _sharpness(plane)
         self.crispness = self.sharpness / max(float(plane.var()), 1.0)
         self.frames, self.unread, self._weight = 1, 1.0, 1.0
 
-    def add(self, view: View, fit: Fit) -> None:
+    def add(self, scene: Scene, fit: Fit) -> None:
         """Average in the frame. A sharper one counts for more, so a line that comes near soon looks it."""
         weight = min(max(fit.sharpness / self.sharpness, 0.3), 2) ** SHARP_FRAMES
         share = weight / (self._weight + weight)
-        cv2.accumulateWeighted(self._cut_canvas(view), self.pixels, share)
+        cv2.accumulateWeighted(self._cut_canvas(scene), self.pixels, share)
         before = self.sharpness
         self.sharpness += share * (fit.sharpness - self.sharpness)
         self.crispness += share * (fit.crispness - self.crispness)
@@ -251,30 +251,30 @@ class Stack:
         soft = cv2.GaussianBlur(pixels, (0, 0), min(LENS_BLUR / self.scale, HEIGHT / 8)) if amount else pixels
         return cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0, dtype=cv2.CV_8U)
 
-    def closeup(self, view: View) -> np.ndarray:
+    def closeup(self, scene: Scene) -> np.ndarray:
         """The canvas as this frame alone shows it, at CLOSEUP times the size."""
-        return view.cut(self.pose @ shift(0, 0, 1 / CLOSEUP), (CLOSEUP * self.size).tolist())
+        return scene.cut(self.pose @ shift(0, 0, 1 / CLOSEUP), (CLOSEUP * self.size).tolist())
 
-    def _span_in(self, view: View, pose: np.ndarray) -> slice:
+    def _span_in(self, scene: Scene, pose: np.ndarray) -> slice:
         """The plane's columns in which the frame shows the line from top to bottom, or nearly."""
         corners = moved(self._corners, pose)
-        if corners.min() >= 0 and (corners <= view.size).all():
+        if corners.min() >= 0 and (corners <= scene.size).all():
             return slice(0, self._plane_size[0])
         x = 2 * np.arange(self._plane_size[0]) + 1 + (MARGIN - RIM)[0]
         y = np.array([MARGIN[1] + RIM[1], MARGIN[1] + HEIGHT - RIM[1]])[:, None]
         inside = np.ones(len(x), bool)
-        for (a, b, c), limit in zip(pose[:2].tolist(), view.size, strict=True):
+        for (a, b, c), limit in zip(pose[:2].tolist(), scene.size, strict=True):
             inside &= (np.abs(a * x + (b * y + c - limit / 2)) <= limit / 2).all(0)
         columns = inside.nonzero()[0]
         return slice(int(columns[0]), int(columns[-1]) + 1) if len(columns) else slice(0, 0)
 
-    def _cut_canvas(self, view: View) -> np.ndarray:
-        return view.cut(self.pose, self.size.tolist(), cubic=self.scale < 0.7).astype(np.float32)
+    def _cut_canvas(self, scene: Scene) -> np.ndarray:
+        return scene.cut(self.pose, self.size.tolist(), cubic=self.scale < 0.7).astype(np.float32)
 
-    def _cut_plane(self, view: View, pose: np.ndarray, margin: int = 0) -> np.ndarray:
+    def _cut_plane(self, scene: Scene, pose: np.ndarray, margin: int = 0) -> np.ndarray:
         size = [side + 2 * margin for side in self._plane_size]
         left, top = MARGIN - RIM - 2 * margin
-        colour = view.cut(pose @ shift(left, top, 2), size)
+        colour = scene.cut(pose @ shift(left, top, 2), size)
         return colour[:, :, self._channel].astype(np.float32)
 
 

@@ -18,7 +18,7 @@ from ...reading.crops import straighten
 from ...result import DOUBTFUL, Line, as_quad
 from .anchor import SHARPER, Anchor, Match
 from .geometry import TURNS, moved, nearest_turn, thickness
-from .motion import View
+from .motion import Scene
 from .transcript import SURE_TEXT, Conclude, Transcript, steady_key
 from .vote import Vote
 
@@ -175,17 +175,17 @@ class Track:
         if self.state is State.SHOWN and self.number is None:
             self.number = next(self._numbers)
 
-    def follow(self, view: View, clock: float, is_still: bool = False) -> bool:
+    def follow(self, scene: Scene, clock: float, is_still: bool = False) -> bool:
         """Compare the frame with the stack, and add it if it matches. Say if the line stayed in its place."""
-        stayed = self.anchor.follow(view)
+        stayed = self.anchor.follow(scene)
         self.followed_at, self.hits = clock, self.hits + is_still
         if self.is_intact:
-            self.absorb(view, clock)
+            self.absorb(scene, clock)
         return stayed
 
-    def absorb(self, view: View, clock: float) -> None:
+    def absorb(self, scene: Scene, clock: float) -> None:
         """Take the frame that was last compared to show the same text."""
-        self.anchor.absorb(view, clock, self.transcript.score >= SURE_TEXT or self.reported is not None)
+        self.anchor.absorb(scene, clock, self.transcript.score >= SURE_TEXT or self.reported is not None)
         quad = self.quad
         if math.dist(middle := quad.mean(0), self._rest) > thickness(quad) / 2:
             self._rest, self._moved_at = middle, clock

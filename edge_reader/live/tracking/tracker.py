@@ -20,7 +20,7 @@ from ...text import contains
 from .anchor import Match
 from .contest import ChangeScore, Contest, Side, Verdict, fitted_chance
 from .matching import SAME_PLACE, claim, is_near, rivals, unchanged_parts
-from .motion import View
+from .motion import Scene
 from .stack import DEPTH
 from .track import Cue, State, Track
 
@@ -75,13 +75,13 @@ class Tracker:
         self._boards = []
         self._sweep()
 
-    def follow(self, view: View, motion: np.ndarray | None, clock: float, deadline: Deadline) -> None:
+    def follow(self, scene: Scene, motion: np.ndarray | None, clock: float, deadline: Deadline) -> None:
         """Compare the tracks with a new frame. `motion` is the camera's, or None where the scene was cut."""
         waiting, stayed = set(self.tracks), 0
         for track in self._in_rotation(self.tracks, MOST_FOLLOWED, deadline):
             waiting.remove(track)
             track.anchor.carry(motion)
-            stayed += (1 if track.follow(view, clock) else -1) * track.is_intact
+            stayed += (1 if track.follow(scene, clock) else -1) * track.is_intact
         if stayed <= 0:  # Otherwise, what was taken for the camera's motion is that of something passing.
             for track in waiting:
                 track.anchor.carry(motion)
@@ -93,43 +93,45 @@ class Tracker:
                     track.on(Cue.CUT)
             self._sweep()
 
-    def inspect(self, view: View, clock: float, changed_at: float, deadline: Deadline) -> bool:
+    def inspect(self, scene: Scene, clock: float, changed_at: float, deadline: Deadline) -> bool:
         """Stand in for `follow` on a still frame. Say if a line has changed, unseen in the thumbnail."""
         filling = [track for track in self.shown if _is_filling(track) or track.followed_at < changed_at]
         others = [t for t in self.shown if t not in filling and clock - t.followed_at >= INSPECTION_S]
         due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, NEVER)), False
         for track in self._in_rotation(due, MOST_FOLLOWED, deadline):
             was = track.match
-            track.follow(view, clock, is_still=True)
+            track.follow(scene, clock, is_still=True)
             has_changed |= track.match is not was
         return has_changed
 
-    def update(self, result: Result, view: View, clock: float, deadline: Deadline) -> None:
+    def update(self, result: Result, scene: Scene, clock: float, deadline: Deadline) -> None:
         """Give each detection to the track that it continues, or to a new candidate."""
         lines, self._was_cut_short = result.lines, result.cut_short
         for track in self.tracks:
             track.miss()
         owners = claim(self.tracks, lines)
-        if self._find_again([line for i, line in enumerate(lines) if i not in owners], view, clock, deadline):
+        if self._find_again(
+            [line for i, line in enumerate(lines) if i not in owners], scene, clock, deadline
+        ):
             owners = claim(self.tracks, lines)
         for i, line in enumerate(lines):
             if i not in owners:
-                owners[i] = Track(line, clock, view.size, self._numbers)
+                owners[i] = Track(line, clock, scene.size, self._numbers)
                 self.tracks.append(owners[i])
             owners[i].observe(line, clock)
         empty = [track for track in owners.values() if not track.anchor.stack.frames]
         for track in self._in_rotation(empty, len(empty), deadline):
-            track.follow(view, clock)
+            track.follow(scene, clock)
         self._boards = [(board, {owners[i] for i in board.lines}) for board in result.boards]
 
-    def decide(self, view: View, clock: float, reads: bool) -> None:
+    def decide(self, scene: Scene, clock: float, reads: bool) -> None:
         """Change the tracks' states, after a detection and its readings."""
         candidates = self._in(State.CANDIDATE)
-        contested = self._settle([track for track in candidates if not track.misses], view, clock, reads)
+        contested = self._settle([track for track in candidates if not track.misses], scene, clock, reads)
         # The detector finds some lines only now and then. One that reads well counts in between too.
         for track in candidates:
             if track.misses and track.is_intact and track.reads_well and track.transcript.readings > 1:
-                self._settle([track], view, clock, reads)
+                self._settle([track], scene, clock, reads)
         for track in self.tracks:
             if not track.is_over:
                 track.review(clock, track in contested, reads and self._was_cut_short)
@@ -160,7 +162,7 @@ class Tracker:
                 return
             yield track
 
-    def _find_again(self, unclaimed: Sequence[Line], view: View, clock: float, deadline: Deadline) -> bool:
+    def _find_again(self, unclaimed: Sequence[Line], scene: Scene, clock: float, deadline: Deadline) -> bool:
         """Try each lost track on the nearest detection of its size. Say if any was found."""
         lost = [t for t in self.tracks if t.match is Match.GONE and t.state is not State.ADRIFT]
         free = dict(enumerate(np.array(line.quad) for line in unclaimed if lost))
@@ -169,12 +171,12 @@ class Tracker:
             quad = track.quad
             if near := [i for i in free if is_near(quad, free[i])]:
                 i = min(near, key=lambda i: math.dist(quad.mean(0), free[i].mean(0)))
-                if track.anchor.find_at(view, free[i]):
-                    track.absorb(view, clock)
+                if track.anchor.find_at(scene, free[i]):
+                    track.absorb(scene, clock)
                     del free[i]
         return len(free) < count
 
-    def _settle(self, candidates: list[Track], view: View, clock: float, reads: bool) -> set[Track]:
+    def _settle(self, candidates: list[Track], scene: Scene, clock: float, reads: bool) -> set[Track]:
         """Show the candidates that have earned it, and return the tracks whose place is still contested."""
         contested: set[Track] = set()
         for olds, news in rivals(self._in(*NUMBERED), candidates):
@@ -182,7 +184,7 @@ class Tracker:
                 if news[0].is_convincing or news[0].misses:
                     news[0].on(Cue.SEEN)
                 continue
-            contest = Contest(Side(olds), Side(news), view, clock)
+            contest = Contest(Side(olds), Side(news), scene, clock)
             is_unread = reads and any(new.transcript.read_at == -math.inf for new in news)
             match Verdict.WAIT if is_unread else contest.judge(self._chance_of_change):
                 case Verdict.SAME:
@@ -217,7 +219,7 @@ def _continue(contest: Contest) -> None:
     oldest = min(olds, key=lambda track: track.number or 0)
     oldest.on(Cue.SEEN)
     if contest.keeps_its_stack:
-        oldest.absorb(contest.view, contest.clock)
+        oldest.absorb(contest.scene, contest.clock)
         oldest.observe(longest.line(), contest.clock)
         longest.on(Cue.MERGED)
         return
@@ -237,7 +239,7 @@ def _replace(contest: Contest) -> None:
     """End the old tracks. A piece that stands as it did needs no new sighting."""
     olds, news = contest.old.tracks, contest.new.tracks
     shares = overlaps([new.quad for new in news], [old.quad for old in olds])[0]
-    unchanged = unchanged_parts(contest.old.key, [new.transcript.key for new in news])
+    unchanged = unchanged_parts(" ".join(old.text or "" for old in olds), [new.text or "" for new in news])
     for new, row, is_unchanged in zip(news, shares, unchanged, strict=True):
         covered = [old for old, share in zip(olds, row, strict=True) if share]
         if is_unchanged:

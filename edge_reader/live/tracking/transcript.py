@@ -26,6 +26,11 @@ def steady_key(text: str | None) -> str:
     return key_of(text).replace(":", "")
 
 
+def words_of(text: str) -> list[str]:
+    """Return the key of each word."""
+    return list(filter(None, map(steady_key, text.split())))
+
+
 class Transcript:
     def __init__(self) -> None:
         self.evidence: Evidence | None = None

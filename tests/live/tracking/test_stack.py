@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from edge_reader.live.tracking.geometry import moved
-from edge_reader.live.tracking.motion import View
+from edge_reader.live.tracking.motion import Scene
 from edge_reader.live.tracking.stack import Stack
 
 QUAD = np.array([(98.0, 91), (292, 91), (292, 118), (98, 118)])
@@ -11,8 +11,8 @@ QUAD = np.array([(98.0, 91), (292, 91), (292, 118), (98, 118)])
 
 def stack_of(frames):
     stack = Stack(QUAD)
-    stack.begin(View.of(frames[0]))
-    for view in map(View.of, frames[1:]):
+    stack.begin(Scene.of(frames[0]))
+    for view in map(Scene.of, frames[1:]):
         fit = stack.fit(view, stack.pose)
         stack.pose = fit.pose
         stack.expect(fit)
@@ -27,7 +27,7 @@ def test_a_small_motion_is_recovered_to_a_fraction_of_a_pixel(sign, film, seed):
     true[:, 2] += rng.uniform(-5, 5, 2)
     stack = stack_of([film(scene)])
     after = cv2.convertScaleAbs(cv2.warpAffine(scene, true, (480, 360)), alpha=rng.uniform(0.6, 1))
-    found = stack.fit(View.of(film(after)), stack.pose).pose @ np.linalg.inv(stack.pose)
+    found = stack.fit(Scene.of(film(after)), stack.pose).pose @ np.linalg.inv(stack.pose)
     assert np.abs(moved(QUAD, found) - moved(QUAD, true)).max() < 0.6
 
 
@@ -46,7 +46,7 @@ def test_one_digit_is_a_difference_but_blur_and_light_are_not(sign, film):
         film(cv2.convertScaleAbs(scene, alpha=0.6, beta=30)),
         film(sign("Seoul 10:46")),
     )
-    assert [stack.agrees_with(stack.fit(View.of(other), stack.pose)) for other in others] == [
+    assert [stack.agrees_with(stack.fit(Scene.of(other), stack.pose)) for other in others] == [
         True,
         True,
         False,
@@ -56,7 +56,7 @@ def test_one_digit_is_a_difference_but_blur_and_light_are_not(sign, film):
 def test_what_hides_a_part_is_told_from_its_being_erased(sign, film):
     stack, hidden = stack_of([film(sign("Seoul 10:45"))] * 2), sign("Seoul 10:45")
     hidden[:, 190:] = 170
-    views = [View.of(film(scene)) for scene in (hidden, sign("Seoul"))]
+    views = [Scene.of(film(scene)) for scene in (hidden, sign("Seoul"))]
     fits = [stack.fit(view, stack.pose) for view in views]
     assert not any(map(stack.agrees_with, fits))
     assert stack.cover(views[0], stack.pose) > 1 > 0.15 > stack.cover(views[1], stack.pose)
@@ -65,7 +65,7 @@ def test_what_hides_a_part_is_told_from_its_being_erased(sign, film):
 
 @pytest.mark.parametrize("quad", [QUAD * 0, QUAD - 1000, QUAD * (1, 0), QUAD * (50, 0.02), QUAD * 40 - 3000])
 def test_a_degenerate_quad_is_no_error(sign, quad):
-    view, stack = View.of(sign("EXIT")), Stack(quad)
+    view, stack = Scene.of(sign("EXIT")), Stack(quad)
     stack.begin(view)
     fit = stack.fit(view, stack.pose)
     assert fit is None or np.isfinite(fit.pose).all()
