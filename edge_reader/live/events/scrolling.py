@@ -52,8 +52,6 @@ class Ticker:
         self.pose = shift(*quad.mean(0), height / HEIGHT) @ turning(heading(quad))
         self.moved_at = clock
         self.travel = self._steps = 0
-        self.is_proven = False
-        """Text has come from nowhere, as it does at a window's edge and never when a sign moves whole."""
         self.is_over = False
         self._half = round(length / height * HEIGHT / 2)
         line = self._cut(scene, self.pose, -self._half, self._half)
@@ -62,12 +60,17 @@ class Ticker:
         self._span = -min(self._half, WATCHED // 2), min(self._half, WATCHED // 2)
         self._watched = self._plane(scene, self.pose, *self._span)
         self._first: tuple[Scene, np.ndarray] | None = scene, self.pose
-        """The first frame, and where in it the text stood that is now at the slit."""
+        """Until newer text comes: the first frame, and where in it the text now at the slit stood."""
         self._head: tuple[np.ndarray, int] | None = None
         """The first character and its first x, until it has shown whether the message starts with it."""
         self._columns: list[np.ndarray] = []
         self._blank, self._began_at = 0, clock
         self._has_start, self._is_piece = had_rested, False
+
+    @property
+    def is_proven(self) -> bool:
+        """Whether text has come from nowhere, as it does at a window's edge and never when a sign moves."""
+        return self._first is None and self._steps >= PROVING_STEPS
 
     def step(self, scene: Scene, clock: float) -> Message | None:
         """Follow the text into a new frame, and return a message whose end has passed the slit."""
@@ -144,8 +147,7 @@ class Ticker:
         is_new = bool(is_fair and not self._seek(latest, first, pose, left, LEAST_STEP))
         # Where the window is the whole frame, only the text's length can tell.
         is_long = self.travel * math.hypot(*self.pose[:2, 0]) > max(scene.size)
-        self.is_proven = self._steps >= PROVING_STEPS and (is_new or is_long)
-        self._first = None if self.is_proven else (first, pose)
+        self._first = None if is_new or is_long else (first, pose)
 
     def _add(self, columns: np.ndarray, clock: float) -> Message | None:
         inked = np.flatnonzero(self._spread(columns) > INK * self._contrast)
