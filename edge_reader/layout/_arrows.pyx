@@ -14,8 +14,6 @@ cdef enum:
     GROUND_LEVEL = 64
     INK_LEVEL = 192
 
-PATCH_SIDE = SIDE
-
 # An arrow is a plain shape on a plain ground. It is a blob at several levels, of which two are enough.
 cdef int SMALLEST = 9, LARGEST = 44  # pixels of the blob's own level
 cdef float LEAST_CONTRAST = 24  # grey levels
@@ -56,7 +54,7 @@ def plain_blobs(const Component[::1] components, const Properties[::1] propertie
 cdef (int, int) find_host(Outlines lines, const Outline* blob) noexcept nogil:
     """The nearest line that a blob could belong to, and the line that it ends. Either may be -1."""
     cdef const Outline* line
-    cdef double side = max(blob.length, blob.height), nearest = INFINITY, from_end
+    cdef double side = max(blob.length, blob.height), nearest = INFINITY, from_end, cost
     cdef int host = -1, holder = -1, k
     cdef Point gap, place
     for k in range(lines.find_near(blob, REACH_ALONG * side / blob.height, REACH_ALONG * side / blob.height)):
@@ -70,8 +68,9 @@ cdef (int, int) find_host(Outlines lines, const Outline* blob) noexcept nogil:
         gap = gap_between(line, blob) * (1 / side)
         gap = max(gap.real, 0) / REACH_ALONG + 1j * (max(gap.imag, 0) / REACH_ACROSS)
         # A longer line shows better which way is up.
-        if LEAST_SIZE <= side / line.height <= MOST_SIZE and size(gap) <= 1 and size(gap) + line.height / line.length < nearest:
-            host, nearest = lines.found[k], size(gap) + line.height / line.length
+        cost = size(gap) + line.height / line.length
+        if LEAST_SIZE <= side / line.height <= MOST_SIZE and size(gap) <= 1 and cost < nearest:
+            host, nearest = lines.found[k], cost
     return host, holder
 
 
@@ -124,7 +123,9 @@ cdef inline float level_at(const Plane* plane, Point p) noexcept nogil:
     return above + (y - row) * (lower[0] + (x - column) * (lower[right] - lower[0]) - above)
 
 
-cdef void cut(Planes planes, const Properties* blob, int channel, Point right, unsigned char* out, Point* quad) noexcept nogil:
+cdef void cut(
+    Planes planes, const Properties* blob, int channel, Point right, unsigned char* out, Point* quad
+) noexcept nogil:
     cdef Point down = downwards_of(right)
     cdef double x, y, wide, high
     x, wide = extent(blob, right, down)

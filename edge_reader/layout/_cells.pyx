@@ -5,7 +5,7 @@ Distances are in line heights: the larger of the two, for a pair of lines. Slope
 
 from libc.math cimport INFINITY, fabs
 
-from ._outlines cimport Outline, Outlines, Point, gap_between, on_rim, size, unit
+from ._outlines cimport Outline, Outlines, Point, gap_between, on_rim, unit
 from ._surface cimport MOST_DRIFT, SAME_COLOUR, Colour, Surface, colour_at, commonest, difference, surface_of
 
 import numpy as np
@@ -41,7 +41,8 @@ cdef Point fit_axis(Outlines lines, int index, const Point* stretches, Point gue
     """The direction of a line's row. A short line shows it poorly, so the lines round it have a say.
 
     Under perspective, the slope changes evenly from row to row. So this is a weighted straight-line fit of
-    the slopes of the `stretches` against their offset across the rows.
+    the slopes of the `stretches` against their offset across the rows. A line's stretch is its own
+    length, or the step to its next cell once that is known.
     """
     cdef const Outline* own = &lines.at[index]
     cdef int count = lines.find_near(own, FIELD_ALONG, FIELD_ACROSS), other, k
@@ -79,7 +80,8 @@ cdef inline Point step_to(Outlines lines, int own, int other, const Point* axes,
 
 cdef int find_next(Outlines lines, int own, const Point* axes, int way) noexcept nogil:
     """The best aligned line in the nearest column that has one in this row, or -1."""
-    cdef int count = lines.find_near(&lines.at[own], MOST_GAP, 1 + MOST_GAP * SLOPE_SCATTER), best = -1, kept = 0, other, k
+    cdef int count = lines.find_near(&lines.at[own], MOST_GAP, 1 + MOST_GAP * SLOPE_SCATTER)
+    cdef int best = -1, kept = 0, other, k
     cdef double column_end = INFINITY, least = INFINITY
     cdef Point step
     for k in range(count):
@@ -106,7 +108,8 @@ def find_following(Outlines lines):
     cdef int own, other, turn
     with nogil:
         for own in range(lines.count):
-            axes[own], stretches[own] = lines.at[own].axis, lines.at[own].axis * (lines.at[own].length / lines.at[own].height)
+            axes[own] = lines.at[own].axis
+            stretches[own] = axes[own] * (lines.at[own].length / lines.at[own].height)
         for turn in range(ROUNDS):
             for own in range(lines.count):
                 axes[own] = fit_axis(lines, own, stretches, axes[own], SLOPE_SCATTER if turn else MOST_SLOPE)
@@ -139,12 +142,13 @@ def find_columns(Outlines lines, indices):
 def passes_column(Outlines lines, int index, int following, set column):
     """Whether the way from a cell's start to the next cell passes over or under one of the lines in `column`."""
     cdef const Outline* own = lines.get(index)
-    cdef double end = ((lines.get(following).centre - own.centre) * own.axis.conjugate()).real - lines.at[following].length / 2
+    cdef double end = own.length / 2 + gap_between(own, lines.get(following)).real
     cdef Point place
     for k in range(lines.find_near(own, end / own.height, COLUMN_REACH)):
         place = (lines.at[lines.found[k]].centre - own.centre) * own.axis.conjugate()
-        if -own.length / 2 < place.real < end and fabs(place.imag) <= COLUMN_REACH * own.height and lines.found[k] in column:
-            return True
+        if -own.length / 2 < place.real < end and fabs(place.imag) <= COLUMN_REACH * own.height:
+            if lines.found[k] in column:
+                return True
     return False
 
 

@@ -46,6 +46,10 @@ cdef inline double within(double value, double least, double most) noexcept nogi
     return min(value, most) if value > least else least
 
 
+cdef inline Box joined(Box a, Box b) noexcept nogil:
+    return Box(min(a.left, b.left), max(a.right, b.right), min(a.top, b.top), max(a.bottom, b.bottom))
+
+
 cdef inline Box box_along(const Outline* line, Point axis) noexcept nogil:
     """The box round a line, once the picture is turned so that `axis` points to the right."""
     cdef Box box = Box(INFINITY, -INFINITY, INFINITY, -INFINITY)
@@ -53,7 +57,7 @@ cdef inline Box box_along(const Outline* line, Point axis) noexcept nogil:
     cdef int k
     for k in range(4):
         p = line.corners[k] * axis.conjugate()
-        box = Box(min(box.left, p.real), max(box.right, p.real), min(box.top, p.imag), max(box.bottom, p.imag))
+        box = joined(box, Box(p.real, p.real, p.imag, p.imag))
     return box
 
 

@@ -68,7 +68,9 @@ cdef class Outlines:
             other = &self.at[self.downwards[k]]
             if other.box.top > reach.bottom:
                 break
-            if other != own and other.box.bottom >= reach.top and other.box.right >= reach.left and other.box.left <= reach.right:
+            if other == own or other.box.bottom < reach.top:
+                continue
+            if other.box.right >= reach.left and other.box.left <= reach.right:
                 self.found[count] = self.downwards[k]
                 count += 1
         return count
@@ -81,7 +83,7 @@ cdef class Outlines:
     def enclose(self, indices):
         """The corners of the rectangle round some of the lines, turned as they are."""
         cdef Point turn = 0
-        cdef Box box = Box(INFINITY, -INFINITY, INFINITY, -INFINITY), own
+        cdef Box box = Box(INFINITY, -INFINITY, INFINITY, -INFINITY)
         cdef const Outline* line
         heights = []
         for index in indices:
@@ -91,8 +93,7 @@ cdef class Outlines:
             heights.append(min(line.height, line.length))
         turn = unit(turn)
         for index in indices:
-            own = box_along(self.get(index), turn)
-            box = Box(min(box.left, own.left), max(box.right, own.right), min(box.top, own.top), max(box.bottom, own.bottom))
+            box = joined(box, box_along(self.get(index), turn))
         cdef double margin = MARGIN * sorted(heights)[len(heights) // 2]
         left, right, top, bottom = box.left - margin, box.right + margin, box.top - margin, box.bottom + margin
         corners = [complex(x, y) * turn for x, y in ((left, top), (right, top), (right, bottom), (left, bottom))]

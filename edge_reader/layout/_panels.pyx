@@ -3,7 +3,7 @@
 The flood runs on a grid that lies along the arrow's quad. Distances are in the arrow's size, its longer side.
 """
 
-from ._outlines cimport Box, Outline, Outlines, Point, box_along, gap_between, on_rim, trace
+from ._outlines cimport Box, Outline, Outlines, Point, box_along, gap_between, joined, on_rim, size, trace
 from ._surface cimport MOST_DRIFT, MOST_STEP, Colour, Surface, colour_at, commonest, difference, surface_of
 
 import numpy as np
@@ -12,10 +12,13 @@ cdef enum:
     CELLS = 12  # to an arrow's size. The way between two cells is sampled too, so a rule of half a cell parts them.
     REACH_ALONG = 12
     REACH_ACROSS = 3
+    MOST_CELLS = 4 * REACH_ALONG * CELLS  # on a side. Only a quad that is no parallelogram asks for more.
     SEEDS = 16
     RIM_POINTS = 16
-    LEAST_WET = 5  # of a line's rim points
+    LEAST_WET = 5  # of a line's rim points, which is more than one side has
 
+# Grey levels between neighbouring samples. Noise stops a few steps, which the flood goes round, and a rule all.
+cdef int FAINTEST_RULE = 12
 cdef double LARGEST_BADGE = 2.6  # A flood that stays this small has filled a disc or a frame round the arrow.
 
 cdef struct Flood:
@@ -30,13 +33,9 @@ cdef inline Point place_of(const Flood* flood, double column, double row) noexce
     return flood.origin + flood.right * column + flood.down * row
 
 
-cdef inline Point on_grid(const Flood* flood, Point p) noexcept nogil:
-    return (p - flood.origin) / flood.right
-
-
 cdef inline int cell_at(const Flood* flood, Point p) noexcept nogil:
     """-1 outside the grid."""
-    p = on_grid(flood, p) + 0.5 + 0.5j
+    p = (p - flood.origin) / flood.right + 0.5 + 0.5j
     if 0 <= p.real < flood.columns and 0 <= p.imag < flood.rows:
         return <int>p.imag * flood.columns + <int>p.real
     return -1
@@ -51,14 +50,14 @@ cdef Colour seed(Flood* flood, const Surface* surface, Box box) noexcept nogil:
     """Wet those cells on the sides of a box, given in cells, that have the commonest colour there."""
     cdef Colour[SEEDS] colours
     cdef int[SEEDS] cells
-    cdef double share
+    cdef double share, x, y
     cdef int k
     for k in range(SEEDS):
         share = (k // 4 + 0.5) / (SEEDS // 4)
-        if k % 4 < 2:
-            cells[k] = cell_at(flood, place_of(flood, box.left + share * (box.right - box.left), box.bottom if k % 2 else box.top))
-        else:
-            cells[k] = cell_at(flood, place_of(flood, box.right if k % 2 else box.left, box.top + share * (box.bottom - box.top)))
+        x, y = share if k % 4 < 2 else k % 2, k % 2 if k % 4 < 2 else share
+        cells[k] = cell_at(
+            flood, place_of(flood, box.left + x * (box.right - box.left), box.top + y * (box.bottom - box.top))
+        )
         colours[k] = colour_at(surface, place_of(flood, cells[k] % flood.columns, cells[k] // flood.columns))
     cdef Colour ground = commonest(colours, SEEDS)
     for k in range(SEEDS):
@@ -73,7 +72,7 @@ cdef Box spread(Flood* flood, const Surface* surface, Box start) noexcept nogil:
     cdef Colour ground = seed(flood, surface, start), between, there
     while done < flood.count:
         column, row = flood.queue[done] % flood.columns, flood.queue[done] // flood.columns
-        start = Box(min(start.left, column), max(start.right, column), min(start.top, row), max(start.bottom, row))
+        start = joined(start, Box(column, column, row, row))
         for way in range(4):
             x, y = column + (way == 0) - (way == 1), row + (way == 2) - (way == 3)
             if not (0 <= x < flood.columns and 0 <= y < flood.rows) or flood.is_wet[y * flood.columns + x]:
@@ -82,27 +81,32 @@ cdef Box spread(Flood* flood, const Surface* surface, Box start) noexcept nogil:
             there = colour_at(surface, place_of(flood, x, y))
             if difference(there, ground) <= MOST_DRIFT and max(
                 difference(between, flood.colours[done]), difference(there, flood.colours[done])
-            ) <= MOST_STEP:
+            ) <= FAINTEST_RULE:
                 wet(flood, y * flood.columns + x, there)
         done += 1
     return start
 
 
 cdef bint is_reached(const Flood* flood, const Outline* line) noexcept nogil:
-    cdef int count = 0, cell, k
+    """Whether enough points of its rim are wet or beside a wet cell. The blur of its ink keeps some dry."""
+    cdef int count = 0, cell, k, near
+    cdef Point p
     for k in range(RIM_POINTS):
-        cell = cell_at(flood, on_rim(line, k % 4, (k // 4 + 0.5) / (RIM_POINTS // 4)))
-        count += flood.is_wet[cell] if cell >= 0 else 0
+        p = on_rim(line, k % 4, (k // 4 + 0.5) / (RIM_POINTS // 4))
+        for near in range(9):
+            cell = cell_at(flood, p + flood.right * (near % 3 - 1) + flood.down * (near // 3 - 1))
+            if cell >= 0 and flood.is_wet[cell]:
+                count += 1
+                break
     return count >= LEAST_WET
 
 
 cdef Box window_of(Outlines lines, int count, const Outline* arrow, double side) noexcept nogil:
     """The box round the arrow and the lines that were found near it, within reach, in the arrow's frame."""
-    cdef Box own = box_along(arrow, arrow.axis), box = own, other
+    cdef Box own = box_along(arrow, arrow.axis), box = own
     cdef int k
     for k in range(count):
-        other = box_along(&lines.at[lines.found[k]], arrow.axis)
-        box = Box(min(box.left, other.left), max(box.right, other.right), min(box.top, other.top), max(box.bottom, other.bottom))
+        box = joined(box, box_along(&lines.at[lines.found[k]], arrow.axis))
     return Box(
         max(box.left - side, own.left - REACH_ALONG * side), min(box.right + side, own.right + REACH_ALONG * side),
         max(box.top - side, own.top - REACH_ACROSS * side), min(box.bottom + side, own.bottom + REACH_ACROSS * side),
@@ -122,11 +126,13 @@ def lines_on_panel(Outlines lines, picture, quad):
     cdef double side = max(arrow.length, arrow.height), step = side / CELLS
     cdef int count = lines.find_near(&arrow, REACH_ALONG * side / arrow.height, REACH_ACROSS * side / arrow.height)
     cdef Box window = window_of(lines, count, &arrow, side), own = box_along(&arrow, arrow.axis), filled
-    if surface.pixels == NULL or not 0 < (window.right - window.left) * (window.bottom - window.top) < 1e18:
+    cdef double columns = (window.right - window.left) / step, rows = (window.bottom - window.top) / step
+    if surface.pixels == NULL or not (0 < columns < MOST_CELLS and 0 < rows < MOST_CELLS):
         return []
     cdef Flood flood
-    flood.origin, flood.right, flood.down = (window.left + 1j * window.top) * arrow.axis, step * arrow.axis, 1j * step * arrow.axis
-    flood.columns, flood.rows = <int>((window.right - window.left) / step) + 1, <int>((window.bottom - window.top) / step) + 1
+    flood.origin = (window.left + 1j * window.top) * arrow.axis
+    flood.right, flood.down = step * arrow.axis, 1j * step * arrow.axis
+    flood.columns, flood.rows = <int>columns + 1, <int>rows + 1
     cdef unsigned char[::1] is_wet = np.zeros(flood.columns * flood.rows, np.uint8)
     cdef int[:, ::1] room = np.empty((4, flood.columns * flood.rows), np.intc)
     flood.is_wet, flood.queue, flood.colours, flood.count = &is_wet[0], &room[0, 0], <Colour*>&room[1, 0], 0
@@ -142,7 +148,8 @@ def lines_on_panel(Outlines lines, picture, quad):
     reached = []
     for k in range(count):
         line = &lines.at[lines.found[k]]
-        if is_reached(&flood, line):
+        # Finding may have taken the arrow itself for a short line.
+        if size(line.centre - arrow.centre) + line.length / 2 > side and is_reached(&flood, line):
             gap = gap_between(line, &arrow) * (1 / side)
             is_after = ((line.centre - arrow.centre) * line.axis.conjugate()).real > 0
             reached.append((lines.found[k], gap.real, gap.imag, line.height / side, is_after))

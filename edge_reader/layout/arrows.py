@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cmath
 import math
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -38,8 +39,8 @@ class ArrowFinder:
         outlines = Outlines(lines)
         seen = [arrow for look in looks for arrow in self._among_blobs(lines, outlines, look)]
         kept: list[Arrow] = []
-        for arrow in [*sorted(seen, key=lambda arrow: -size_of(arrow.quad)), *_in_texts(lines)]:
-            if all(_distance(arrow.quad, other.quad) > SAME_SPOT for other in kept):
+        for arrow in [*sorted(seen, key=lambda arrow: -_size_of(arrow.quad)), *_in_texts(lines)]:
+            if all(abs(offset_of(arrow.quad, other.quad)) > SAME_SPOT for other in kept):
                 kept.append(arrow)
         return tuple(kept)
 
@@ -53,29 +54,28 @@ class ArrowFinder:
         chances = self._network(patches)[:, : len(DIRECTIONS)]
         for row, column in np.argwhere(chances >= LEAST_SCORE).tolist():
             score, quad = float(chances[row, column]), as_quad(look.place.quads(quads[row]))
-            if holders[row] < 0 or (
-                score >= LEAST_SCORE_IN_A_LINE and _may_be_arrow(lines[holders[row]], quad)
-            ):
+            if holders[row] < 0 or _may_end(lines[holders[row]], quad, score):
                 yield Arrow(quad, DIRECTIONS[column], round(score, 3))
 
 
-def size_of(quad: Quad) -> float:
+def _size_of(quad: Quad) -> float:
     """The longer side, in pixels."""
     return max(math.dist(quad[0], quad[1]), math.dist(quad[1], quad[2]), 1)
 
 
-def _distance(first: Quad, second: Quad) -> float:
-    """Between the centres of two parallelograms, in sizes of the larger."""
-    centres = (((ax + cx) / 2, (ay + cy) / 2) for (ax, ay), _, (cx, cy), _ in (first, second))
-    return math.dist(*centres) / max(size_of(first), size_of(second))
+def offset_of(other: Quad, quad: Quad) -> complex:
+    """From the centre of `quad` to that of `other`: along it and down it, in the size of `quad`."""
+    a, b, c, _ = (complex(*corner) for corner in quad)
+    step = (complex(*other[0]) + complex(*other[2]) - a - c) / 2
+    return step * cmath.rect(1 / _size_of(quad), -cmath.phase(b - a))
 
 
-def _may_be_arrow(line: Line, quad: Quad) -> bool:
-    """Whether the text leaves room for an arrow at the end of the line where `quad` lies."""
-    if not line.text:
-        return line.text is not None
+def _may_end(line: Line, quad: Quad, score: float) -> bool:
+    """Whether a blob at one end of a line may be an arrow that the line's text leaves out."""
+    if line.text is None or score < LEAST_SCORE_IN_A_LINE:
+        return False
     is_first = math.dist(quad[0], line.quad[0]) < math.dist(quad[2], line.quad[2])
-    return line.text[0 if is_first else -1] not in LOOK_ALIKES
+    return (line.text[:1] if is_first else line.text[-1:]) not in LOOK_ALIKES
 
 
 def _in_texts(lines: Sequence[Line]) -> Iterator[Arrow]:
@@ -88,6 +88,7 @@ def _in_texts(lines: Sequence[Line]) -> Iterator[Arrow]:
 
 
 def _end_of(line: Line, is_last: bool) -> Quad:
+    """The line's quad, with the corners of its other end moved along it until it is a square."""
     corners = np.array(line.quad)
     partners = corners[[3, 2, 1, 0] if line.vertical else [1, 0, 3, 2]]
     length = math.dist(corners[0], partners[0])

@@ -5,7 +5,6 @@ Distances are in the arrow's size, which is its longer side.
 
 from __future__ import annotations
 
-import cmath
 import math
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,7 +15,7 @@ from ..images import Picture
 from ..result import Arrow, Direction, Result
 from ._outlines import Outlines
 from ._panels import lines_on_panel
-from .arrows import size_of
+from .arrows import offset_of
 
 NEAR_ACROSS = 1.2
 """An arrow belongs to the text above or below it only if that is this near."""
@@ -28,8 +27,12 @@ CLEAR_LEAD, LEAST_LEAD = 2.0, 0.1
 """One of two rivals wins if the other is so many times further, and then this much more."""
 CAPTION_GAP = 0.5
 """On a panel with several directions, a line outside an arrow's row must be this near it."""
-PAIR_DISTANCE = 2.5
-"""Between the centres of two arrows of one pictogram."""
+WORD_GAP = 0.25
+"""An arrow that touches a line, or is a part of it, counts as this far from it."""
+PAIRS = {("up", "down"), ("down", "up"), ("right", "left")}
+"""From left to right, the arrows of one pictogram: a lift's, or two that point at a button."""
+PAIR_DISTANCE, PAIR_OFFSET = 2.5, 0.5
+"""The most between their centres, along and across."""
 
 
 class Place(NamedTuple):
@@ -72,18 +75,9 @@ def give_directions(result: Result, arrows: Sequence[Arrow], picture: Picture) -
 
 
 def _are_a_pair(first: Arrow, second: Arrow) -> bool:
-    """Whether they are one pictogram: up beside down, as for a lift, or two that point at each other."""
-    ways, size = {first.direction, second.direction}, size_of(first.quad)
-    a, b, c, _ = (complex(*corner) for corner in first.quad)
-    offset = (
-        (complex(*second.quad[0]) + complex(*second.quad[2]) - a - c) / 2 * cmath.rect(1, -cmath.phase(b - a))
-    )
-    if abs(offset.real) > PAIR_DISTANCE * size or abs(offset.imag) > size / 2:
-        return False
-    is_facing = ways == {Direction.LEFT, Direction.RIGHT} and (first.direction == Direction.RIGHT) == (
-        offset.real > 0
-    )
-    return is_facing or ways == {Direction.UP, Direction.DOWN}
+    ways, offset = (first.direction, second.direction), offset_of(second.quad, first.quad)
+    is_beside = abs(offset.real) <= PAIR_DISTANCE and abs(offset.imag) <= PAIR_OFFSET
+    return is_beside and (ways if offset.real > 0 else ways[::-1]) in PAIRS
 
 
 def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Place]:
@@ -94,13 +88,12 @@ def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> li
         return []
     if nearest.is_in_row:
         opposite = min((each.along for each in in_row if each.is_after != nearest.is_after), default=math.inf)
-        if _is_clearly_less(nearest.along, opposite):
+        if _is_clearly_less(max(nearest.along, WORD_GAP), opposite):
             places = [each for each in places if each.along < 0 or each.is_after == nearest.is_after]
         elif arrow.direction in (Direction.LEFT, Direction.RIGHT):
             return []  # It stands between two words, as on a route.
-    signs = {
-        sign_of.get(each.line) for each in places if each is nearest or (each.is_in_row and nearest.is_in_row)
-    }
+    leading = [each for each in places if each.is_in_row] if nearest.is_in_row else [nearest]
+    signs = {sign_of.get(each.line) for each in leading}
     return [each for each in places if sign_of.get(each.line) in signs]
 
 
@@ -117,4 +110,4 @@ def _settle(claims: list[tuple[Place, Direction]]) -> Direction | None:
 
 
 def _is_clearly_less(least: float, other: float) -> bool:
-    return other > CLEAR_LEAD * max(least, 0) + LEAST_LEAD
+    return other > CLEAR_LEAD * least + LEAST_LEAD

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from itertools import pairwise
 
-from ..finding.fit._order import order_quads
+from ..finding.fit.order import order_quads
 from ..images import Picture
 from ..result import Line, Quad, Script
 from ._cells import find_columns, find_following, passes_column, share_board
@@ -16,7 +16,10 @@ from ._outlines import Outlines
 Row = list[int]
 """Indices of lines, in the direction of reading."""
 
-PRICE = re.compile(r"[¥￥$₩€£]\s?\d|[\d〇一二三四五六七八九十百千]\W?(?:[元円원块圓]|RMB)|^\W*[元円원](?!\w)")
+PRICE = re.compile(
+    r"[¥￥$₩€£]\s?\d|\d\W?(?:[元円원块圓]|RMB)|(?:^\W*|[〇一二三四五六七八九十百千])[元円원]\b"
+)
+"""Digits with a currency. Without digits it must end a word, since 三元桥 and 원주 are places."""
 TIME = re.compile(r"\d[:：]\d\d")
 NUMBER = re.compile(r"\W*\w?\W*\d[\W\d]*(?:(?:\w|\B\w\w)\W*)?")
 """Digits with at most a prefix and a unit, as in B2, 1.5 and 300m."""
@@ -56,7 +59,9 @@ class Tables:
     ) -> None:
         self._lines, self.outlines = lines, Outlines(lines)
         self._following = self._find_following(groups, picture)
+        """For a line, the next one along its row, unless a table's row ends between them."""
         self._rows: dict[int, Row] = {}
+        """For each line of a table, its row."""
         self.links: list[tuple[int, int]] = []
         """Pairs of lines that are in one table."""
         self._cells = cells = [Cell.of(line) for line in lines]
@@ -129,11 +134,9 @@ class Tables:
             return [chain]
         starts, end = [0], 0
         for place, (before, own) in enumerate(pairwise(chain), 1):
+            lacks_price = end == starts[-1] and own not in prices
             if self._cells[before] is Cell.PRICE or (
-                end == starts[-1]
-                and prices
-                and own not in prices
-                and passes_column(self.outlines, before, own, prices)
+                prices and lacks_price and passes_column(self.outlines, before, own, prices)
             ):
                 end = place
             if end > starts[-1] and _has_name(self._lines[own], self._cells[own]):

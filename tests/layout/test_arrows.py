@@ -131,6 +131,17 @@ def test_arrows_that_face_each_other_show_no_way_and_those_back_to_back_do():
     assert given(lines, [arrow(210, 40, "left"), arrow(290, 40, "right")]) == ["left", "right"]
 
 
+def test_an_arrow_that_was_found_as_a_line_serves_the_text_on_either_side_of_it():
+    for x in (50, 300):
+        lines = [line(x, 50, 30, text="→"), line(110, 50)]
+        assert given(lines, ArrowFinder().find(lines, ()))[1] == "right"
+
+
+def test_a_route_that_was_found_in_two_pieces_has_no_direction():
+    lines = [line(50, 50, 90, text="東京→"), line(150, 50, 60, text="大阪")]
+    assert given(lines, ArrowFinder().find(lines, ())) == [None, None]
+
+
 def test_an_arrow_under_a_notice_serves_it_and_one_between_two_words_serves_neither():
     assert given([line(100, 40), line(100, 80)], [arrow(150, 130, "right")]) == ["right", "right"]
     assert given([line(40, 50), line(250, 50)], [arrow(205, 50, "right", 30)]) == [None, None]

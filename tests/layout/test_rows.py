@@ -122,7 +122,7 @@ def test_signs_made_from_given_groups_keep_their_lines_and_rows_stay_inside_them
         (Cell.PRICE, ["12元/份", "11,000원", "¥ 980", "$4.50", "五百円", "牛肉面 12元"]),
         (Cell.TIME, ["6:32", "10:00-20:00"]),
         (Cell.NUMBER, ["7", "B2", "1.5", "300m", "3番線"]),
-        (Cell.WORDS, ["원주", "수원", "公園", "Exit 2", "211 可乐"]),
+        (Cell.WORDS, ["원주", "수원", "三元桥", "公園", "Exit 2", "211 可乐"]),
     ],
 )
 def test_what_a_cell_holds(kind, texts):
