@@ -39,7 +39,7 @@ STATION = re.compile("([ぁ-ヶー一-鿿々]{2,6})駅")
 
 ASIDE = re.compile(r"\((?:[^()]|\([^()]*\))*\)|\[[^]]*\]")
 PADDING = re.compile(r"^\s*(?:to be|to|an?|the|lit\.|fig\.) |\b(?:sb|sth|etc)\b\.?|\.\.\.|[!?]")
-PLACE_NOTE = re.compile(r",.*|\b(?:in|of) [A-Z].*")
+PLACE_NOTE = re.compile(r", .*|\b(?:in|of) [A-Z].*")
 QUALIFIER = re.compile(r"(?<=\w{3}) (?:for|with|made|used|served|that|which|who|or)\b.*")
 NO_SENSE = re.compile(
     r"variant of|surname|^(?:see|used in|abbr|also|Kangxi|classifier|counter for|indicat\w+)\b"

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from .glossary import Gloss, Glossary
 from .kinds import SLOTS, THINGS, Kind
+from .lexicon import LANGUAGES
 from .lists import READING
 from .tokens import MOST_TOKENS, SLOT, Tokens
 from .words import Segment
@@ -73,13 +74,16 @@ class Chart:
         count = len(self._tokens)
         if count > MOST_TOKENS or not self._pieces_at(0):
             return None
-        best: dict[int, list[tuple[int, int, Gloss]]] = {0: []}
+        # The pieces that reach each token, after their number and that of their parts.
+        best: dict[int, tuple[int, int, list[tuple[int, Gloss]]]] = {0: (0, 0, [])}
         for first in range(count):
             if first in best and first not in joins:
+                number, parts, pieces = best[first]
                 for end, piece in self._pieces_at(first).items():
-                    if not piece.is_bound and (end not in best or len(best[first]) + 1 < len(best[end])):
-                        best[end] = [*best[first], (first, end, piece.gloss)]
-        return self._joined(best.get(count, []))
+                    longer = number + 1, parts + piece.parts, [*pieces, (first, piece.gloss)]
+                    if not piece.is_bound and (end not in best or longer[:2] < best[end][:2]):
+                        best[end] = longer
+        return self._joined(best[count][2]) if count in best else None
 
     def _pieces_at(self, first: int) -> dict[int, Piece]:
         """The pieces that start at a token, by the token at which they end."""
@@ -109,8 +113,11 @@ class Chart:
         """Follow the entries that start with `key`, which covers the tokens from `first` up to `at`."""
         keys = self._tokens.keys
         while step := self._step(key, self._form):
-            # One letter is a word on its own, but mostly part of some other word in a longer text.
-            if step.gloss and (len(key) > 1 or len(keys) == 1) and not _stutters(step.gloss, fillings):
+            if (
+                step.gloss
+                and (len(key) > 1 or self._is_alone(first))
+                and not _mixes_languages(step.gloss, fillings)
+            ):
                 if all(slot in PLAIN_SLOTS for slot, _ in fillings):
                     found.append((at, _filled(step.gloss, fillings)))
                 elif self._is_own_grammar(step.gloss):
@@ -124,6 +131,11 @@ class Chart:
                     if piece.gloss.kind in SLOTS[slot]:
                         self._match(key + slot, first, end, (*fillings, (slot, piece)), found)
             key, at = key + keys[at], at + 1
+
+    def _is_alone(self, index: int) -> bool:
+        """One letter is mostly part of a longer word, unless only Latin words stand beside it: 推 PUSH."""
+        kinds = self._tokens.kinds
+        return all(kind == "word" for kind in kinds[max(index - 1, 0) : index] + kinds[index + 1 : index + 2])
 
     def _is_own_grammar(self, pattern: Gloss) -> bool:
         """A word may be borrowed from another language, as 洗手間 is in Japan, but grammar is not."""
@@ -148,15 +160,15 @@ class Chart:
             for gap, neighbour in ((first, first - 1), (end, end))
         )
 
-    def _joined(self, pieces: list[tuple[int, int, Gloss]]) -> Gloss | None:
+    def _joined(self, pieces: list[tuple[int, Gloss]]) -> Gloss | None:
         """Pieces keep their order and the marks between them. A repeat, as in "출구 Exit", is dropped."""
-        glosses = [gloss for *_, gloss in pieces if gloss.kind is not Kind.NUMBER]
+        glosses = [gloss for _, gloss in pieces if gloss.kind is not Kind.NUMBER]
         if not glosses:
             return None
         kept = [
             (self._tokens.gaps[first], gloss)
-            for index, (first, _, gloss) in enumerate(pieces)
-            if not (index and are_same(gloss, pieces[index - 1][2]))
+            for index, (first, gloss) in enumerate(pieces)
+            if not (index and are_same(gloss, pieces[index - 1][1]))
         ]
         # In "禁止攀爬、游泳" the ban is on swimming too, though no pattern has shown that.
         if len(kept) > 1 and any(gloss.is_negative for gloss in glosses) and any(map(may_be_banned, glosses)):
@@ -187,10 +199,14 @@ def _heading(gloss: Gloss, tag: str) -> str:
     return text[:1].upper() + text[1:] if tag == "en" and gloss.kind is not Kind.NAME else text
 
 
-def _stutters(pattern: Gloss, fillings: tuple[Filling, ...]) -> bool:
-    """Whether the pattern would repeat the end of its name, as "비상구 Exit" is no "Emergency exit exit"."""
-    names = (piece.gloss.words.get("en", "") for slot, piece in fillings if slot == "{name}")
-    return any(pattern.words.get("en", "").endswith(" " + name.rpartition(" ")[2]) for name in names)
+def _mixes_languages(pattern: Gloss, fillings: tuple[Filling, ...]) -> bool:
+    """Words in another language are a translation, and no part of the pattern: "2호선 Line 2" has no Line."""
+    own = {tag[:2] for tag in pattern.written_in}
+    return any(
+        own.isdisjoint([tag[:2] for tag in piece.gloss.written_in] or LANGUAGES)
+        for _, piece in fillings
+        if piece.gloss.kind is not Kind.NUMBER
+    )
 
 
 def _filled(pattern: Gloss, fillings: tuple[Filling, ...]) -> Piece:

@@ -103,7 +103,8 @@ def _phrases(lines: Sequence[SignLine], own: Sequence[Gloss | None], parser: Par
             if not (is_open and all(map(_may_join, run))):
                 break
             gloss, is_open = parser.join(tuple(e.text for e in run), tuple(e.language for e in run))
-            if gloss:
+            # Lines that each make sense are mostly a list or translations, unless one negates the others.
+            if gloss and (gloss.is_negative or not all(own[first:end])):
                 phrase = Phrase(range(first, end), gloss, gloss.is_negative)
         yield phrase
         first = phrase.span.stop

@@ -54,6 +54,7 @@ def saved(tmp_path):
         ("Shuttle bus stop", "ko", "셔틀버스 정류장"),
         ("First aid station", "ko", "응급처치"),
         ("推", "en", "Push"),
+        ("推 PUSH", "ko", "미세요"),
         ("轉乘", "zh-Hans", "换乘"),
     ],
 )

@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 
+from edge_reader.meaning.glossary import bundled_entries
 from edge_reader.meaning.kinds import NEGATIVE
 
 
@@ -24,6 +25,13 @@ def english(each):
         (["서울역", "방면"], "To Seoul Station", ["Seoul Station", None]),
         (["비상구", "Exit"], "Emergency exit", ["Emergency exit", "Exit"]),
         (["화장실", "Restroom", "洗手间"], "Toilets", ["Toilets", "Restroom", "Toilets"]),
+        (["2번 출구", "Exit 2", "2号出口"], "Exit 2", ["Exit 2"] * 3),
+        (
+            ["2호선 Line 2", "서울역", "Seoul Station"],
+            "Line 2 · Seoul Station",
+            ["Line 2", *["Seoul Station"] * 2],
+        ),
+        (["入口", "出口"], "Entrance · Exit", ["Entrance", "Exit"]),
         (["출구", "Exit", "폐쇄"], "Exit: closed off", [None, None, None]),
         (["NOT AN", "EXIT"], "Not an exit", [None, None]),
         (["위험", "출입금지"], "Danger · No entry", ["Danger", "No entry"]),
@@ -73,6 +81,13 @@ def test_a_negation_above_or_below_never_leaves_the_plain_meaning(things, negati
     lines, signs = explained(*signs)
     said = {english(each) for each in lines + signs} - {None}
     assert said and [text for text in said if not NEGATIVE.search(text)] == []
+
+
+def test_a_sign_that_says_one_thing_in_three_languages_says_it_once(explained):
+    entries = [entry for entry in bundled_entries() if "{" not in entry["en"]]
+    signs = [[entry[tag].partition("|")[0] for tag in ("ko", "en", "zh-Hans")] for entry in entries]
+    said = [(english(sign) or "").casefold() for sign in explained(*signs)[1]]
+    assert said == [texts[1].casefold() for texts in signs]
 
 
 def test_a_sign_is_given_in_the_languages_that_all_its_parts_have(explained):
