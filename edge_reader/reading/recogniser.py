@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise, repeat
 from pathlib import Path
 from typing import Any
 
@@ -160,34 +160,15 @@ class Recogniser:
         """
         described = [self._describe(strip) for strip in strips]
         columns = np.concatenate(described)
-        odds, kinds = columns[:, PRESENT], columns[:, KINDS]
-        blank = -np.logaddexp(0, odds)
-        present, compared = blank + odds, (odds > LEAST_PRESENT).nonzero()[0]
-        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
-        if self.allowed:
-            scores -= np.minimum(scores, self._is_barred * np.uint8(DISALLOWED / SCORE_NATS))
-        classes = np.full((len(columns), KEPT), -1, np.int32)
-        chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
-        barred = np.zeros_like(blank)
-        classes[compared], chances[compared], barred[compared] = likeliest(scores, KEPT, self._is_barred)
-        chances += present[:, None]
-        barred *= np.exp(present)
-        if self.allowed:
-            blank, barred = (
-                np.logaddexp(blank, np.log(np.maximum(barred, np.finfo(np.float32).tiny))),
-                0 * barred,
-            )
-
-        counts = [len(each) for each in described]
-        starts, edges = [*accumulate(counts[:-1], initial=0)], columns[:, EDGES].copy()
-        kinds = np.add.reduceat(kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True), starts)
-        unknown, views = np.maximum.reduceat(barred, starts).tolist(), []
-        for k, margin in zip(range(len(strips)), margins or repeat(0), strict=False):
-            span = slice(starts[k], starts[k] + counts[k])
+        blank, classes, chances, unknown = self._compare(columns)
+        edges, kinds = columns[:, EDGES].copy(), columns[:, KINDS]
+        kinds = kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True)
+        spans = (slice(*ends) for ends in pairwise(accumulate(map(len, described), initial=0)))
+        views = []
+        for span, margin in zip(spans, margins or repeat(0), strict=False):
             own = blank[span], classes[span], chances[span]
-            views.append(
-                View(*own, edges[span], kinds[k] / counts[k], unknown[k], self._search(*own), margin)
-            )
+            whole = kinds[span].mean(axis=0), float(unknown[span].max())
+            views.append(View(*own, edges[span], *whole, self._search(*own), margin))
         return views
 
     def likelihood(self, view: View, text: str) -> float:
@@ -205,6 +186,25 @@ class Recogniser:
     def prior(self, text: str) -> float:
         """The nats that the character model adds to a text's likelihood."""
         return self.language.prior(self.classes_of(text))
+
+    def _compare(self, columns: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Each column's `blank`, `classes` and `chances`, and its probability of an unknown character."""
+        odds = columns[:, PRESENT]
+        blank, compared = -np.logaddexp(0, odds), (odds > LEAST_PRESENT).nonzero()[0]
+        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
+        if self.allowed:
+            scores -= np.minimum(scores, self._is_barred * np.uint8(DISALLOWED / SCORE_NATS))
+        classes = np.full((len(columns), KEPT), -1, np.int32)
+        chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
+        barred = np.zeros_like(blank)
+        classes[compared], chances[compared], barred[compared] = likeliest(scores, KEPT, self._is_barred)
+        chances += (blank + odds)[:, None]
+        barred *= np.exp(blank + odds)
+        if not self.allowed:
+            return blank, classes, chances, barred
+        # A character that is not allowed counts as a blank, so leaving it out casts no doubt on the rest.
+        with np.errstate(divide="ignore"):
+            return np.logaddexp(blank, np.log(barred)), classes, chances, np.zeros_like(barred)
 
     def _search(self, *columns: np.ndarray) -> tuple[str, ...]:
         found = self.language.search(*columns)[:MOST_TEXTS]
