@@ -66,6 +66,11 @@ def test_a_bad_input_is_reported_and_the_rest_are_done(detect):
     assert "edge-reader: cut.jpg: the file ends" in err and "3 of 5 inputs failed" in err
 
 
+def test_an_address_is_refused_without_its_secrets(detect):
+    out, err = detect("http://admin:opensesame@127.0.0.1/opensesame.jpg", status=1)
+    assert "edge-reader live" in err and "opensesame" not in out + err
+
+
 def test_a_terminal_gets_a_table_and_a_progress_bar(detect, monkeypatch):
     assert detect("photos").err == ""
     for stream in (sys.stdout, sys.stderr):

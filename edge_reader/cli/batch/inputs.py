@@ -14,6 +14,7 @@ from .drawings import drawn_from
 from .names import DRAWING, unique_names
 
 STDIN = "-"
+NOT_A_FILE = "an address is no file; download the picture, or use `edge-reader live` for a stream"
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,10 @@ def find_inputs(paths: Sequence[str]) -> list[Input]:
     for path in paths:
         if path != STDIN and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
             inputs += list(walk(path)) or [Input(path, "", error="there is no picture in this folder")]
+        elif "://" in path and not os.path.lexists(path):
+            from ...live.capture.addresses import without_secrets  # Other runs need nothing of `live`.
+
+            inputs.append(Input(without_secrets(path), "", error=NOT_A_FILE))
         else:
             inputs.append(Input(path, "stdin" if path == STDIN else Path(path).name))
     names = unique_names([(item.source, item.name) for item in inputs])
