@@ -44,7 +44,7 @@ class Follower:
         self._layout = Layout(detector.arrow_finder)
         self._looks: Sequence[Look] = ()
         self._scene: Scene | None = None
-        """Of the last frame that was detected, so that a slow drift adds up until it is noticed."""
+        """The last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
         self._frames_unchanged = 0
         self._deciding, self._describing = (Pace.of_step(Share.CLOSING, self._budget_s) for _ in range(2))
@@ -52,7 +52,7 @@ class Follower:
         self._spare = Pace.of_step(Share.SPARE, self._budget_s)
 
     def follow(self, pixels: np.ndarray, clock: float) -> tuple[Result, bool]:
-        """The frame's result, and whether the scene was so still that the detector did not run."""
+        """Return the frame's result, and whether the scene was so still that the detector did not run."""
         deadline = Deadline.start(self._detector.budget_ms, clock=self._timer)
         meter, tracker, spare_s = Stopwatch(self._timer), self.tracker, self._spare.seconds
         following = deadline.within(Share.FOLLOWING).keeping(seconds=spare_s / 2)

@@ -176,7 +176,7 @@ class Reporter:
 
 
 def _is_overtaken(track: Track) -> bool:
-    """It now says something that its sighting did not: surely, or at last legibly, or as a longer text."""
+    """Say whether the track says more than its sighting did: surely, at last legibly, or at length."""
     said, transcript = track.reported, track.transcript
     if not said or transcript.score < DOUBTFUL or transcript.key in said.key:
         return False

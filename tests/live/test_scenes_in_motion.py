@@ -16,6 +16,7 @@ from edge_reader.journal.rows import CROP_THICKNESS_PX
 from edge_reader.live import Live
 from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.live.tracking.track import Track
+from edge_reader.sightings import EventKind
 from edge_reader.text import key_of, letters, similarity
 
 SIZE = (480, 320)
@@ -404,3 +405,11 @@ def test_a_ticker_that_never_ends_is_told_in_pieces_of_bounded_length(detector, 
     pieces = [event.text for event in events if event.text]
     assert len(pieces) > 2
     assert similarity(letters("".join(pieces)), letters(words)) > 0.9
+
+
+def test_a_pan_along_signs_with_blurred_frames_is_no_message_and_loses_no_sighting(detector, save_video):
+    street = np.hstack([board((60, 140, "Central Station")), board((0, 140, "Airport Express")), board()])
+    frames = [cv2.blur(street[:, x : x + SIZE[0]], (1 + 8 * (x % 100 == 40), 1)) for x in range(0, 480, 20)]
+    events, sightings = events_of(detector, save_video(noisy(frames), fps=10))
+    assert EventKind.MESSAGE not in [event.kind for event in events]
+    assert told(sightings) == NAMES

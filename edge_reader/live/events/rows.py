@@ -87,7 +87,7 @@ class Row:
         is_alike = 2 * shared >= max(len(self.words), len(other.words))
         if self.is_translation_of(other):
             return False
-        if is_alike and self.words[0] == other.words[0]:
+        if is_alike and self.words[:1] == other.words[:1]:
             return True
         only_digits_differ = [*filter(str.isalpha, self.key)] == [*filter(str.isalpha, other.key)]
         is_one_cell = len(self.cells) == len(other.cells) == 1

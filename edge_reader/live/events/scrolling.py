@@ -30,10 +30,10 @@ LONGEST = 100 * HEIGHT  # a message with no end is told in pieces this long
 MATCHED = 0.6  # correlation, from which two stretches show the same text
 INK = 0.35  # of the line's contrast, from which a column is not blank
 STEERING = 0.2  # the share of the way to each detection that the slit goes
-PROVING_STEPS = 3  # a new text may match the old one at some shift by chance, but only once
+PROVING_STEPS = 2  # that bring new text. One may be a blurred frame, or a chance match with another text.
 MOST_TICKERS = 4
 START_S, PAUSE_S = 0.5, 3.0  # for which text may stand still, before its first move and after it
-RESTED_S = 1.0  # for which a line in a window must stand still to count as a line of its own
+RESTED_S = 1.0  # for which a line in a window must stay as it is to count as a line of its own
 WINDOW_S = 15.0  # for which a window is remembered after its text last moved
 
 
@@ -51,7 +51,7 @@ class Ticker:
         length, height = sides(quad)
         self.pose = shift(*quad.mean(0), height / HEIGHT) @ turning(heading(quad))
         self.moved_at = clock
-        self.travel = self._steps = 0
+        self.travel = self._proofs = 0
         self.is_over = False
         self._half = round(length / height * HEIGHT / 2)
         line = self._cut(scene, self.pose, -self._half, self._half)
@@ -60,7 +60,7 @@ class Ticker:
         self._span = -min(self._half, WATCHED // 2), min(self._half, WATCHED // 2)
         self._watched = self._plane(scene, self.pose, *self._span)
         self._first: tuple[Scene, np.ndarray] | None = scene, self.pose
-        """Until newer text comes: the first frame, and where in it the text now at the slit stood."""
+        """Until it is proven: the first frame, and where in it the text now at the slit stood."""
         self._head: tuple[np.ndarray, int] | None = None
         """The first character and its first x, until it has shown whether the message starts with it."""
         self._columns: list[np.ndarray] = []
@@ -70,7 +70,7 @@ class Ticker:
     @property
     def is_proven(self) -> bool:
         """Whether text has come from nowhere, as it does at a window's edge and never when a sign moves."""
-        return self._first is None and self._steps >= PROVING_STEPS
+        return self._proofs >= PROVING_STEPS
 
     def step(self, scene: Scene, clock: float) -> Message | None:
         """Follow the text into a new frame, and return a message whose end has passed the slit."""
@@ -84,7 +84,6 @@ class Ticker:
         self.pose, self.moved_at, self.travel = self.pose @ shift(0, found[1]), clock, self.travel + step
         self._span = -min(self._half + self.travel, WATCHED), HEIGHT // 2
         self._watched = self._plane(scene, self.pose, *self._span)
-        self._steps += 1
         self._check_start(scene)
         self._prove(scene, step)
         message = self._add(self._cut(scene, self.pose, -step, 0), clock)
@@ -95,12 +94,8 @@ class Ticker:
         """Keep level with any long line across the slit, since the first line shows its slope poorly."""
         on_canvas = moved(quad, inverse(self.pose))
         (x, y), (length, height) = on_canvas.mean(0), sides(on_canvas)
-        if (
-            abs(x) < length / 2
-            and abs(y) < HEIGHT / 2
-            and length > WATCHED
-            and HEIGHT / 2 < height < 2 * HEIGHT
-        ):
+        is_across = abs(x) < length / 2 and abs(y) < HEIGHT / 2
+        if is_across and length > WATCHED and HEIGHT / 2 < height < 2 * HEIGHT:
             slope = math.remainder(heading(on_canvas), math.pi)
             nudge = shift(0, STEERING * (y - x * math.tan(slope))) @ turning(STEERING * slope)
             self.pose = self.pose @ nudge
@@ -123,10 +118,8 @@ class Ticker:
         starts = inked[np.diff(inked, prepend=0) >= GAP]
         if not self._has_start and len(starts):
             left = int(starts[-1]) - passed.shape[1]
-            self._head, passed = (
-                (self._plane(scene, self.pose, left, left + HEIGHT), left),
-                passed[:, left - GAP // 4 :],
-            )
+            self._head = self._plane(scene, self.pose, left, left + HEIGHT), left
+            passed = passed[:, left - GAP // 4 :]
         self._columns = [passed]
         return x, y
 
@@ -147,7 +140,8 @@ class Ticker:
         is_new = bool(is_fair and not self._seek(latest, first, pose, left, LEAST_STEP))
         # Where the window is the whole frame, only the text's length can tell.
         is_long = self.travel * math.hypot(*self.pose[:2, 0]) > max(scene.size)
-        self._first = None if is_new or is_long else (first, pose)
+        self._proofs += is_new or is_long
+        self._first = None if self.is_proven else (first, pose)
 
     def _add(self, columns: np.ndarray, clock: float) -> Message | None:
         inked = np.flatnonzero(self._spread(columns) > INK * self._contrast)
@@ -232,4 +226,5 @@ class Tickers:
 
     def holds(self, track: Track) -> bool:
         """Say whether a track is only a stretch of a scrolling message."""
-        return any(track.rest_s < RESTED_S and ticker.covers(track.quad) for ticker in self._windows)
+        has_held = track.anchor.same_at - track.transcript.changed_at >= RESTED_S
+        return not has_held and any(ticker.covers(track.quad) for ticker in self._windows)

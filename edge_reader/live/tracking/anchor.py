@@ -46,7 +46,7 @@ class Anchor:
         first = int(line.vertical or height > 2 * width)
         self.stack = Stack(quad[TURNS[first]])
         self.outline = moved(quad[TURNS[first]], inverse(self.stack.pose))
-        """On the stack's canvas."""
+        """The line's corners on the stack's canvas."""
         self.drift = NO_MOTION
         """The camera's motion since the pixels last showed the line."""
         self._same_pose = self.stack.pose
@@ -165,7 +165,7 @@ class Anchor:
             self.whole_quad = self.quad
 
     def _keep_closeup(self, scene: Scene, fit: Fit) -> None:
-        """Of a large line's best frame. It is renewed as the stack is, so that both show the same text."""
+        """Keep a large line's best frame. It is renewed as the stack is, so that both show one text."""
         stack = self.stack
         if stack.frames % DEPTH == 0:
             self._closeup_worth = 0
@@ -177,7 +177,7 @@ class Anchor:
             self._closeup = None
 
     def place(self, line: Line) -> tuple[np.ndarray, int]:
-        """A detection on the canvas, in the outline's corner order, and the corner that was its first."""
+        """Return a detection on the canvas, in the outline's corner order, and its former first corner."""
         quad = moved(np.array(line.quad), inverse(self.pose))
         turn = nearest_turn(quad, self.outline)
         return quad[TURNS[turn]], -turn % 4
@@ -203,11 +203,11 @@ class Anchor:
             self.characters = moved(np.reshape(line.characters, (-1, 4, 2)), inverse(self.pose))
 
     def upright(self, sharpening: float) -> tuple[Picture, np.ndarray]:
-        """The stack with its text upright, and the line's corners on it from the text's top-left."""
+        """Return the stack with its text upright, and the line's corners from the text's top-left."""
         return self._turned(self.stack.picture(sharpening), self.outline)
 
     def portrait(self) -> tuple[Picture, np.ndarray]:
-        """The same for people to look at, with as much detail as has been kept."""
+        """Return the same for people to look at, with as much detail as has been kept."""
         if self._closeup is None:
             return self.upright(0)
         return self._turned(self._closeup, CLOSEUP * self.outline)

@@ -53,7 +53,7 @@ class Scene:
 
 
 def has_changed(before: Scene, after: Scene) -> bool:
-    """Judged by the largest difference and not the mean, so that one digit on a departure board counts."""
+    """Judge by the largest difference and not the mean, so that one digit on a departure board counts."""
     if before.size != after.size:
         return True
     mean = cv2.norm(before.thumbnail, after.thumbnail, cv2.NORM_L1) / after.thumbnail.size
@@ -98,7 +98,7 @@ def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
 
 
 def follow_whole(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
-    """A shift, for a scene with few corners, or one that has lost them in a sudden blur."""
+    """Return a shift, for a scene that has few corners or has lost them in a sudden blur."""
     if min(old.shape) < 2:
         return None
     (x, y), _ = cv2.phaseCorrelate(old.astype(np.float32), new.astype(np.float32))
@@ -111,5 +111,5 @@ def follow_whole(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:
-    """0 if either picture is flat, where OpenCV may answer 1."""
+    """Return 0 if either picture is flat, where OpenCV may answer 1."""
     return float(cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED)[0, 0]) if np.ptp(a) and np.ptp(b) else 0.0

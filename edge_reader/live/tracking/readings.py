@@ -46,7 +46,7 @@ class Readings:
     def read(
         self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline, still: bool
     ) -> bool:
-        """New lines first, and then those whose stacks have gained most. Say if any was read."""
+        """Read new lines, and then those whose stacks have gained most. Say if any was read."""
         tracks = [
             track for track in tracks if track.is_intact and track.state in (State.CANDIDATE, State.SHOWN)
         ]
@@ -112,7 +112,7 @@ class Readings:
             return tuple(lines), tuple(signs)
 
     def _read_first(self, tracks: Sequence[Track], frame: Picture, clock: float, deadline: Deadline) -> bool:
-        """From the frame and together, where the lines of a sign help each other to find the way up."""
+        """Read from the frame and together, so that a sign's lines help each other to find the way up."""
         lines = [track.line() for track in tracks]
         try:
             seen = self._reader.observe(frame, lines, group_lines(frame, lines), deadline)

@@ -20,7 +20,7 @@ from .motion import Scene
 HEIGHT, LONGEST = 32, 3200
 MARGIN = np.array([32, 12])
 RIM = np.array([20, 4])
-"""Of the margin is compared: enough to notice a further character, and too little to reach the next row."""
+"""The part of the margin that is compared. It shows a further character, but not the next row."""
 
 # In pixels of the plane.
 SEARCH = 5
@@ -49,9 +49,9 @@ class Fit:
     pose: np.ndarray
     correlation: float
     misfit: float
-    """Of the character that fits worst, once light, blur and perspective are allowed for."""
+    """That of the character that fits worst, once light, blur and perspective are allowed for."""
     median_misfit: float
-    """Over all the characters: what noise and shake make it, since a change seldom touches most of them."""
+    """That of a typical character, which shows the noise, since a change seldom touches most of them."""
     is_complete: bool
     """The frame shows all that the stack does."""
     sharpness: float
@@ -81,7 +81,7 @@ class Template:
         return np.array([plane, np.ones_like(plane), dxx, dyy, dx * x, dx * y, dx, dy * x, dy * y, dy])
 
     def locate(self, around: np.ndarray, span: slice) -> tuple[float, tuple[int, int], slice] | None:
-        """In `span` with a margin: the correlation, the corner, and the part that matched.
+        """Seek `span` in a picture with a margin. Return the correlation, the corner and the part found.
 
         That is all of it, or one end where something hides the rest.
         """
@@ -103,7 +103,7 @@ class Template:
         return whole if whole[0] >= LOCATED else None
 
     def explain(self, plane: np.ndarray, span: slice, part: slice) -> tuple[np.ndarray, np.ndarray]:
-        """By least squares over `part`: the motion from `plane` to this one, and all that is left over.
+        """Return the motion from `plane` to this one, by least squares over `part`, and the residual.
 
         This is one Lucas-Kanade step. The residual is in standard deviations of the line.
         """
@@ -246,7 +246,7 @@ class Stack:
         self._template = None
 
     def picture(self, sharpening: float = 0) -> np.ndarray:
-        """As bytes. Sharpening raises noise, so it takes effect as the frames average that away."""
+        """Return the canvas as uint8. Sharpening raises noise, so it grows as frames average that away."""
         pixels, amount = self.pixels, sharpening * (1 - 1 / math.sqrt(self.frames))
         soft = cv2.GaussianBlur(pixels, (0, 0), min(LENS_BLUR / self.scale, HEIGHT / 8)) if amount else pixels
         return cv2.addWeighted(pixels, 1 + amount, soft, -amount, 0, dtype=cv2.CV_8U)
@@ -287,5 +287,5 @@ def _over_characters(columns: np.ndarray) -> np.ndarray:
 
 
 def _sharpness(plane: np.ndarray) -> float:
-    """A product, because a sweep of the camera blurs in one direction only."""
+    """Multiply the edges' energy along and across, since a sweep blurs in one direction only."""
     return max(cv2.norm(plane[1:], plane[:-1]) * cv2.norm(plane[:, 1:], plane[:, :-1]) / plane.size, 1e-3)

@@ -123,7 +123,8 @@ class Track:
 
     @property
     def reads_well(self) -> bool:
-        return self.transcript.score >= DOUBTFUL and len(self.transcript.key) > 1
+        """Whether its text shows that it is text. One character must be sure, since many shapes pass."""
+        return self.transcript.score >= (DOUBTFUL if len(self.transcript.key) > 1 else SURE_TEXT)
 
     @property
     def rest_s(self) -> float:
