@@ -31,8 +31,6 @@ SIGN_VOTES = 3
 MOST_CONTEXT = 4.0
 """No picture outweighs a character that a form lacks."""
 NO_COSTS: Costs = (0.0, 0.0, 0.0)
-
-
 KOREAN, JAPANESE, OTHER = Language("ko", "ko"), Language("ja", "ja"), Language()
 
 

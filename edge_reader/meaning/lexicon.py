@@ -48,8 +48,8 @@ class Sense(NamedTuple):
     """It was chosen for signs. A dictionary's first sense is often not the one that a sign means."""
 
 
-Listed = tuple[str, Sense]
-"""A word's key, and one of its senses."""
+Listed = tuple[str, str, str, str]
+"""A word's key, gloss, kind and reading. Plain tuples load quickly, and garbage collection skips them."""
 
 
 class Lexicon:
@@ -61,13 +61,9 @@ class Lexicon:
         words = [*_phrase_book_words(language), *own_words(language)]
         if language != "zh":
             words += _stems(words)
-        if language == "ja":
-            words += _respelt(words)
-        self._listed: dict[str, tuple[Sense, ...]] = {}
-        for spelling, sense in words:
-            key = self.folded(spelling)
-            self._listed[key] = (*self._listed.get(key, ()), sense)
-        self._trie = marisa_trie.Trie(self._listed, num_tries=1)
+        self._listed = self._by_key(words)
+        self._respelt = self._by_key(_respelt(words) if language == "ja" else [])
+        self._trie = marisa_trie.Trie([*self._listed, *self._respelt], num_tries=1)
         self.senses_of = lru_cache(REMEMBERED_KEYS)(self._senses_of)
 
     def folded(self, key: str) -> str:
@@ -84,14 +80,25 @@ class Lexicon:
     def _senses_of(self, word: str) -> list[Sense]:
         public = [_public_sense(word, record) for record in self._dictionary.get(word, ())]
         usual = next((sense.reading for sense in public if sense.kind is not Kind.STEM), None)
-        return [
-            Sense(gloss, kind, reading or usual, self._cost(word, gloss, kind) if is_sure else cost, is_sure)
-            for gloss, kind, reading, cost, is_sure in self._listed.get(word, ())
-        ] + public
+        own = [
+            Sense(gloss or None, Kind(kind), reading or usual, self._cost(word, gloss, Kind(kind)))
+            for _, gloss, kind, reading in self._listed.get(word, ())
+        ]
+        respelt = self._respelt.get(word, ())
+        return (
+            own + public + [Sense(gloss, Kind(kind), None, KANA_COST, False) for _, gloss, kind, _ in respelt]
+        )
 
-    def _cost(self, word: str, gloss: str | None, kind: Kind) -> float:
+    def _by_key(self, words: list[Listed]) -> dict[str, tuple[Listed, ...]]:
+        found: dict[str, tuple[Listed, ...]] = {}
+        for word in words:
+            key = self.folded(word[0])
+            found[key] = (*found[key], word) if key in found else (word,)
+        return found
+
+    def _cost(self, word: str, gloss: str, kind: Kind) -> float:
         is_han_letter = len(word) == 1 and self.language != "ko"
-        if is_han_letter and NEGATIVE.search(gloss or ""):
+        if is_han_letter and NEGATIVE.search(gloss):
             return NEGATION_COST
         # The characters of dishes, such as 鸡 and 炒, are whole words and seldom parts of names.
         is_whole = len(word) > 1 or (is_han_letter and kind is Kind.THING)
@@ -100,20 +107,20 @@ class Lexicon:
 
 def _stems(words: list[Listed]) -> list[Listed]:
     return [
-        (stem, Sense(sense.gloss, Kind.STEM, reading))
-        for verb, sense in words
-        if sense.kind is Kind.VERB
-        for stem, reading in zip_longest(stems_of(verb), stems_of(sense.reading) if sense.reading else ())
+        (stem, gloss, "stem", said)
+        for verb, gloss, kind, reading in words
+        if kind == "verb"
+        for stem, said in zip_longest(stems_of(verb), stems_of(reading) if reading else (), fillvalue="")
     ]
 
 
 def _respelt(words: list[Listed]) -> list[Listed]:
     """Shops write any word in kana, as ギョーザ for 餃子. It may be another word that sounds the same."""
     return [
-        (spelling, Sense(sense.gloss, sense.kind, None, KANA_COST, is_sure=False))
-        for word, sense in words
-        if sense.kind in THINGS
-        for spelling in kana_spellings(sense.reading or word)
+        (spelling, gloss, kind, "")
+        for word, gloss, kind, reading in words
+        if kind in THINGS
+        for spelling in kana_spellings(reading or word)
         if len(spelling) >= FEWEST_KANA
     ]
 
@@ -135,24 +142,23 @@ def lexicon(language: str) -> Lexicon:
 def own_words(language: str) -> Iterator[Listed]:
     """The rows of a language's files, whose format docs/meaning.md gives."""
     for path in sorted(FOLDER.glob(f"{language}-*.txt")):
-        kind = Kind.THING
+        kind = "thing"
         for row in path.read_text("utf-8").splitlines():
             if row.startswith("["):
-                kind = Kind(row.strip("[]"))
+                kind = row.strip("[]")
             elif row and not row.startswith("#"):
                 head, _, gloss = row.partition(" ")
                 spellings, _, reading = head.partition("=")
-                sense = Sense(gloss or None, kind, reading.replace("_", " ") or None)
                 for spelling in spellings.lower().split("|"):
-                    yield spelling, sense
+                    yield spelling, gloss, kind, reading.replace("_", " ")
 
 
 def _phrase_book_words(language: str) -> Iterator[Listed]:
     for entry in bundled_entries():
-        gloss, kind = entry["en"].partition("|")[0], Kind(entry[KIND])
+        gloss, kind = entry["en"].partition("|")[0], entry[KIND]
         if "{" not in gloss:
             for tag in entry:
                 if tag in (language, f"{language}-Hans", f"{language}-Hant"):
                     for index, spelling in enumerate(entry[tag].split("|")):
                         reading = reading_of(entry, index) if tag == "ja" else None
-                        yield entry_key(spelling), Sense(gloss, kind, reading)
+                        yield entry_key(spelling), gloss, kind, reading or ""

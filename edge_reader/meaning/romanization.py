@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, lru_cache
 
 from .kana import hepburn
@@ -31,7 +31,8 @@ SIGN_READINGS = {
 """Outside the phrases that pypinyin knows, these are mostly in names and dishes, and are read so."""
 
 
-def spoken(text: str, language: str, terms: Sequence[Term]) -> str | None:
+@lru_cache(REMEMBERED_TEXTS)
+def spoken(text: str, language: str, terms: tuple[Term, ...]) -> str | None:
     """A text's romanisation, or None if any of it cannot be read. `terms` are its words."""
     parts, reached = [], 0
     for term in terms:
@@ -42,6 +43,7 @@ def spoken(text: str, language: str, terms: Sequence[Term]) -> str | None:
     return _tidied(" ".join([*parts, rest]) if language == "zh" else "".join([*parts, rest]))
 
 
+@lru_cache(REMEMBERED_TEXTS)
 def spoken_word(term: Term, language: str) -> str | None:
     """None for a number or a Latin word too, which need none."""
     needs_none = term.text.isascii() or not any(map(str.isalpha, term.text))
@@ -58,7 +60,6 @@ def _word(term: Term, language: str) -> str:
     return _by_letters(term.text, language)
 
 
-@lru_cache(REMEMBERED_TEXTS)
 def _by_letters(text: str, language: str) -> str:
     """Hangul and Chinese can be said without knowing the words."""
     text = unicodedata.normalize("NFKC", text)

@@ -14,6 +14,8 @@ from .tokens import Tokens
 
 # The costs are on the scale of those in lexicon.py.
 OWN_NAME_COST = 0.8
+PLAIN_COST = 0.8
+"""Of a number or a Latin word."""
 UNKNOWN_COST = 0.9
 """Of starting a name that no list has. Each of its letters adds one of the next two."""
 UNKNOWN_LETTER_COST, UNKNOWN_KANA_COST = 1.0, 0.6
@@ -68,8 +70,8 @@ def split_words(tokens: Tokens, lexicon: Lexicon | None, own: WordList | None) -
         before = known[first] if known[first].cost <= unknown[first].cost else unknown[first]
         if kind is None:
             unknown[first + 1] = _with_unknown_letter(before, unknown[first], first, tokens.keys[first], gaps)
-        elif before.cost + OWN_NAME_COST < known[first + 1].cost:
-            known[first + 1] = Path(before.cost + OWN_NAME_COST, first, PLAIN[kind], before)
+        elif before.cost + PLAIN_COST < known[first + 1].cost:
+            known[first + 1] = Path(before.cost + PLAIN_COST, first, PLAIN[kind], before)
         for end, sense in _senses_at(tokens, key, first, lexicon, own):
             cost, last = sense.cost + sum(gaps[first + 1 : end]), before
             if sense.kind is Kind.STEM:

@@ -16,9 +16,9 @@ MAY_LACK_A_GLOSS = {Kind.PARTICLE, Kind.SUFFIX, Kind.GENERIC, Kind.VERB, Kind.WO
 @pytest.mark.parametrize("language", LANGUAGES)
 def test_each_word_is_listed_once_with_a_short_gloss(language):
     words, folded = list(own_words(language)), lexicon(language).folded
-    uses = Counter((folded(entry_key(word)), sense.kind in OWN_SENSE and sense.kind) for word, sense in words)
+    uses = Counter((folded(word), Kind(kind) in OWN_SENSE and kind) for word, _, kind, _ in words)
     assert [word for (word, _), count in uses.items() if count > 1 or not word] == []
-    for word, (gloss, kind, reading, *_) in words:
+    for word, gloss, kind, reading in words:
         assert word == entry_key(word)
         assert re.fullmatch(r"[ -~À-ū]{1,40}", gloss) if gloss else kind in MAY_LACK_A_GLOSS, word
         assert (
