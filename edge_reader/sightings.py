@@ -59,12 +59,13 @@ class Event:
     """The whole message in each language that the glossaries know, by language tag."""
     video_time: float | None = None
     """Seconds from the start of a video file."""
+    glosses: tuple[str, ...] = ()
+    """The English of each word of a message that has any, in order. A journal does not keep them."""
 
     @property
     def summary(self) -> str:
         """One line for people to read, without the kind. It holds the sign's text as it was read."""
-        aside = (
-            f"was {' | '.join(self.previous_row)}" if self.previous_row else (self.meaning or {}).get("en")
-        )
+        meaning = (self.meaning or {}).get("en") or " · ".join(self.glosses)
+        aside = f"was {' | '.join(self.previous_row)}" if self.previous_row else meaning
         said = self.text or " | ".join(self.row)
         return f"{said} ({aside})" if aside else said

@@ -21,4 +21,5 @@ def event_record(event: Event) -> dict[str, Any]:
         text=event.text,
         language=event.language,
         meaning=event.meaning,
+        glosses=list(event.glosses) or None,
     )

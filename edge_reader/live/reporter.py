@@ -137,7 +137,10 @@ class Reporter:
         line = self._follower.readings.read_message(happening.pixels)
         if not (line and line.text and self._repeats.is_new(line, happening.clock, happening.is_piece)):
             return None
-        return event(EventKind.MESSAGE, text=line.text, language=line.language, meaning=line.meaning)
+        glosses = tuple(word.gloss for word in line.words if word.gloss)
+        return event(
+            EventKind.MESSAGE, text=line.text, language=line.language, meaning=line.meaning, glosses=glosses
+        )
 
     def _sighting_of(self, track: Track) -> Sighting:
         readings = self._follower.readings

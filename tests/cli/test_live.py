@@ -12,7 +12,7 @@ import pytest
 
 from edge_reader.cli import main
 from edge_reader.demo import PICTURE
-from edge_reader.journal import read_entries
+from edge_reader.journal import read_entries, read_events
 
 COMMAND = [sys.executable, "-c", "from edge_reader.cli import main; raise SystemExit(main())", "live"]
 FRAMES = 15
@@ -43,6 +43,16 @@ def test_a_file_gives_an_object_a_frame_a_recording_and_a_journal(video, tmp_pat
     tracks = [{line["track"] for line in row["lines"]} for row in rows]
     lasting = set.intersection(*tracks[4:])
     assert 3 <= len(lasting) <= len(list(read_entries(tmp_path / "seen.db"))) <= len(set.union(*tracks))
+
+
+def test_events_go_to_the_output_and_the_journal_and_need_reading(video, tmp_path, capsys):
+    assert main(["live", video, "--format", "events", "--journal", f"{tmp_path}/seen.db"]) == 0
+    printed = [json.loads(row) for row in capsys.readouterr().out.splitlines()]
+    assert {event["kind"] for event in printed} == {"added"}
+    saved = [list(entry.event.row) for entry in read_events(tmp_path / "seen.db")]
+    assert sorted(saved) == sorted(event["row"] for event in printed)
+    assert main(["live", video, "--format", "events", "--no-read"]) != 0
+    assert "--no-read" in capsys.readouterr().err
 
 
 def test_frames_have_text_and_signs_unless_told_not_to_read(video, capsys):

@@ -72,3 +72,10 @@ def test_an_event_is_one_row_of_the_table_and_one_object_of_its_own_format():
     record = json.loads(Events("a.avi").event(event))
     assert (record["kind"], record["previous_row"], record["video_time"]) == ("changed", ["Mokpo", "6"], 61.5)
     assert Events("a.avi")(frame(LINE)) == JsonLines("a.avi").event(event) == ""
+
+
+def test_a_message_shows_its_meaning_or_else_its_words():
+    message = Event("a.avi", 1e9, EventKind.MESSAGE, text="운행 중지", glosses=("service", "stop"))
+    assert message.summary == "운행 중지 (service · stop)"
+    assert replace(message, meaning={"en": "Suspended"}).summary == "운행 중지 (Suspended)"
+    assert json.loads(Events("a.avi").event(message))["glosses"] == ["service", "stop"]
