@@ -34,10 +34,10 @@ class FurtherView:
 
 
 FURTHER_VIEWS = (
-    FurtherView(0.75, 0.95, least_height=30),
-    FurtherView(0, 0.85, least_height=40, side=0.17, stretch=1.25),
-    FurtherView(0, 0.6, least_height=40, side=0.02, stretch=1.15),
-    FurtherView(0.5, 0.5, is_turned=True),
+    FurtherView(0.6, 0.85, least_height=30),
+    FurtherView(0, 0.75, least_height=44, side=0.17, stretch=1.25),
+    FurtherView(0, 0.6, least_height=44, side=0.02, stretch=1.15),
+    FurtherView(0.3, 0.3, is_turned=True),
     FurtherView(0.9, 0.9, is_destriped=True),
 )
 UPRIGHT = FURTHER_VIEWS[0]
