@@ -60,17 +60,19 @@ class WordList:
         self.trie = marisa_trie.RecordTrie("<I", self._pack(entries), num_tries=1)
 
     def __bool__(self) -> bool:
-        return self.has_start("")
+        return bool(self._packed)
 
     def has_start(self, prefix: str) -> bool:
         return next(self.trie.iterkeys(prefix), None) is not None
 
     def look_up(self, key: str, form: str | None = None) -> Gloss | None:
         """Where entries share a spelling, those that have it in `form` count, and then what holds for all."""
-        glosses = [_gloss(self._entry(row), key) for (row,) in sorted(self.trie.get(key, ()))]
+        if not (rows := self._packed and self.trie.get(key)):
+            return None
+        glosses = [_gloss(self._entry(row), key) for (row,) in sorted(rows)]
         glosses = [gloss for gloss in glosses if form in gloss.written_in] or glosses
-        if len(glosses) < 2:
-            return glosses[0] if glosses else None
+        if len(glosses) == 1:
+            return glosses[0]
         words = {tag: text for gloss in glosses[::-1] for tag, text in gloss.words.items()}
         disputed = {tag for gloss in glosses for tag in gloss.words if not _agree(gloss.words, words, tag)}
         # If the rows differ in one language, a cell that only one of them fills is not true of both.

@@ -54,6 +54,11 @@ def test_a_text_is_split_into_glossed_words(language, text, words):
         ("ja", "天王寺方面", "To Tennōji"),
         ("ja", "出口 ①", "Exit 1"),
         ("ja", "①②番線", "Platform 1, 2"),
+        (
+            "ja",
+            "人身事故のため運転を見合わせています",
+            "Service suspended because of accident involving a person",
+        ),
         ("ja", "110番", "Police: dial 110"),
         ("ja", "図鑑", None),
         ("zh", "请随手关门", "Close the door behind you"),
