@@ -172,4 +172,7 @@ def _aimless(rng: Random) -> np.ndarray:
     if kind < 0.7:
         return turned(_head(rng), rng.choice((45, 90, 90, 135, 225, 270, 270, 315)))
     up = turned(rng.choice((_block, _barbed, _stroked))(rng), 270)
-    return np.hstack([up, np.zeros((len(up), rng.randint(2, 14)), np.uint8), up[::-1]])
+    # These touch. Two that stand apart are each an arrow, and layout tells that they are a pair.
+    return np.maximum(
+        np.pad(up, ((0, 0), (0, len(up.T) // 2))), np.pad(up[::-1], ((0, 0), (len(up.T) // 2, 0)))
+    )

@@ -8,7 +8,7 @@ from pathlib import Path
 from edge_reader.errors import SettingsError
 from edge_reader.formats.atomic import atomic_writer
 
-SHEETS, STEPS = 1500, 3000
+SHEETS, STEPS = 1800, 4500
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
