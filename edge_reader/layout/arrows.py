@@ -20,7 +20,7 @@ DIRECTIONS = tuple(Direction)
 """The network gives a probability for each of these, and then one for no arrow."""
 BY_SYMBOL = {direction.symbol: direction for direction in Direction}
 
-LEAST_SCORE, LEAST_SCORE_IN_A_LINE = 0.93, 0.98
+LEAST_SCORE, LEAST_SCORE_IN_A_LINE = 0.95, 0.98
 LOOK_ALIKES = frozenset("个人入小大木不下上介千丫卜トイくへヘヤㄱㄴㅅㅈ시147AKLTVXYkrtvxy<>〈〉《》＜＞«»+*")
 """If a line's text ends in one of these, a blob at that end is that character."""
 SAME_SPOT = 0.5  # of the larger one's size, between the centres of two blobs of one arrow

@@ -53,21 +53,29 @@ class Place(NamedTuple):
         return ALONG_WEIGHT * max(self.along, 0) + max(self.across, 0)
 
 
+class Claim(NamedTuple):
+    """An arrow's claim to a line. One in doubt has no direction, and still keeps further arrows away."""
+
+    place: Place
+    direction: Direction | None
+
+
 def give_directions(result: Result, arrows: Sequence[Arrow], picture: Picture) -> Result:
     """The result with those of the arrows that belong to text, and with its lines' directions."""
     if not arrows:
         return result
     outlines, kept = Outlines(result.lines), []
     sign_of = {line: number for number, sign in enumerate(result.signs) for line in sign.lines}
-    claims: dict[int, list[tuple[Place, Direction]]] = defaultdict(list)
+    claims: dict[int, list[Claim]] = defaultdict(list)
     for arrow in arrows:
         if any(_are_a_pair(arrow, other) for other in arrows):
             continue
         on_panel = [Place(*each) for each in lines_on_panel(outlines, picture, arrow.quad)]
-        if places := _served_by(arrow, on_panel, sign_of):
+        own = _claims_of(arrow, on_panel, sign_of)
+        if any(claim.direction for claim in own):
             kept.append(arrow)
-        for place in places:
-            claims[place.line].append((place, arrow.direction))
+        for claim in own:
+            claims[claim.place.line].append(claim)
     lines = list(result.lines)
     for index, rivals in claims.items():
         lines[index] = replace(lines[index], direction=_settle(rivals))
@@ -80,7 +88,7 @@ def _are_a_pair(first: Arrow, second: Arrow) -> bool:
     return is_beside and (ways if offset.real > 0 else ways[::-1]) in PAIRS
 
 
-def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Place]:
+def _claims_of(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> list[Claim]:
     """The lines in the arrow's row and the others of their signs, or a nearer sign above or below it."""
     in_row = [each for each in places if each.is_in_row]
     in_column = [each for each in places if each.along < 0 and each.across <= NEAR_ACROSS]
@@ -91,16 +99,16 @@ def _served_by(arrow: Arrow, places: list[Place], sign_of: dict[int, int]) -> li
         if _is_clearly_less(max(nearest.along, WORD_GAP), opposite):
             places = [each for each in places if each.along < 0 or each.is_after == nearest.is_after]
         elif arrow.direction in (Direction.LEFT, Direction.RIGHT):
-            return []  # It stands between two words, as on a route.
+            return [Claim(each, None) for each in in_row]  # It stands between two words, as on a route.
     leading = [each for each in places if each.is_in_row] if nearest.is_in_row else [nearest]
     signs = {sign_of.get(each.line) for each in leading}
-    return [each for each in places if sign_of.get(each.line) in signs]
+    return [Claim(each, arrow.direction) for each in places if sign_of.get(each.line) in signs]
 
 
-def _settle(claims: list[tuple[Place, Direction]]) -> Direction | None:
+def _settle(claims: list[Claim]) -> Direction | None:
     """An arrow in the line's own row wins over the others, and then one that is clearly nearer."""
     (place, direction), *others = sorted(
-        claims, key=lambda claim: (not claim[0].is_in_row, claim[0].distance)
+        claims, key=lambda claim: (not claim.place.is_in_row, claim.place.distance)
     )
     rival = next((other for other, way in others if way != direction), None)
     if rival is None or place.is_in_row > rival.is_in_row:

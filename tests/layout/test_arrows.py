@@ -142,6 +142,11 @@ def test_a_route_that_was_found_in_two_pieces_has_no_direction():
     assert given(lines, ArrowFinder().find(lines, ())) == [None, None]
 
 
+def test_a_line_whose_own_arrow_is_in_doubt_does_not_take_a_further_one():
+    lines = [line(40, 50, 100), line(350, 50, 100)]
+    assert given(lines, [arrow(220, 40, "left"), arrow(460, 40, "right")]) == [None, "right"]
+
+
 def test_an_arrow_under_a_notice_serves_it_and_one_between_two_words_serves_neither():
     assert given([line(100, 40), line(100, 80)], [arrow(150, 130, "right")]) == ["right", "right"]
     assert given([line(40, 50), line(250, 50)], [arrow(205, 50, "right", 30)]) == [None, None]
