@@ -50,7 +50,8 @@ def train(examples: Examples, steps: int, seed: int) -> bytes:
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     patches, classes = map(torch.from_numpy, examples)
-    network, mirrored = ArrowNetwork().to(memory_format=torch.channels_last), torch.tensor(MIRRORED)
+    network, mirrored = ArrowNetwork(), torch.tensor(MIRRORED)
+    network.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimiser = Optimiser(network, network.verdict, RATES)
     for step in trange(1, steps + 1, desc="arrows", disable=None):
         rows = torch.randint(len(patches), (BATCH,))
