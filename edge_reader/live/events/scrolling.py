@@ -48,8 +48,8 @@ class Message(NamedTuple):
 class Ticker:
     def __init__(self, scene: Scene, quad: np.ndarray, had_rested: bool, clock: float) -> None:
         """`quad` is a line in `scene`, long side first. If it `had_rested`, it shows a message's start."""
-        length, height = sides(quad)
-        self.pose = shift(*quad.mean(0), height / HEIGHT) @ turning(heading(quad))
+        (x, y), (length, height) = quad.mean(0), sides(quad)
+        self.pose = shift(x, y, height / HEIGHT) @ turning(heading(quad))
         self.moved_at = clock
         self.travel = self._proofs = 0
         self.is_over = False

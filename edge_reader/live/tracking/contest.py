@@ -84,7 +84,8 @@ class Contest:
         if chance <= UNLIKELY:
             return Verdict.SAME if self._shows_as_much else Verdict.WAIT
         is_overdue = self.clock - max(new.began_at, old.same_at) >= PATIENCE_S
-        is_decided = not new.misses and (is_overdue or (chance > LIKELY and self.is_steady))
+        is_plain = chance > LIKELY or old.frames == 1  # One frame's text is not worth the wait.
+        is_decided = not new.misses and (is_overdue or (is_plain and self.is_steady))
         return Verdict.CHANGED if is_decided else Verdict.WAIT
 
     def features(self) -> dict[str, float]:
@@ -149,7 +150,8 @@ class Contest:
         old, new = self.old, self.new
         if (old.key and old.key == new.key) or new.worth > BETTER * old.worth:
             return True
-        is_as_clear = old.has_come_in or (new.worth >= old.worth and SHARPER * new.crispness > old.crispness)
+        is_outdated = old.has_come_in or (old.frames == 1 and new.readings > 1)
+        is_as_clear = is_outdated or (new.worth >= old.worth and SHARPER * new.crispness > old.crispness)
         return is_as_clear and self._growth > -SLACK and not self._is_cut_off
 
     @property
