@@ -217,7 +217,7 @@ def test_tracks_do_not_pile_up(pan, bright_text):
     assert len(follower.tracker.tracks) < 30
 
 
-@pytest.mark.parametrize(("chance", "frames"), [(0.9, range(2, 5)), (0.4, range(29, 33)), (0.1, [45])])
+@pytest.mark.parametrize(("chance", "frames"), [(0.9, range(2, 5)), (0.4, range(20, 24)), (0.1, [45])])
 def test_a_likely_change_is_declared_once_steady_a_possible_one_late_and_an_unlikely_one_never(
     sign, film, bright_text, chance, frames
 ):

@@ -192,7 +192,8 @@ class Anchor:
     def observe(self, line: Line, was_followed: bool, votes: bool) -> None:
         quad, turn = self.place(line)
         self.detections += 1
-        self.is_whole = self.is_whole or self.is_clear()
+        if not self.is_whole and self.is_clear():  # Its last character may be new, and deserves a reading.
+            self.is_whole, self.improved_at = True, self.same_at
         if was_followed:
             self.outline = self.outline + max(STEADY_GAIN, 1 / self.detections) * (quad - self.outline)
         else:

@@ -28,7 +28,7 @@ LIKELY, UNLIKELY = 0.6, 0.2
 """Chances of a change. One is declared above the first, and ruled out below the second. Between them it is
 declared once the contest has lasted for PATIENCE_S, since a stale text is worse than a spare sighting."""
 STEADY_S = 0.1  # for which new pixels must hold still. A passer-by, or a board in mid-change, does not.
-PATIENCE_S = 1.0  # after which a contest is judged as it stands
+PATIENCE_S = 0.7  # after which a contest is judged as it stands
 BETTER = 1.15  # times the worth, with which another framing of unchanged pixels wins at once
 
 
