@@ -40,7 +40,7 @@ log = logging.getLogger(__name__)
 SCRIPTS = Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA
 MOST_CHARACTERS = 60_000
 """The character model numbers them in 16 bits."""
-ROWS_AND_REPEATS = {"cpu": (4, 1), "cuda": (40, 5)}
+ROWS_AND_REPEATS = {"cpu": (4, 1), "cuda": (40, 3)}
 """The rows of a batch on each kind of device, and how often a batch is shown."""
 FEWEST_TO_CALIBRATE = 80
 """Held-out pictures. With fewer, the starting model's weights beat new ones from drawn lines."""
