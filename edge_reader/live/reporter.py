@@ -63,9 +63,10 @@ class Reporter:
         for track in tracker.take_ended():
             self._report(track)
         for track in tracker.shown:
-            if track.reported and _is_overtaken(track) and self._has_settled(track, clock):
+            said = track.reported
+            if said and track.transcript.overtakes(said.key, said.score) and self._has_settled(track, clock):
                 tracker.renew(track, clock)
-            elif not track.reported and self._has_settled(track, clock) and not self._jobs.full():
+            elif not said and self._has_settled(track, clock) and not self._jobs.full():
                 self._report(track)
 
     def report_all(self) -> None:
@@ -176,13 +177,3 @@ class Reporter:
                     self.handed[type(report)] += 1
             except Exception as error:
                 self._error = self._error or error
-
-
-def _is_overtaken(track: Track) -> bool:
-    """Say whether the track says more than its sighting did: surely, at last legibly, or at length."""
-    said, transcript = track.reported, track.transcript
-    if not said or transcript.score < DOUBTFUL or transcript.key in said.key:
-        return False
-    # One more letter may be a mark beside the line.
-    has_grown = said.key in transcript.key and len(transcript.key) > len(said.key) + 1
-    return transcript.score >= SURE_TEXT or said.score < DOUBTFUL or has_grown

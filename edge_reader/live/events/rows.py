@@ -45,11 +45,8 @@ class Row:
 
     @property
     def is_unchanged(self) -> bool:
-        """Whether each cell's track goes on, shown or hidden, and has not come to read surely otherwise."""
-        return not any(
-            track.is_over or (track.transcript.key != key and track.transcript.score >= SURE_TEXT)
-            for track, key in self.legible.items()
-        )
+        """Whether each cell's track goes on, shown or hidden, and has not overtaken what was told."""
+        return not any(t.is_over or t.transcript.overtakes(key, DOUBTFUL) for t, key in self.legible.items())
 
     @property
     def rest_s(self) -> float:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from ...reading import Evidence
-from ...result import Line
+from ...result import DOUBTFUL, Line
 from ...scripts import Script
 from ...text import key_of
 
@@ -64,6 +64,15 @@ class Transcript:
             self.script = line.script
         self.evidence, self.line, self.key, self.score = fresh, line, key, line.text_score or 0.0
         self.readings, self.read_at = self.readings + 1, clock
+
+    def overtakes(self, key: str, score: float) -> bool:
+        """Say whether it says more than an earlier text did: surely, at last legibly, or at length."""
+        if self.score < DOUBTFUL or self.key in key:
+            return False
+        has_grown = (
+            key in self.key and len(self.key) > len(key) + 1
+        )  # One more may be a mark beside the line.
+        return self.score >= SURE_TEXT or score < DOUBTFUL or has_grown
 
     def note_attempt(self, clock: float) -> None:
         """Note a reading that may give nothing, so that the next one waits its turn."""

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from edge_reader.live.events.rows import PAGE_S, PATIENCE_S, Rows
 from edge_reader.live.tracking.track import State
-from edge_reader.live.tracking.transcript import steady_key
+from edge_reader.live.tracking.transcript import Transcript, steady_key
 
 BUSAN, MOKPO, SUWON, OSAKA = "10:05|Busan|3", "10:30|Mokpo|6", "10:42|Suwon|3", "11:10|Osaka|1"
 
@@ -21,7 +21,8 @@ class Cell:
     def __init__(self, text, place, clock):
         self.given, self.text, self.state, self.is_over = text, text.rstrip("?~"), State.SHOWN, False
         score = {"?": 0.3, "~": 0.7}.get(text[-1], 0.99)
-        self.transcript = SimpleNamespace(key=steady_key(text), score=score, changed_at=clock)
+        self.transcript = Transcript()
+        vars(self.transcript).update(key=steady_key(text), score=score, changed_at=clock)
         self.anchor, self.rest_s, self.has_moved = SimpleNamespace(same_at=clock), 0, False
         self.quad = np.array([(0, 0), (80, 0), (80, 20), (0, 20)]) + np.array(place[::-1]) * (200, 40)
 
