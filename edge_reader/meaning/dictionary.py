@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import logging
+from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import marisa_trie
@@ -15,10 +17,22 @@ COMMON, STEM, NAME, RARE = "csnr"
 
 
 @cache
-def dictionary(language: str) -> marisa_trie.BytesTrie:
-    """A language's index, mapped from the disk. Korean has none, and gets an empty one."""
-    path, index = FOLDER / f"{language}.marisa", marisa_trie.BytesTrie()
-    return index.mmap(str(path)) if language != "ko" and _is_built() else index
+def dictionary(name: str) -> marisa_trie.BytesTrie:
+    """The index of a language or of `pinyin`, mapped from the disk. That of Korean is empty."""
+    path, index = FOLDER / f"{name}.marisa", marisa_trie.BytesTrie()
+    return index.mmap(str(path)) if name != "ko" and _is_built() else index
+
+
+def pinyin(letters: str) -> Iterator[str]:
+    """The readings of simplified characters, by the longest phrases. One with none stands as it is."""
+    index = dictionary("pinyin")
+    while letters:
+        phrase = max(index.prefixes(letters), key=len, default=letters[0])
+        if said := index.get(phrase, [phrase.encode()])[0]:
+            yield said.decode()
+        else:
+            yield from chain.from_iterable(map(pinyin, phrase))
+        letters = letters[len(phrase) :]
 
 
 def unpack(record: bytes) -> tuple[str, str, str]:
@@ -36,6 +50,6 @@ def simplified() -> dict[int, int]:
 
 @cache
 def _is_built() -> bool:
-    if not FOLDER.exists():
-        log.warning("The dictionaries are not built, so fewer words get a gloss. Install edge-reader again.")
-    return FOLDER.exists()
+    if not (is_built := (FOLDER / "pinyin.marisa").exists()):
+        log.warning("the dictionaries are not built, so glosses and pinyin are missing: install again")
+    return is_built

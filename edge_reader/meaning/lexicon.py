@@ -42,7 +42,7 @@ class Sense(NamedTuple):
     gloss: str | None
     kind: Kind
     reading: str | None = None
-    """In kana, or in numbered pinyin for some Chinese names."""
+    """In kana, or in pinyin for some Chinese names."""
     cost: float = WORD_COST
     is_sure: bool = True
     """It was chosen for signs. A dictionary's first sense is often not the one that a sign means."""

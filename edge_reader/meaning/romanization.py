@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
+from .dictionary import pinyin, simplified
 from .kana import hepburn
 from .lexicon import lexicon
 from .parsing import REMEMBERED_TEXTS, Term
@@ -24,11 +24,7 @@ ADDS_N = re.compile("여울|역$|약$|잎")
 """At the start of these words an n is added all the same: 학여울 is Hangnyeoul."""
 ADDRESS = re.compile(r"(?<=[가-힣]{2})[로면리]$")
 """The sounds before a road's 로 and a district's 면 or 리 do not change: Yulgok-ro."""
-
-SIGN_READINGS = {
-    "长": "cháng", "行": "háng", "都": "dū", "朝": "cháo", "厦": "shà", "弄": "lòng", "干": "gān", "地": "dì",
-}  # fmt: skip
-"""Outside the phrases that pypinyin knows, these are mostly in names and dishes, and are read so."""
+HAN_RUN = re.compile(f"{HAN.pattern}+")
 
 
 @lru_cache(REMEMBERED_TEXTS)
@@ -54,22 +50,16 @@ def _word(term: Term, language: str) -> str:
     if language == "ja":
         return hepburn(term.reading or term.text.replace(" ", ""), term.text)
     if language == "zh" and term.reading:
-        from pypinyin.contrib.tone_convert import to_tone
-
-        return " ".join(map(to_tone, term.reading.split()))
+        return term.reading
     return _by_letters(term.text, language)
 
 
 def _by_letters(text: str, language: str) -> str:
     """Hangul and Chinese can be said without knowing the words."""
     text = unicodedata.normalize("NFKC", text)
-    return (
-        _chinese(text)
-        if language == "zh"
-        else re.sub("[가-힣]+", _korean, text)
-        if language == "ko"
-        else text
-    )
+    if language == "zh":
+        return HAN_RUN.sub(_chinese, text)
+    return re.sub("[가-힣]+", _korean, text) if language == "ko" else text
 
 
 def _tidied(said: str) -> str | None:
@@ -101,19 +91,5 @@ def _is_address(text: str) -> bool:
     return all("-r" in (sense.gloss or "") for sense in senses)
 
 
-def _chinese(text: str) -> str:
-    from pypinyin import Style, lazy_pinyin
-    from pypinyin.seg.simpleseg import seg
-
-    # The phrases that tell háng from xíng are listed in simplified characters only.
-    phrases = seg(_simplifier()(text))
-    return " ".join(
-        SIGN_READINGS.get(phrase) or " ".join(lazy_pinyin(phrase, Style.TONE)) for phrase in phrases
-    )
-
-
-@cache
-def _simplifier() -> Callable[[str], str]:
-    import opencc
-
-    return opencc.OpenCC("t2s").convert
+def _chinese(run: re.Match[str]) -> str:
+    return f" {' '.join(pinyin(run[0].translate(simplified())))} "

@@ -10,10 +10,11 @@ SAID = {
     "ko": {"나가는 곳": "naganeun got", "왕십리": "wangsimni", "선릉": "seolleung", "같이": "gachi",
            "묵호": "mukho", "닫히다": "dachida", "KTX 2번": "KTX 2beon", "서울驛": None,
            "월요일": "woryoil", "목요일": "mogyoil", "학여울": "hangnyeoul", "율곡로": "yulgok-ro",
-           "삼죽면": "samjuk-myeon", "종로": "jongno", "등산로": "deungsanno"},
+           "삼죽면": "samjuk-myeon", "종로": "jongno", "등산로": "deungsanno",
+           "충정로": "chungjeongno", "대학로": "daehangno", "광안리": "gwangalli"},
     "zh": {"银行": "yín háng", "銀行": "yín háng", "人行道": "rén xíng dào", "重慶": "chóng qìng",
            "2号线": "2 hào xiàn", "长椿街": "cháng chūn jiē", "站长": "zhàn zhǎng",
-           "蚌埠站": "bèng bù zhàn", "番禺区2号": "pān yú qū 2 hào"},
+           "苏宁": "sū níng", "什麼": "shén me", "蚌埠站": "bèng bù zhàn", "番禺区2号": "pān yú qū 2 hào"},
     "ja": {"きっぷ": "kippu", "まっちゃ": "matcha", "しんおおくぼ": "shin'ōkubo", "コーヒー": "kōhī",
            "パーティー": "pātī", "ｷｯﾌﾟ": "kippu", "きゅうこう": "kyūkō", "きっぷうりば": "kippu uriba",
            "じんぐう": "jingū",
@@ -87,7 +88,7 @@ def test_an_operators_list_gives_the_reading_of_kanji(tmp_path, said):
     assert said(["放出駅"], glossary=path) == ["hanaten eki"]
 
 
-def test_no_library_is_loaded_until_it_is_needed():
-    code = "import sys, edge_reader.meaning as m; m.romanize('역', 'ko')\n"
+def test_no_library_is_loaded_until_it_is_needed_and_pinyin_needs_none():
+    code = "import sys, edge_reader.meaning as m; m.romanize('역', 'ko'); m.romanize('銀行', 'zh')\n"
     code += "print(*{'koroman', 'pypinyin', 'opencc', 'jaconv'} & {*sys.modules})"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "koroman\n"
