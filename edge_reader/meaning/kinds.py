@@ -46,19 +46,27 @@ THINGS = frozenset({Kind.THING, Kind.WHO, Kind.PLACE, Kind.NAME})
 SLOTS = {
     "{n}": {Kind.NUMBER},
     "{name}": {Kind.PLACE, Kind.NAME},
-    "{thing}": THINGS,
     "{who}": {Kind.WHO},
+    "{thing}": THINGS,
     "{when}": {Kind.WHEN},
     "{verb}": {Kind.VERB},
     "{state}": {Kind.STATE},
 }
-"""The kinds that may fill each slot of a pattern. 機車行 sells motorcycles, and is not "Bound for" them."""
+"""The kinds that may fill each slot of a pattern. Of two patterns that fit, the earlier slot's wins."""
 
 NEGATIVE = re.compile(
     r"\b(?:no(?!\.)|not|non|never|none|cannot|\w+n['’]t|without|except|unless|only|closed|closure|prohibited"
     r"|prohibition|forbidden|ban|banned|keep (?:away|out|off)|unavailable|suspended|stopped|stoppage|out of"
     r"|sold out|cancel+ed|cancellation|lifted|ended|discontinued|abolished|moved|relocated|removed|broken"
-    r"|blocked|blockage|unfit|planned|coming soon|under construction)\b",
+    r"|blocked|blockage|unfit|planned|coming soon|under construction|exception|restricted|illegal|penalty"
+    r"|enforcement|towing)\b",
     re.IGNORECASE,
 )
 """English that reverses or limits the sense of the words round it. Each word is tested by its gloss."""
+NEGATIVE_LETTERS = re.compile(
+    "아[니닙냐]|않|없|못[하합함해]|안 ?[하합함해돼되됩된받]|말고|금지|불가"
+    "|ません|ないで|ではなく|かねます|だめ|ダメ|ことわり|遠慮|控え|[うくぐすつぬぶむる]な!*$|^[别別]$"
+)
+"""The same in the sign's own letters, for a form of a negation that no list has."""
+CROSS = re.compile("(?<![A-Za-z0-9])(?:[X×✕✖]|NG)$")
+"""After a word, or on a line of its own, this says no."""

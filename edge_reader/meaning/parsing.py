@@ -8,7 +8,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from .glossary import Gloss, Glossary
-from .kinds import NEGATIVE, Kind
+from .kinds import CROSS, NEGATIVE, NEGATIVE_LETTERS, Kind
 from .lexicon import lexicon
 from .phrases import Chart
 from .tokens import MOST_TOKENS, Tokens
@@ -46,7 +46,7 @@ class Term(NamedTuple):
     """The index of its first character in the text."""
     gloss: str | None
     reading: str | None
-    """In kana or in numbered pinyin, where a list gives that."""
+    """In kana or in pinyin, where a list gives that."""
     romanized: str | None = None
 
 
@@ -79,10 +79,10 @@ class Parser:
         split = self.split(text, language.likeliest)
         words, tags = (split.segments, [language.tag]) if language.tag else ([], [])
         chart = Chart(self.glossary, split.tokens, words, tags, language.form)
-        gloss, terms = _in_own_words(chart.meaning(), text, language), tuple(_terms(split))
-        english = gloss.words.get("en", "") if gloss else " ".join(term.gloss or term.text for term in terms)
-        is_open = chart.open_from < len(split.tokens)
-        return Parse(split, terms, gloss, bool(NEGATIVE.search(english)), is_open)
+        gloss = None if CROSS.search(text) else _in_own_words(chart.meaning(), text, language)
+        terms = tuple(_terms(split))
+        is_negative = gloss.is_negative if gloss else _has_negation(text, terms)
+        return Parse(split, terms, gloss, is_negative, chart.open_from < len(split.tokens))
 
     def _join(self, texts: Sequence[str], languages: Sequence[Language]) -> tuple[Gloss | None, bool]:
         """The meaning of lines if a phrase runs across each break, and whether one might run on further."""
@@ -97,6 +97,11 @@ class Parser:
         chart = Chart(self.glossary, Tokens("\n".join(texts)), words, tags, languages[0].form)
         gloss = _in_own_words(chart.meaning(starts[1:]), " ".join(texts), languages[0])
         return gloss, chart.open_from < starts[-1]
+
+
+def _has_negation(text: str, terms: Sequence[Term]) -> bool:
+    english = " ".join(term.gloss or term.text for term in terms)
+    return bool(NEGATIVE.search(english) or NEGATIVE_LETTERS.search(text) or CROSS.search(text))
 
 
 def _in_own_words(gloss: Gloss | None, text: str, language: Language) -> Gloss | None:

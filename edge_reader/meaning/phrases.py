@@ -104,7 +104,8 @@ class Chart:
                 if piece.gloss.kind in THINGS and (gap := IN_COMPOUND.fullmatch(self._tokens.gaps[end])):
                     for last, head in self._pieces_at(end).items():
                         if head.gloss.kind in THINGS:
-                            found.append((last, _compound(piece, head, is_list=bool(gap[1]))))
+                            is_list = bool(gap[1] or (gap[0] and is_act(piece.gloss) and is_act(head.gloss)))
+                            found.append((last, _compound(piece, head, is_list)))
         return pieces
 
     def _match(
@@ -242,8 +243,11 @@ def _compound(first: Piece, head: Piece, is_list: bool) -> Piece:
 
 def may_be_banned(gloss: Gloss) -> bool:
     """Whether it is people, vehicles or an act, and so likely to be on the list of a ban beside it."""
-    is_act = gloss.kind in THINGS and ACT.search(gloss.words.get("en", ""))
-    return gloss.kind is Kind.WHO or bool(is_act)
+    return gloss.kind is Kind.WHO or is_act(gloss)
+
+
+def is_act(gloss: Gloss) -> bool:
+    return gloss.kind in THINGS and bool(ACT.search(gloss.words.get("en", "")))
 
 
 def are_same(a: Gloss, b: Gloss) -> bool:

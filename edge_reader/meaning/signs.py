@@ -10,7 +10,7 @@ from typing import NamedTuple
 from .glossary import Gloss
 from .kinds import THINGS, Kind
 from .parsing import Language, Parse, Parser
-from .phrases import are_same, may_be_banned
+from .phrases import are_same, is_act, may_be_banned
 
 Meaning = dict[str, str]
 """A text for each language tag."""
@@ -123,9 +123,15 @@ def _changes(phrase: Phrase, gloss: Gloss | None) -> bool:
 
 
 def _unsettled(phrases: Sequence[Phrase], lines: Sequence[SignLine]) -> Iterator[int]:
-    """The lines that a phrase before them could be about. Its reach runs on through a list of things."""
+    """The lines that a phrase before them could be about.
+
+    Its reach runs on through a list of things, and a bare negation's through lines that are not understood.
+    """
     reaching = None
     for before, phrase in pairwise(phrases):
+        if phrase.gloss is None and before.gloss is None and lines[before.span[0]].lacks_a_subject:
+            reaching = before
+            continue
         is_listed = phrase.gloss is not None and phrase.gloss.kind in THINGS
         suspects = [before, reaching] if reaching and is_listed else [before]
         reaching = next((each for each in suspects if _unsettles(each, phrase, lines)), None)
@@ -138,14 +144,19 @@ def _unsettled(phrases: Sequence[Phrase], lines: Sequence[SignLine]) -> Iterator
 def _unsettles(phrase: Phrase, neighbour: Phrase, lines: Sequence[SignLine]) -> bool:
     """Whether a phrase could be about its neighbour, in a way that was not worked out."""
     line, beside = lines[phrase.span[0]], lines[neighbour.span[0]]
-    if neighbour.gloss is None or neighbour.gloss.kind is Kind.WARNING:
+    if neighbour.gloss is None:
         return False
+    if neighbour.gloss.kind is Kind.WARNING:
+        return phrase.gloss is None and line.lacks_a_subject and len(line.parse.terms) == 1
     # A negative line in another language is a translation.
     if neighbour.is_negative and (phrase.gloss or line.language.likeliest != beside.language.likeliest):
         return False
     if line.is_unsure:
         is_unread = not line.text or line.language.likeliest is not None
         return line.parse.is_negative or (is_unread and line.height >= AS_LARGE * beside.height)
+    # A sign seldom says just "smoking", so what is not understood beside it is likely to be a ban.
+    if not (phrase.gloss or line.is_plain) and neighbour.gloss.kind is Kind.THING and is_act(neighbour.gloss):
+        return True
     # The lexicon does not say whether a phrase, such as "not suitable", has a subject of its own.
     is_lexicons = (
         phrase.gloss and not phrase.gloss.written_in and len(line.parse.terms) == len(phrase.span) == 1
