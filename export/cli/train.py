@@ -98,7 +98,7 @@ def run(args: argparse.Namespace) -> int:
     from ..finder.run import Run, train
 
     if not sys.stderr.isatty():  # The bars are off, so the log shows the progress.
-        logging.getLogger("edge_reader_export.finder").setLevel(logging.INFO)
+        logging.getLogger("edge_reader_export").setLevel(logging.INFO)
     recipe, verifier_only = replace(RECIPES[args.method], **given), args.verifier_from is not None
     base = _model_folder(args.verifier_from if verifier_only else args.base)
     train(Run(args.folders, args.out, recipe, scripts, base, verifier_only, args.even_if_worse))

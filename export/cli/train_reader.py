@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> int:
 
     from ..recogniser.run import Recipe, train_reader
 
-    logging.getLogger("edge_reader_export.recogniser").setLevel(logging.INFO)
+    logging.getLogger("edge_reader_export").setLevel(logging.INFO)
     recipe = Recipe(
         args.folders,
         args.words,

@@ -107,4 +107,6 @@ def _is_upright(quad: np.ndarray, text: str, own: Line) -> bool:
     """Training takes a label's characters to be upright, but both models also read turned ones."""
     width, height = size_of(quad)
     is_column = own.vertical and len(text) > 1 and any(map(is_square, text))
-    return abs(angle(as_quad(quad))) < MOST_TURN and (height < COLUMN_SHAPE * width or is_column)
+    # The teacher's quad starts at the top-left in the picture, and ours at that of the text.
+    turn = max(abs(angle(as_quad(quad))), abs(angle(own.quad)))
+    return turn < MOST_TURN and (height < COLUMN_SHAPE * width or is_column)

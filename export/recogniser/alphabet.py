@@ -7,10 +7,12 @@ import string
 import unicodedata
 
 from edge_reader.reading.recogniser import UNKNOWN
+from edge_reader.scripts import Script, script_of_character
 
 from ..synth.phrases import ARROWS, CIRCLED
 from ..synth.scripts import HANZI, HIRAGANA, KANJI, KATAKANA, SYLLABLES, TRADITIONAL_HANZI
 
+SCRIPTS = Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA
 PUNCTUATION = " !\"#$%&'()*+,-./:;<=>?@[]_~°·×€£¥₩、。「」『』【】《》〒※"
 EUROPEAN = "àáâãäåæçèéêëìíîïñòóôõöøùúûüýāēīōūăąćčďęěğłńňőœřśşšťůűźżž"
 VIETNAMESE = "đơưĩũ" + "".join(map(chr, range(0x1EA1, 0x1EFA, 2)))
@@ -51,11 +53,15 @@ EVERYDAY = "".join(
 """Training adds the further Han and Hangul that its word lists use."""
 
 
-def fold(text: str) -> str:
+def as_read(text: str) -> str:
     """Text as the recogniser writes it. Marks that look alike, and full-width forms, are one character."""
-    return re.sub(f"[^{CIRCLED}]+", lambda part: unicodedata.normalize("NFKC", part[0]), text).translate(
-        SAME_MARK
-    )
+    plain = re.sub(f"[^{CIRCLED}]+", lambda part: unicodedata.normalize("NFKC", part[0]), text)
+    return plain.translate(SAME_MARK)
+
+
+def is_foreign(character: str) -> bool:
+    """Whether it is a letter of a script that the recogniser only tells apart, and does not read."""
+    return script_of_character(character) not in (None, *SCRIPTS)
 
 
 def languages_of(character: str) -> tuple[str, ...]:

@@ -33,10 +33,11 @@ WARM_STEPS = 60
 FALLING = 0.65
 """The last share of the steps, over which the rates fall to nothing."""
 SAVE_EVERY = 200
-"""Fresh batches."""
+"""The state is saved after so many fresh batches."""
 AVERAGE_EVERY, AVERAGE_OVER = 4, 160
-KEPT_BYTES = 16e9
-"""Of the batches that are kept to be shown again."""
+"""Steps between updates of the weights' running average, and the steps that it remembers."""
+KEPT_SHARE = 0.2
+"""The share of a GPU's memory that holds batches to be shown again."""
 JITTER, JITTER_CELL, GRAIN = 0.6, 8, 4.0
 """A batch that is shown again is bent by so many pixels, in cells of so many, and gets so much noise."""
 
@@ -88,6 +89,7 @@ def _supply(batches: Batches, done: int, schedule: Schedule, device: torch.devic
     torch.set_num_threads(jobs - workers)
     fresh = iter(DataLoader(batches, None, sampler=range(done, steps, repeats), num_workers=workers))
     kept: deque[Batch] = deque()
+    memory = torch.cuda.get_device_properties(device).total_memory if device.type == "cuda" else 0
     rng = Random(done)
     for step in range(steps - done):
         if step % repeats:
@@ -96,7 +98,7 @@ def _supply(batches: Batches, done: int, schedule: Schedule, device: torch.devic
             continue
         kept.append(next(fresh).to(device))
         yield kept[-1]
-        if repeats == 1 or len(kept) * kept[-1].pixels.nbytes > KEPT_BYTES:
+        if len(kept) > max(KEPT_SHARE * memory / kept[-1].pixels.nbytes, 1):
             kept.popleft()
 
 

@@ -22,7 +22,7 @@ from ..labels import Label, read_folder
 from ..pictures import load_named
 from ..synth.chance import log_uniform
 from ..synth.strips import captured
-from .alphabet import fold
+from .alphabet import as_read, is_foreign
 
 log = logging.getLogger(__name__)
 
@@ -105,12 +105,15 @@ def _from_top_left(quad: np.ndarray) -> np.ndarray:
 
 
 def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
-    """None for what is not a row of text. A tall label does not say if it is a column or is turned."""
-    text, (length, height) = fold(label.text), size_of(label.quad)
+    """Return None unless the label is a row in the scripts that we read.
+
+    A tall label does not say whether it is a column or is turned.
+    """
+    text, (length, height) = as_read(label.text), size_of(label.quad)
     letters = sum(map(str.isalnum, text))
     if label.ignored or not letters or not 0.22 * letters < length / height < LONGEST:
         return None
-    if letters > 1 and length < 0.8 * height:
+    if (letters > 1 and length < 0.8 * height) or any(map(is_foreign, text)):
         return None
     room = with_margins(label.quad, ROOM, ROOM)
     left, top = np.maximum(room.min(axis=0), 0).astype(int)

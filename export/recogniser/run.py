@@ -18,14 +18,13 @@ from edge_reader.errors import SettingsError
 from edge_reader.reading import recogniser
 from edge_reader.reading.language import Steering
 from edge_reader.reading.strips import HEIGHT, STRIDE, Kind
-from edge_reader.scripts import Script, script_of_character
 
 from ..synth.fonts import FontError, faces_for, glyph
 from ..training.checkpoint import Checkpoint
 from ..training.destination import check_destination, drafting, refuse_if_worse
 from ..training.optimiser import best_device
 from . import calibration, comparison, eight_bit
-from .alphabet import EVERYDAY, fold
+from .alphabet import EVERYDAY, SCRIPTS, as_read, is_foreign
 from .batches import Batches
 from .comparison import KnownLine
 from .examples import Examples
@@ -37,13 +36,12 @@ from .texts import LANGUAGES, Texts, read_lists, system_lists, transcript_lists
 
 log = logging.getLogger(__name__)
 
-SCRIPTS = Script.LATIN, Script.DIGIT, Script.HANGUL, Script.HAN, Script.KANA
 MOST_CHARACTERS = 60_000
 """The character model numbers them in 16 bits."""
 ROWS_AND_REPEATS = {"cpu": (4, 1), "cuda": (40, 3)}
 """The rows of a batch on each kind of device, and how often a batch is shown."""
 FEWEST_TO_CALIBRATE = 80
-"""Held-out pictures. With fewer, the starting model's weights beat new ones from drawn lines."""
+"""With fewer held-out pictures, the starting model's calibration is better than a new one."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +51,7 @@ class Recipe:
     start: Path | None
     """A recogniser to go on from."""
     characters: str
-    """Further ones to learn."""
+    """Further characters to learn."""
     steps: int
     rate: float
     seed: int = 0
@@ -67,7 +65,10 @@ class Recipe:
 
 
 def train_reader(recipe: Recipe, out: Path, checkpoint_folder: Path) -> None:
-    """With a model to start from, it prints how the two compare."""
+    """Train a recogniser and write it to `out`. With a model to start from, print how the two compare."""
+    model_path, checkpoint_path = out.resolve(), checkpoint_folder.resolve()
+    if model_path.is_relative_to(checkpoint_path) or checkpoint_path.is_relative_to(model_path):
+        raise SettingsError("neither --checkpoint nor --out may lie in the other; name two folders")
     check_destination(out)
     cv2.setNumThreads(1)
     examples = gather(recipe)
@@ -129,7 +130,7 @@ def gather(recipe: Recipe) -> Examples:
 def write_folder(
     folder: Path, model: Recogniser, sample: np.ndarray, examples: Examples, recipe: Recipe
 ) -> None:
-    """The networks, the character model and the manifest. `sample` has rows of a batch."""
+    """Write the networks, the character model and the manifest. `sample` is the pixels of a batch."""
     texts, photos = examples.texts, examples.photos
     start = recogniser.Recogniser(recipe.start) if recipe.start else None
     eight_bit.write_networks(model, sample, folder)
@@ -144,7 +145,11 @@ def write_folder(
     def write_manifest(steering: Steering, weights: dict[str, float]) -> None:
         manifest = {
             "format": recogniser.FORMAT,
-            **{"height": HEIGHT, "stride": STRIDE, "channels": CHANNELS, "padding": 0, "scripts": SCRIPTS},
+            "height": HEIGHT,
+            "stride": STRIDE,
+            "channels": CHANNELS,
+            "padding": 0,
+            "scripts": SCRIPTS,
             "steering": asdict(steering),
             "calibration": weights,
             "trained_on": {
@@ -182,9 +187,9 @@ def drawn_lines(examples: Examples, seed: str) -> Iterator[KnownLine]:
 
 
 def _further_characters(given: str) -> str:
-    text = fold(given)
+    text = as_read(given)
     characters = [c for c in dict.fromkeys(text + text.upper() + text.lower()) if not c.isspace()]
-    if foreign := [c for c in characters if script_of_character(c) not in (None, *SCRIPTS)]:
+    if foreign := list(filter(is_foreign, characters)):
         raise SettingsError(f"--characters takes Latin, Hangul, Han, kana and marks, not {' '.join(foreign)}")
     return "".join(characters)
 

@@ -34,7 +34,7 @@ from ..synth.scripts import (
     Writing,
 )
 from ..synth.words import MadeUp, WordList, WordSource, counted
-from .alphabet import HAN_RANGE, HANGUL_RANGE, fold, language_of, languages_of
+from .alphabet import HAN_RANGE, HANGUL_RANGE, as_read, language_of, languages_of
 
 
 class Language(NamedTuple):
@@ -71,7 +71,7 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, name: str, language: str, counts: Iterable[tuple[str, float]]) -> Words:
-        urn = counted((fold(word).strip(), count) for word, count in counts if any(map(str.isalpha, word)))
+        urn = counted((as_read(word).strip(), count) for word, count in counts if any(map(str.isalpha, word)))
         return cls(name, language, urn, min(len(urn) / FULL_LIST, 1) ** 0.5)
 
 

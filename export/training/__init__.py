@@ -1,4 +1,4 @@
 """What the finder and the recogniser share in training: checkpoints, the optimiser and 8-bit export."""
 
 OPSET = 15
-"""Of ONNX. With IR version 8, it loads on the oldest ONNX Runtime that we support."""
+"""The ONNX operator set. With IR version 8, it loads on the oldest ONNX Runtime that we support."""

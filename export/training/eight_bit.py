@@ -14,7 +14,7 @@ from onnxruntime import quantization
 from torch import nn
 
 FILTER_LENGTH = 2.0
-"""That of a filter when training goes on. Behind a batch norm, it sets only how fast the filter turns."""
+"""The norm that each restored filter is given. Behind a batch norm, it sets only how fast that learns."""
 
 
 class _Inputs(quantization.CalibrationDataReader):

@@ -44,6 +44,15 @@ def test_a_sideways_photo_is_saved_upright_with_its_rows_and_columns(
     assert labels["###"].quad[:, 1].min() > 140  # The picture's edge cuts HOTEL.
 
 
+def test_a_line_that_is_upside_down_among_upright_ones_is_ignored(sign, tmp_path):
+    box = 20, 140, 340, 230
+    sign.paste(sign.crop(box).rotate(180), box)
+    sign.save(tmp_path / "sign.png")
+    assert label(tmp_path / "sign.png", "--out", tmp_path / "out") == 0
+    (sample,) = read_folder(tmp_path / "out")
+    assert {each.text for each in sample.labels} == {"牛肉麵", "中央公園", "###"}
+
+
 def test_a_second_run_keeps_corrections_and_goes_on_past_a_bad_file(sign, tmp_path, caplog):
     out = tmp_path / "labelled"
     sign.save(tmp_path / "photo.png")

@@ -10,7 +10,7 @@ torch = pytest.importorskip("torch")
 from edge_reader.reading.recogniser import UNKNOWN, Recogniser
 from edge_reader.reading.strips import STRIDE, Kind, normalise
 from edge_reader_export.recogniser import batches, losses, network
-from edge_reader_export.recogniser.alphabet import EVERYDAY, fold, language_of
+from edge_reader_export.recogniser.alphabet import EVERYDAY, as_read, language_of
 from edge_reader_export.recogniser.examples import Example
 from edge_reader_export.recogniser.texts import Texts, Words
 
@@ -99,7 +99,7 @@ def test_a_chinese_list_teaches_both_forms_and_its_rare_characters():
 
 
 def test_folding_keeps_circled_numbers():
-    assert fold("ＥＸＩＴ　① ｶﾞｽ・") == "EXIT ① ガス·"
+    assert as_read("ＥＸＩＴ　① ｶﾞｽ・") == "EXIT ① ガス·"
 
 
 @pytest.mark.parametrize(

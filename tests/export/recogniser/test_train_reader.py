@@ -9,13 +9,22 @@ torch = pytest.importorskip("torch")
 
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
-from edge_reader.errors import LabelError, ModelError, OutputError
+from edge_reader.errors import LabelError, ModelError, OutputError, SettingsError
 from edge_reader.options import Options
 from edge_reader.reading import Reader
 from edge_reader.reading.recogniser import BUNDLED, Recogniser
 from edge_reader_export.cli import main
 from edge_reader_export.labels import read_folder
-from edge_reader_export.recogniser import batches, calibration, fitting, losses, network, run, texts
+from edge_reader_export.recogniser import (
+    batches,
+    calibration,
+    eight_bit,
+    fitting,
+    losses,
+    network,
+    run,
+    texts,
+)
 from edge_reader_export.recogniser.alphabet import EVERYDAY
 from edge_reader_export.recogniser.photos import load_photos
 from edge_reader_export.training.checkpoint import Checkpoint
@@ -84,6 +93,19 @@ def test_going_on_from_the_bundled_one_keeps_its_reading_and_adds_characters(tmp
         run.train_reader(recipe, tmp_path / "other", tmp_path / "checkpoint")
 
 
+def test_a_network_of_one_channel_as_in_format_2_goes_on_with_two(examples, tmp_path, monkeypatch):
+    torch.manual_seed(0)
+    rows = batches.Batches(examples, 2, 0)[0].pixels
+    with monkeypatch.context() as patch:
+        patch.setattr(network, "CHANNELS", 1)
+        old = network.Recogniser(EVERYDAY[:50], SMALL)
+        torch.nn.init.normal_(old.table.own)
+        eight_bit.write_networks(old, rows[..., :1].numpy(), tmp_path)
+        before = old.columns(rows[..., :1])[0].detach()
+    after = eight_bit.read_networks(tmp_path, EVERYDAY[:50], rows.numpy()).columns(rows)[0].detach()
+    assert (after - before).std() < 0.1 * before.std(0).mean()
+
+
 def test_a_recogniser_that_reads_less_than_its_start_is_not_written(tmp_path, monkeypatch):
     monkeypatch.setattr(fitting, "WARM_STEPS", 1)
     recipe = run.Recipe([], None, BUNDLED, "", steps=1, rate=200, **QUICK)
@@ -125,6 +147,22 @@ def test_a_labels_corners_may_come_in_any_order(tmp_path, order):
     (tmp_path / "a.txt").write_text(",".join(map(str, corners[list(order)].ravel())) + ",Digit,05:30")
     (crop,) = load_photos([tmp_path]).crops
     assert (crop.quad - crop.quad[0]).tolist() == (corners - corners[0]).tolist()
+
+
+def test_a_label_in_another_script_is_not_learnt_as_a_row(tmp_path):
+    shutil.copy(PICTURE, tmp_path / "a.jpg")
+    rows = (f"260,443,538,443,537,481,260,480,{label}\n" for label in ("Cyrillic,Выход 2", "Latin,Exit 2"))
+    (tmp_path / "a.txt").write_text("".join(rows), "utf-8")
+    assert [crop.text for crop in load_photos([tmp_path]).crops] == ["Exit 2"]
+
+
+@pytest.mark.parametrize(("out", "checkpoint"), [("run/model", "run"), ("run", "run/saved"), ("run", "run")])
+def test_the_model_and_its_checkpoint_must_lie_apart(tmp_path, out, checkpoint):
+    with pytest.raises(SettingsError, match="may lie in the other"):
+        run.train_reader(
+            run.Recipe([], None, BUNDLED, "", 1, 0.1, **QUICK), tmp_path / out, tmp_path / checkpoint
+        )
+    assert not any(tmp_path.iterdir())
 
 
 def test_word_lists_as_people_save_them(tmp_path):
