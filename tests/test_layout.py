@@ -49,3 +49,7 @@ def test_no_module_imports_from_a_part_above_its_own():
         if ORDER.index(part) < ORDER.index(own)
     ]
     assert upwards == []
+
+
+def test_reading_knows_nothing_of_finding():
+    assert [path.name for path in PACKAGE.glob("reading/*.py") if "finding" in imports_of(path)] == []

@@ -50,9 +50,7 @@ class Labeller:
 
     def _read(self, pixels: np.ndarray, quads: Sequence[np.ndarray]) -> list[Label]:
         """A line of which we are unsure becomes an ignored region."""
-        views = [
-            self._own.read(pixels, [with_margins(q, *margins) for q in quads]).lines for margins in VIEWS
-        ]
+        views = [self._own.read(pixels, [_framed(q, *margins) for q in quads]).lines for margins in VIEWS]
         own = [
             [Reading(line.text or "", line.text_score or 0) for line in lines]
             for lines in zip(*views, strict=True)
@@ -90,6 +88,13 @@ def _quarter_turns(lines: Sequence[Line]) -> int:
             characters[round(angle(line.quad) / 90) % 4] += len(line.text)
     most = int(np.argmax(characters))
     return most if characters[most] >= FEWEST_TURNED else 0
+
+
+def _framed(quad: np.ndarray, side: float, end: float) -> np.ndarray:
+    """The quad with margins along its sides and beyond its ends. A column's ends are its top and bottom."""
+    width, height = size_of(quad)
+    steps = int(height > width)
+    return np.roll(with_margins(np.roll(quad, -steps, axis=0), side, end), steps, axis=0)
 
 
 def _is_apart(outline: Outline, others: Sequence[Outline]) -> bool:
