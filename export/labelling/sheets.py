@@ -106,10 +106,11 @@ def take_transcripts(transcripts: Path, folder: Path, sheets: Path) -> tuple[int
         index = json.loads((sheets / INDEX).read_bytes())
         if index["format"] != FORMAT:
             raise ValueError(f"its format is {index['format']}, and this version reads {FORMAT}")
+        crops = [(folder / name, quad) for name, quad in index["crops"]]
     by_file = defaultdict(list)
-    for number, text in _read_transcripts(transcripts, len(index["crops"])).items():
-        name, quad = index["crops"][number - 1]
-        by_file[folder / name].append((number, quad, text))
+    for number, text in _read_transcripts(transcripts, len(crops)).items():
+        path, quad = crops[number - 1]
+        by_file[path].append((number, quad, text))
 
     taken, refused = 0, []
     for path, wanted in by_file.items():

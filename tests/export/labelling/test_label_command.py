@@ -108,3 +108,10 @@ def test_a_wrong_row_of_transcripts_is_named_and_changes_nothing(drawn, tmp_path
 def test_sheets_that_someone_may_be_transcribing_are_not_drawn_again(drawn, capsys):
     assert label(*drawn) == 2
     assert "has sheets already" in capsys.readouterr().err
+
+
+def test_a_damaged_index_of_the_sheets_is_named(drawn, tmp_path, capsys):
+    (tmp_path / "sheets" / "crops.json").write_text('{"format": 1}')
+    (tmp_path / "typed.txt").write_text("1 exit")
+    assert label(*drawn, "--transcripts", tmp_path / "typed.txt") == 1
+    assert "crops.json: the field 'crops' is missing" in capsys.readouterr().err
