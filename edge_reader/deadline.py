@@ -141,12 +141,12 @@ class Pace:
         self._recent = deque([seconds * min(k / (memory - 3), 1) for k in reversed(range(memory))], memory)
 
     @classmethod
-    def of(cls, work: Callable[[], object], units: float) -> Pace:
+    def of(cls, work: Callable[[], object], units: float, clock: Clock = time.perf_counter) -> Pace:
         """Start from a trial of the work."""
         work()  # The first run is much slower than later ones.
-        began = time.perf_counter()
+        began = clock()
         work()
-        return cls((time.perf_counter() - began) / units)
+        return cls((clock() - began) / units)
 
     @classmethod
     def of_step(cls, share: float, budget: float) -> Pace:

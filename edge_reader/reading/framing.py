@@ -19,7 +19,7 @@ from .strips import Kind
 TURNS = 4
 # Nats, beside a strip's mean log chance of each turn.
 AS_FOUND = 1.0
-UPRIGHT = 1.0
+RIGHT_WAY_UP = 1.0
 """Most signs are photographed the right way up."""
 LIKE_THE_SIGN, LIKE_THE_PICTURE = 3.0, 1.5
 RARITY = np.array([0, 1.8, 2.4, 2.2])
@@ -118,7 +118,7 @@ def rate_turns(
     ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
     weights = np.array([min(len(view.blank) / COLUMNS_A_VOTE, MOST_VOTES) for view in views])[:, None]
     kinds = np.array([view.kinds[:TURNS] for view in views])
-    own = weights * (kinds + RARITY) - UPRIGHT * ups.imag
+    own = weights * (kinds + RARITY) - RIGHT_WAY_UP * ups.imag
     own[np.arange(len(lines)), [int(line.vertical) for line in lines]] += AS_FOUND
 
     shares = np.exp(own - own.max(axis=1, keepdims=True))
