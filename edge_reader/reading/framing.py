@@ -22,7 +22,7 @@ AS_FOUND = 1.0
 RIGHT_WAY_UP = 1.0
 """Most signs are photographed the right way up."""
 LIKE_THE_SIGN, LIKE_THE_PICTURE = 3.0, 1.5
-RARITY = np.array([0, 1.8, 2.4, 2.2])
+RARITY = np.array([0, 1.8, 2.8, 2.2])
 """The network holds its training's odds against the rarer turns. This takes most of that off."""
 COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 """A strip has one vote on the way up for so many of its columns, up to a limit."""

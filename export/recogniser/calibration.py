@@ -15,8 +15,6 @@ from scipy.special import expit, logsumexp
 from edge_reader import Detector
 from edge_reader.images import load_picture
 from edge_reader.layout import group_lines
-from edge_reader.meaning.decoding import ListDecoder
-from edge_reader.meaning.glossary import Glossary
 from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader
 from edge_reader.reading.given import whole_picture
@@ -136,12 +134,14 @@ def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
 
 
 def fit_score(trials: Sequence[Trial]) -> dict[str, float]:
-    """Logistic regression over every text that the reader scores on its way through the trials."""
-    decoder = ListDecoder(Glossary())
+    """Logistic regression over every text that the reader scores on its way through the trials.
+
+    The glossary's weights keep their defaults. They are for a user's own list, which the trials do not have.
+    """
     rows = [
         ([features.get(name, 0) for name in DEFAULT_WEIGHTS], trial.is_right(text), trial.weight)
         for trial in trials
-        for scored in _scored(trial.evidence, decoder)
+        for scored in _scored(trial.evidence)
         for text, features in scored.items()
     ]
     if not rows:
@@ -155,16 +155,14 @@ def fit_score(trials: Sequence[Trial]) -> dict[str, float]:
     return dict(zip(DEFAULT_WEIGHTS, _minimise(loss, [*DEFAULT_WEIGHTS.values()], SCORE_RIDGE), strict=True))
 
 
-def _scored(evidence: Evidence, decoder: ListDecoder) -> Iterator[dict[str, dict[str, float]]]:
-    """The texts and their features after each view, at last with the glossary, and with the second reader."""
+def _scored(evidence: Evidence) -> Iterator[dict[str, dict[str, float]]]:
+    """The texts and their features after each view, and at last with the second reader."""
     if evidence.is_foreign or not evidence.views:
         return
-    for count in range(1, len(evidence.views)):
+    for count in range(1, len(evidence.views) + 1):
         yield replace(evidence, views=evidence.views[:count], opinion=None).features()
-    alone = replace(evidence, opinion=None)
-    yield alone.features(listed := decoder.decode(alone))
     if evidence.opinion:
-        yield replace(evidence).features(listed)
+        yield replace(evidence).features()
 
 
 def _minimise(

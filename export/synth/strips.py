@@ -142,7 +142,7 @@ def _framed(rng: Random, board: np.ndarray, box: np.ndarray, mark: Mark, vertica
     height = max(whole * (1 - abs(mark.sag)), 0.5 * PAINTED_HEIGHT)
     is_loose = rng.random() < LOOSE_SHARE
     above, below = (rng.uniform(0.04, 0.45) if is_loose else rng.gauss(0.1, 0.06) for _ in range(2))
-    # An arc is framed by a straight box, whole or in part, or is followed as a further view follows it.
+    # An arc is framed by a straight box, whole or in part, or along its own curve.
     missed = mark.sag * whole * rng.choice((0, 0.3, 1, 1))
     room = abs(missed) / height * rng.uniform(0.25, 0.5)
     above, below = above + room, below + room

@@ -53,10 +53,10 @@ def test_a_mark_in_doubt_lowers_the_score_only_if_it_changes_a_number(evidence_o
     assert score("10", "25") + 0.005 < score("Gate", "25") == pytest.approx(0.95, abs=0.005)
 
 
-@pytest.mark.parametrize("doubt", [{"other_script": 0.55}, {"unknown": 0.95}])
-def test_a_possible_other_script_or_unknown_character_makes_a_text_doubtful(reader, evidence_of, doubt):
+@pytest.mark.parametrize(("last", "doubt"), [("o", {"other_script": 0.55}), ({"o": 0.1}, {"unknown": 0.9})])
+def test_a_possible_other_script_or_unknown_character_makes_a_text_doubtful(reader, evidence_of, last, doubt):
     assert reader.conclude(evidence_of(*"Expo")).text_score > 0.85
-    assert reader.conclude(evidence_of(*"Expo", **doubt)).text_score < DOUBTFUL
+    assert reader.conclude(evidence_of(*"Exp", last, **doubt)).text_score < DOUBTFUL
 
 
 def test_the_rest_of_a_text_with_an_unknown_character_is_still_given(reader, evidence_of):

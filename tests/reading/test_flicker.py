@@ -50,9 +50,3 @@ def test_a_foreign_line_or_a_column_is_left_as_it_is(sign, monkeypatch, text, ve
     monkeypatch.setattr("edge_reader.reading.reader.without_stripes", lambda *given: asked.append(given))
     reader.read(load_picture(striped(picture.pixels, light=0.6)), [line])
     assert not asked
-
-
-def test_a_flickering_board_is_read(reader, sign):
-    picture, line = sign("시립 도서관", ink="orange", board="black")
-    pictures = [load_picture(striped(picture.pixels, phase, 0.2)) for phase in range(0, 22, 2)]
-    assert sum(reader.read(each, [line])[0].text == "시립 도서관" for each in pictures) >= 9

@@ -1,0 +1,36 @@
+"""Lines that the recogniser must read, or decline, through what it was trained on."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from edge_reader.images import load_picture
+from edge_reader.result import as_quad
+
+
+def under_stripes(picture, light):
+    """The picture under each phase of a rolling shutter's stripes."""
+    for phase in range(0, 22, 2):
+        is_dim = (np.arange(picture.height) + phase) % 22 < 9
+        yield load_picture(np.uint8(picture.pixels * np.where(is_dim, light, 1)[:, None, None]))
+
+
+@pytest.mark.parametrize("degrees", [0, 20])
+def test_a_flickering_board_is_read_at_every_phase(reader, sign, degrees):
+    picture, line = sign("시립 도서관", ink="orange", board="black", degrees=degrees)
+    assert {reader.read(each, [line])[0].text for each in under_stripes(picture, 0.2)} == {"시립 도서관"}
+
+
+@pytest.mark.parametrize("text", ["Театр", "Метро", "Ресторан"])
+def test_a_striped_cyrillic_word_is_not_read_as_the_latin_letters_that_it_resembles(reader, sign, text):
+    picture, line = sign(text, "other", ink="orange", board="black")
+    lines = [reader.read(each, [line])[0] for each in under_stripes(picture, 0.4)]
+    assert {(each.script, each.text) for each in lines} == {("other", "")}
+
+
+@pytest.mark.xfail(strict=True, reason="the bundled recogniser loses a narrow space in so loose a frame")
+def test_a_loose_quad_that_was_found_keeps_its_space(reader, sign):
+    picture, line = sign("Regional trains")
+    loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))
+    assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Regional trains"
