@@ -2,12 +2,14 @@
 
 import { copy, drawActions } from "./actions.js";
 import { $, $$, byKey, copyOf, setChildren, write } from "./dom.js";
-import { drawArrow, drawLine, meaningOf, newLine } from "./line.js";
+import { drawArrow, drawLine, isDoubtful, meaningOf, newLine } from "./line.js";
 import { isPublic, pick, state, words } from "./state.js";
 
 export const linesOf = (indices) => indices.map((index) => state.result.lines[index]);
 
 const isTable = ({ rows }) => rows.filter((row) => row.length > 1).length > 1;
+
+const isUnsure = (sign) => linesOf(sign.lines).every(isDoubtful);
 
 function extentOf({ quad }) {
   const xs = quad.map(([x]) => x);
@@ -67,8 +69,10 @@ export function drawCards() {
   const [known, focused] = [byKey($$("#cards .line")), document.activeElement];
   const free = new Set($$("#cards .card"));
   const earlierCards = (sign) => linesOf(sign.lines).map(({ key }) => known.get(key)?.closest(".card"));
-  const cards = state.result.signs.map((sign) => earlierCards(sign).find((old) => free.delete(old)) ?? copyOf("#card"));
-  state.result.signs.forEach((sign, index) => drawCard(cards[index], sign, ({ key }) => known.get(key) ?? newLine(key)));
+  // A phone has room for one card, and a misreading should not take it.
+  const signs = [...state.result.signs].sort((a, b) => isUnsure(a) - isUnsure(b));
+  const cards = signs.map((sign) => earlierCards(sign).find((old) => free.delete(old)) ?? copyOf("#card"));
+  signs.forEach((sign, index) => drawCard(cards[index], sign, ({ key }) => known.get(key) ?? newLine(key)));
   setChildren($("#cards"), cards);
   if (focused !== document.activeElement) focused?.focus({ preventScroll: true });
 }

@@ -9,7 +9,7 @@ const CLOCKWISE = ["right", "down-right", "down", "down-left", "left", "up-left"
 const EAST_ASIAN = /[\p{sc=Hangul}\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u;
 
 export const languageOf = (line) => line.language ?? (line.script === "latin" ? "en" : "");
-const isDoubtful = (line) => Boolean(line.text) && line.text_score < state.info.doubtful;
+export const isDoubtful = (line) => Boolean(line.text) && line.text_score < state.info.doubtful;
 const isForeign = (line) => EAST_ASIAN.test(line.text ?? "") && line.language !== state.language.split("-")[0];
 
 // Of a line, a sign or an event: in the visitor's language, or else in the nearest that the glossary has.

@@ -3,6 +3,7 @@
 import os
 import runpy
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -189,6 +190,14 @@ def test_doubtful_text_looks_doubtful(page, visit, detector):
     expect(page.locator(".card .doubt")).to_have_text("Not sure: compare with the picture")
     expect(page.locator(".card .doubt")).to_be_visible()
     expect(page.locator(".card .text")).to_have_css("font-weight", "400")
+
+
+def test_a_sign_that_is_all_doubtful_comes_last(page, visit, detector):
+    detector.show(["뷁"], ["약국"], ["출구"])
+    first, *others = detector.result.lines
+    detector.result = replace(detector.result, lines=(replace(first, text_score=0.1), *others))
+    visit()
+    expect(page.locator(".card .text")).to_have_text(["약국", "출구", "뷁"])
 
 
 def test_a_picked_line_stays_picked_when_the_one_above_is_covered(page, visit, detector):
