@@ -228,7 +228,7 @@ def _filled(pattern: Gloss, fillings: tuple[Filling, ...]) -> Piece:
 
 
 def _compound(first: Piece, head: Piece, is_list: bool) -> Piece:
-    """Two things in a row, as "delivery vehicles" or "bicycles, scooters". The last gives the kind."""
+    """Two things in a row, as "delivery vehicles" or "bicycles, scooters". A list of places is a place."""
     if are_same(first.gloss, head.gloss):
         return first._replace(parts=first.parts + head.parts + 1, is_bound=True)
     words = {
@@ -237,6 +237,8 @@ def _compound(first: Piece, head: Piece, is_list: bool) -> Piece:
         if tag in head.gloss.words
     }
     kind = Kind.WHO if head.gloss.kind is Kind.WHO else Kind.THING
+    if is_list and {first.gloss.kind, head.gloss.kind} <= SLOTS["{name}"]:
+        kind = Kind.PLACE
     gloss = Gloss(words, first.gloss.written_in & head.gloss.written_in, kind)
     return Piece(gloss, first.parts + head.parts + 1, is_bound=True)
 

@@ -64,6 +64,7 @@ def english(each):
         (["위험", "없음"], None, [None, None]),
         (["非机动车", "禁止停车"], "No parking for bicycles and mopeds", [None, "No parking"]),
         (["请勿拍照 吸烟"], "No photography, smoking", ["No photography, smoking"]),
+        (["시청·서울역 방면"], "To City Hall, Seoul Station", ["To City Hall, Seoul Station"]),
         (["3割引"], "3 tenths off", ["3 tenths off"]),
         (["SUBWAY"], None, [None]),
         (["지하철", "SUBWAY"], "Subway", ["Subway", "Subway"]),
