@@ -1,6 +1,7 @@
 # ruff: noqa: E402
 import json
 import shutil
+from dataclasses import asdict
 
 import numpy as np
 import pytest
@@ -130,9 +131,12 @@ def test_fitted_scores_are_right_about_as_often_as_they_say(examples, tmp_path):
     folder = shutil.copytree(BUNDLED, tmp_path / "reader")
     held_out = [(PICTURE, read_folder(PICTURE.parent)[0].labels)]
     manifest = json.loads((folder / "reader.json").read_bytes())
-    manifest["calibration"] = calibration.calibrate(folder, held_out, drawn("fit"))[1]
+    steering, manifest["calibration"] = calibration.calibrate(folder, held_out, drawn("fit"))
+    manifest["steering"] = asdict(steering)
     (folder / "reader.json").write_text(json.dumps(manifest))
-    trials = calibration.drawn_trials(Reader(Options(model=folder)), drawn("test"))
+    trials = calibration.drawn_trials(
+        Reader(Options(model=folder)), [each for each in drawn("test") if each[1]]
+    )
     scores, right = np.array(
         [(each.evidence.best.score, each.is_right(each.evidence.best.text)) for each in trials]
     ).T

@@ -57,12 +57,15 @@ def test_quads_narrow_with_distance(scripts):
 
 
 def test_pictures_are_full_balanced_and_mostly_legible(scripts):
-    lines = [line for seed in range(60) for line in draw_scene(Random(seed), scripts)[1]]
+    """A table has dozens of cells, so the scripts are balanced by the pictures that show them."""
+    pictures = [draw_scene(Random(seed), scripts)[1] for seed in range(60)]
+    lines = [line for picture in pictures for line in picture]
+    shown = Counter(script for picture in pictures for script in {line.script for line in picture})
     counts = Counter(line.script for line in lines if line.text != "###")
-    assert 360 < counts.total() < 660
+    assert 6 < np.median([len(picture) for picture in pictures]) < 14
     assert counts.total() > 0.88 * len(lines)
     assert len(counts) == 6
-    assert min(counts.values()) > 0.25 * max(counts.values())
+    assert min(shown.values()) > 0.25 * max(shown.values())
     assert all(cv2.contourArea(line.quad.astype(np.float32), oriented=True) > 0 for line in lines)
 
 
