@@ -32,16 +32,16 @@ DEFAULT_WEIGHTS = {
     "is_ascii": 0.3,
     "second_agrees": 0.5,  # the witness's certainty, in nats
     "second_differs": -0.5,
-    "glossary_agrees": 1.0,
+    "glossary_agrees": 2.0,
     "glossary_differs": -1.0,
     # Of a witness's text that differs from ours.
     "second": -1.5,
     "second_certainty": 1.0,
     "second_ours": -1.9,  # the score of our own text
     "second_misfit": 0.0,  # the nats by which our network prefers its own text
-    "glossary": -0.5,
+    "glossary": 0.0,
     "glossary_certainty": 1.0,
-    "glossary_ours": -1.0,
+    "glossary_ours": -0.5,
     "glossary_misfit": 0.0,
 }
 """Training fits a recogniser's own weights near these, which stand in for any that a folder lacks."""
