@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping
+from copy import deepcopy
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -45,9 +46,11 @@ class Regime(NamedTuple):
     rate: float
     """It scales the learning rates."""
     loss_weights: Mapping[str, float] = LOSS_WEIGHTS
+    back: float = 0
+    """The share of the way back to its start that the network goes at the end, to recall what it forgot."""
 
 
-FROM_NOTHING, TUNING, LONG_TUNING = Regime(1), Regime(0.1), Regime(0.3)
+FROM_NOTHING, TUNING, LONG_TUNING = Regime(1), Regime(0.1), Regime(0.3, back=0.3)
 LONG_STEPS = 4000
 """Tuning that is this long has time to learn new kinds of sign at a higher rate, and to settle again."""
 ADDING_SCRIPTS = Regime(0.3, LOSS_WEIGHTS | {"script": 1.0})
@@ -158,6 +161,9 @@ def train_verifier(examples: Examples, recipe: Recipe, checkpoint: Checkpoint, b
     else:
         network, regime = Verifier(len(recipe.scripts)), FROM_NOTHING
     torch.set_num_threads(recipe.jobs)
+    start = deepcopy(network)
     fit_verifier(network, examples, recipe, checkpoint, regime)
+    if regime.back:
+        network.cpu().blend(start, regime.back)
     torch.set_num_threads(1)
     return export_verifier(network, examples, recipe.seed)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import torch
 from torch import nn
 
@@ -38,3 +40,22 @@ class Verifier(nn.Module):
             columns = columns + block(columns)
         with torch.autocast(columns.device.type, enabled=False):
             return self.verdict(columns.float())
+
+    @torch.no_grad()
+    def blend(self, other: Verifier, share: float) -> None:
+        """Move a share of the way to a network that this one was tuned from.
+
+        Tuning is free to rescale a filter that a batch norm follows, so the norms are folded in first.
+        """
+        for own, theirs in zip((*self.strokes, *self.context), (*other.strokes, *other.context), strict=True):
+            (convolution, norm, _), mine, start = own.children(), _folded(own), _folded(theirs)
+            convolution.weight.copy_(mine.weight.lerp(start.weight, share))
+            norm.reset_parameters()
+            norm.bias.copy_(mine.bias.lerp(start.bias, share))
+        for mine, start in zip(self.verdict.parameters(), other.verdict.parameters(), strict=True):
+            mine.lerp_(start, share)
+
+
+def _folded(block: nn.Module) -> Any:
+    convolution, norm, _ = block.eval().children()
+    return nn.utils.fuse_conv_bn_eval(convolution, norm)  # type: ignore[type-var, arg-type]

@@ -172,3 +172,15 @@ def tally(found, **confusion):
 )
 def test_each_way_of_being_worse_is_named(standing, loss):
     assert [text[: len(loss)] for text in losses_of([standing])] == [loss] * bool(loss)
+
+
+@pytest.mark.parametrize("share", [0, 1])
+def test_a_blend_runs_from_one_verifier_to_the_other(share):
+    pixels = np.random.default_rng(0).integers(0, 256, (strips.ROWS, 256, 2), np.uint8)
+    torch.manual_seed(0)
+    start = verifier.restore_verifier(BASE.networks["verifier"], KNOWN, KNOWN, pixels).eval()
+    tuned, example = verifier.Verifier(KNOWN), torch.from_numpy(pixels)[None]
+    tuned(example)  # This gives its batch norms some statistics.
+    wanted = (start if share else tuned.eval())(example).detach()
+    tuned.blend(start, share)
+    np.testing.assert_allclose(tuned.eval()(example).detach(), wanted, atol=0.02)
