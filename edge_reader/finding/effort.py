@@ -29,6 +29,8 @@ class Effort:
     """A blob less likely than this may join a line, but does not start one."""
     least_rank: float
     """A proposal that the ranker scores lower is never verified."""
+    large: float
+    """A proposal higher than this share of the picture's shorter side needs that much less rank. Few are."""
     rounds: int
     """Calls of the verifier for the proposals, and again for each set of bands that follow lines."""
     least_followed: float
@@ -69,6 +71,7 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.2,
         least_seed=0.4,
         least_rank=0.21,
+        large=1,
         rounds=2,
         least_followed=math.inf,
         sure_at_once=0,
@@ -83,8 +86,9 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.03,
         least_seed=0.3,
         least_rank=0.19,
+        large=0.1,
         rounds=4,
-        least_followed=0.6,
+        least_followed=0.8,
         sure_at_once=0.94,
         refits=1,
         most_probes=64,
@@ -97,8 +101,9 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.025,
         least_seed=0.1,
         least_rank=0.04,
+        large=1,
         rounds=4,
-        least_followed=0.4,
+        least_followed=0.6,
         sure_at_once=1,
         refits=1,
         most_probes=160,

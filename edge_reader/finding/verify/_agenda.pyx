@@ -19,6 +19,10 @@ LATER_MARGIN = _LATER_MARGIN
 cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which one band repeats another
 # A line that lies further than this from its strip's band gets another look. See `Measures`.
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
+cdef float MOST_OF = 0.8  # a line's length
+# Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already.
+# Then an open line gets no OPEN_MARGIN, and a piece of a known line gets no further look.
+cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
 cdef float EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
@@ -63,14 +67,15 @@ cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, 
     return False
 
 
-cdef bint is_shown_whole(const Entry[::1] entries, int piece) noexcept nogil:
-    """Whether a line that a strip's end cut off is a piece of a longer, sure one."""
+cdef bint is_shown_whole(const Entry[::1] entries, int index) noexcept nogil:
+    """Whether a line is most of a sure line that is settled, or was cut off from a longer one by its strip's end."""
+    cdef const Entry* piece = &entries[index]
     cdef const Entry* line
-    for k in range(entries.shape[0] if entries[piece].is_open else 0):
+    for k in range(entries.shape[0]):
         line = &entries[k]
-        if (
-            line.is_sure and line.state != DROPPED and line.frame.length > entries[piece].frame.length
-            and is_piece_of(&entries[piece].frame, &line.frame)
+        if line.is_sure and line.state != DROPPED and is_piece_of(&piece.frame, &line.frame) and (
+            (line.state == SETTLED and piece.frame.length > MOST_OF * line.frame.length)
+            or (piece.is_open and piece.frame.length < line.frame.length)
         ):
             return True
     return False
@@ -87,7 +92,8 @@ cdef class Agenda:
     cdef Entry[::1] entries
     cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
     cdef int[::1] asked
-    cdef int queued, asked_count, first_count
+    cdef int queued, asked_count, first_count, sure_lines
+    cdef bint is_crowded
     cdef float sure_at_once
     cdef readonly bint is_starved
     """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
@@ -167,7 +173,7 @@ cdef class Agenda:
             for i in range(bands.shape[0]):
                 seen, margin = &measures[i], _LATER_MARGIN
                 if seen.open_start or seen.open_end:
-                    margin += OPEN_MARGIN + OPEN_GROWTH * bands[i].length / bands[i].height
+                    margin += OPEN_MARGIN * (not self.is_crowded) + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
                     frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.text > EXPLAINING,
                     seen.open_start or seen.open_end, seen.logit + seen.rank,
@@ -177,6 +183,8 @@ cdef class Agenda:
                 if entries[first + i].is_sure:
                     sure[sure_count] = first + i
                     sure_count += 1
+            self.sure_lines += sure_count
+            self.is_crowded = self.sure_lines >= CROWDED
             for i in range(self.first_count):
                 if entries[i].state == WAITING and (
                     lies_in_any(entries, i, &sure[0], sure_count)
@@ -211,7 +219,7 @@ cdef class Agenda:
                 i = order[k]
                 if entries[i].state != QUEUED:
                     continue
-                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK) or is_shown_whole(self.entries, i):
+                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK) or (self.is_crowded and is_shown_whole(self.entries, i)):
                     entries[i].state = DROPPED
                 else:
                     seen[kept] = i

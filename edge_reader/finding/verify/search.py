@@ -37,11 +37,10 @@ def verify(
 ) -> Search:
     """Look at the `prior` bands, then at the proposals, and then beside the lines while that finds more."""
     assert model.verifier
-    count = np.count_nonzero(proposals.ranks >= effort.least_rank)
-    bands, ranks = (
-        join(prior, proposals.bands[:count]),
-        np.concatenate([[1] * len(prior), proposals.ranks[:count]]),
-    )
+    size = np.maximum(proposals.bands["height"] / (effort.large * min(pyramid.size)), 1)
+    is_worthy = proposals.ranks * size >= effort.least_rank
+    bands = join(prior, take(proposals.bands, is_worthy))
+    ranks = np.concatenate([[1] * len(prior), proposals.ranks[is_worthy]])
     search = Search(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
         Findings.unseen(bands, ranks, len(model.scripts)),

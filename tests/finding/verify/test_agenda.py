@@ -56,7 +56,7 @@ def lies_in(band, line):
 
 def is_piece_of(band, line):
     is_alike = 1 / 1.4 < band["height"] / line["height"] < 1.4
-    return is_alike and band["length"] < line["length"] and lies_in(band, line)
+    return is_alike and lies_in(band, line)
 
 
 @given(generators, st.integers(0, 200))
@@ -72,9 +72,9 @@ def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
     assert (rows.tolist(), columns.tolist(), agenda.is_starved) == (picks, costs[picks].tolist(), is_starved)
 
 
-@given(generators, st.sampled_from([0, 0.5, 1]))
-def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sure_at_once):
-    bands = crowded_bands(rng)
+@given(generators, st.sampled_from([0, 0.5, 1]), st.sampled_from([1, 1, 1, 16]))
+def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sure_at_once, crowds):
+    bands = join(*(crowded_bands(rng) for _ in range(crowds)))
     measures = measures_of(rng, len(bands))
     has_moved = (abs(measures["rescale"]) > 0.2) | (measures["open_start"] > 0)
     unsettled = (has_moved | ((measures["text"] < sure_at_once) & (measures["looks"] == 1))) & (
@@ -85,8 +85,13 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
     for index in np.argsort(-(measures["logit"] + measures["rank"])):
         if not unsettled[index]:
             continue
-        sure = bands[(measures["text"] > 0.85) & ~is_dropped]
-        is_piece = measures["open_start"][index] and any(is_piece_of(bands[index], line) for line in sure)
+        wholes = [k for k in np.flatnonzero(measures["text"] > 0.85) if is_piece_of(bands[index], bands[k])]
+        is_piece = np.count_nonzero(measures["text"] > 0.85) >= 24 and any(
+            (k in settled and bands["length"][index] > 0.8 * bands["length"][k])
+            or (measures["open_start"][index] and bands["length"][index] < bands["length"][k])
+            for k in wholes
+            if not is_dropped[k]
+        )
         is_dropped[index] = is_piece or any(
             repeats(bands[index], line, 0.15) for line in bands[settled + queue]
         )
