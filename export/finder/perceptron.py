@@ -86,10 +86,11 @@ def train_perceptron(
     weights: np.ndarray,
     seed: int,
     start: nn.Sequential | None = None,
+    back: float = 0,
 ) -> bytes:
     """A perceptron with two hidden layers, from a row to a number between 0 and 1.
 
-    With `start`, that one is trained further, and gently.
+    With `start`, that one is trained further, and gently, and then goes the share `back` of the way back.
     """
     name, width, epochs, decay = plan
     if not len(rows):
@@ -102,6 +103,7 @@ def train_perceptron(
         network = _perceptron(inputs.mean(0), 1 / (inputs.std(0, correction=0) + LEAST_DEVIATION), width)
     else:
         network, decay = start, 0
+    first = [each.detach().clone() for each in network.parameters()]
     steps = max(epochs * len(rows) // BATCH, LEAST_STEPS)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(
@@ -115,4 +117,7 @@ def train_perceptron(
         loss.backward()
         optimiser.step()
         schedule.step()
+    if start is not None:
+        for last, initial in zip(network.parameters(), first, strict=True):
+            last.detach().lerp_(initial, back)
     return to_onnx(nn.Sequential(network, nn.Sigmoid()), inputs[:1], (0, 0))

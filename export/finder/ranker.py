@@ -17,7 +17,7 @@ from edge_reader.finding.tables import points_of
 from .classifier import blobs_of
 from .folder import Base
 from .perceptron import Perceptron, restore_perceptron, train_perceptron
-from .recipe import Recipe
+from .recipe import WAY_BACK, Recipe
 from .truth import Truth, inside, offsets
 from .views import View
 
@@ -69,4 +69,6 @@ def train_ranker(
     if base:  # A summary ends with the blobs' mean probabilities, the last of which is that of non-text.
         scripts = len(base.model.scripts)
         start = restore_perceptron(base.networks["ranker"], len(recipe.scripts) - scripts, 1, scripts)
-    return train_perceptron(RANKER, summaries, targets, weights, recipe.seed, start)
+    return train_perceptron(
+        RANKER, summaries, targets, weights, recipe.seed, start, WAY_BACK * recipe.is_long
+    )

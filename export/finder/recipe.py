@@ -8,7 +8,9 @@ from edge_reader.finding.fit.terms import Weights
 from edge_reader.finding.methods import METHODS, Method
 
 FIRST_SCRIPTS = ("latin", "hangul", "han", "digit")
-TUNING_STEPS = 1500
+TUNING_STEPS, LONG_STEPS = 1500, 4000
+WAY_BACK = 0.5
+"""After a long tuning, the ranker and the verifier go this share of the way back to their start."""
 SCRIPT_ODDS = {"digit": 2.0, "kana": 2.0}
 """Public photos have no kana and few numbers alone, so in a photo the verifier underrates those."""
 
@@ -48,6 +50,11 @@ class Recipe:
     )
     seed: int = 0
     jobs: int = 1
+
+    @property
+    def is_long(self) -> bool:
+        """Whether a tuning has the steps to learn new kinds of sign, at a rate that would forget old ones."""
+        return self.steps >= LONG_STEPS
 
     def starting_weights(self) -> Weights:
         return replace(self.start, geometry=self.start.geometry * len(self.scripts))

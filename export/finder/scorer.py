@@ -33,7 +33,7 @@ SCORER = Perceptron("scorer", width=64, epochs=25, weight_decay=0.8)
 WORST_IOU, BEST_IOU = 0.35, 0.7  # Quality runs from 0 to 1 between these, so the better framed line wins.
 FAIR = 0.5  # A line of this quality counts even where it lies in an ignored region.
 MOST_PICTURES = 800  # of a folder of exact labels. Those are drawn, and easy to judge.
-MOST_IN_TUNING = 200  # pictures of any other folder, for a scorer that has learnt from many already
+MOST_IN_TUNING = 400  # pictures of any other folder, for a scorer that has learnt from many already
 LEAST_HEIGHT, ONE_ROW = (
     0.5,
     1.6,

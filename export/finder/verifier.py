@@ -22,7 +22,7 @@ from ..training.layers import to_onnx
 from ..training.optimiser import Optimiser, Rates, best_device, mixed_precision
 from .examples import Examples
 from .folder import Base
-from .recipe import Recipe
+from .recipe import WAY_BACK, Recipe
 from .truth import UNKNOWN
 from .verifier_net import Verifier
 
@@ -50,9 +50,7 @@ class Regime(NamedTuple):
     """The share of the way back to its start that the network goes at the end, to recall what it forgot."""
 
 
-FROM_NOTHING, TUNING, LONG_TUNING = Regime(1), Regime(0.1), Regime(0.3, back=0.3)
-LONG_STEPS = 4000
-"""Tuning that is this long has time to learn new kinds of sign at a higher rate, and to settle again."""
+FROM_NOTHING, TUNING, LONG_TUNING = Regime(1), Regime(0.1), Regime(0.3, back=WAY_BACK)
 ADDING_SCRIPTS = Regime(0.3, LOSS_WEIGHTS | {"script": 1.0})
 """A further script needs features that the network lacks, and gentle tuning hardly grows any."""
 
@@ -151,7 +149,7 @@ def restore_verifier(stored: bytes, known: int, scripts: int, pixels: np.ndarray
 def train_verifier(examples: Examples, recipe: Recipe, checkpoint: Checkpoint, base: Base | None) -> bytes:
     torch.manual_seed(recipe.seed)
     if base:
-        regime = TUNING if recipe.steps < LONG_STEPS else LONG_TUNING
+        regime = LONG_TUNING if recipe.is_long else TUNING
         if len(recipe.scripts) > len(base.model.scripts):
             regime = ADDING_SCRIPTS
         pixels, _, _ = next(examples.batches(recipe.seed))
