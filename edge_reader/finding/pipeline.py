@@ -97,7 +97,7 @@ class Finder:
     def runners_up(self, look: Look, lines: Sequence[Line]) -> tuple[Line, ...]:
         """The further lines of a look that are worth reading, now that `lines` have been read."""
         # Without a verifier, no quality tells a doubtful line from a false one.
-        if not (self.model.verifier and len(candidates := worth_reading(look, lines, self.model.weights))):
+        if not (self.model.verifier and len(candidates := worth_reading(look, lines))):
             return ()
         members = Members.of(candidates.bands, look.likely.blobs.properties)
         weights = hopeful(self.model.weights)

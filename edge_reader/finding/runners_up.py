@@ -21,6 +21,8 @@ from .trace import Look
 
 TEXT_WEIGHT = 0.5
 """The share of a line's quality that its legibility decides. The rest is the finder's score."""
+LEAST_QUALITY = 0.2
+"""A candidate that scores less is seldom right, and is not read."""
 HOPED_LEGIBILITY = 0.6
 """A candidate is worth reading if the energy would choose it, were it this legible."""
 TOUCHING = 0.04
@@ -41,9 +43,9 @@ def quality_of(lines: Sequence[Line]) -> np.ndarray:
     )
 
 
-def worth_reading(look: Look, lines: Sequence[Line], weights: Weights) -> Candidates:
-    """The look's candidates that could, with a fair text, pay their cost and beat their rivals in `lines`."""
-    candidates = look.candidates[_blend(look.candidates.quality, HOPED_LEGIBILITY) > weights.share]
+def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
+    """The look's candidates that could, with a fair text, beat their rivals in `lines`."""
+    candidates = look.candidates[look.candidates.quality > LEAST_QUALITY]
     quads = look.place.quads(quads_of(candidates.bands))
     pairs, hoped = (
         Pairs.of(quads, [line.quad for line in lines]),

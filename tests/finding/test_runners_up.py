@@ -74,7 +74,9 @@ def doubting(**options):
     """A detector whose first choice is no line at all, since it scores each one as a runner-up."""
     detector = Detector(read=True, **options)
     model = detector.finder.model
-    detector.finder.model = replace(model, scorer=lambda rows: 0.38 * model.scorer(rows))
+    detector.finder.model = replace(
+        model, scorer=lambda rows: 0.95 * model.weights.share * model.scorer(rows)
+    )
     return detector
 
 
