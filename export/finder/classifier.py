@@ -23,9 +23,9 @@ from edge_reader.network import Network
 
 from .blob_targets import blob_targets
 from .recipe import Recipe
+from .shots import Shot
 from .trees import merge_trees, votes_of
 from .truth import UNKNOWN
-from .views import View
 
 TEXT_SHARE = 0.4  # of the rows that the trees learn from
 CALIBRATION_ROWS = 100_000
@@ -43,27 +43,27 @@ class Rows(NamedTuple):
     weights: np.ndarray
 
 
-def blobs_of(view: View, recipe: Recipe, effort: Effort = EFFORTS["balanced"]) -> Blobs:
-    ink = recipe.method.find_ink(view.pyramid)
-    return find_blobs(ink, view.pyramid, effort, Meter(), recipe.method.regroup)
+def blobs_of(shot: Shot, recipe: Recipe, effort: Effort = EFFORTS["balanced"]) -> Blobs:
+    ink = recipe.method.find_ink(shot.pyramid)
+    return find_blobs(ink, shot.pyramid, effort, Meter(), recipe.method.regroup)
 
 
-def collect_rows(views: Sequence[View], recipe: Recipe, gate: Network | None) -> Rows:
+def collect_rows(shots: Sequence[Shot], recipe: Recipe, gate: Network | None) -> Rows:
     """Of the blobs that pass the gate. Text of no one script has the class after non-text."""
     rows = []
-    for view in tqdm(views, "blobs", disable=None):
+    for shot in tqdm(shots, "blobs", disable=None):
         blobs = pass_gate(
-            blobs_of(view, recipe), view.pyramid, gate, recipe.groups, EFFORTS["thorough"], Meter()
+            blobs_of(shot, recipe), shot.pyramid, gate, recipe.groups, EFFORTS["thorough"], Meter()
         )
         targets, weights = blob_targets(
-            blobs, view.pyramid, view.truth, len(recipe.scripts), recipe.parts_are_text
+            blobs, shot.pyramid, shot.truth, len(recipe.scripts), recipe.parts_are_text
         )
         known = targets != UNKNOWN
         rows.append(
             (
-                describe(blobs, view.pyramid, recipe.groups)[known],
+                describe(blobs, shot.pyramid, recipe.groups)[known],
                 targets[known],
-                view.weight * weights[known],
+                shot.weight * weights[known],
             )
         )
     return Rows(*map(np.concatenate, zip(*rows, strict=True)))
@@ -122,12 +122,12 @@ def calibrate(boost: AdaBoostClassifier, rows: Rows, recipe: Recipe) -> bytes:
     return merge_trees(boost, matrix, bias).SerializeToString()
 
 
-def train_gate(seen: Sequence[View], held_out: Sequence[View], recipe: Recipe) -> bytes:
+def train_gate(seen: Sequence[Shot], held_out: Sequence[Shot], recipe: Recipe) -> bytes:
     """A few small trees on the cheap features, which only tell text from the rest."""
     small = replace(recipe, groups=tuple(cheap(recipe.groups)), trees=recipe.gate_trees, leaves=GATE_LEAVES)
     training, calibration = (
         rows._replace(classes=(rows.classes == len(recipe.scripts)).astype(int))
-        for rows in (collect_rows(views, small, None) for views in (seen[::GATE_EVERY], held_out))
+        for rows in (collect_rows(shots, small, None) for shots in (seen[::GATE_EVERY], held_out))
     )
     if len(np.unique(training.classes)) < 2:
         raise LabelError("the training pictures need both text and things that are not text")
@@ -135,12 +135,12 @@ def train_gate(seen: Sequence[View], held_out: Sequence[View], recipe: Recipe) -
 
 
 def train_classifier(
-    seen: Sequence[View], held_out: Sequence[View], recipe: Recipe, gate: Network | None
+    seen: Sequence[Shot], held_out: Sequence[Shot], recipe: Recipe, gate: Network | None
 ) -> bytes:
     non_text = len(recipe.scripts)
     training, calibration = (
         Rows(*(column[rows.classes <= non_text] for column in rows))
-        for rows in (collect_rows(views, recipe, gate) for views in (seen, held_out))
+        for rows in (collect_rows(shots, recipe, gate) for shots in (seen, held_out))
     )
     for index, script in enumerate([*recipe.scripts, "non-text"]):
         if index not in training.classes:

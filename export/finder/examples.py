@@ -22,12 +22,12 @@ from edge_reader.finding.verify.strips import (
 from .classifier import sample_by_weight
 from .column_targets import column_targets
 from .ranker import promise
+from .shots import Shot
 from .truth import inside
-from .views import View
 
 BATCH_COLUMNS = 3072
-VIEWS_AT_ONCE = 48
-# Strips from one view: its labels, proposals that show a line, and proposals that do not.
+SHOTS_AT_ONCE = 48
+# Strips from one shot: its labels, proposals that show a line, and proposals that do not.
 DRAWN = 4, 3, 6
 LEAST_ERROR = 0.15, 0.1, 0.004
 ON_TEXT = 0.25  # A false line on top of a true one matters less, since the energy drops it.
@@ -56,13 +56,13 @@ SLANT = 2.4  # The shear is this times the cube of a number from -0.5 to 0.5.
 class Example:
     strip: np.ndarray
     targets: np.ndarray
-    view: int
+    shot: int
     band: int
 
 
 @dataclass(frozen=True, slots=True)
 class Pool:
-    """The bands of one view: its labels, then its proposals."""
+    """The bands of one shot: its labels, then its proposals."""
 
     bands: np.ndarray
     kinds: tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -72,8 +72,8 @@ class Pool:
     """How wrong the verifier was when it last saw each. It changes as training goes on."""
 
     @classmethod
-    def of(cls, view: View, made: Proposals) -> Pool:
-        labels, is_hit = view.truth.bands, promise(made.bands, view.truth) > LEAST_PROMISE
+    def of(cls, shot: Shot, made: Proposals) -> Pool:
+        labels, is_hit = shot.truth.bands, promise(made.bands, shot.truth) > LEAST_PROMISE
         kinds = (
             np.arange(len(labels)),
             len(labels) + np.flatnonzero(is_hit),
@@ -90,10 +90,10 @@ class Pool:
 
 
 class Examples:
-    def __init__(self, views: Sequence[View], proposals: Sequence[Proposals]) -> None:
-        self._views = views
-        self._pools = [Pool.of(view, made) for view, made in zip(views, proposals, strict=True)]
-        self._shares = np.array([view.weight for view in views]) / sum(view.weight for view in views)
+    def __init__(self, shots: Sequence[Shot], proposals: Sequence[Proposals]) -> None:
+        self._shots = shots
+        self._pools = [Pool.of(shot, made) for shot, made in zip(shots, proposals, strict=True)]
+        self._shares = np.array([shot.weight for shot in shots]) / sum(shot.weight for shot in shots)
 
     def state_dict(self) -> dict[str, bytes]:
         """What reviews have taught, in the manner of torch's modules."""
@@ -112,8 +112,8 @@ class Examples:
         batch: list[Example] = []
         columns = 0
         while True:
-            chosen = rng.choice(len(self._views), VIEWS_AT_ONCE, p=self._shares)
-            examples = [example for view in chosen for example in self._examples_of(view, rng)]
+            chosen = rng.choice(len(self._shots), SHOTS_AT_ONCE, p=self._shares)
+            examples = [example for shot in chosen for example in self._examples_of(shot, rng)]
             for index in rng.permutation(len(examples)):
                 batch.append(examples[index])
                 columns += len(batch[-1].targets)
@@ -132,10 +132,10 @@ class Examples:
         error = np.where(text > 0, missed, false_alarm)
         # What stays utterly wrong is more often a wrong label than a hard picture.
         for example, hardness in zip(batch, error * (HOPELESS - error) * ERROR_GAIN, strict=True):
-            self._pools[example.view].errors[example.band] = hardness
+            self._pools[example.shot].errors[example.band] = hardness
 
     def _examples_of(self, index: int, rng: np.random.Generator) -> list[Example]:
-        view, pool = self._views[index], self._pools[index]
+        shot, pool = self._shots[index], self._pools[index]
         origins = np.concatenate(
             [
                 rows[sample_by_weight(pool.importance[rows] * (pool.errors[rows] + least), count, rng)]
@@ -144,16 +144,16 @@ class Examples:
         )
         if not (count := len(origins)):
             return []
-        is_label = origins < len(view.truth.bands)
+        is_label = origins < len(shot.truth.bands)
         bands = self._jitter(take(pool.bands, origins), np.where(is_label, 1.0, PROPOSAL_JITTER), rng)
         columns = count_columns(
             bands,
             np.where(is_label, rng.uniform(*LABEL_MARGINS, count), rng.uniform(*PROPOSAL_MARGINS, count)),
         )
-        strips = sample(view.pyramid.planes, bands, columns)
+        strips = sample(shot.pyramid.planes, bands, columns)
         stretched = np.round((columns - 1) * np.exp(rng.normal(0, STRETCH, count))).astype(int) + 1
         targets = column_targets(
-            bands, stretched, (columns - 1) / (stretched - 1) / COLUMNS_PER_HEIGHT, view.truth
+            bands, stretched, (columns - 1) / (stretched - 1) / COLUMNS_PER_HEIGHT, shot.truth
         )
         starts, places = ([0, *ends.cumsum().tolist()] for ends in (STRIDE * columns, stretched))
         is_empty = ~np.logical_or.reduceat(targets["text"] > 0, places[:-1])

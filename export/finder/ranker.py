@@ -18,8 +18,8 @@ from .classifier import blobs_of
 from .folder import Base
 from .perceptron import Perceptron, restore_perceptron, train_perceptron
 from .recipe import WAY_BACK, Recipe
+from .shots import Shot
 from .truth import Truth, inside, offsets
-from .views import View
 
 RANKER = Perceptron("ranker", width=96, epochs=4, weight_decay=0.02)
 
@@ -31,9 +31,9 @@ WHOLE_WORTH = 0.5  # the share that depends on how much of the line the band cov
 
 
 def proposals_of(
-    view: View, model: Model, recipe: Recipe, effort: Effort = EFFORTS["balanced"]
+    shot: Shot, model: Model, recipe: Recipe, effort: Effort = EFFORTS["balanced"]
 ) -> tuple[Likely, Proposals]:
-    likely = classify(blobs_of(view, recipe, effort), view.pyramid, model, effort, Meter())
+    likely = classify(blobs_of(shot, recipe, effort), shot.pyramid, model, effort, Meter())
     return likely, propose(likely, model.ranker, effort, Meter())
 
 
@@ -57,13 +57,13 @@ def promise(bands: np.ndarray, truth: Truth) -> np.ndarray:
 
 
 def train_ranker(
-    views: Sequence[View], proposals: Sequence[Proposals], recipe: Recipe, base: Base | None
+    shots: Sequence[Shot], proposals: Sequence[Proposals], recipe: Recipe, base: Base | None
 ) -> bytes:
     rows = []
-    for view, made in zip(tqdm(views, "targets", disable=None), proposals, strict=True):
-        targets = promise(made.bands, view.truth)
-        known = (targets > 0) | ~inside(points_of(made.bands), view.truth.ignored).any(1)
-        rows.append((made.summaries, targets, known * view.weight))
+    for shot, made in zip(tqdm(shots, "targets", disable=None), proposals, strict=True):
+        targets = promise(made.bands, shot.truth)
+        known = (targets > 0) | ~inside(points_of(made.bands), shot.truth.ignored).any(1)
+        rows.append((made.summaries, targets, known * shot.weight))
     summaries, targets, weights = map(np.concatenate, zip(*rows, strict=True))
     start = None
     if base:  # A summary ends with the blobs' mean probabilities, the last of which is that of non-text.

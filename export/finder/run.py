@@ -21,8 +21,8 @@ from .comparison import Standing, losses_of, measure, split_off_tests, table_of
 from .folder import Base, write_model
 from .recipe import RECIPES, Recipe
 from .scripts import check_taught, labelled, rename_unknown, scripts_of, usual_scripts
+from .shots import HELD_OUT_EVERY, load_shots
 from .stages import train_model, tune_model
-from .views import HELD_OUT_EVERY, load_views
 
 log = logging.getLogger(__name__)
 
@@ -83,11 +83,11 @@ def _train_and_write(
     taught = [found for found, _ in parts]
     # The base is measured first, so that a broken test picture stops the run before the training.
     before = [measure(base.model, tests) for _, tests in parts] if base else []
-    views = load_views(taught, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
+    shots = load_shots(taught, recipe.scripts, recipe.seed, recipe.jobs, alter=recipe.limit is None)
     if base and run.is_tuning:
-        model, networks = tune_model(views, recipe, checkpoint, base)
+        model, networks = tune_model(shots, recipe, checkpoint, base)
     else:
-        model, networks = train_model(views, recipe, checkpoint, base)
+        model, networks = train_model(shots, recipe, checkpoint, base)
     pictures = [[name, len(found)] for name, found in zip(names, taught, strict=True)]
     provenance: dict[str, object] = {"pictures": pictures, "seed": recipe.seed}
     if base:

@@ -26,8 +26,8 @@ from .folder import Base
 from .perceptron import Perceptron, restore_perceptron, train_perceptron
 from .ranker import proposals_of
 from .recipe import Recipe
+from .shots import Shot, originals
 from .truth import inside, offsets
-from .views import View, originals
 
 SCORER = Perceptron("scorer", width=64, epochs=25, weight_decay=0.8)
 WORST_IOU, BEST_IOU = 0.35, 0.7  # Quality runs from 0 to 1 between these, so the better framed line wins.
@@ -41,13 +41,13 @@ LEAST_HEIGHT, ONE_ROW = (
 TEXT_FREE_WEIGHT = 4  # Training has shown the verifier these pictures' false lines, so few of them are left.
 
 
-def framing(bands: np.ndarray, view: View) -> np.ndarray:
+def framing(bands: np.ndarray, shot: Shot) -> np.ndarray:
     """How well each band frames a whole line, or else a row of labels, as a part of a curved line is."""
     quads, ious = quads_of(bands), np.zeros(len(bands))
-    pairs = Pairs.of(quads, quads_of(view.truth.bands))
+    pairs = Pairs.of(quads, quads_of(shot.truth.bands))
     np.maximum.at(ious, pairs.first, pairs.iou)
-    if not view.truth.is_exact:
-        labels = np.array([label.quad for label in view.labels if not label.ignored]).reshape(-1, 4, 2)
+    if not shot.truth.is_exact:
+        labels = np.array([label.quad for label in shot.labels if not label.ignored]).reshape(-1, 4, 2)
         corners = offsets((labels @ (1, 1j)).ravel(), bands).reshape(len(labels), 4, len(bands))
         is_held = inside(labels.mean(1) @ (1, 1j), bands) & (
             np.ptp(corners.imag, 1) > LEAST_HEIGHT * bands["height"]
@@ -61,7 +61,7 @@ def framing(bands: np.ndarray, view: View) -> np.ndarray:
 
 
 def collect_lines(
-    views: Sequence[View], model: Model, recipe: Recipe, most: int | None = None
+    shots: Sequence[Shot], model: Model, recipe: Recipe, most: int | None = None
 ) -> list[np.ndarray]:
     """The features, target and weight of each verified line, and whether its picture is held out.
 
@@ -69,38 +69,38 @@ def collect_lines(
     gives `most` pictures.
     """
     rows, others = [], cycle(effort for name, effort in EFFORTS.items() if name != "balanced")
-    with_text = {view.folder for view in views if len(view.truth.bands)}
-    for picture in tqdm(_thinned(originals(views), most), "lines", disable=None):
+    with_text = {shot.folder for shot in shots if len(shot.truth.bands)}
+    for picture in tqdm(_thinned(originals(shots), most), "lines", disable=None):
         weight = picture.weight * (1 if picture.folder in with_text else TEXT_FREE_WEIGHT)
         for effort in (EFFORTS["balanced"], next(others)):
-            view = picture.as_in_use(effort, recipe.scripts)
-            likely, proposals = proposals_of(view, model, recipe, effort)
-            search = verify(proposals, NO_BANDS, likely, view.pyramid, model, effort, Meter())
+            shot = picture.as_in_use(effort, recipe.scripts)
+            likely, proposals = proposals_of(shot, model, recipe, effort)
+            search = verify(proposals, NO_BANDS, likely, shot.pyramid, model, effort, Meter())
             found = search.lines
             members = Members.of(found.bands, likely.blobs.properties)
-            features = describe_lines(search, found, members, likely.text, view.pyramid.size, model)
-            targets = framing(found.bands, view)
-            known = (targets > FAIR) | ~inside(points_of(found.bands), view.truth.ignored).any(1)
-            shared = (np.full(known.sum(), value) for value in (weight, view.held_out))
+            features = describe_lines(search, found, members, likely.text, shot.pyramid.size, model)
+            targets = framing(found.bands, shot)
+            known = (targets > FAIR) | ~inside(points_of(found.bands), shot.truth.ignored).any(1)
+            shared = (np.full(known.sum(), value) for value in (weight, shot.held_out))
             rows.append((features[known], targets[known], *shared))
     return [np.concatenate(column) for column in zip(*rows, strict=True)]
 
 
-def _thinned(pictures: Sequence[View], most: int | None) -> list[View]:
+def _thinned(pictures: Sequence[Shot], most: int | None) -> list[Shot]:
     kept = []
-    for _, group in groupby(pictures, lambda view: view.folder):
+    for _, group in groupby(pictures, lambda shot: shot.folder):
         own = list(group)
         few = spread(own, MOST_PICTURES if own[0].truth.is_exact else most)
-        kept += [replace(view, weight=view.weight * len(own) / len(few)) for view in few]
+        kept += [replace(shot, weight=shot.weight * len(own) / len(few)) for shot in few]
     return kept
 
 
-def train_scorer(views: Sequence[View], model: Model, recipe: Recipe) -> tuple[bytes, Network]:
+def train_scorer(shots: Sequence[Shot], model: Model, recipe: Recipe) -> tuple[bytes, Network]:
     """The scorer, and a stand-in for it that has not seen the held-out pictures.
 
     A scorer is too sure of the pictures that it learnt from, so the energy is fitted to the stand-in.
     """
-    features, targets, weights, held_out = collect_lines(views, model, recipe)
+    features, targets, weights, held_out = collect_lines(shots, model, recipe)
 
     def train(rows: np.ndarray | slice) -> bytes:
         return train_perceptron(SCORER, features[rows], targets[rows], weights[rows], recipe.seed)
@@ -108,9 +108,9 @@ def train_scorer(views: Sequence[View], model: Model, recipe: Recipe) -> tuple[b
     return train(slice(None)), Network(train(~held_out))
 
 
-def tune_scorer(views: Sequence[View], model: Model, recipe: Recipe, base: Base) -> bytes:
+def tune_scorer(shots: Sequence[Shot], model: Model, recipe: Recipe, base: Base) -> bytes:
     assert base.model.scorer
-    features, targets, weights, _ = collect_lines(views, model, recipe, MOST_IN_TUNING)
+    features, targets, weights, _ = collect_lines(shots, model, recipe, MOST_IN_TUNING)
     inputs = int(base.model.scorer.takes[1])
     further = features.shape[1] - inputs  # Scripts, which go before the context.
     start = restore_perceptron(base.networks["scorer"], further, len(CONTEXT_FEATURES), inputs=inputs)

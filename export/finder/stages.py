@@ -26,9 +26,9 @@ from .folder import Base
 from .ranker import proposals_of, train_ranker
 from .recipe import SCRIPT_ODDS, Recipe
 from .scorer import train_scorer, tune_scorer
+from .shots import Shot
 from .trees import widen_classifier
 from .verifier import train_verifier
-from .views import View
 from .weights import fit_taper_gain, fit_weights
 
 log = logging.getLogger(__name__)
@@ -47,10 +47,10 @@ def _on_one_thread() -> Iterator[None]:
 
 @_on_one_thread()
 def train_model(
-    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, base: Base | None = None
+    shots: Sequence[Shot], recipe: Recipe, checkpoint: Checkpoint, base: Base | None = None
 ) -> tuple[Model, Networks]:
     """From nothing but, perhaps, the verifier of `base`, whose odds of the scripts come with it."""
-    seen, held_out = _split(views)
+    seen, held_out = _split(shots)
     networks: Networks = {}
     gate, stand_in, taper_gain, odds = None, None, 1.0, EVEN_ODDS
     if recipe.gate_trees and cheap(recipe.groups):
@@ -65,7 +65,7 @@ def train_model(
     log.info("training the scorer, and fitting the weights")
     if "verifier" in networks:
         taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe))
-        networks["scorer"], stand_in = train_scorer(views, _model_of(networks, recipe, taper_gain), recipe)
+        networks["scorer"], stand_in = train_scorer(shots, _model_of(networks, recipe, taper_gain), recipe)
         usual = {name: factor for name, factor in SCRIPT_ODDS.items() if name in recipe.scripts}
         odds = base.model.script_odds if base else usual
     model = _model_of(networks, recipe, taper_gain, odds)
@@ -74,20 +74,20 @@ def train_model(
 
 @_on_one_thread()
 def tune_model(
-    views: Sequence[View], recipe: Recipe, checkpoint: Checkpoint, base: Base
+    shots: Sequence[Shot], recipe: Recipe, checkpoint: Checkpoint, base: Base
 ) -> tuple[Model, Networks]:
     """The three networks go on from those of `base`.
 
     Its trees and the energy's weights stay. They could only be fitted afresh, to far fewer real photos.
     """
-    seen, held_out = _split(views)
+    seen, held_out = _split(shots)
     known, scripts, weights = len(base.model.scripts), len(recipe.scripts), base.model.weights
     networks = {name: network for name, network in base.networks.items() if name == "gate"}
     networks["classifier"] = widen_classifier(base.networks["classifier"], known, scripts)
     networks |= _train_on_proposals(seen, networks, recipe, checkpoint, base=base)
     taper_gain = fit_taper_gain(held_out, _model_of(networks, recipe), base.model.taper_gain)
     networks["scorer"] = checkpoint.network(
-        "scorer", lambda: tune_scorer(views, _model_of(networks, recipe, taper_gain), recipe, base)
+        "scorer", lambda: tune_scorer(shots, _model_of(networks, recipe, taper_gain), recipe, base)
     )
     geometry = weights.geometry + (fmean(weights.geometry),) * (scripts - known)
     model = _model_of(networks, recipe, taper_gain, base.model.script_odds)
@@ -95,7 +95,7 @@ def tune_model(
 
 
 def _train_on_proposals(
-    seen: Sequence[View],
+    seen: Sequence[Shot],
     trees: Networks,
     recipe: Recipe,
     checkpoint: Checkpoint,
@@ -108,7 +108,7 @@ def _train_on_proposals(
     @cache
     def proposals() -> list[Proposals]:
         model = _model_of(trees, recipe)
-        return [proposals_of(view, model, recipe)[1] for view in tqdm(seen, "proposals", disable=None)]
+        return [proposals_of(shot, model, recipe)[1] for shot in tqdm(seen, "proposals", disable=None)]
 
     def new_verifier() -> bytes:
         rank = Network(ranker)
@@ -121,8 +121,8 @@ def _train_on_proposals(
     return {"ranker": ranker, "verifier": verifier or checkpoint.network("verifier", new_verifier)}
 
 
-def _split(views: Sequence[View]) -> tuple[list[View], list[View]]:
-    return [view for view in views if not view.held_out], [view for view in views if view.held_out]
+def _split(shots: Sequence[Shot]) -> tuple[list[Shot], list[Shot]]:
+    return [shot for shot in shots if not shot.held_out], [shot for shot in shots if shot.held_out]
 
 
 def _model_of(

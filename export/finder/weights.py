@@ -29,8 +29,8 @@ from ..scoring import Tally, compare
 from .classifier import sample_by_weight
 from .ranker import proposals_of
 from .recipe import Recipe
+from .shots import Shot, originals
 from .truth import is_narrowing
-from .views import View, originals
 
 TAPER_GAINS = [tenths / 10 for tenths in range(41)]
 LEAST_TAPERS = 100  # Fewer lines than this cannot tell the gain.
@@ -48,25 +48,25 @@ SCRIPT_WORTH, FALSE_LINE_COST = 0.2, 0.03  # against F
 class Problem:
     """All that the energy needs for one picture."""
 
-    view: View
+    shot: Shot
     likely: Likely
     candidates: Candidates
     members: Members
 
 
-def fit_taper_gain(held_out: Sequence[View], model: Model, usual: float = USUAL_TAPER_GAIN) -> float:
+def fit_taper_gain(held_out: Sequence[Shot], model: Model, usual: float = USUAL_TAPER_GAIN) -> float:
     """The gain with the least absolute error on lines that plainly narrow, and whose labels show it exactly.
 
     Lines that do not narrow are left out. They are the many, and would ask for no gain at all.
     """
     assert model.verifier
     pairs = []
-    for view in (view for view in held_out if view.truth.is_exact):
-        labels = take(view.truth.bands, is_narrowing(view.truth.bands))
+    for shot in (shot for shot in held_out if shot.truth.is_exact):
+        labels = take(shot.truth.bands, is_narrowing(shot.truth.bands))
         if not len(labels):
             continue
         asked = Findings.unseen(labels, np.ones(len(labels)), len(model.scripts))
-        seen = Verifier(model.verifier, 1, view.pyramid.planes).look(
+        seen = Verifier(model.verifier, 1, shot.pyramid.planes).look(
             asked, count_columns(labels, LATER_MARGIN)
         )
         for label, centre in zip(labels, points_of(labels), strict=True):
@@ -81,12 +81,12 @@ def fit_taper_gain(held_out: Sequence[View], model: Model, usual: float = USUAL_
     return TAPER_GAINS[int(np.argmin(errors))]
 
 
-def problem_of(view: View, model: Model, recipe: Recipe) -> Problem:
-    likely, proposals = proposals_of(view, model, recipe)
+def problem_of(shot: Shot, model: Model, recipe: Recipe) -> Problem:
+    likely, proposals = proposals_of(shot, model, recipe)
     if not model.verifier:
-        return Problem(view, likely, *take_on_trust(proposals, likely, model, recipe.method.tall))
-    search = verify(proposals, NO_BANDS, likely, view.pyramid, model, EFFORT, Meter())
-    return Problem(view, likely, *score(search, likely, view.pyramid, model))
+        return Problem(shot, likely, *take_on_trust(proposals, likely, model, recipe.method.tall))
+    search = verify(proposals, NO_BANDS, likely, shot.pyramid, model, EFFORT, Meter())
+    return Problem(shot, likely, *score(search, likely, shot.pyramid, model))
 
 
 def merit(problems: Sequence[Problem], model: Model, weights: Weights, recipe: Recipe) -> float:
@@ -103,7 +103,7 @@ def merit(problems: Sequence[Problem], model: Model, weights: Weights, recipe: R
             least_narrowing=model.least_narrowing,
         )
         scripts = [recipe.scripts[i] for i in named]
-        tallies[each.view.folder] += compare(each.view.labels, quads_of(lines.bands), scripts).tally
+        tallies[each.shot.folder] += compare(each.shot.labels, quads_of(lines.bands), scripts).tally
     with_text = [tally for tally in tallies.values() if tally.labels]
     false_lines = sum(tally.false_lines_per_picture for tally in tallies.values() if not tally.labels)
     mean_f = float(np.mean([tally.f for tally in with_text] or [0]))
@@ -119,15 +119,15 @@ def variations(weights: Weights, name: str) -> Iterator[Weights]:
             yield replace(weights, **{name: getattr(weights, name) * factor})
 
 
-def fit_weights(held_out: Sequence[View], model: Model, recipe: Recipe) -> Weights:
+def fit_weights(held_out: Sequence[Shot], model: Model, recipe: Recipe) -> Weights:
     """Vary the weights one at a time, for the F of whole detections on pictures new to the model."""
-    if not (recipe.fitted and (views := originals(held_out))):
+    if not (recipe.fitted and (shots := originals(held_out))):
         return model.weights
     chosen = sample_by_weight(
-        np.array([view.weight for view in views]), MOST_PICTURES, np.random.default_rng(recipe.seed)
+        np.array([shot.weight for shot in shots]), MOST_PICTURES, np.random.default_rng(recipe.seed)
     )
     problems = [
-        problem_of(views[i].as_in_use(EFFORT, recipe.scripts), model, recipe)
+        problem_of(shots[i].as_in_use(EFFORT, recipe.scripts), model, recipe)
         for i in tqdm(chosen, "problems", disable=None)
     ]
     best, highest = model.weights, merit(problems, model, model.weights, recipe)

@@ -17,7 +17,7 @@ from ..labels import Sample
 from ..pictures import spread
 
 if TYPE_CHECKING:
-    from ..finder.views import View
+    from ..finder.shots import Shot
 
 PICTURES = 160  # of each folder
 REDUCED = replace(RECIPES["default"], rows=50_000, trees=24, steps=0, fitted=())
@@ -33,10 +33,10 @@ class Variants:
         self._recipe = replace(REDUCED, scripts=model.scripts, groups=model.groups)
 
     @cached_property
-    def _views(self) -> list[View]:
-        from ..finder.views import load_views
+    def _shots(self) -> list[Shot]:
+        from ..finder.shots import load_shots
 
-        return load_views(self._folders, self._recipe.scripts, self._recipe.seed, 1, alter=False)
+        return load_shots(self._folders, self._recipe.scripts, self._recipe.seed, 1, alter=False)
 
     def retrained(self, **changed: Any) -> Finder:
         """A new classifier and ranker. The rest is kept: training it on so little would only add noise."""
@@ -45,7 +45,7 @@ class Variants:
 
         recipe = replace(self._recipe, **changed)
         with TemporaryDirectory() as scratch:
-            fresh, _ = train_model(self._views, recipe, Checkpoint(Path(scratch), ()))
+            fresh, _ = train_model(self._shots, recipe, Checkpoint(Path(scratch), ()))
         kept = self._model
         model = replace(
             fresh,
@@ -63,5 +63,5 @@ class Variants:
 
         model = replace(self._model, verifier=None, scorer=None)
         recipe = replace(self._recipe, fitted=UNVERIFIED_FITTED)
-        weights = fit_weights(spread(self._views, UNVERIFIED_PICTURES), model, recipe)
+        weights = fit_weights(spread(self._shots, UNVERIFIED_PICTURES), model, recipe)
         return Finder(model=replace(model, weights=weights))

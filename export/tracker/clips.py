@@ -1,4 +1,4 @@
-"""Short simulated videos of one line, whose text may change while something else alters its look."""
+"""Short simulated videos of one line, whose text may change while something else alters its appearance."""
 
 from __future__ import annotations
 
@@ -43,7 +43,7 @@ WORDS = (
 
 
 @dataclass(frozen=True)
-class Look:
+class Appearance:
     """How one frame shows the board. Lengths are in pixels of the frame."""
 
     x: float = 0
@@ -56,7 +56,7 @@ class Look:
     """The left and the right of something that stands in front."""
 
 
-Trouble = Callable[[int], Look]
+Trouble = Callable[[int], Appearance]
 
 
 @dataclass(frozen=True)
@@ -87,7 +87,7 @@ def simulate(rng: Random) -> Clip:
     between = rng.choice(([], [], [], [], [(before + after) / 2], [np.zeros_like(before) + colours[0]] * 4))
     boards = ([before] * change + between + [after] * FRAMES)[:FRAMES]
     is_calm = will_change and rng.random() < 0.92
-    trouble = (lambda _: Look()) if is_calm else _trouble(rng, lefts[0], masks[0].shape[1], em)
+    trouble = (lambda _: Appearance()) if is_calm else _trouble(rng, lefts[0], masks[0].shape[1], em)
     return Clip(_filmed(rng, boards, trouble), change / RATE if will_change else math.inf)
 
 
@@ -133,34 +133,34 @@ def _trouble(rng: Random, left: float, width: float, em: float) -> Trouble:
     pole = spot, spot + rng.uniform(0.3, 1.5) * em
     worst = rng.choice(
         (
-            Look(x=WIDTH - left - width + hidden),
-            Look(x=-left - hidden),
-            Look(y=side * (HEIGHT / 2 - rng.uniform(0, 0.3) * em)),
-            Look(scale=rng.uniform(8, 12) / em),
-            Look(defocus=rng.uniform(0.06, 0.16) * em),
-            Look(defocus=rng.uniform(0.04, 0.1) * em, gain=rng.uniform(0.4, 1.6)),
-            Look(smear=rng.uniform(0.15, 0.5) * em),
-            Look(cover=pole),
-            Look(cover=(spot, spot + hidden)),
-            Look(cover=(spot, WIDTH) if side > 0 else (0, spot)),
+            Appearance(x=WIDTH - left - width + hidden),
+            Appearance(x=-left - hidden),
+            Appearance(y=side * (HEIGHT / 2 - rng.uniform(0, 0.3) * em)),
+            Appearance(scale=rng.uniform(8, 12) / em),
+            Appearance(defocus=rng.uniform(0.06, 0.16) * em),
+            Appearance(defocus=rng.uniform(0.04, 0.1) * em, gain=rng.uniform(0.4, 1.6)),
+            Appearance(smear=rng.uniform(0.15, 0.5) * em),
+            Appearance(cover=pole),
+            Appearance(cover=(spot, spot + hidden)),
+            Appearance(cover=(spot, WIDTH) if side > 0 else (0, spot)),
         )
     )
     course = rng.choice(((0, 1, 1, 1), (0, 1, 1, 1), (1, 0, 0, 0), (1, 0, 0, 0), (0, 1, 1, 0)))
     walk = rng.choice((0, 0, 0, side * em / 2))
 
-    def look(frame: int) -> Look:
+    def appearance(frame: int) -> Appearance:
         share = float(
             np.interp(frame, (start, start + length, start + length + 5, start + length + 6), course)
         )
         mixed = {
             name: calm + share * (getattr(worst, name) - calm)
-            for name, calm in vars(Look()).items()
+            for name, calm in vars(Appearance()).items()
             if name != "cover"
         }
         near, far = (edge + walk * (frame - start) for edge in worst.cover)
-        return replace(Look(**mixed), cover=(near, far) if share > 0.5 else (0, 0))
+        return replace(Appearance(**mixed), cover=(near, far) if share > 0.5 else (0, 0))
 
-    return look
+    return appearance
 
 
 def _filmed(rng: Random, boards: list[np.ndarray], trouble: Trouble) -> Iterator[np.ndarray]:
@@ -170,12 +170,12 @@ def _filmed(rng: Random, boards: list[np.ndarray], trouble: Trouble) -> Iterator
     wall = cv2.resize(grain.uniform(40, 200, (6, 16, 3)), SIZE, interpolation=cv2.INTER_NEAREST)
     for frame, board in enumerate(boards):
         board[:WALL], board[-WALL:] = wall[:WALL], wall[-WALL:]
-        look = trouble(frame)
-        motion = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 0, look.scale)
-        motion[:, 2] += look.x + sway * math.sin(frame / 2), look.y + sway * math.cos(frame / 3)
+        appearance = trouble(frame)
+        motion = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 0, appearance.scale)
+        motion[:, 2] += appearance.x + sway * math.sin(frame / 2), appearance.y + sway * math.cos(frame / 3)
         pixels = cv2.warpAffine(board, motion, SIZE, borderMode=cv2.BORDER_REPLICATE)
-        pixels[:, slice(*(max(round(edge), 0) for edge in look.cover))] = obstacle
-        blur = math.hypot(lens * rng.uniform(0.85, 1.15), look.defocus)
-        pixels = cv2.blur(cv2.GaussianBlur(pixels, (0, 0), blur), (1 + round(look.smear), 1))
-        pixels = look.gain * pixels + noise * grain.standard_normal((HEIGHT, WIDTH, 1), np.float32)
+        pixels[:, slice(*(max(round(edge), 0) for edge in appearance.cover))] = obstacle
+        blur = math.hypot(lens * rng.uniform(0.85, 1.15), appearance.defocus)
+        pixels = cv2.blur(cv2.GaussianBlur(pixels, (0, 0), blur), (1 + round(appearance.smear), 1))
+        pixels = appearance.gain * pixels + noise * grain.standard_normal((HEIGHT, WIDTH, 1), np.float32)
         yield cv2.imdecode(as_jpeg(pixels.clip(0, 255).astype(np.uint8), 85), cv2.IMREAD_COLOR)

@@ -24,8 +24,8 @@ from edge_reader_export.finder.folder import Base
 from edge_reader_export.finder.perceptron import restore_perceptron
 from edge_reader_export.finder.ranker import proposals_of
 from edge_reader_export.finder.recipe import RECIPES
+from edge_reader_export.finder.shots import load_shots
 from edge_reader_export.finder.trees import widen_classifier
-from edge_reader_export.finder.views import load_views
 from edge_reader_export.labels import read_folder
 from edge_reader_export.scoring import Tally
 
@@ -34,8 +34,8 @@ KNOWN = len(BASE.model.scripts)
 
 
 @pytest.fixture(scope="module")
-def view():
-    return load_views([read_folder(PICTURE.parent)], BASE.model.scripts, 0, 1, alter=False)[0]
+def shot():
+    return load_shots([read_folder(PICTURE.parent)], BASE.model.scripts, 0, 1, alter=False)[0]
 
 
 @pytest.fixture(scope="module")
@@ -45,14 +45,14 @@ def photos(tmp_path_factory, scripts):
     return folder
 
 
-def test_further_scripts_leave_the_blobs_and_the_ranks_as_they_were(view):
+def test_further_scripts_leave_the_blobs_and_the_ranks_as_they_were(shot):
     wide = replace(
         BASE.model,
         ranker=None,
         classifier=Network(widen_classifier(BASE.networks["classifier"], KNOWN, KNOWN + 2)),
     )
     (old, before), (new, after) = (
-        proposals_of(view, model, RECIPES["default"]) for model in (BASE.model, wide)
+        proposals_of(shot, model, RECIPES["default"]) for model in (BASE.model, wide)
     )
     assert new.text == pytest.approx(old.text, abs=1e-5)
     assert new.probabilities[:, KNOWN] == pytest.approx(old.text / (KNOWN + 2), abs=1e-5)
@@ -61,8 +61,8 @@ def test_further_scripts_leave_the_blobs_and_the_ranks_as_they_were(view):
     assert np.sort(ranks) == pytest.approx(np.sort(before.ranks), abs=1e-3)
 
 
-def test_a_restored_verifier_says_what_the_stored_one_does_also_while_it_trains(view):
-    pixels = strips.sample(view.pyramid.planes, view.truth.bands, strips.count_columns(view.truth.bands, 2.0))
+def test_a_restored_verifier_says_what_the_stored_one_does_also_while_it_trains(shot):
+    pixels = strips.sample(shot.pyramid.planes, shot.truth.bands, strips.count_columns(shot.truth.bands, 2.0))
     network = verifier.restore_verifier(BASE.networks["verifier"], KNOWN, KNOWN + 2, pixels)
     stored = BASE.model.verifier(pixels[None])[0, :, 0]
     for is_training in (False, True):
@@ -72,10 +72,10 @@ def test_a_restored_verifier_says_what_the_stored_one_does_also_while_it_trains(
 
 
 def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
-    photos, view, tmp_path, capsys, monkeypatch
+    photos, shot, tmp_path, capsys, monkeypatch
 ):
     monkeypatch.setattr(verifier, "CALIBRATION_BATCHES", 2)
-    monkeypatch.setattr(examples, "VIEWS_AT_ONCE", 20)
+    monkeypatch.setattr(examples, "SHOTS_AT_ONCE", 20)
     words = ["--from", "bundled", "--scripts", "cyrillic", "--steps", "2", "--signs", "12", "--limit", "12"]
     assert (
         main(["train", str(photos), "--out", str(tmp_path / "m"), *words, "--jobs", "1", "--even-if-worse"])
@@ -96,7 +96,7 @@ def test_a_tuned_model_has_a_further_script_and_still_finds_what_it_did(
         rows = rng.random((20, stored.takes[1]), np.float32)
         said = restore_perceptron(tuned.networks[name], 0)(torch.from_numpy(rows))
         assert said.sigmoid().detach().numpy() == pytest.approx(stored(rows), abs=1e-4)
-    pixels = strips.sample(view.pyramid.planes, view.truth.bands, strips.count_columns(view.truth.bands, 2.0))
+    pixels = strips.sample(shot.pyramid.planes, shot.truth.bands, strips.count_columns(shot.truth.bands, 2.0))
     network = verifier.restore_verifier(tuned.networks["verifier"], KNOWN + 1, KNOWN + 1, pixels)
     said, stored = (
         network(torch.from_numpy(pixels)[None]).detach().numpy(),
@@ -121,7 +121,7 @@ def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, tmp_path
 
 
 def test_the_signs_in_a_checkpoint_are_not_taken_for_the_photos_around_it(photos, tmp_path, monkeypatch):
-    def tune(views, recipe, checkpoint, base):
+    def tune(shots, recipe, checkpoint, base):
         checkpoint.network("ranker", lambda: base.networks["ranker"])
         return replace(base.model, weights=replace(base.model.weights, line=1e3)), base.networks
 

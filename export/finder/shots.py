@@ -22,7 +22,7 @@ from ..pictures import load_named
 from .truth import Truth, are_exact, truth_of
 
 HELD_OUT_EVERY = 10
-VIEW_AREA = 640 * 480  # pixels
+SHOT_AREA = 640 * 480  # pixels
 FULL_FOLDER = 2500  # pictures. A folder counts by the root of its size, up to this.
 COPIED_FOLDER = 1800  # A folder of this size gets one altered copy of each picture, and a smaller one more.
 MOST_COPIES = 4
@@ -39,19 +39,19 @@ CROPPED_SIDES = 0.4  # of the sides of a cropped copy
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class Shot:
     pyramid: Pyramid
     labels: list[Label]
     truth: Truth
     folder: int
     weight: float
-    """This view's share of the training."""
+    """This shot's share of the training."""
     held_out: bool
     """Kept from the trees, ranker and verifier, so that what is fitted on their output is not fooled."""
     sample: Sample | None
     """The labelled picture, unless this is an altered copy of it."""
 
-    def as_in_use(self, effort: Effort, scripts: Sequence[str]) -> View:
+    def as_in_use(self, effort: Effort, scripts: Sequence[str]) -> Shot:
         """At that effort's size, and with the finer detail, which is too large to keep in memory."""
         assert self.sample
         pixels, size, labels = _load(self.sample, effort.area)
@@ -59,48 +59,48 @@ class View:
         return replace(self, pyramid=build_pyramid(pixels, size), labels=labels, truth=truth)
 
 
-def originals(views: Sequence[View]) -> list[View]:
+def originals(shots: Sequence[Shot]) -> list[Shot]:
     """Each picture once, with the weight of all its copies."""
-    counts = Counter(view.folder for view in views if view.sample)
-    weights = np.bincount([view.folder for view in views], [view.weight for view in views])
-    return [replace(view, weight=weights[view.folder] / counts[view.folder]) for view in views if view.sample]
+    counts = Counter(shot.folder for shot in shots if shot.sample)
+    weights = np.bincount([shot.folder for shot in shots], [shot.weight for shot in shots])
+    return [replace(shot, weight=weights[shot.folder] / counts[shot.folder]) for shot in shots if shot.sample]
 
 
-def load_views(
+def load_shots(
     folders: Sequence[Sequence[Sample]], scripts: Sequence[str], seed: int, jobs: int, alter: bool = True
-) -> list[View]:
+) -> list[Shot]:
     work = [(folder, index) for folder, samples in enumerate(folders) for index in range(len(samples))]
     exact = [are_exact([label for sample in samples for label in sample.labels]) for samples in folders]
     with ThreadPoolExecutor(jobs) as pool:
-        loaded = pool.map(partial(_views_of, folders, exact, scripts, seed, alter), work)
-        return [view for views in tqdm(loaded, "pictures", len(work), disable=None) for view in views]
+        loaded = pool.map(partial(_shots_of, folders, exact, scripts, seed, alter), work)
+        return [shot for shots in tqdm(loaded, "pictures", len(work), disable=None) for shot in shots]
 
 
-def _views_of(
+def _shots_of(
     folders: Sequence[Sequence[Sample]],
     exact: Sequence[bool],
     scripts: Sequence[str],
     seed: int,
     alter: bool,
     job: tuple[int, int],
-) -> list[View]:
+) -> list[Shot]:
     folder, index = job
     count, sample = len(folders[folder]), folders[folder][index]
     rng = np.random.default_rng([seed, folder, index])
-    pixels, size, labels = _load(sample, VIEW_AREA)
+    pixels, size, labels = _load(sample, SHOT_AREA)
     pixels = shrink(pixels, size)
     copies = min(int(np.sqrt(COPIED_FOLDER / count) + rng.random()), MOST_COPIES) if alter else 0
     held_out = index % HELD_OUT_EVERY == 1
     copies += HELD_OUT_COPIES * (held_out and alter and count < FULL_FOLDER)
     weight = np.sqrt(min(count, FULL_FOLDER)) / count / (1 + copies)
-    views: list[View] = []
+    shots: list[Shot] = []
     for shown, marked in [(pixels, labels), *(_altered(pixels, labels, rng) for _ in range(copies))]:
         pyramid = build_pyramid(shown, shown.shape[1::-1])
         # Only the signboard source reads the colour picture, and it would treble the memory.
         pyramid = replace(pyramid, source=pyramid.detail)
         truth = truth_of(marked, scripts, exact[folder])
-        views.append(View(pyramid, marked, truth, folder, weight, held_out, None if views else sample))
-    return views
+        shots.append(Shot(pyramid, marked, truth, folder, weight, held_out, None if shots else sample))
+    return shots
 
 
 def _load(sample: Sample, area: int) -> tuple[np.ndarray, tuple[int, int], list[Label]]:
