@@ -133,7 +133,7 @@ class ListDecoder:
         Half a search decides nothing, as a rival may be yet to come.
         """
         own = evidence.best
-        if own.score >= SURE or not any(map(str.isalpha, own.text)):
+        if own.score >= SURE or (own.text and not any(map(str.isalpha, own.text))):
             return None
         try:
             return self._weigh(evidence, deadline)

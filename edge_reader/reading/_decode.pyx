@@ -27,11 +27,6 @@ cdef double SMALLEST = 1e-250  # A chance under this share of all alignments' co
 # The character model keeps its chances in bytes, as this many nats each below zero.
 cdef float _NATS = 1 / 12.0
 NATS = _NATS
-# The recogniser gives its scores in bytes too, so that ten thousand of them are quickly searched.
-cdef float _SCORE_NATS = 0.2
-SCORE_NATS = _SCORE_NATS
-cdef int NOTABLE_STEPS = <int>(NEGLIGIBLE / _SCORE_NATS)
-cdef float[256] ODDS = np.exp(-SCORE_NATS * np.arange(256)).tolist()  # of a score so many steps below another
 
 
 cdef inline float add_logs(float a, float b) noexcept nogil:
@@ -40,46 +35,50 @@ cdef inline float add_logs(float a, float b) noexcept nogil:
     return a if not b > a - NEGLIGIBLE else a + log1pf(expf(b - a))
 
 
-cdef vectorised mark_notable(const uint8_t* scores, Py_ssize_t count, uint8_t* marks, int* top) noexcept nogil:
-    """Find the highest score, and mark with 1 each that is not negligible beside it."""
+cdef vectorised mark_notable(const uint8_t* scores, Py_ssize_t count, int reach, uint8_t* marks, int* top) noexcept nogil:
+    """Find the highest score, and mark with 1 each that is less than `reach` below it."""
     cdef Py_ssize_t k
     cdef uint8_t most = 0, least
     for k in range(count):
         most = max(most, scores[k])
-    top[0], least = most, max(most - NOTABLE_STEPS, 0)
+    top[0], least = most, max(most - reach, 0)
     for k in range(count):
         marks[k] = scores[k] > least
 
 
-def likeliest(const uint8_t[:, ::1] scores, int kept, const uint8_t[::1] is_barred):
+def likeliest(const uint8_t[:, ::1] scores, float step, int kept, const uint8_t[::1] is_barred):
     """The softmax of each row, for its `kept` highest scores, and the probability of all barred classes.
 
     A barred class counts in the softmax but is never kept. Negligible ones have the class -1.
-    A score counts in steps of SCORE_NATS. 0 stands for any that is lower, and so is always negligible.
+    Scores are bytes, which are quickly searched, and count in `step` nats. 0 stands for any that is lower,
+    and so is always negligible.
     """
     cdef Py_ssize_t rows = scores.shape[0], width = scores.shape[1], row, k, place
-    if kept < 1 or is_barred.shape[0] != width:
-        raise ValueError("at least one class must be kept, and each be barred or not")
+    if not step > 1e-3 or kept < 1 or is_barred.shape[0] != width:
+        raise ValueError("the step must be positive, at least one class must be kept, and each be barred or not")
     barred_array = np.zeros(rows, np.float32)
     classes_array, chances_array = np.full((rows, kept), -1, np.int32), np.empty((rows, kept), np.float32)
     cdef int32_t[:, ::1] classes = classes_array
     cdef float[:, ::1] chances = chances_array
     cdef float[::1] barred = barred_array
     cdef uint8_t[::1] marks = np.empty(width + 1, np.uint8)
-    cdef int top, score
+    cdef int top, score, reach = <int>(NEGLIGIBLE / step)
     cdef float total
+    cdef float[256] odds  # of a score so many steps below another
     with nogil:
+        for k in range(min(reach + 1, 256)):
+            odds[k] = expf(-step * k)
         marks[width] = 1  # It ends the search for the next mark.
         for row in range(rows):
-            mark_notable(&scores[row, 0], width, &marks[0], &top)
+            mark_notable(&scores[row, 0], width, reach, &marks[0], &top)
             for k in range(kept):
-                chances[row, k] = max(top - NOTABLE_STEPS, 0)
+                chances[row, k] = max(top - reach, 0)
             total, k = 0, -1
             while (k := <uint8_t*>memchr(&marks[k + 1], 1, width - k) - &marks[0]) < width:
                 score = scores[row, k]
-                total += ODDS[top - score]
+                total += odds[top - score]
                 if is_barred[k]:
-                    barred[row] += ODDS[top - score]
+                    barred[row] += odds[top - score]
                 elif score > chances[row, kept - 1]:
                     place = kept - 1
                     while place and chances[row, place - 1] < score:
@@ -89,7 +88,7 @@ def likeliest(const uint8_t[:, ::1] scores, int kept, const uint8_t[::1] is_barr
             barred[row] /= max(total, 1)
             total = logf(total) if top else NEGLIGIBLE
             for k in range(kept):
-                chances[row, k] = (chances[row, k] - top) * _SCORE_NATS - total
+                chances[row, k] = (chances[row, k] - top) * step - total
     return classes_array, chances_array, barred_array
 
 

@@ -24,7 +24,7 @@ import numpy as np
 from ..errors import ModelError, SettingsError
 from ..network import Network
 from ..scripts import Script
-from ._decode import SCORE_NATS, align, centres, likeliest, likelihood
+from ._decode import align, centres, likeliest, likelihood
 from .language import Grams, Steering
 from .score import DEFAULT_WEIGHTS
 from .strips import MID_GREY, Kind
@@ -35,6 +35,7 @@ IMPLIED_BY_FORMAT_2 = {
     "stride": 4,
     "channels": 1,
     "padding": 8,
+    "score_step": 0.2,
     "scripts": ["latin", "digit", "hangul", "han", "kana"],
 }
 FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
@@ -111,6 +112,7 @@ class Recogniser:
         part = folder / MANIFEST
         try:
             manifest = _load_manifest(part)
+            self._score_step = float(manifest["score_step"])
             self.height, self.stride, self.channels, self._padding = (
                 int(manifest[name]) for name in ("height", "stride", "channels", "padding")
             )
@@ -193,11 +195,13 @@ class Recogniser:
         blank, compared = -np.logaddexp(0, odds), (odds > LEAST_PRESENT).nonzero()[0]
         scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
         if self.allowed:
-            scores -= np.minimum(scores, self._is_barred * np.uint8(DISALLOWED / SCORE_NATS))
+            scores -= np.minimum(scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255)))
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
         barred = np.zeros_like(blank)
-        classes[compared], chances[compared], barred[compared] = likeliest(scores, KEPT, self._is_barred)
+        classes[compared], chances[compared], barred[compared] = likeliest(
+            scores, self._score_step, KEPT, self._is_barred
+        )
         chances += (blank + odds)[:, None]
         barred *= np.exp(blank + odds)
         if not self.allowed:

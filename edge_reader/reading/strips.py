@@ -21,6 +21,8 @@ MID_GREY, SPREAD = 112, 36
 """The mean and the standard deviation of a strip's bytes."""
 LEAST_CONTRAST = 1.5
 """Grey levels added to a strip's standard deviation, so that a blank one stays blank."""
+MOST_GRAIN = 14
+"""Grey levels. A rim that varies more than this shows ink or shade, and not noise."""
 SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
 
@@ -80,12 +82,28 @@ def cut(
     strip = cv2.warpPerspective(pixels, to_picture, size, None, flags, cv2.BORDER_REPLICATE)
     if frame.min() < -1 or (frame.max(axis=0) - 1 > pixels.shape[1::-1]).any():
         # Repeating the picture's edge would draw out every stroke that touches it.
-        rim = np.concatenate([strip[0], strip[-1], strip[:, 0], strip[:, -1]])
-        board = np.median(rim, axis=0).reshape(-1).tolist()
-        strip = cv2.warpPerspective(pixels, to_picture, size, None, flags, cv2.BORDER_CONSTANT, board)
+        board = _board_of(strip, height)
+        strip = cv2.warpPerspective(pixels, to_picture, size, board, flags, cv2.BORDER_TRANSPARENT)
     for _ in range(halvings):
         strip = cv2.resize(strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return strip
+
+
+def _board_of(strip: np.ndarray, height: float) -> np.ndarray:
+    """Bare board for all of a strip that is `height` pixels high in its picture.
+
+    It has the colour and the grain of the strip's rim: beside a flat fill, grain looks like a character.
+    """
+    rim = np.concatenate([strip[0], strip[-1], strip[:, 0], strip[:, -1]])
+    colour = np.median(rim, axis=0)
+    deviation = 1.48 * np.median(np.abs(rim - colour))  # As the median gives it for normal noise.
+    rows = min(round(height), len(strip))
+    grain = np.random.default_rng(0).standard_normal(
+        (rows, -(-rows * strip.shape[1] // len(strip))), np.float32
+    )
+    grain = cv2.resize(grain, strip.shape[1::-1], interpolation=cv2.INTER_CUBIC)
+    grain = grain[..., None] if strip.ndim == 3 else grain
+    return np.clip(colour + min(deviation, MOST_GRAIN) * grain, 0, 255).astype(strip.dtype)
 
 
 def normalise(strip: np.ndarray, channels: int) -> np.ndarray:

@@ -11,8 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from torch.nn import functional
 
-from edge_reader.reading._decode import SCORE_NATS
-from edge_reader.reading.recogniser import CLASSES, COLUMNS, PRESENT
+from edge_reader.reading.recogniser import CLASSES, COLUMNS, LEAST_PRESENT, PRESENT
 
 from ..training import OPSET
 from ..training.eight_bit import constants_of, convolutions_of, quantise, restore
@@ -21,9 +20,10 @@ from .network import CHANNELS, Columns, Recogniser, Size, glyph_pictures
 
 LARGEST_WEIGHT = 63
 """Seven bits, since sums of larger products overflow on x86 processors that lack VNNI."""
-HEADROOM = 4
-"""Nats between nearly all of the scores that were seen and the highest that a byte holds."""
-MOST_VECTORS = 2000
+HEADROOM, FOOTROOM = 3, 9
+"""Nats that a byte holds above and below the best scores of nearly all columns. An unclear character
+has a low best score, and its rivals lie lower still."""
+MOST_VECTORS = 4000
 
 
 class Joined(nn.Module):
@@ -39,8 +39,8 @@ class Joined(nn.Module):
 
 
 @torch.no_grad()
-def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
-    """`rows` are those of a few batches. They show the range of the numbers in each layer."""
+def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> float:
+    """Gives the nats in one step of a score. `rows` of a batch show the range of each layer's numbers."""
     model.eval()
     exact = onnx.load_from_string(
         to_onnx(Joined(model.columns), torch.from_numpy(rows[:1, :, :64].copy()), (2, 0))
@@ -49,18 +49,21 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> None:
     exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + vectors.shape[1]
     pieces = np.concatenate(np.split(rows, 8, axis=2))
     (folder / COLUMNS).write_bytes(quantise(exact, pieces, "figures", forgetting=0.05))
-    likely = vectors[figures[:, PRESENT] >= figures[:, PRESENT].quantile(0.8)].numpy()
-    onnx.save(_table_graph(model.table().numpy(), model.table.bias.numpy(), likely), folder / CLASSES)
+    present = figures[:, PRESENT]
+    likely = vectors[present >= min(LEAST_PRESENT, float(present.max()))].numpy()
+    table, bias = model.table().numpy(), model.table.bias.numpy()
+    table = table - table.mean(axis=0)  # A softmax is blind to what all rows share.
+    low, high = np.quantile((likely[:MOST_VECTORS] @ table.T + bias).max(axis=1), (0.002, 0.999))
+    step = round(float(high - low + HEADROOM + FOOTROOM) / 255, 4)
+    onnx.save(_table_graph(table, bias - (low - FOOTROOM), likely, step), folder / CLASSES)
+    return step
 
 
-def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray) -> onnx.ModelProto:
-    """`vectors` show the range of the input and of the scores.
+def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step: float) -> onnx.ModelProto:
+    """`vectors` show the range of the input.
 
     Both scales are fixed, so that a line's scores do not depend on the others in its batch.
     """
-    table = table - table.mean(axis=0)  # A softmax is blind to what all rows share.
-    highest = np.quantile((vectors[:MOST_VECTORS] @ table.T + bias).max(axis=1), 0.999)
-    bias = bias + (255 * SCORE_NATS - HEADROOM - highest)
     scale, gains = np.abs(vectors).max() / 127, np.abs(table).max(axis=1) / LARGEST_WEIGHT + 1e-6
     constants = {
         "scale": np.float32(scale),
@@ -68,7 +71,7 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray) -> on
         "table": np.rint(table / gains[:, None]).astype(np.int8)[..., None, None],
         "gains": gains.astype(np.float32),
         "table_zero": np.int8(0),
-        "score_nats": np.float32(SCORE_NATS),
+        "score_nats": np.float32(step),
         "score_zero": np.uint8(0),
         "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }

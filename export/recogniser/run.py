@@ -133,7 +133,7 @@ def write_folder(
     """Write the networks, the character model and the manifest. `sample` is the pixels of a batch."""
     texts, photos = examples.texts, examples.photos
     start = recogniser.Recogniser(recipe.start) if recipe.start else None
-    eight_bit.write_networks(model, sample, folder)
+    score_step = eight_bit.write_networks(model, sample, folder)
     if start and not recipe.words:
         grams = extended(start.grams, texts.alphabet)
     else:
@@ -149,6 +149,7 @@ def write_folder(
             "stride": STRIDE,
             "channels": CHANNELS,
             "padding": 0,
+            "score_step": score_step,
             "scripts": SCRIPTS,
             "steering": asdict(steering),
             "calibration": weights,

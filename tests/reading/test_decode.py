@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from edge_reader.reading._decode import SCORE_NATS, align, centres, fit_edge, likeliest, likelihood
+from edge_reader.reading._decode import align, centres, fit_edge, likeliest, likelihood
 from edge_reader.reading.language import Grams, Steering
 
 CLASSES = 3
@@ -68,12 +68,12 @@ def test_the_character_model_takes_the_longest_gram_and_pays_to_back_off():
     assert model.prior(np.int32([1, 1])) == pytest.approx(-(4 + 7 + 30) / 12)
 
 
-@given(seeds, st.integers(0, 5), st.integers(1, 150), st.integers(1, 9))
-def test_the_likeliest_classes_are_the_top_of_a_softmax(seed, rows, width, kept):
+@given(seeds, st.integers(0, 5), st.integers(1, 150), st.integers(1, 9), st.floats(0.15, 0.4))
+def test_the_likeliest_classes_are_the_top_of_a_softmax(seed, rows, width, kept, step):
     scores = np.random.default_rng(seed).normal(128, 20, (rows, width)).astype(np.uint8)
     is_barred = np.arange(width) % 7 == 3
-    classes, chances, barred = likeliest(scores, kept, is_barred.view(np.uint8))
-    for row, own, logs, withheld in zip(scores * SCORE_NATS, classes, chances, barred, strict=True):
+    classes, chances, barred = likeliest(scores, step, kept, is_barred.view(np.uint8))
+    for row, own, logs, withheld in zip(scores * step, classes, chances, barred, strict=True):
         softmax, given = row - np.logaddexp.reduce(row), own[own >= 0]
         assert withheld == pytest.approx(np.exp(softmax[is_barred]).sum(), abs=5e-3)
         softmax[is_barred] = -np.inf
@@ -93,7 +93,7 @@ def test_no_numbers_take_the_kernels_outside_their_arrays(numbers, classes):
     likelihood(*columns, classes[0].copy())
     assert set(align(*columns, classes[0].copy())[0]) <= set(range(6))
     character_model(Steering()).prior(classes[0].copy())
-    assert likeliest(numbers.view(np.uint8), 3, np.zeros(16, np.uint8))[0].max() < 16
+    assert likeliest(numbers.view(np.uint8), 0.2, 3, np.zeros(16, np.uint8))[0].max() < 16
 
 
 def test_arrays_of_different_strips_are_refused():

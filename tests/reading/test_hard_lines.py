@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
+from edge_reader import Detector
 from edge_reader.images import load_picture
 from edge_reader.result import as_quad
 
@@ -34,3 +36,15 @@ def test_a_loose_quad_that_was_found_keeps_its_space(reader, sign):
     picture, line = sign("Regional trains")
     loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))
     assert reader.read(picture, [replace(line, quad=loose)])[0].text == "Regional trains"
+
+
+def test_grain_at_the_edge_of_a_small_crop_is_not_read_as_a_character(sign):
+    picture, line = sign("서울 시청", "hangul")
+    (left, top), _, (right, bottom), _ = np.int32(line.quad)
+    crop = cv2.resize(picture.pixels[top - 10 : bottom + 10, left - 25 : right + 40], None, fx=0.35, fy=0.35)
+    grains = np.random.default_rng(0).normal(0, 12, (12, *crop.shape[:2], 1))
+    detector, crops = (
+        Detector(read=True),
+        np.clip(0.6 * np.atleast_3d(crop) + 40 + grains, 0, 255).astype(np.uint8),
+    )
+    assert {detector.read(each).lines[0].text.replace(" ", "") for each in crops} == {"서울시청"}

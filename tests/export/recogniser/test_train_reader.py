@@ -11,6 +11,7 @@ torch = pytest.importorskip("torch")
 from edge_reader import Detector
 from edge_reader.demo import PICTURE
 from edge_reader.errors import LabelError, ModelError, OutputError, SettingsError
+from edge_reader.network import Network
 from edge_reader.options import Options
 from edge_reader.reading import Reader
 from edge_reader.reading.recogniser import BUNDLED, Recogniser
@@ -193,3 +194,20 @@ def test_word_lists_as_people_save_them(tmp_path):
 def test_wrong_usage_is_refused_before_training(tmp_path, words):
     assert main(["train-reader", "--out", str(tmp_path / "out"), *words]) in (1, 2)
     assert not any(tmp_path.iterdir())
+
+
+def test_the_bytes_of_the_scores_hold_unclear_characters_as_well_as_clear_ones(tmp_path):
+    """A long run's best scores differ by 60 nats from column to column."""
+    torch.manual_seed(0)
+    model, rows = network.Recogniser(EVERYDAY[:50], SMALL).eval(), torch.randint(256, (1, 32, 512, 2)).byte()
+    with torch.no_grad():
+        torch.nn.init.normal_(model.table.own)
+        vectors = model.columns(rows)[0]
+        model.columns.vectors.bias -= vectors.mean(0)
+        vectors = model.columns(rows)[0]
+        model.table.own *= 90 / np.ptp((vectors @ model.table().T).amax(1).numpy())
+        best = (vectors @ model.table().T).amax(1).numpy()
+    step = eight_bit.write_networks(model, rows.numpy(), tmp_path)
+    stored = Network(tmp_path / "classes.onnx")(vectors.numpy()).max(axis=1)
+    assert 0 < stored.min() < stored.max() < 255
+    assert step * np.ptp(stored) == pytest.approx(np.ptp(best), rel=0.1)
