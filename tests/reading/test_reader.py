@@ -17,6 +17,7 @@ from edge_reader.reading import Reader
 from edge_reader.reading.framing import FIXED_WORK
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.reading.score import DEFAULT_WEIGHTS
+from edge_reader.reading.strips import size_of
 from edge_reader.result import DOUBTFUL, as_quad
 
 
@@ -188,7 +189,8 @@ def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
     detector.clock = slowed(detector.reader, monkeypatch)
     result = detector.detect(PICTURE)
     assert result.cut_short
-    assert [line.text is not None for line in result.lines] == [True, False, True, False]
+    by_height = sorted(result.lines, key=lambda line: -size_of(np.array(line.quad))[1])
+    assert [line.text is not None for line in by_height] == [True, True, False, False]
     assert detector.clock() <= 140
 
 
