@@ -133,7 +133,9 @@ class ListDecoder:
         Half a search decides nothing, as a rival may be yet to come.
         """
         own = evidence.best
-        if own.score >= SURE or (own.text and not any(map(str.isalpha, own.text))):
+        # Only an operator's list is worth a search where the reader made out nothing.
+        is_open = any(map(str.isalpha, own.text)) if own.text else len(self._vocabularies) > 1
+        if own.score >= SURE or not is_open:
             return None
         try:
             return self._weigh(evidence, deadline)

@@ -82,28 +82,32 @@ def cut(
     strip = cv2.warpPerspective(pixels, to_picture, size, None, flags, cv2.BORDER_REPLICATE)
     if frame.min() < -1 or (frame.max(axis=0) - 1 > pixels.shape[1::-1]).any():
         # Repeating the picture's edge would draw out every stroke that touches it.
-        board = _board_of(strip, height)
+        board = _board_of(strip, height, is_grainy=not halvings)
         strip = cv2.warpPerspective(pixels, to_picture, size, board, flags, cv2.BORDER_TRANSPARENT)
     for _ in range(halvings):
         strip = cv2.resize(strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
     return strip
 
 
-def _board_of(strip: np.ndarray, height: float) -> np.ndarray:
-    """Bare board for all of a strip that is `height` pixels high in its picture.
+def _board_of(strip: np.ndarray, height: float, *, is_grainy: bool) -> np.ndarray:
+    """Bare board for all of a strip that is `height` pixels high in its picture, in the colour of its rim.
 
-    It has the colour and the grain of the strip's rim: beside a flat fill, grain looks like a character.
+    Beside a flat fill, grain looks like a blurred character. So the board of a strip that `is_grainy`, since
+    no shrinking smooths it, gets the rim's grain too.
     """
-    rim = np.concatenate([strip[0], strip[-1], strip[:, 0], strip[:, -1]])
+    rows, width = strip.shape[:2]
+    rim = np.concatenate([strip[0], strip[-1], strip[:, 0], strip[:, -1]])[:: max(width // 64, 1)]
     colour = np.median(rim, axis=0)
-    deviation = 1.48 * np.median(np.abs(rim - colour))  # As the median gives it for normal noise.
-    rows = min(round(height), len(strip))
-    grain = np.random.default_rng(0).standard_normal(
-        (rows, -(-rows * strip.shape[1] // len(strip))), np.float32
+    board = cv2.rectangle(
+        np.empty_like(strip), (0, 0), (width, rows), colour.reshape(-1).tolist(), cv2.FILLED
     )
-    grain = cv2.resize(grain, strip.shape[1::-1], interpolation=cv2.INTER_CUBIC)
-    grain = grain[..., None] if strip.ndim == 3 else grain
-    return np.clip(colour + min(deviation, MOST_GRAIN) * grain, 0, 255).astype(strip.dtype)
+    if not is_grainy:
+        return board
+    deviation = min(1.48 * np.median(np.abs(rim - colour)), MOST_GRAIN)  # As for normal noise.
+    coarse = min(round(height), rows)
+    grain = np.random.default_rng(0).normal(0, deviation, (coarse, coarse * width // rows + 1))
+    grain = cv2.resize(grain.astype(np.float32), (width, rows), interpolation=cv2.INTER_CUBIC)
+    return np.clip(board + (grain[..., None] if strip.ndim == 3 else grain), 0, 255).astype(strip.dtype)
 
 
 def normalise(strip: np.ndarray, channels: int) -> np.ndarray:
