@@ -13,7 +13,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import islice
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
 
@@ -23,9 +22,9 @@ import numpy as np
 from ..deadline import NEVER, Deadline
 from ..reading import Evidence, Text
 from ..reading.recogniser import View
-from ..scripts import is_square
 from ..text import key_of
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
+from .index import kind_of, tally
 from .phrases import Chart
 from .tokens import Tokens
 
@@ -63,16 +62,16 @@ class Vocabulary:
         # Patterns with other slots are grammar, which does not bias reading.
         patterns = (parts for parts in map(SLOT.split, words.patterns) if "{" not in "".join(parts))
         parts = marisa_trie.Trie(part for parts in patterns for part in parts if part not in words.trie)
-        self._tries, self.prior, self._shapes = (words.trie, parts), prior, Counter[tuple[int, int]]()
-        letters, totals = Counter[str](), Counter[int]()
-        keys = (key for trie in self._tries for key in trie.iterkeys() if key and "{" not in key)
-        while batch := list(islice(keys, REMEMBERED_KEYS)):
-            self._shapes.update((len(key), _kind(key)) for key in batch)
-            letters.update("".join(batch))
+        self._words = words  # Its trie lives only as long as it does.
+        self._tries, self.prior = (words.trie, parts), prior
+        self._shapes, letters, totals = Counter[tuple[int, int]](), Counter[str](), Counter[int]()
+        for counts in (words.tally, tally(parts)):
+            self._shapes.update(counts.shapes)
+            letters.update(counts.letters)
         for letter, count in letters.items():
-            totals[_kind(letter)] += count
+            totals[kind_of(letter)] += count
         self.odds = {
-            letter: NOVEL + (1 - NOVEL) * count / totals[_kind(letter)] * math.exp(_surprise(letter))
+            letter: NOVEL + (1 - NOVEL) * count / totals[kind_of(letter)] * math.exp(_surprise(letter))
             for letter, count in letters.items()
             if letter.isalpha()
         }
@@ -85,7 +84,7 @@ class Vocabulary:
         # As the 역 of "{name}역", it neither adds to its word's head start nor takes from it.
         if len(key) == 1:
             return True, math.inf
-        return True, self.prior + sum(map(_surprise, key)) - math.log(self._shapes[len(key), _kind(key)])
+        return True, self.prior + sum(map(_surprise, key)) - math.log(self._shapes[len(key), kind_of(key)])
 
     def likelihood_of_any(self, view: View, alphabet: str) -> float:
         """The likelihood summed over all texts, each weighed by its letters' odds: CTC's forward pass."""
@@ -245,13 +244,8 @@ def _may_replace(text: str, rival: str) -> bool:
     return DIGITS.findall(rival) == DIGITS.findall(text) and len(key_of(rival)) >= len(key_of(text))
 
 
-def _kind(text: str) -> int:
-    """By its first letter: 0 for an alphabet, 1 for kana and Han, and 2 for Hangul."""
-    return is_square(text[0]) + ("가" <= text < "\ud7a4") if text else 0
-
-
 def _surprise(letter: str) -> float:
-    return SQUARE_LETTER_NATS if _kind(letter) else LETTER_NATS * letter.isalpha()
+    return SQUARE_LETTER_NATS if kind_of(letter) else LETTER_NATS * letter.isalpha()
 
 
 @cache

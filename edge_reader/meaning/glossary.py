@@ -3,23 +3,17 @@
 from __future__ import annotations
 
 import csv
-from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import marisa_trie
-import msgspec
-
+from .index import Index, pack, packed_file
 from .kinds import NEGATIVE, SLOTS, Kind
-from .lists import READING, Entry, entries_in
+from .lists import KIND, READING, Entry
 from .tokens import HAN, SLOT, entry_key
 
 PHRASE_BOOK = tuple(Path(__file__).with_name(f"{name}.csv") for name in ("glossary", "places", "grammar"))
-KIND = "kind"
-"""The phrase book's column for the `Kind` of an entry. Each of an operator's entries is a name."""
 REMEMBERED_KEYS = 1 << 14
 
 
@@ -49,27 +43,25 @@ class Step(NamedTuple):
     """Those that may come next."""
 
 
-class WordList:
-    """One list's entries. They are packed end to end, and a trie leads to them from each spelling's key."""
+class WordList(Index):
+    """One list's entries, found by any spelling."""
 
-    def __init__(self, entries: Iterable[Entry]) -> None:
+    def __init__(self, block: memoryview) -> None:
+        super().__init__(block)
         self.slots_after: dict[str, set[str]] = defaultdict(set)
-        self.patterns: list[str] = []
-        """The keys that have slots."""
-        self._packed, self._ends = bytearray(), array("I", [0])
-        self.trie = marisa_trie.RecordTrie("<I", self._pack(entries), num_tries=1)
-
-    def __bool__(self) -> bool:
-        return bool(self._packed)
+        for key in self.patterns:
+            for slot in SLOT.finditer(key):
+                if slot[0] in SLOTS:
+                    self.slots_after[key[: slot.start()]].add(slot[0])
 
     def has_start(self, prefix: str) -> bool:
         return next(self.trie.iterkeys(prefix), None) is not None
 
     def look_up(self, key: str, form: str | None = None) -> Gloss | None:
         """Where entries share a spelling, those that have it in `form` count, and then what holds for all."""
-        if not (rows := self._packed and self.trie.get(key)):
+        if not (rows := self and self.trie.get(key)):
             return None
-        glosses = [_gloss(self._entry(row), key) for (row,) in sorted(rows)]
+        glosses = [_gloss(self.entry(row), key) for (row,) in sorted(rows)]
         glosses = [gloss for gloss in glosses if form in gloss.written_in] or glosses
         if len(glosses) == 1:
             return glosses[0]
@@ -83,25 +75,6 @@ class WordList:
         }
         return Gloss(agreed, frozenset().union(*(gloss.written_in for gloss in glosses)), glosses[0].kind)
 
-    def _entry(self, row: int) -> Entry:
-        return msgspec.msgpack.decode(self._packed[self._ends[row] : self._ends[row + 1]])
-
-    def _pack(self, entries: Iterable[Entry]) -> Iterator[tuple[str, tuple[int]]]:
-        for row, entry in enumerate(entries):
-            self._packed += msgspec.msgpack.encode(entry)
-            self._ends.append(len(self._packed))
-            cells = (cell for tag, cell in entry.items() if tag not in (READING, KIND))
-            for key in {entry_key(spelling) for cell in cells for spelling in cell.split("|")} - {""}:
-                if "{" in key:
-                    self._add_pattern(key)
-                yield key, (row,)
-
-    def _add_pattern(self, key: str) -> None:
-        self.patterns.append(key)
-        for slot in SLOT.finditer(key):
-            if slot[0] in SLOTS:
-                self.slots_after[key[: slot.start()]].add(slot[0])
-
 
 @cache
 def bundled_entries() -> list[Entry]:
@@ -114,14 +87,14 @@ def bundled_entries() -> list[Entry]:
 
 @cache
 def bundled() -> WordList:
-    return WordList(bundled_entries())
+    return WordList(pack(bundled_entries()))
 
 
 class Glossary:
     """The phrase book, under an operator's own list if `path` names one."""
 
     def __init__(self, path: Path | None = None, encoding: str | None = None) -> None:
-        self.own = WordList(entries_in(path, encoding) if path else ())
+        self.own = WordList(packed_file(path, encoding) if path else pack(()))
         self._lists = [bundled(), *filter(None, [self.own])]
         self.step = lru_cache(REMEMBERED_KEYS)(self._step)
 

@@ -15,6 +15,8 @@ Entry = dict[str, str]
 
 READING = "ja-Hira"
 """The column that spells the Japanese out in kana. It is used to romanise, and is no meaning."""
+KIND = "kind"
+"""The phrase book's column for the `Kind` of an entry. Each of an operator's entries is a name."""
 
 MOST_BYTES = 32_000_000
 TAG = re.compile(r"([a-z]{2}|fil|yue)(?:[-_ ]([a-z]{4}))?(?:[-_ ]([a-z]{2}))?")

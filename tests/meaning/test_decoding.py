@@ -14,6 +14,7 @@ from edge_reader.deadline import Deadline
 from edge_reader.meaning import Explainer
 from edge_reader.meaning.decoding import NOVEL, ListDecoder, Vocabulary
 from edge_reader.meaning.glossary import Glossary, WordList
+from edge_reader.meaning.index import pack
 from edge_reader.reading import Text
 from edge_reader.result import Line, Script
 
@@ -113,7 +114,7 @@ def test_the_sum_over_all_names_is_that_of_brute_force(columns):
         classes=np.tile([0, 1], (len(columns), 1)),
         chances=np.log(chances[:, :2]),
     )
-    vocabulary = Vocabulary(WordList([{"ko": "신촌"}]), 0)
+    vocabulary = Vocabulary(WordList(pack([{"ko": "신촌"}])), 0)
     odds, total = (vocabulary.odds["신"], NOVEL, 1), 0
     for path in product(range(3), repeat=len(columns)):
         total += chances[range(len(path)), path].prod() * math.prod(odds[k] for k, _ in groupby(path))

@@ -5,8 +5,8 @@ import pytest
 
 from edge_reader import Detector
 from edge_reader.errors import GlossaryError
-from edge_reader.meaning.glossary import KIND, Glossary, bundled, bundled_entries
-from edge_reader.meaning.lists import READING, read_list
+from edge_reader.meaning.glossary import Glossary, bundled, bundled_entries
+from edge_reader.meaning.lists import KIND, READING, read_list
 from edge_reader.meaning.phrases import Chart
 from edge_reader.meaning.tokens import HAN, Tokens, as_read
 
@@ -104,7 +104,8 @@ def test_the_bundled_list_is_whole_and_no_spelling_has_two_meanings():
         assert entry.get(READING, "").count("|") <= entry["ja"].count("|") and not HAN.search(
             entry.get(READING, "")
         )
-    assert [key for key, rows in Counter(bundled().trie.keys()).items() if rows > 1] == ["{n}元"]
+    shared = {key for key, rows in Counter(bundled().trie.keys()).items() if rows > 1}
+    assert shared == {"{n}元", "{n}元份", "每份{n}元"}  # The country decides between yuan and dollars.
 
 
 def test_an_operators_names_come_first_and_join_the_patterns(saved):

@@ -110,9 +110,10 @@ def test_a_sign_is_given_in_the_languages_that_all_its_parts_have(explained):
     assert vans.meaning == {"ko": "택배 차량 진입금지", "en": "No entry for parcel delivery vehicles"}
 
 
-def test_a_price_is_in_the_money_of_its_country(explained):
-    prices = [english(explained(["50元"], *others)[0][0]) for others in ([["欢迎光临"]], [["歡迎光臨"]], [])]
-    assert prices == ["50 yuan", "50 dollars", None]
+@pytest.mark.parametrize(("text", "unit"), [("50元", ""), ("50元/份", " per portion")])
+def test_a_price_is_in_the_money_of_its_country(text, unit, explained):
+    prices = [english(explained([text], *others)[0][0]) for others in ([["欢迎光临"]], [["歡迎光臨"]], [])]
+    assert prices == [f"50 yuan{unit}", f"50 dollars{unit}", None]
 
 
 def test_a_bare_negation_on_a_band_of_its_own_counts_only_if_it_is_near(explained):
