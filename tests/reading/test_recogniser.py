@@ -2,7 +2,6 @@ import json
 import shutil
 
 import numpy as np
-import onnx
 import pytest
 
 from edge_reader import ModelError
@@ -50,6 +49,8 @@ def test_a_view_does_not_depend_on_the_other_strips(reader, sign):
 
 
 def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_path, sign):
+    onnx = pytest.importorskip("onnx")
+
     def reshaped(name, manifest, rank):
         """The bundled network behind an input of one channel, with or without an axis for it."""
         folder = shutil.copytree(BUNDLED, tmp_path / name)
