@@ -38,7 +38,7 @@ FURTHER_VIEWS = (
     FurtherView(0, 0.75, least_height=44, side=0.17, stretch=1.25),
     FurtherView(0, 0.6, least_height=44, side=0.02, stretch=1.15),
     FurtherView(0.3, 0.3, is_turned=True),
-    FurtherView(0.9, 0.95, is_destriped=True),
+    FurtherView(0.9, 0.99, is_destriped=True),
 )
 UPRIGHT = FURTHER_VIEWS[0]
 """A line that lay turned in its first strip gets this one in any case."""
