@@ -21,6 +21,7 @@ WHITE, BLACK = (255.0, 255.0, 255.0), (0.0, 0.0, 0.0)
 EMBOSSED_SHARE = 0.03  # of the printed boards: their letters are moulded or carved, and hardly coloured
 STRUCK_SHARE = 0.015  # of the lines
 LED_HUES = 0.0, 0.04, 0.08, 0.11, 0.15, 0.3, 0.36, 0.52
+COLOUR_PITCH = 3  # Ems across an LED display from one colour to the next, so that its columns differ.
 
 
 @dataclass(frozen=True)
@@ -75,8 +76,8 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     ground = paint.hsv(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.02, 0.16))
     unlit = mixed(ground, WHITE, rng.choice((0, rng.uniform(0.03, 0.14))))
     lamps, lit = paint.flat(unlit, columns, rows), np.zeros((rows, columns), np.uint8)
-    hues = rng.choices(LED_HUES, k=2) if rng.random() < 0.5 else [rng.choice(LED_HUES)] * 2
-    saturation, threshold = rng.choice((1, 0.9, 0.75, 0.1)), rng.uniform(0.35, 0.55)
+    colours = [paint.hsv(rng.choice(LED_HUES), rng.choice((1, 0.9, 0.75, 0.1)), 1) for _ in range(4)]
+    colours, threshold = colours[: rng.choice((1, 2, 4, 4))], rng.uniform(0.35, 0.55)
     boxes = []
     for mark in design.marks:
         mask, x, y = mark.stencil(dots)
@@ -85,7 +86,7 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
         mask = np.where((mask >= threshold * brightest) & (mask >= 0.25 * mask.max()), 255, 0).astype(
             np.uint8
         )
-        lamp = paint.hsv(hues[mark.script == "Digit"], saturation, 1)
+        lamp = colours[int((mark.x + mark.width / 2) / COLOUR_PITCH) % len(colours)]
         brush(lamps, mask, x, y, unlit if mark.layer == "plate" else lamp)
         if mark.script:
             brush(lit, mask, x, y, WHITE)

@@ -399,7 +399,7 @@ PRINTED: dict[Layout, float] = {
     size_jump: 6,
     shop_front: 8,
     notice: 2.5,
-    departures: 8,
+    departures: 12,
     timetable: 5,
     price_list: 9,
     grid: 4,
@@ -441,7 +441,7 @@ def _lettered(writer: Writer) -> Writing:
 def _names(writer: Writer, script: Writing, count: int, longest: int = 4) -> list[Design]:
     """A column of names. Square characters are often spread, so that each name fills the column: 川　越."""
     rng = writer.rng
-    if not script.square or rng.random() < 0.5:
+    if not script.square or rng.random() < 0.4:
         return [writer.line(script, words=2, longest=longest * (2 - script.square)) for _ in range(count)]
     width = rng.choice((3, 3, 4))
     lengths = (rng.choice((2, 2, 3, width)) for _ in range(count))

@@ -30,6 +30,7 @@ TINY = 7.5
 MOST_SIGNS = 6
 # Shares of the pictures.
 CLOSE_UP_SHARE, WALKING_SHARE, CROPPED_SHARE = 0.15, 0.14, 0.07
+LED_SHARE = 0.14  # of the signs
 QUARTER_TURNS = {0: 0.93, 1: 0.025, 2: 0.02, 3: 0.025}
 """Of the camera itself, anticlockwise."""
 
@@ -154,7 +155,7 @@ def _box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
 
 def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> tuple[Design, bool, np.ndarray]:
     """A design with its margins, whether it is shown in LEDs, and its outline as the camera sees it."""
-    led = not huge and rng.random() < 0.08
+    led = not huge and rng.random() < LED_SHARE
     layout = pick(rng, CLOSE_UP if huge and rng.random() < 0.65 else ON_LEDS if led else PRINTED)
     design = layout(Writer(rng, scripts, plain=led))
     across, down = log_uniform(rng, 0.2, 0.5 if huge else 1.3), log_uniform(rng, 0.25 if led else 0.15, 0.8)
@@ -180,7 +181,7 @@ def _smallest_em(design: Design) -> float:
 def _type_size(rng: Random, design: Design, *, led: bool) -> float:
     """The pixels to the em that a sign would like."""
     if led:
-        return log_uniform(rng, 22, 70)
+        return log_uniform(rng, 12, 60)
     return _smallest_em(design) * rng.uniform(1, 1.5) if rng.random() < 0.1 else log_uniform(rng, 22, 95)
 
 
