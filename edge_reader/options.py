@@ -97,7 +97,7 @@ def checked(name: str, value: object, kind: Any, folder: Path = Path(), *, is_se
     try:
         return msgspec.convert(value, kind, dec_hook=as_path)
     except msgspec.ValidationError:
-        given = "" if is_secret else f", not {value!r}"
+        given = "" if is_secret or "@" in repr(value) else f", not {value!r}"  # An @ may end a password.
         raise SettingsError(f"{name} must be {_wanted(kind)}{given}") from None
 
 

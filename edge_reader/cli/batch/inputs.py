@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ...errors import PictureError
 from ...images import SUFFIXES, read_stream
+from ..discretion import discreet
 from .drawings import drawn_from
 from .names import DRAWING, unique_names
 
@@ -34,10 +35,8 @@ def find_inputs(paths: Sequence[str]) -> list[Input]:
     for path in paths:
         if path != STDIN and os.path.isdir(path):  # noqa: PTH112 (Path("") is a folder)
             inputs += list(walk(path)) or [Input(path, "", error="there is no picture in this folder")]
-        elif "://" in path and not os.path.lexists(path):
-            from ...live.capture.addresses import without_secrets  # Other runs need nothing of `live`.
-
-            inputs.append(Input(without_secrets(path), "", error=NOT_A_FILE))
+        elif (shown := discreet(path, [path])) != path or ("://" in path and not os.path.lexists(path)):
+            inputs.append(Input(shown, "", error=NOT_A_FILE))
         else:
             inputs.append(Input(path, "stdin" if path == STDIN else Path(path).name))
     names = unique_names([(item.source, item.name) for item in inputs])

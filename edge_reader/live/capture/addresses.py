@@ -3,12 +3,20 @@
 from __future__ import annotations
 
 import hashlib
+import os
 import re
 
 SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:/+", re.IGNORECASE)
+LOGIN = re.compile(r"[^/:]+:.*@")
 PARAMETERS = re.compile(r"[?#;]|[^/@?#;]*=")
 CHANNEL = re.compile(r"[?&]((?:channel|subtype|camera|stream)=\d{1,3})(?=&|$)", re.IGNORECASE)
 DIGEST_DIGITS = 6
+
+
+def is_address(text: str) -> bool:
+    """Say whether the text begins with a scheme or a login, and is not the name of a file."""
+    exists = os.path.lexists(os.path.expanduser(text))  # noqa: PTH111 (Path's own raises for ~draft)
+    return bool(SCHEME.match(text.strip()) or LOGIN.match(text.strip())) and not exists
 
 
 def without_secrets(address: str) -> str:

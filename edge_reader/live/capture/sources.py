@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from ...errors import SettingsError
-from .addresses import SCHEME, without_secrets
+from .addresses import is_address, without_secrets
 from .camera import Source
 from .certificates import TLS_PORTS, read_certificate
 from .mounting import CameraSetup, MountedCamera
@@ -18,7 +18,6 @@ from .picamera import PiCamera
 from .usb import open_device
 
 STREAM_SCHEMES = ("rtsp", "rtsps", "http", "https")
-LOGIN = re.compile(r"[^/:]+:.*@")
 
 
 def find_source(
@@ -62,11 +61,11 @@ def other_source(
         return Source(f"camera {int(word)}", partial(open_device, int(word), full_size))
     if word.startswith(("/dev/video", "/dev/v4l/")):
         return Source(word, partial(open_device, Path(word), full_size))
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
-    if (SCHEME.match(word) or LOGIN.match(word)) and not os.path.lexists(path):
+    if is_address(text):
         return stream_source(word, cert)
     from .video import open_file  # A device with a camera of its own is spared the memory of FFmpeg.
 
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
     return Source(text, partial(open_file, path, loop=loop), is_file=True)
 
 
