@@ -32,6 +32,8 @@ class StreamOpener:
     def __init__(self, address: str, name: str, cert: Path | None) -> None:
         self._address, self._name, self._cert = address, name, cert
         self._segments: Segments | None = None
+        self._played: Decoder | None = None
+        """The last connection that passed for a live stream."""
 
     def __call__(self) -> Stream:
         return self._open_web() if self._address.startswith("http") else self._open_rtsp()
@@ -54,6 +56,9 @@ class StreamOpener:
             client = parts.enter_context(closing(WebClient(self._address, self._name, self._cert)))
             file = parts.enter_context(closing(client.open(client.url)))
             is_playlist = file.head.startswith(b"#EXTM3U")
+            is_plain = not (is_playlist or file.is_multipart)
+            # A camera that has been seen live and now hangs up at once has not become a file.
+            is_file = is_plain and bool(file.size or (not self._played and file.is_stored()))
             patience_s = SEGMENT_PATIENCE_S if is_playlist else SILENCE_S
             container = self._open(
                 file,
@@ -63,12 +68,21 @@ class StreamOpener:
                 io_open=client.open_part,
             )
             decoder = Decoder(container, self._name, patience_s, parts.pop_all())
-        if decoder.has_length or (file.size and not is_playlist):
+        if decoder.has_length or is_file:
             return Recording(decoder, self._name)
+        if is_plain:
+            self._end_at_replay(decoder)
         if not is_playlist:
             return Stream(decoder, self._name)
         self._segments = Segments(decoder, self._name, self._segments.shown if self._segments else -math.inf)
         return self._segments
+
+    def _end_at_replay(self, decoder: Decoder) -> None:
+        """A file that comes slowly passes for a live stream, until it ends and begins with the same frame."""
+        before, self._played = self._played, decoder
+        if before and before.has_ended and before.fingerprint == decoder.fingerprint:
+            decoder.close()
+            raise EOFError
 
     def _open(self, source: Any, patience_s: float, **options: Any) -> av.container.InputContainer:
         try:

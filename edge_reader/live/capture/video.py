@@ -6,6 +6,7 @@ import logging
 import math
 import os
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from functools import partial
@@ -49,6 +50,9 @@ class Decoder:
         self._parts.callback(container.close)
         self._reformatter = VideoReformatter()
         self._deadline = 0.0
+        self.has_ended = False
+        self.fingerprint: tuple[int | None, int] | None = None
+        """The time stamp and the checksum of the track's first packet."""
         self._reached_s: float | None = None
         """Where the latest packet of any track ends."""
         self._packets_since_damage = math.inf
@@ -132,6 +136,7 @@ class Decoder:
                 self._reached_s = max(end, self._reached_s or 0.0)
             if packet.stream.index != self._track.index:
                 continue
+            self.fingerprint = self.fingerprint or (packet.pts, zlib.crc32(bytes(packet)))
             try:
                 frames = self._track.decode(packet)
                 damaged = packet.is_corrupt or any(frame.is_corrupt for frame in frames)
@@ -139,6 +144,7 @@ class Decoder:
                 frames, damaged = [], True
             self._packets_since_damage = 0 if damaged else self._packets_since_damage + 1
             yield from frames
+        self.has_ended = True
 
 
 class Stream:

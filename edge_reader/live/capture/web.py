@@ -11,6 +11,7 @@ import io
 import logging
 import os
 import ssl
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,6 +31,7 @@ from .certificates import authorities, distrust, read_certificate
 
 HEAD_BYTES = 1024  # The first read gives these whole: FFmpeg looks at them and then steps back.
 SKIP_BYTES = 1 << 20
+AHEAD_S, AHEAD_BYTES = 1.0, 32 << 20  # No camera sends so much in that time.
 
 # The libraries' own logs and errors quote the address, whose path may be a secret.
 _is_asking = ContextVar("is_asking", default=False)
@@ -155,6 +157,8 @@ class WebFile:
     ) -> None:
         self._get, self._source_name, self._first_failure = get, source_name, first_failure
         self._position = self._reached = start
+        self._is_held = False
+        """Whether all of it is in memory."""
         self._connect()
         headers = self._reply.headers
         self.name = self._reply.url
@@ -163,11 +167,25 @@ class WebFile:
         length = headers.get("Content-Range", "").rpartition("/")[2] or headers.get("Content-Length", "")
         self.size = int(length) if length.isdecimal() and not self.is_multipart else None
         with self._watching():
-            self.head = self._unread = self._reply.raw.read(HEAD_BYTES, decode_content=True)
+            self.head = self._reply.raw.read(HEAD_BYTES, decode_content=True)
+        self._unread = io.BytesIO(self.head)
         # An MP4 may have its index at its end, which is worth reading up to even from a server without Range.
         self._seekable = self.size is not None and (
             self._reply.status_code == 206 or self.head[4:8] == b"ftyp"
         )
+
+    def is_stored(self) -> bool:
+        """Say whether a body of unstated length is a file: it ends at once, or comes too fast to be live.
+
+        Ask before the first read. What is fetched here is kept for it.
+        """
+        body, end = bytearray(self.head), time.monotonic() + AHEAD_S
+        while self.size is None and len(body) < AHEAD_BYTES and time.monotonic() < end:
+            body += (data := self._receive(SKIP_BYTES))
+            if not data:
+                self.size, self._seekable, self._is_held = len(body), True, True
+        self._unread = io.BytesIO(body)
+        return self.size is not None or len(body) >= AHEAD_BYTES
 
     def read(self, count: int) -> bytes:
         with self._first_failure:
@@ -175,12 +193,14 @@ class WebFile:
         return b""
 
     def _read(self, count: int) -> bytes:
-        if self._position != self._reached:
+        if self._is_held:
+            self._reached = self._unread.seek(self._position)
+        elif self._position != self._reached:
             if self.size is not None and self._position >= self.size:
                 return b""
             self._reply.close()
             self._connect()
-        data, self._unread = self._unread[:count] or self._receive(count), self._unread[count:]
+        data = self._unread.read(count) or self._receive(count)
         self._position = self._reached = self._position + len(data)
         return data
 
@@ -199,7 +219,7 @@ class WebFile:
         self._reply.close()
 
     def _connect(self) -> None:
-        self._reply, self._unread = self._get(self._position), b""
+        self._reply, self._unread = self._get(self._position), io.BytesIO()
         self._reached = self._position if self._reply.status_code == 206 else 0
         while (gap := self._position - self._reached) and (passed := self._receive(min(gap, SKIP_BYTES))):
             self._reached += len(passed)

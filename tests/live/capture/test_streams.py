@@ -20,7 +20,7 @@ import pytest
 
 from edge_reader.errors import CameraError
 from edge_reader.live import CameraSetup, Live
-from edge_reader.live.capture import streams
+from edge_reader.live.capture import streams, web
 from edge_reader.live.capture.rtsp import tls_options
 from edge_reader.live.capture.sources import find_source
 
@@ -42,7 +42,7 @@ class Camera(BaseHTTPRequestHandler):
         elif isinstance(body := self.server.files.get(self.path), str):
             self.answer(302, {"Location": body})
         elif body:
-            self.answer(200, {"Content-Length": len(body)})
+            self.answer(200, {self.server.length_header.decode(): len(body)})
             with suppress(OSError):
                 self.wfile.write(body)
         elif self.path == "/live":
@@ -251,13 +251,38 @@ def test_a_redirection_takes_no_login_to_another_server(start_camera, challenge)
     assert other.logins == [None]
 
 
+@pytest.mark.parametrize("length_header", [b"Content-Length", b"X-Other"])
 @pytest.mark.parametrize("suffix", [".ts", ".mp4", ".avi", ".h264"])
-def test_a_video_on_a_server_without_range_gives_each_frame_once(camera, clip, suffix):
+def test_a_video_on_a_server_without_range_gives_each_frame_once(camera, clip, suffix, length_header):
+    camera.length_header = length_header
     camera.files[f"/clip{suffix}"] = clip(range(6), suffix)
     with closing(find_source(f"{camera.url}/clip{suffix}").open()) as video:
         assert [number_of(video.read()) for _ in range(6)] == list(range(6))
         with pytest.raises(EOFError):
             video.read()
+
+
+def test_a_video_of_unstated_length_that_is_too_large_to_hold_is_still_a_file(camera, clip, monkeypatch):
+    monkeypatch.setattr(web, "AHEAD_BYTES", 2000)
+    camera.files["/clip"], camera.length_header = clip(range(6)), b"X-Other"
+    with closing(find_source(f"{camera.url}/clip").open()) as video:
+        assert [number_of(video.read()) for _ in range(6)] == list(range(6))
+        with pytest.raises(EOFError):
+            video.read()
+
+
+def test_a_stream_that_hangs_up_is_reopened_until_it_would_be_replayed(camera, clip, monkeypatch):
+    monkeypatch.setattr(web, "AHEAD_S", 0)
+    source, camera.length_header = find_source(f"{camera.url}/clip"), b"X-Other"
+    for numbers in (range(3), range(3, 6)):
+        camera.files["/clip"] = clip(numbers)
+        with closing(source.open()) as stream:
+            assert [number_of(stream.read()) for _ in numbers] == list(numbers)
+            with pytest.raises(CameraError, match="gives no frames"):
+                stream.read()
+        monkeypatch.setattr(web, "AHEAD_S", 1)
+    with pytest.raises(EOFError):
+        source.open()
 
 
 def test_live_hls_gives_each_frame_once_at_its_pace_across_a_wait_and_a_reconnection(
