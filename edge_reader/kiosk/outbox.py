@@ -11,30 +11,37 @@ from ..errors import OutputError
 
 APPLICATION_ID = int.from_bytes(b"EdOb")
 VERSION = 1
+"""A further queue needs no new version, since a release passes over the tables that it does not know."""
 MOST_MESSAGES = 500_000
+QUEUE = "CREATE TABLE {} (id INTEGER PRIMARY KEY AUTOINCREMENT, payload TEXT NOT NULL)"
 SCHEMA = f"""
     BEGIN;
-    CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, payload TEXT NOT NULL);
+    {QUEUE.format("messages")};
     CREATE TABLE device (id TEXT NOT NULL);
     INSERT INTO device VALUES ('{{}}');
     PRAGMA application_id = {APPLICATION_ID};
     PRAGMA user_version = {VERSION};
     COMMIT;
 """
-# An outbox that gains this table still opens in a release that knows no events.
-EVENTS = "CREATE TABLE IF NOT EXISTS events (id INTEGER PRIMARY KEY AUTOINCREMENT, payload TEXT NOT NULL)"
 
 
 class Queue:
-    """The waiting messages of the subtopic `name`, oldest first."""
+    """The waiting messages of the subtopic `name`, oldest first.
+
+    Its table is made with the first message, so that opening an outbox needs no room on the disk.
+    """
 
     def __init__(self, database: sqlite3.Connection, table: str, name: str) -> None:
         self.name, self._database, self._table = name, database, table
-        self.size: int = database.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
+        self._has_table = bool(database.execute(f"PRAGMA table_info({table})").fetchall())
+        self.size = database.execute(f"SELECT count(*) FROM {table}").fetchone()[0] if self._has_table else 0
 
     def put(self, payloads: Sequence[str]) -> None:
         if self.size + len(payloads) > MOST_MESSAGES:
             raise sqlite3.OperationalError(f"it is full, with {self.size} {self.name}")
+        if not self._has_table:
+            self._database.execute(QUEUE.format(self._table))
+            self._has_table = True
         with self._database:
             self._database.executemany(f"INSERT INTO {self._table} (payload) VALUES (?)", zip(payloads))
         self.size += len(payloads)
@@ -42,7 +49,7 @@ class Queue:
     def oldest(self, after: int, count: int) -> list[tuple[int, str]]:
         """The row and the payload of the first `count` messages past the row `after`."""
         query = f"SELECT id, payload FROM {self._table} WHERE id > ? ORDER BY id LIMIT ?"
-        return self._database.execute(query, (after, count)).fetchall()
+        return self._database.execute(query, (after, count)).fetchall() if self._has_table else []
 
     def remove(self, rows: Sequence[int]) -> None:
         with self._database:
@@ -74,7 +81,6 @@ class Outbox:
             ):
                 raise sqlite3.DatabaseError(f"this is not an outbox of version {VERSION}")
             self.device = self._one("SELECT id FROM device")
-            self._database.execute(EVENTS)
             self.sightings = Queue(self._database, "messages", "sightings")
             self.events = Queue(self._database, "events", "events")
         except sqlite3.Error as error:
