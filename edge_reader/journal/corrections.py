@@ -16,6 +16,7 @@ from .database import transaction
 from .edited_row import EditedRow, added_line, whole_number
 from .edits import NEW, Edits
 from .listings import LISTINGS
+from .migration import upgraded_row
 from .query import entry_with_id
 from .stamps import Stamp
 
@@ -90,7 +91,7 @@ class _Import:
         self._database.execute("CREATE TEMP TABLE listed (id INTEGER PRIMARY KEY)")
         for number, cells in self._sheet.rows:
             with _naming_row(number):
-                self._take(number, cells)
+                self._take(number, upgraded_row(cells))
         self._count_absent(delete_removed)
         for number, change in self._additions + self._moves:
             with _naming_row(number):

@@ -62,8 +62,6 @@ class EditedRow:
                 continue
             if name in OF_ITS_SIGN and self._stamp.sign not in (None, self._entry.sign_id):
                 continue
-            if not (cell or self._stamp.sign):  # Exports of format 1 left the photo's columns empty.
-                continue
             if not any(self._is_kept(other.get(name), cell) for other in self._other_states()):
                 raise ValueError(
                     f"{name} was changed to {str(cell)!r}, but only {', '.join(EDITABLE)} can be edited; "

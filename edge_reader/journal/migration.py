@@ -1,4 +1,4 @@
-"""Brings a journal of an earlier format up to today's. Nothing else knows of those formats."""
+"""Brings an earlier format's journal, or its export, up to today's. Nothing else knows of those formats."""
 
 from __future__ import annotations
 
@@ -12,12 +12,14 @@ from ..result import Line, Script
 from . import schema
 from .clock import elapsed
 from .places import place_of, place_of_stored_photo
+from .stamps import Stamp
 from .views import add_photo_views, add_track_view, summarise
 from .wording import Wording, wording_of
 
 PAGE_ROWS = 500
 PHOTOS_AT_ONCE = 16
 CACHE_KIB = 8000  # Four times SQLite's own, since the indexes are written all over.
+UNKNOWN_TO_FORMAT_1 = ("line", "sign", "sign_id", "photo_id")
 APART_PX = 2**26  # No line reaches this far.
 
 CHANGES_TO_FORMAT_2 = """
@@ -52,6 +54,13 @@ def migrate(database: sqlite3.Connection, version: int) -> None:
     database.execute(f"PRAGMA user_version = {schema.VERSION}")
 
 
+def upgraded_row(cells: dict[str, str]) -> dict[str, str]:
+    """Drop the cells that an export of format 1 left empty, so that they do not look erased."""
+    if (stamp := Stamp.parse(cells.get("exported", ""))) and stamp.sign:
+        return cells
+    return {name: cell for name, cell in cells.items() if cell or name not in UNKNOWN_TO_FORMAT_1}
+
+
 def _from_format_2(database: sqlite3.Connection) -> None:
     """Every sign keeps its views. Their wordings are made again, now with the marks in numbers."""
     schema.create(database, CHANGES_TO_FORMAT_2)
@@ -63,7 +72,10 @@ def _from_format_2(database: sqlite3.Connection) -> None:
 
 
 def _from_format_1(database: sqlite3.Connection) -> None:
-    """Format 1 is the table `sightings` alone. Photos, signs and the clock are worked out from it."""
+    """Format 1 is the table `sightings` alone. Photos, signs and the clock are worked out from it.
+
+    The files are gone, so each becomes a photo without a digest.
+    """
     schema.create(database, schema.SURVEY)
     age, before = 0.0, None
     for are_photos, pictures in groupby(_pictures(database), lambda rows: rows[0]["track"] is None):

@@ -13,8 +13,8 @@ from ..sightings import Sighting
 
 @dataclass(frozen=True, slots=True)
 class Photo:
-    digest: str
-    """The SHA-256 of its file."""
+    digest: str | None
+    """The SHA-256 of its file. A photo without one is known again by its source and time."""
     source: str
     time: float
     """When it was taken, or else when it was read, as Unix time."""
@@ -32,7 +32,7 @@ class Photo:
     """The meaning of each sign."""
 
     @classmethod
-    def of(cls, picture: Picture, result: Result, source: str, digest: str) -> Photo:
+    def of(cls, picture: Picture, result: Result, source: str, digest: str | None = None) -> Photo:
         seen, position = time.time() if picture.taken is None else picture.taken, picture.position
         sightings = (
             Sighting(source, seen, line, straighten(picture, line), position) for line in result.lines

@@ -90,10 +90,10 @@ def delete_lines(database: sqlite3.Connection, lines: Sequence[int]) -> list[int
 
 def _is_known(database: sqlite3.Connection, photo: Photo) -> bool:
     """A photo whose lines were saved without being read is forgotten here, once it comes with text."""
-    # Format 1 kept no digest. Its photos are known by their name and the time at which they were taken.
     query = """
-        SELECT id FROM photos WHERE digest = ? AND page IS ?
-        UNION ALL SELECT id FROM photos WHERE digest IS NULL AND time = ? AND source = ?"""
+        SELECT id FROM photos WHERE digest = ?1 AND page IS ?2
+        UNION ALL SELECT id FROM photos
+        WHERE digest IS NULL AND coalesce(page, ?2) IS ?2 AND time = ?3 AND source = ?4"""
     found = database.execute(query, (photo.digest, photo.page, photo.time, storable(photo.source))).fetchone()
     if not found:
         return False

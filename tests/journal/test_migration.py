@@ -12,7 +12,8 @@ import pytest
 
 from edge_reader.errors import JournalError
 from edge_reader.journal import Journal, migration, read_entries, read_photos, read_signs
-from edge_reader.journal.corrections import delete_spans
+from edge_reader.journal.corrections import delete_spans, import_corrections
+from edge_reader.journal.stamps import Stamp, checksum
 from edge_reader.layout import group_lines
 
 DAY = 86_400
@@ -143,3 +144,20 @@ def test_many_old_lines_become_the_signs_that_they_would_be_if_saved_today(
     change(path, "PRAGMA user_version = 1")
     assert delete_spans(path, []) == 0
     assert filing() == today and 1 < len(today[0]) < len(today[1])
+
+
+def test_only_the_cells_that_an_old_export_left_empty_may_be_empty(old_journal, tmp_path):
+    entry = next(each for each in read_entries(old_journal) if each.photo_id and each.position)
+    row = f"{entry.id},{entry.local_time.isoformat()},{entry.source},Way out,,,,"
+    old = Stamp(entry.line.script, checksum(entry.line.text), None, "")
+
+    def take(stamp, latitude=entry.position[0]):
+        header = "id,time,source,text,line,sign,sign_id,photo_id,latitude,exported"
+        (edited := tmp_path / "edited.csv").write_text(f"{header}\n{row},{latitude},{stamp}\n", "utf-8")
+        return import_corrections(old_journal, edited)
+
+    with pytest.raises(JournalError, match="was changed to ''"):
+        take(old._replace(sign=entry.sign_id))
+    with pytest.raises(JournalError, match="latitude was changed"):
+        take(old, latitude="")
+    assert take(old).corrected == 1

@@ -140,3 +140,9 @@ def test_a_photo_that_was_saved_unread_gets_its_text_from_a_later_run(path, save
     save(unread, read, unread, photo("Exlt", digest=read.digest))
     assert [entry.line.text for entry in read_entries(path)] == ["Exit"]
     assert len(list(read_photos(path))) == 1
+
+
+def test_a_photo_that_came_from_no_file_is_known_again_by_its_source_time_and_page(path, save, photo):
+    first = replace(photo("Exit"), digest=None, page=1)
+    save(first, first, replace(first, page=2), replace(first, time=1.9e9), replace(first, source="other"))
+    assert [(each.page, each.digest) for each in read_photos(path)] == [(n, None) for n in (1, 2, 1, 1)]
