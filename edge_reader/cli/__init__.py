@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 
 from .dispatch import dispatch
@@ -18,4 +19,6 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    # NumPy and OpenCV each bring an OpenBLAS, which reads this as it loads. Its idle threads would spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     return dispatch("edge-reader", __name__, COMMANDS, argv)
