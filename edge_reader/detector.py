@@ -21,6 +21,7 @@ from .layout import ArrowFinder, arrange, give_directions, group_lines, make_sig
 from .meaning import Explainer
 from .options import Options
 from .reading import Reader
+from .reading.arcs import Arc, join_arcs
 from .reading.evidence import Evidence
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
@@ -127,7 +128,7 @@ class Detector:
         deadline: Deadline,
         meter: Meter,
     ) -> tuple[tuple[Line, ...], list[Evidence]]:
-        """Read the lines, then each look's runners-up, and let finding choose among them by their text."""
+        """Read the lines, let finding weigh them against each look's runners-up, and join those on an arc."""
         reader = self.reader
         assert reader
 
@@ -141,6 +142,7 @@ class Detector:
 
         # Lines that are near each other vote on which way is up. Signs are made later, of the final lines.
         lines: Sequence[Line] = legible(reader.observe(picture, found, group_lines(None, found), deadline))
+        read = list(lines)
         for look in looks:
             if not reader.has_time(deadline):
                 meter.cut_short = True
@@ -149,8 +151,15 @@ class Detector:
             further = legible(
                 reader.observe(picture, self.finder.runners_up(look, lines), (), deadline, known)
             )
+            read += further
             lines = self.finder.choose(look, lines, [line for line in further if line.text])
-        return tuple(lines), all_seen
+
+        def along(arc: Arc) -> list[Line]:
+            straight = [arc.straight_line] * reader.has_time(deadline)
+            seen = reader.observe(arc.straightened, straight, (), deadline)
+            return legible([replace(each, line=arc.line) for each in seen])
+
+        return tuple(join_arcs(picture, lines, read, along)), all_seen
 
     def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:
         if self.reader:

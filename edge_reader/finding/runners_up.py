@@ -16,7 +16,7 @@ from .bands import quads_of
 from .fit.fusion import Chooser
 from .fit.members import Members
 from .fit.terms import Candidates, Weights, price
-from .overlaps import RIVAL, Pairs
+from .overlaps import RIVAL, Pairs, thickness_of
 from .trace import Look
 
 TEXT_WEIGHT = 0.5
@@ -29,6 +29,9 @@ TOUCHING = 0.04
 """The share of the smaller one from which two lines may claim the same blobs, as a row and a column do."""
 SAME_LINE = 0.7
 """The intersection over union from which a candidate would only be read to the same text."""
+FURTHER, LEAST_FURTHER_QUALITY, LIKE_HEIGHT = 0.7, 0.3, 1.35
+"""A candidate is read however good its rivals are, if it goes on for this many heights beyond them, has this
+quality, and is within this ratio of their height. A text that is cut short can read very well."""
 
 
 def legibility(line: Line) -> float:
@@ -44,19 +47,32 @@ def quality_of(lines: Sequence[Line]) -> np.ndarray:
 
 
 def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
-    """The look's candidates that could, with a fair text, beat their rivals in `lines`."""
+    """The look's candidates that could, with a fair text, beat their rivals in `lines`, or add to them."""
     candidates = look.candidates[look.candidates.quality > LEAST_QUALITY]
     quads = look.place.quads(quads_of(candidates.bands))
-    pairs, hoped = (
-        Pairs.of(quads, [line.quad for line in lines]),
-        _blend(candidates.quality, HOPED_LEGIBILITY),
-    )
+    read = [line.quad for line in lines]
+    pairs, hoped = Pairs.of(quads, read), _blend(candidates.quality, HOPED_LEGIBILITY)
     is_better = quality_of(lines)[pairs.second] >= hoped[pairs.first]
     # A column shares little with any one row, and much with all of them.
     beaten = np.bincount(pairs.first, is_better * pairs.share, len(candidates))
-    is_open = (beaten <= RIVAL) & ~look.place.cuts(quads)
+    is_open = beaten <= RIVAL
     is_open[pairs.first[pairs.iou > SAME_LINE]] = False
-    return candidates[is_open]
+    is_open |= _goes_further(candidates, pairs, thickness_of(quads), thickness_of(read))
+    return candidates[is_open & ~look.place.cuts(quads)]
+
+
+def _goes_further(
+    candidates: Candidates, pairs: Pairs, heights: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    """Whether each candidate lies on a line of its own height, and shows characters that no line has."""
+    ratio, bands = heights[pairs.first] / others[pairs.second], candidates.bands
+    is_alike = (ratio < LIKE_HEIGHT) & (ratio > 1 / LIKE_HEIGHT)
+    covered = np.bincount(pairs.first, pairs.shared / pairs.first_area * np.maximum(ratio, 1), len(bands))
+    return (
+        (np.bincount(pairs.first, is_alike * pairs.share, len(bands)) > RIVAL)
+        & ((1 - covered) * bands["length"] > FURTHER * bands["height"])
+        & (candidates.quality > LEAST_FURTHER_QUALITY)
+    )
 
 
 def hopeful(weights: Weights) -> Weights:

@@ -105,3 +105,12 @@ def test_a_line_without_text_is_listed_only_in_a_script_that_is_not_read(script,
     line = replace(box(20, 20, 200, 60, None, None, score=0.99), script=Script(script))
     monkeypatch.setattr(detector.finder, "find", lambda *_: (replace(result, lines=(line,)), looks))
     assert [line.text for line in detector.detect(blank).lines] == texts
+
+
+def test_a_candidate_that_goes_on_beyond_a_sure_text_is_read():
+    picture = load_picture(write(np.full((200, 400), 255, np.uint8), "Platform", (80, 120)))
+    result, (look,) = FINDER.find(picture, Meter())
+    (left, top), _, (right, bottom), _ = result.lines[0].quad
+    cut_short = box(left, top, left + 0.72 * (right - left), bottom, "Platfo", 0.99, 0.99)
+    (further,) = FINDER.runners_up(look, [cut_short])
+    assert overlaps([further.quad], [result.lines[0].quad])[0] > 0.8

@@ -1,0 +1,156 @@
+"""Lines on an arc. The finder gives a long one as several chords, which are read again as one."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import fmean
+
+import cv2
+import numpy as np
+
+from ..images import Picture
+from ..result import Line, Quad, as_quad
+from . import strips
+
+LEAST_BEND, MOST_BEND = math.radians(8), math.radians(70)
+"""Between two chords that follow each other."""
+WIDEST_GAP, STEP, HEIGHT_RATIO = 0.8, 0.7, 1.6
+"""Heights from one chord's end to the next one's start, along and across, and the ratio of their heights."""
+NEAREST = 6
+"""The lines that start nearest to a chord's end are tried as the next."""
+LEAST_SHARE = 0.5
+"""An arc must reach this share of the product of its lines' scores, which ignores that they overlap."""
+CROSSINGS = np.array([0.21, 0.79])
+"""The shares of its length at which the line that fits an arc best crosses that arc."""
+MARGIN = 0.5
+"""Heights of the surroundings on each side of a straightened line."""
+
+
+@dataclass(frozen=True, slots=True)
+class Arc:
+    chords: tuple[Line, ...]
+    line: Line
+    """The rectangle round the chords."""
+    straightened: Picture
+    straight_line: Line
+    """Where the text lies in `straightened`."""
+
+    def holds(self, line: Line) -> bool:
+        return any(_lies_in(line.quad, chord) for chord in self.chords)
+
+    def joined(self, lines: Sequence[Line], read: Sequence[Line]) -> Sequence[Line]:
+        """`lines`, with the one that was `read` along the arc in place of those on it, if it is as good."""
+        held = [line for line in lines if self.holds(line)]
+        least = LEAST_SHARE * math.prod(line.text_score or 0 for line in held)
+        longest = max((len(line.text or "") for line in held), default=0)
+        good = [line for line in read if len(line.text or "") > longest and (line.text_score or 0) >= least]
+        return [*(line for line in lines if line not in held), *good] if good else lines
+
+
+def join_arcs(
+    picture: Picture, lines: Sequence[Line], seen: Sequence[Line], read: Callable[[Arc], Sequence[Line]]
+) -> Sequence[Line]:
+    """The lines, with one in place of the chords of each arc that reads well.
+
+    `seen` are all the lines that were read. Chords that overlap much are rivals, so some were not chosen.
+    """
+    unjoined = lines
+    for chords in (lines, seen)[: 1 + (len(seen) > len(lines))]:
+        for arc in arcs_among(picture, chords):
+            if any(map(arc.holds, unjoined)):
+                lines, unjoined = arc.joined(lines, read(arc)), [k for k in unjoined if not arc.holds(k)]
+    return lines
+
+
+def arcs_among(picture: Picture, lines: Sequence[Line]) -> Iterator[Arc]:
+    """Each run of rows that have been read, and that go on from each other with a bend."""
+    rows = [line for line in lines if line.text and not line.vertical]
+    if len(rows) < 2:
+        return
+    a, b, c, d = (np.array([line.quad for line in rows]) @ (1, 1j)).T
+    starts, ends, heights = (a + d) / 2, (b + c) / 2, abs(d - a + c - b) / 2
+    following = _following(starts, ends, heights)
+    for first in following.keys() - following.values():
+        run = [first]
+        while run[-1] in following:
+            run.append(following[run[-1]])
+        yield _unbent(picture, [rows[k] for k in run], starts[run], ends[run], float(heights[run].max()))
+
+
+def _following(starts: np.ndarray, ends: np.ndarray, heights: np.ndarray) -> dict[int, int]:
+    """For a chord, the one that goes on from it. No chord goes on from two."""
+    lengths = abs(ends - starts) + 1e-6
+    ways = (ends - starts) / lengths
+    points = (np.complex64(each).view(np.float32).reshape(-1, 2) for each in (ends, starts))
+    _, nearest = cv2.batchDistance(*points, cv2.CV_32F, K=min(NEAREST, len(starts)))
+    first, second = np.arange(len(ends)).repeat(nearest.shape[1]), nearest.ravel()
+    # The next chord's start from this one's end, along and across their mean direction.
+    bends, height = np.angle(ways[second] / ways[first]), np.maximum(heights[first], heights[second])
+    gaps = (starts[second] - ends[first]) / (ways[first] * np.exp(0.5j * bends))
+    is_next = (
+        (abs(bends) > LEAST_BEND)
+        & (abs(bends) < MOST_BEND)
+        & (height < HEIGHT_RATIO * np.minimum(heights[first], heights[second]))
+        & (abs(gaps.imag) < STEP * height)
+        & (gaps.real < WIDEST_GAP * height)
+        & (-gaps.real < np.minimum(lengths[first], lengths[second]) - height / 2)
+    )
+    following: dict[int, int] = {}
+    for k in sorted(np.flatnonzero(is_next).tolist(), key=lambda k: gaps[k].real):
+        if first[k] not in following and second[k] not in following.values():
+            following[int(first[k])] = int(second[k])
+    return following
+
+
+def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.ndarray, height: float) -> Arc:
+    origin, way = starts[0], cmath.exp(1j * cmath.phase(ends[-1] - starts[0]))
+    corners = ((np.array([line.quad for line in chords]) @ (1, 1j)).ravel() - origin) / way
+    low, high = corners.real.min() + 1j * corners.imag.min(), corners.real.max() + 1j * corners.imag.max()
+    box = origin + way * np.array([low, high.real + 1j * low.imag, high, low.real + 1j * high.imag])
+    quad = np.stack([box.real, box.imag], 1)
+
+    # The circle through the crossings, by least squares: |p|^2 = 2 p . centre + k.
+    points = (starts[:, None] + CROSSINGS * (ends - starts)[:, None]).ravel() - origin
+    terms = np.stack([2 * points.real, 2 * points.imag, np.ones(len(points))], 1)
+    centre = complex(*np.linalg.lstsq(terms, abs(points) ** 2, rcond=None)[0][:2])
+    radius, stops = abs(points - centre).mean(), [0, *points, ends[-1] - origin]
+    sweep = sum(cmath.phase((last - centre) / (first - centre)) for first, last in pairwise(stops))
+
+    pixels, moved = picture.showing(quad, height)
+    scale = min(strips.size_of(moved)[0] / strips.size_of(quad)[0], 2 * strips.HEIGHT / height)
+    length, margin = abs(sweep) * radius, MARGIN * height
+    along = np.arange(-margin, length + margin, 1 / scale) / length
+    across = np.arange(-margin - height / 2, margin + height / 2, 1 / scale)[:, None]
+    turns = np.exp(1j * (cmath.phase(-centre) + sweep * along))
+    source = origin + centre + (radius - math.copysign(1, sweep) * across) * turns
+    source = complex(*moved[0]) + (source - box[0]) * abs(complex(*(moved[1] - moved[0])) / (box[1] - box[0]))
+    grid = np.stack([source.real, source.imag], -1).astype(np.float32)
+    patch = cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
+
+    score = round(fmean(chord.score for chord in chords), 3)
+    line = Line(as_quad(quad), chords[0].script, score, characters=_characters(chords))
+    straight = as_quad(scale * (margin + strips.SQUARE * (length, height)))
+    return Arc(tuple(chords), line, Picture(patch, *patch.shape[1::-1]), replace(line, quad=straight))
+
+
+def _characters(chords: list[Line]) -> tuple[Quad, ...] | None:
+    """The chords' character boxes, less those that the chord before holds too."""
+    if chords[0].characters is None:
+        return None
+    return chords[0].characters + tuple(
+        box
+        for before, chord in pairwise(chords)
+        for box in chord.characters or ()
+        if not _lies_in(box, before)
+    )
+
+
+def _lies_in(quad: Quad, line: Line) -> bool:
+    """Whether the quad's middle does."""
+    (left, top), _, (right, bottom), _ = quad
+    middle = (left + right) / 2, (top + bottom) / 2
+    return cv2.pointPolygonTest(np.array(line.quad, np.float32), middle, False) >= 0
