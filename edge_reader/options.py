@@ -48,7 +48,7 @@ class Options:
     method: Annotated[MethodName, Flag("`paper` runs the pipeline as published")] = "default"
     model: Annotated[Path | None, Flag("a model folder from `edge-reader-export train`", "DIR")] = None
     scripts: Annotated[Names | None, Flag("consider only these, as in hangul,latin", "LIST")] = None
-    threads: Annotated[Threads, Flag("spread each picture over N cores (default: 1)", "N")] = 1
+    threads: Annotated[Threads, Flag("spread each picture over N cores", "N")] = 1
     characters: Annotated[bool, Flag("also give a box for each character")] = False
     read: Annotated[bool | None, Flag("read each line's text (default: yes)")] = None
     reader: Annotated[Text | None, Flag("a second opinion: a PP-OCR folder, or `rapidocr`", "DIR")] = None

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from .dispatch import dispatch
-
 COMMANDS = {
     "demo": "find the lines in the bundled picture and draw them",
     "detect": "find the lines in files, folders or standard input",
@@ -21,4 +19,6 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     # NumPy and OpenCV each bring an OpenBLAS, which reads this as it loads. Its idle threads would spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from .dispatch import dispatch
+
     return dispatch("edge-reader", __name__, COMMANDS, argv)

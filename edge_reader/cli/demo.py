@@ -13,7 +13,7 @@ from ..formats.catalogue import FORMATS
 from ..formats.overlay import draw_overlay
 from ..formats.report import Report
 from ..images import load_picture
-from .options import add_detector_options, reading_options
+from .options import add_detector_options, device_options
 from .output import standard_output
 
 OVERLAY = "edge-reader-demo.jpg"
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     picture = load_picture(PICTURE)
-    options = reading_options(args)
+    options = device_options(args)
     options.setdefault("glossary", NAMES)
     result = Detector(**options).detect(picture)
     FORMATS[args.format].write([Report(PICTURE.name, result)], standard_output(args.format))

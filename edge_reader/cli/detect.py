@@ -8,6 +8,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 
@@ -23,6 +24,7 @@ from .batch.drawings import Folders
 from .batch.inputs import STDIN, Input, drain, find_inputs
 from .batch.progress import with_progress
 from .batch.worker import Outcome, Plan, Worker
+from .cores import share_cores
 from .dispatch import FAILED
 from .options import add_detector_options, reading_options
 from .output import check_output, discard_output, say, standard_output
@@ -36,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "paths", nargs="+", metavar="PATH", help="a picture, a folder, or - for standard input"
     )
     parser.add_argument(
-        "-j", "--jobs", type=job_count, nargs="?", const="all", default=1, metavar="N",
-        help="work on N pictures at once; `all`, or no number, uses every core (default: 1)",
+        "-j", "--jobs", type=job_count, nargs="?", const="all", metavar="N",
+        help="work on N pictures at once; `all` is one a core (default: as cores and memory allow)",
     )  # fmt: skip
     add = parser.add_argument_group("output").add_argument
     add("--format", choices=FORMATS, help="default: table on a terminal, jsonl in a pipe")
@@ -66,19 +68,21 @@ def run(args: argparse.Namespace) -> int:
     named = len(inputs)
     if args.resume:
         inputs = not_yet_in(args.journal, inputs)
-    worker = Worker(plan)  # Made here even for --jobs, so that a wrong option is reported once.
+    jobs, threads = share_cores(len(inputs), args.jobs, args.threads)
+    worker = Worker(replace(plan, detector_options=plan.detector_options | {"threads": threads}))
     for folder in filter(None, [*plan.folders, plan.labels]):
         make_folder(folder)
 
     with ExitStack() as stack:
         # A polite kill unwinds as Ctrl-C does, which clears away the file being written.
         stack.enter_context(StopSignals()).call(interrupt)
-        journal = stack.enter_context(Journal(args.journal)) if args.journal else None
         outcomes: Iterable[Outcome] = map(worker, map(drain, inputs))
-        if (jobs := min(args.jobs, len(inputs))) > 1:
-            from .batch.pool import in_processes
+        if jobs > 1:
+            from .batch.pool import Pool
 
-            outcomes = stack.enter_context(closing(in_processes(plan, map(drain, inputs), jobs)))
+            # It comes before the journal and the progress bar, whose threads would rule out a fork.
+            outcomes = stack.enter_context(closing(Pool(worker, jobs))).map(map(drain, inputs))
+        journal = stack.enter_context(Journal(args.journal)) if args.journal else None
         tally = Tally(journal)
         outcomes = stack.enter_context(closing(with_progress(outcomes, len(inputs))))
         try:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import platform
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -26,9 +25,10 @@ from ..images import load_picture
 from ..live.capture.camera import Source
 from ..live.capture.feeds import NewestFrame
 from ..live.capture.sources import find_source
+from ..workers import usable_cores
 from .camera_options import add_camera_options, camera_setup
 from .dispatch import FAILED
-from .options import add_detector_options, detector_options
+from .options import add_detector_options, device_options
 
 BOARD_NAME = Path("/proc/device-tree/model")
 TEMPERATURE = Path("/sys/class/thermal/thermal_zone0/temp")
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     """A camera is optional: its absence fails the check only if it was asked for."""
-    options = detector_options(args)
+    options = device_options(args)
     efforts = [options.pop("effort")] if args.effort else EFFORTS
     setup = camera_setup(args)
     usual = USUAL_CAMERAS if setup.exposure_ms is None else ("picamera",)
@@ -76,7 +76,7 @@ def check(subject: str, examine: Callable[[], str], *, needed: bool = True) -> b
 
 
 def describe_platform() -> str:
-    parts = [f"{platform.system()} {platform.machine()}", f"{os.cpu_count()} cores"]
+    parts = [f"{platform.system()} {platform.machine()}", f"{usable_cores()} cores"]
     with suppress(OSError):
         parts.insert(0, BOARD_NAME.read_text().rstrip("\0"))
     with suppress(OSError, ValueError):

@@ -17,7 +17,7 @@ from ..live.capture.recorder import Recorder
 from ..live.writers import WRITERS
 from ..sightings import Event
 from .camera_options import add_camera_options, camera_setup
-from .options import add_detector_options, reading_options
+from .options import add_detector_options, device_options
 from .output import check_output, discard_output, standard_output
 from .signals import StopSignals, interrupt
 from .status_line import StatusLine
@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     standard_output(name)
     with StopSignals() as signals, ExitStack() as stack:
         signals.call(interrupt)
-        detector = Detector(**reading_options(args))
+        detector = Detector(**device_options(args))
         if name == "events" and not detector.reader:
             raise SettingsError("--format events needs the text, so it cannot go with --no-read")
         save = None

@@ -6,6 +6,7 @@ import argparse
 from typing import Any, Literal, get_args, get_origin
 
 from ..options import Flag, Options, bare, kinds_of
+from .cores import usual_threads
 
 
 def comma_list(text: str) -> list[str]:
@@ -30,6 +31,11 @@ def detector_options(args: argparse.Namespace) -> dict[str, Any]:
 def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     """The same, for the commands that read unless told not to."""
     return {"read": True} | detector_options(args)
+
+
+def device_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The same, for the commands that also use the cores that there are."""
+    return {"threads": usual_threads()} | reading_options(args)
 
 
 def _parsing(kind: Any) -> dict[str, Any]:

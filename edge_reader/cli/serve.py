@@ -17,6 +17,7 @@ from ..kiosk.network import base_url, is_every_address
 from ..kiosk.settings import LANGUAGES
 from ..kiosk.settings_file import KINDS, describe, load_settings
 from .camera_options import add_camera_options, camera_options
+from .cores import usual_threads
 from .options import add_detector_options, comma_list, detector_options
 from .output import say
 from .signals import StopSignals
@@ -55,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     flags = {key: value for key, value in vars(args).items() if key in KINDS}
     flags |= {f"detector.{name}": value for name, value in detector_options(args).items()}
     flags |= {f"camera.{name}": value for name, value in camera_options(args).items()}
-    settings = load_settings(args.config, flags)
+    settings = load_settings(args.config, flags, threads=usual_threads())
     try:
         from ..kiosk.server import open_server
     except ModuleNotFoundError as error:

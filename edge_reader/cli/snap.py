@@ -17,7 +17,7 @@ from ..snap.shutter import Shutter
 from ..snap.speech import Voice
 from ..snap.telling import NOTHING, framing_advice, tell
 from .camera_options import add_camera_options, camera_setup
-from .options import add_detector_options, reading_options
+from .options import add_detector_options, device_options
 from .output import check_output, say, standard_output
 from .signals import StopSignals, interrupt
 
@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
         check_output(args.wav, args.overwrite, "--wav")
     standard_output("table")
     source = find_source(args.source, setup=camera_setup(args), full_size=True)
-    options = reading_options(args)
+    options = device_options(args)
     options.setdefault("romanize", True)
     detector = Detector(**options)
     voice = None if args.silent else Voice(args.wav)

@@ -22,9 +22,15 @@ KINDS = {f"{name}.{key}": kind for name, table in TABLES.items() for key, kind i
 SECRETS = ("server.token", "mqtt.password")
 
 
-def load_settings(path: Path | None = None, flags: Mapping[str, Any] | None = None) -> Settings:
-    """`flags` are keyed as in "server.port". They override the file, unless they are None."""
-    values = {"detector.read": True, "detector.romanize": True} | (_read(path) if path else {})
+def load_settings(
+    path: Path | None = None, flags: Mapping[str, Any] | None = None, *, threads: int = 1
+) -> Settings:
+    """`flags` are keyed as in "server.port". They override the file, unless they are None.
+
+    `threads` holds if neither sets `detector.threads`.
+    """
+    values: dict[str, Any] = {"detector.read": True, "detector.romanize": True, "detector.threads": threads}
+    values |= _read(path) if path else {}
     values |= {key: _checked(key, value, Path()) for key, value in (flags or {}).items() if value is not None}
     tables: dict[str, dict[str, Any]] = {name: {} for name in TABLES}
     for dotted, value in values.items():

@@ -15,7 +15,7 @@ import numpy as np
 from ..detector import Detector
 from ..result import Result
 from ..sightings import Event, Sighting
-from .capture.feeds import EveryFrame, Feed, Frame, NewestFrame
+from .capture.feeds import EveryFrame, EveryFrameAhead, Feed, Frame, NewestFrame
 from .capture.mounting import CameraSetup
 from .capture.sources import find_source
 from .follower import Follower
@@ -95,7 +95,10 @@ class Live:
         """Whether frames are dropped when the loop falls behind."""
         self._detector = detector or Detector()
         self._follower = Follower(self._detector)
-        self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else EveryFrame(found)
+        every_frame = (
+            EveryFrameAhead if found.is_on_disk and self._detector.options.threads > 1 else EveryFrame
+        )
+        self._feed: Feed = NewestFrame(found, wait=wait) if self.realtime else every_frame(found)
         self._reporter = Reporter(
             self.name,
             self._follower,

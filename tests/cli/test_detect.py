@@ -34,7 +34,10 @@ def photos(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def detect(capsys):
+def detect(capsys, monkeypatch):
+    # Beside pytest's threads a pool cannot fork, so it is slow to start and sees no patch.
+    monkeypatch.setattr("edge_reader.cli.cores.usable_cores", lambda: 1)
+
     def detect(*words, status=0):
         assert main(["detect", *words]) == status
         return capsys.readouterr()
@@ -84,9 +87,18 @@ def test_jobs_change_neither_the_results_nor_their_order(detect, monkeypatch):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(PICTURE.read_bytes())))
         return records(detect("photos", "-", "gone.jpg", *["photos/b"] * 12, *options, status=1).out)
 
-    alone = run()
+    alone = run("--jobs", "1")
     assert alone == run("--jobs", "2")
     assert alone[2] == alone[0] | {"source": "-"}
+
+
+def test_a_command_of_its_own_forks_and_gives_the_same_results(detect):
+    program = "import os; os.register_at_fork(after_in_child=lambda: os.write(2, b'fork ')); " + COMMAND[2]
+    words = [sys.executable, "-c", program, "detect", "photos", "--jobs", "2", "--journal", "seen.db"]
+    done = subprocess.run(words, capture_output=True, text=True)
+    assert records(done.stdout) == records(detect("photos", "--jobs", "1").out)
+    assert done.stderr == ("fork fork " if sys.platform == "linux" else "")
+    assert len(list(read_photos("seen.db"))) == 2
 
 
 def test_a_name_that_is_not_utf_8_survives_in_json(detect):

@@ -9,6 +9,7 @@ import pytest
 from edge_reader import Line, Result, Script
 from edge_reader.layout import ArrowFinder
 from edge_reader.live.capture import feeds, picamera, usb
+from edge_reader.options import Options
 from edge_reader.result import as_quad
 
 WIDTH, HEIGHT = 480, 360
@@ -30,6 +31,7 @@ class BrightText:
     def __init__(self, err=lambda _, lines: lines, budget_ms=None):
         self.err, self.budget_ms = err, budget_ms
         self.reader = self.explainer = None
+        self.options = Options()
         self.priors, self.finder, self.arrow_finder = [], self, ArrowFinder()
 
     def detect_with_looks(self, pixels, **options):

@@ -11,6 +11,7 @@ import pytest
 from edge_reader.demo import PICTURE
 from edge_reader.errors import CameraError
 from edge_reader.live import Live, reporter
+from edge_reader.options import Options
 
 
 @pytest.fixture
@@ -25,6 +26,17 @@ def test_a_file_gives_every_frame_with_its_position(two_signs, bright_text):
     assert [frame.number for frame in frames] == list(range(24))
     assert [frame.time for frame in frames] == pytest.approx(np.arange(24) / 30)
     assert (live.counters.frames, live.counters.drops) == (24, 0)
+
+
+def test_decoding_ahead_changes_no_frame_and_leaves_no_thread(two_signs, bright_text):
+    def play(threads):
+        (detector := bright_text()).options = Options(threads=threads)
+        for frame in Live(two_signs, detector):
+            is_ahead = any(thread.name.startswith("decoder") for thread in threading.enumerate())
+            assert is_ahead == (threads > 1)
+            yield frame.number, frame.time, frame.pixels.tobytes(), frame.result.lines
+
+    assert list(play(2)) == list(play(1))
 
 
 def test_each_track_is_reported_once_with_its_place_in_the_video(two_signs, bright_text):

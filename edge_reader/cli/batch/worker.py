@@ -50,6 +50,9 @@ class Worker:
         # Pillow's remarks on odd metadata name no file, and ask nothing of the user.
         warnings.filterwarnings("ignore", module=r"PIL\.")
 
+    def __reduce__(self) -> tuple[type[Worker], tuple[Plan]]:
+        return Worker, (self.plan,)
+
     def __call__(self, item: Input) -> Outcome:
         try:
             return Outcome([Failure(item.source, item.error)]) if item.error else self.process(item)

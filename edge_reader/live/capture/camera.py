@@ -46,6 +46,8 @@ class Source:
     """Fit to show: it never holds a secret."""
     open: Callable[[], Camera]
     is_file: bool = False
+    is_on_disk: bool = False
+    """Unlike a pipe, it never keeps a reader waiting."""
 
 
 def stated_fps(rate: SupportsFloat | None) -> float:

@@ -6,8 +6,9 @@ import itertools
 import logging
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -74,6 +75,24 @@ class EveryFrame(Feed):
 
     def close(self) -> None:
         self._camera.close()
+
+
+class EveryFrameAhead(EveryFrame):
+    """Decodes the next frame while the loop works on this one."""
+
+    def __init__(self, source: Source) -> None:
+        super().__init__(source)
+        self._thread = ThreadPoolExecutor(1, "decoder")
+        self._next = self._thread.submit(super().take)
+
+    def take(self) -> Frame:
+        frame = self._next.result()
+        self._next = self._thread.submit(super().take)
+        return replace(frame, arrived=time.monotonic())
+
+    def close(self) -> None:
+        self._thread.shutdown()
+        super().close()
 
 
 @dataclass(slots=True)

@@ -66,7 +66,8 @@ def other_source(
     from .video import open_file  # A device with a camera of its own is spared the memory of FFmpeg.
 
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises for a file named ~draft)
-    return Source(text, partial(open_file, path, loop=loop), is_file=True)
+    is_on_disk = os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises where it may not look)
+    return Source(text, partial(open_file, path, loop=loop), is_file=True, is_on_disk=is_on_disk)
 
 
 def stream_source(address: str, cert: Path | None) -> Source:
