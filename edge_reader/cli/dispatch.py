@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import logging
 import sys
 from collections.abc import Mapping, Sequence
@@ -27,6 +28,9 @@ def dispatch(program: str, package: str, commands: Mapping[str, str], argv: Sequ
             subparser = subparsers.add_parser(name, words=words, help=summary, description=summary)
             if words[:1] == [name]:
                 command = import_module(f"{package}.{name.replace('-', '_')}")
+                if argv is None:
+                    # Modules last as long as the process. A collection that walks them takes a frame's time.
+                    gc.freeze()
                 command.add_arguments(subparser)
         args = parser.parse()
         status: int = command.run(args)

@@ -13,7 +13,7 @@ from ..sightings import Event
 from ..text import fold
 
 NO_QUAD = as_quad([0] * 8)
-# Format 1 took any date from a photo. Python cannot give a zone to a time within a day of year 1 or 10000.
+# A stored time may be any number. Python cannot give a zone to a time within a day of year 1 or 10000.
 EARLIEST = datetime(1, 1, 3, tzinfo=UTC).timestamp()
 LATEST = datetime(9999, 12, 29, tzinfo=UTC).timestamp()
 
@@ -137,7 +137,7 @@ class PhotoEntry:
     signs: int
     lines: int
     digest: str | None
-    """None for a photo from a journal of format 1."""
+    """None if its file is not known."""
 
 
 @dataclass(frozen=True, slots=True)
