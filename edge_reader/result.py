@@ -19,8 +19,14 @@ DOUBTFUL = 0.5
 
 def as_quad(corners: ArrayLike) -> Quad:
     """Turn any (4, 2) array into plain floats, to a tenth of a pixel."""
-    a, b, c, d, e, f, g, h = np.asarray(corners, np.float64).round(1).ravel().tolist()
-    return (a, b), (c, d), (e, f), (g, h)
+    (quad,) = as_quads(corners)
+    return quad
+
+
+def as_quads(quads: ArrayLike) -> tuple[Quad, ...]:
+    """The same for an (n, 4, 2) array."""
+    rows = np.asarray(quads, np.float64).round(1).reshape(-1, 8).tolist()
+    return tuple([((a, b), (c, d), (e, f), (g, h)) for a, b, c, d, e, f, g, h in rows])
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
+
+from ._overlaps import find_pairs
 
 Quads = Sequence[ArrayLike] | np.ndarray
 
 RIVAL = 0.3  # Two lines are rivals if they share this much of the smaller one's area.
-BLOCK = 256  # quads whose boxes are compared with all the others at once
 
 
 class Pairs(NamedTuple):
@@ -27,17 +27,8 @@ class Pairs(NamedTuple):
 
     @classmethod
     def of(cls, these: Quads, those: Quads) -> Pairs:
-        a, b = (np.array(quads, np.float32).reshape(-1, 4, 2) for quads in (these, those))
-        meetings, low, high = [np.empty((0, 2), np.intp)], b.min(1), b.max(1)
-        for start in range(0, len(a), BLOCK):
-            block = a[start : start + BLOCK, :, None]
-            meet = ((block.min(1) < high) & (low < block.max(1))).all(2)
-            meetings.append(np.argwhere(meet) + np.array([start, 0]))
-        first, second = np.concatenate(meetings).T
-        a, b = a[first], b[second]
-        shared = np.array([area for area, _ in map(cv2.intersectConvexConvex, a, b)])
-        areas = _area_of(a), _area_of(b)
-        return cls(first, second, np.minimum(np.maximum(shared, 0), np.minimum(*areas)), *areas)
+        table = find_pairs(_corners(these), _corners(those))
+        return cls(*(table[field] for field in cls._fields))
 
     @property
     def iou(self) -> np.ndarray:
@@ -58,15 +49,10 @@ def overlaps(these: Quads, those: Quads) -> tuple[np.ndarray, np.ndarray]:
 
 def thickness_of(quads: Quads) -> np.ndarray:
     """Each one's height, or a column's width."""
-    a, b, c, d = _corners(quads)
+    a, b, c, d = _corners(quads).T
     return np.minimum(abs(b - a + c - d), abs(c - b + d - a)) / 2
 
 
-def _area_of(quads: Quads) -> np.ndarray:
-    a, b, c, d = _corners(quads)
-    return np.maximum(abs(((c - a).conj() * (d - b)).imag) / 2, 1e-6)
-
-
 def _corners(quads: Quads) -> np.ndarray:
-    """(4, quads), as x + iy."""
-    return np.array(quads, np.float64, order="C").reshape(-1, 8).view(np.complex128).T
+    """(quads, 4), as x + iy."""
+    return np.array(quads, np.float64, order="C").reshape(-1, 8).view(np.complex128)

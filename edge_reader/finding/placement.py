@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 import cv2
@@ -11,7 +11,7 @@ import numpy as np
 
 from ..errors import SettingsError
 from ..images import Picture
-from ..result import Board, Line, as_quad
+from ..result import Board, Line, as_quad, as_quads
 from ..scripts import Script
 from .bands import NO_BANDS, bands_of, quads_of
 from .fit.order import reading_order
@@ -116,15 +116,13 @@ class Placement:
         self, chosen: Candidates, names: Sequence[Script], boxes: Sequence[np.ndarray] | None
     ) -> tuple[Line, ...]:
         """In reading order. `boxes` are each line's characters."""
-        quads, lines = self.quads(quads_of(chosen.bands)), []
-        for i in range(len(chosen)):
-            vertical = bool(chosen.vertical[i])
-            corners = COLUMN_FROM_BAND if vertical else slice(None)
-            characters = None
-            if boxes is not None:
-                characters = tuple(as_quad(self.quads(box[corners])) for box in boxes[i])
-            quad, score = as_quad(quads[i, corners]), round(float(chosen.quality[i]), 3)
-            lines.append(Line(quad, names[i], score, vertical, characters=characters))
+        quads = self.quads(quads_of(chosen.bands))
+        quads[chosen.vertical] = quads[chosen.vertical][:, COLUMN_FROM_BAND]
+        rows = zip(as_quads(quads), names, chosen.quality.tolist(), chosen.vertical.tolist(), strict=True)
+        lines = [Line(quad, name, round(score, 3), vertical) for quad, name, score, vertical in rows]
+        for i, own in enumerate(boxes or ()):
+            corners = COLUMN_FROM_BAND if lines[i].vertical else slice(None)
+            lines[i] = replace(lines[i], characters=as_quads(self.quads(own.reshape(-1, 4, 2)[:, corners])))
         return in_reading_order(lines)
 
     def boards(self, quads: Sequence[np.ndarray], lines: Sequence[Line]) -> tuple[Board, ...]:

@@ -41,9 +41,8 @@ def legibility(line: Line) -> float:
 
 def quality_of(lines: Sequence[Line]) -> np.ndarray:
     """A line without a text, for want of time or of its script, keeps the finder's score."""
-    return np.array(
-        [_blend(line.score, legibility(line)) if line.text else line.score for line in lines], np.float32
-    )
+    scores = [(line.score, legibility(line) if line.text else line.score) for line in lines]
+    return _blend(*np.reshape(scores, (-1, 2)).T).astype(np.float32)
 
 
 def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
@@ -98,5 +97,5 @@ def contest(
     return [*(lines[index] for index in stay), *(entered[index] for index in line_of[labeling.used])]
 
 
-def _blend(score: np.ndarray | float, legible: float) -> np.ndarray:
-    return np.add((1 - TEXT_WEIGHT) * score, TEXT_WEIGHT * legible)
+def _blend(score: np.ndarray, legible: np.ndarray | float) -> np.ndarray:
+    return (1 - TEXT_WEIGHT) * score + TEXT_WEIGHT * legible

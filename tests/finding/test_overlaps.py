@@ -1,5 +1,9 @@
 import cv2
 import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 
 from edge_reader.finding.overlaps import Pairs, overlaps
 
@@ -30,3 +34,21 @@ def test_a_long_page_has_only_the_pairs_that_meet():
     assert np.column_stack(pairs[:2]).tolist() == [
         [i, j] for i in range(600) for j in range(600) if abs(i - j) < 2
     ]
+
+
+@pytest.mark.parametrize("count", [1, 63, 64, 65, 300])
+def test_the_index_finds_just_the_boxes_that_meet(count):
+    rng = np.random.default_rng(count)
+    low = rng.integers(-50, 900, (2, count, 1, 2))
+    high = low + rng.integers(1, rng.choice([9, 90, 900], low.shape))
+    these, those = low + (high - low) * np.array([(0, 0), (1, 0), (1, 1), (0, 1)])
+    sides = np.minimum(high[0], high[1, :, 0]) - np.maximum(low[0], low[1, :, 0])
+    pairs, meet = Pairs.of(these, those[:, ::-1]), (sides >= 0).all(2)
+    assert np.column_stack(pairs[:2]).tolist() == np.argwhere(meet).tolist()
+    np.testing.assert_allclose(pairs.shared, sides.prod(2)[meet], atol=1e-6)
+
+
+@given(arrays(np.float64, (2, 3, 4, 2), elements=st.floats() | st.floats(0, 9)))
+def test_any_corners_give_each_pair_once_at_most(quads):
+    pairs = np.column_stack(Pairs.of(*quads)[:2]).tolist()
+    assert pairs == [[i, j] for i in range(3) for j in range(3) if [i, j] in pairs]

@@ -1,10 +1,12 @@
 """Decides which bands the verifier sees next, given what it has said of the others."""
 
+cimport cython
 from libc.math cimport fabsf
 
+from .._boxes cimport Boxes, box_round
 from .._tables cimport Band, Frame, frame_of
 from ._trace_lines cimport Measures
-from .overlap cimport is_piece_of, lies_in, repeats
+from .overlap cimport is_piece_of, lies_in, reach_of, repeats
 from .strip cimport columns_of
 
 import numpy as np
@@ -34,11 +36,17 @@ cdef enum State:
     SETTLED
     DROPPED  # It has been looked at, or need not be.
 
+cdef enum Cover:
+    NOTHING = 0
+    REPEATS = 1
+    CONTENTS = 2  # those that lie in it
+
 cdef struct Entry:
     Frame frame
     int state, columns
     bint is_line, is_sure, is_open  # The verifier has reported it, is sure of it, and has not seen an end of it.
     float urgency
+    int covers  # The bands that it makes needless in the step under way.
 
 cdef Entry an_entry
 cdef object ENTRY = np.asarray(<Entry[:1]>&an_entry).dtype
@@ -51,36 +59,15 @@ cdef inline bint has_moved(const Measures* seen) noexcept nogil:
     )
 
 
-cdef inline bint repeats_any(
-    const Entry* entries, int band, const int* others, int count, float slack
-) noexcept nogil:
-    for k in range(count):
-        if repeats(&entries[band].frame, &entries[others[k]].frame, slack):
-            return True
-    return False
+cdef inline bint shows_whole(const Entry* line, const Entry* piece) noexcept nogil:
+    """Whether a piece is most of a sure line that is settled, or was cut off from a longer one by its strip's end."""
+    return line.is_sure and line.state != DROPPED and is_piece_of(&piece.frame, &line.frame) and (
+        (line.state == SETTLED and piece.frame.length > MOST_OF * line.frame.length)
+        or (piece.is_open and piece.frame.length < line.frame.length)
+    )
 
 
-cdef inline bint lies_in_any(const Entry* entries, int band, const int* others, int count) noexcept nogil:
-    for k in range(count):
-        if lies_in(&entries[band].frame, &entries[others[k]].frame):
-            return True
-    return False
-
-
-cdef bint is_shown_whole(const Entry[::1] entries, int index) noexcept nogil:
-    """Whether a line is most of a sure line that is settled, or was cut off from a longer one by its strip's end."""
-    cdef const Entry* piece = &entries[index]
-    cdef const Entry* line
-    for k in range(entries.shape[0]):
-        line = &entries[k]
-        if line.is_sure and line.state != DROPPED and is_piece_of(&piece.frame, &line.frame) and (
-            (line.state == SETTLED and piece.frame.length > MOST_OF * line.frame.length)
-            or (piece.is_open and piece.frame.length < line.frame.length)
-        ):
-            return True
-    return False
-
-
+@cython.final
 cdef class Agenda:
     """Numbers each band: those that it starts with, and then those that are filed or added, in their order.
 
@@ -92,6 +79,7 @@ cdef class Agenda:
     cdef Entry[::1] entries
     cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
     cdef int[::1] asked
+    cdef Boxes boxes  # One for each entry.
     cdef int queued, asked_count, first_count, sure_lines
     cdef bint is_crowded
     cdef float sure_at_once
@@ -106,8 +94,38 @@ cdef class Agenda:
         for i in range(self.first_count):
             self.entries[i] = Entry(
                 frame_of(&bands[i]), QUEUED if i < expected else WAITING,
-                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, False, False, EXPECTED_URGENCY,
+                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, False, False,
+                EXPECTED_URGENCY, NOTHING,
             )
+        self.index()
+
+    cdef index(self):
+        self.boxes = Boxes(self.entries.shape[0])
+        cdef int i
+        with nogil:
+            for i in range(self.entries.shape[0]):
+                self.boxes.at[i] = reach_of(&self.entries[i].frame, PROPOSAL_SLACK)
+            self.boxes.index()
+
+    cdef void uncover(self) noexcept nogil:
+        cdef int i
+        for i in range(self.entries.shape[0]):
+            self.entries[i].covers = NOTHING
+
+    cdef bint is_needless(self, int index, float slack, bint may_be_piece) noexcept nogil:
+        """Whether another band covers this one, or shows it whole."""
+        cdef const Entry* own = &self.entries[index]
+        cdef const Entry* other
+        cdef int k
+        for k in range(self.boxes.meeting(box_round(own.frame.x, own.frame.y, 0))):
+            other = &self.entries[self.boxes.found[k]]
+            if (
+                (other.covers & REPEATS and repeats(&own.frame, &other.frame, slack))
+                or (other.covers & CONTENTS and lies_in(&own.frame, &other.frame))
+                or (may_be_piece and shows_whole(other, own))
+            ):
+                return True
+        return False
 
     @property
     def is_done(self):
@@ -118,10 +136,14 @@ cdef class Agenda:
 
     def lines(self, bint only_sure=False):
         """The numbers of the lines that no later look has replaced."""
-        return np.array([
-            i for i in range(self.first_count, self.entries.shape[0])
-            if self.entries[i].is_line and self.entries[i].state != DROPPED and (self.entries[i].is_sure or not only_sure)
-        ], np.intp)
+        rows = np.empty(self.entries.shape[0], np.intp)
+        cdef Py_ssize_t[::1] kept = rows
+        cdef const Entry* entry
+        cdef int count = 0, i
+        for i in range(self.first_count, self.entries.shape[0]):
+            entry, kept[count] = &self.entries[i], i
+            count += entry.is_line and entry.state != DROPPED and (entry.is_sure or not only_sure)
+        return rows[:count]
 
     def plan(self, int allowance, bint is_last):
         """The numbers of the bands to look at now, and their columns, which add up to `allowance` at most.
@@ -134,6 +156,7 @@ cdef class Agenda:
         cdef int again = 0, count, i
         cdef bint is_full = False
         with nogil:
+            self.uncover()
             while again < self.queued and entries[self.queue[again]].columns <= allowance:
                 asked[again] = self.queue[again]
                 allowance -= entries[asked[again]].columns
@@ -145,14 +168,14 @@ cdef class Agenda:
             for i in range(self.first_count):
                 if (
                     entries[i].state != WAITING or (is_full and entries[i].columns > allowance)
-                    or repeats_any(entries, i, &asked[again], count - again, PROPOSAL_SLACK)
-                    or lies_in_any(entries, i, &asked[again], count - again)
+                    or self.is_needless(i, PROPOSAL_SLACK, False)
                 ):
                     continue
                 if entries[i].columns > allowance:
                     is_full = True
                 else:
                     asked[count], allowance = i, allowance - entries[i].columns
+                    entries[i].covers = REPEATS | CONTENTS
                     count += 1
             for i in range(count):
                 entries[asked[i]].state = DROPPED
@@ -163,33 +186,33 @@ cdef class Agenda:
         """Take in what the planned look found. Proposals that it has shown or explained wait no longer."""
         if measures.shape[0] != bands.shape[0]:
             raise ValueError("each band needs its measures")
-        cdef int first = self.entries.shape[0], sure_count = 0, i
+        cdef int first = self.entries.shape[0], i
         self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
         cdef Entry* entries = &self.entries[0]
-        cdef int[::1] sure = np.empty(bands.shape[0], np.intc)
         cdef const Measures* seen
         cdef float margin
         with nogil:
+            self.uncover()
+            for i in range(self.asked_count):
+                entries[self.asked[i]].covers = REPEATS
             for i in range(bands.shape[0]):
                 seen, margin = &measures[i], _LATER_MARGIN
                 if seen.open_start or seen.open_end:
                     margin += OPEN_MARGIN * (not self.is_crowded) + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
                     frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.text > EXPLAINING,
-                    seen.open_start or seen.open_end, seen.logit + seen.rank,
+                    seen.open_start or seen.open_end, seen.logit + seen.rank, NOTHING,
                 )
                 if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
                     entries[first + i].state = QUEUED
                 if entries[first + i].is_sure:
-                    sure[sure_count] = first + i
-                    sure_count += 1
-            self.sure_lines += sure_count
-            self.is_crowded = self.sure_lines >= CROWDED
+                    entries[first + i].covers = CONTENTS
+                    self.sure_lines += 1
+        self.is_crowded = self.sure_lines >= CROWDED
+        self.index()
+        with nogil:
             for i in range(self.first_count):
-                if entries[i].state == WAITING and (
-                    lies_in_any(entries, i, &sure[0], sure_count)
-                    or repeats_any(entries, i, &self.asked[0], self.asked_count, PROPOSAL_SLACK)
-                ):
+                if entries[i].state == WAITING and self.is_needless(i, PROPOSAL_SLACK, False):
                     entries[i].state = DROPPED
         self.requeue()
 
@@ -199,29 +222,28 @@ cdef class Agenda:
         self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
         for i in range(bands.shape[0]):
             self.entries[first + i] = Entry(
-                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, False, False, EXPECTED_URGENCY
+                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, False, False,
+                EXPECTED_URGENCY, NOTHING,
             )
+        self.index()
         self.requeue()
 
     cdef requeue(self):
         """Several strips often show one line. It needs to be looked at again only once."""
-        cdef int total = self.entries.shape[0], kept = 0, settled, i
+        cdef int total = self.entries.shape[0], kept = 0, i, k
         cdef const Py_ssize_t[::1] order = (-self.table["urgency"]).argsort(kind="stable")
-        cdef int[::1] seen = np.empty(total, np.intc)
+        cdef int[::1] queue = np.empty(total, np.intc)
         cdef Entry* entries = &self.entries[0]
         with nogil:
-            for i in range(self.first_count, total):
-                if entries[i].state == SETTLED:
-                    seen[kept] = i
-                    kept += 1
-            settled = kept
+            for i in range(total):
+                entries[i].covers = REPEATS if entries[i].state == SETTLED else NOTHING
             for k in range(total):
                 i = order[k]
                 if entries[i].state != QUEUED:
                     continue
-                if repeats_any(entries, i, &seen[0], kept, LINE_SLACK) or (self.is_crowded and is_shown_whole(self.entries, i)):
+                if self.is_needless(i, LINE_SLACK, self.is_crowded):
                     entries[i].state = DROPPED
                 else:
-                    seen[kept] = i
+                    queue[kept], entries[i].covers = i, REPEATS
                     kept += 1
-        self.queue, self.queued = seen[settled:kept], kept - settled
+        self.queue, self.queued = queue, kept

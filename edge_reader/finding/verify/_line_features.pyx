@@ -3,10 +3,11 @@
 from libc.math cimport fabsf, log1pf, logf
 from libc.string cimport memcpy
 
+from .._boxes cimport Boxes, box_of, box_round
 from .._tables cimport Band, Frame, across, along, clamp, frame_of, shared
 from ..fit._members cimport Member
 from ._trace_lines cimport Measures
-from .overlap cimport repeats
+from .overlap cimport reach_of, repeats
 
 import numpy as np
 
@@ -20,6 +21,7 @@ cdef float OFF_MIDDLE = 0.12, LONGER = 0.7, BESIDE_ACROSS = 3, BESIDE_ALONG = 2 
 cdef float SURE_LOGIT = 2, LIKE_RATIO = 1.8  # of a line that counts in `Table`; between the two heights
 cdef float ROW_REACH = 12, LEVEL_WITH = 0.4  # heights
 cdef float PIECE = 0.6, LEAST_ASPECT = 1.2  # of a line's length; of a line that shows which way it runs
+cdef float SLANTED = 1.7  # at least 1 / sqrt(1 - PARALLEL ** 2): how much further a crossing line's row may run
 
 cdef enum:
     STEPS = 32  # along a line, each of which is one bit of a `Stretch`
@@ -67,13 +69,14 @@ TABLE = np.asarray(<Table[:1]>&a_table).dtype
 
 
 cdef void count_repeats(
-    const Frame[::1] lines, const Band[::1] others, float slack, float* counts, Py_ssize_t stride
+    const Frame[::1] lines, Boxes centres, const Band[::1] others, float slack, float* counts, Py_ssize_t stride
 ) noexcept nogil:
     cdef Frame other
-    cdef Py_ssize_t i, j
+    cdef Py_ssize_t i, j, k
     for j in range(others.shape[0]):
         other = frame_of(&others[j])
-        for i in range(lines.shape[0]):
+        for k in range(centres.meeting(reach_of(&other, slack))):
+            i = centres.found[k]
             counts[i * stride] += repeats(&lines[i], &other, slack)
 
 
@@ -81,15 +84,18 @@ cdef inline void lift(float* best, float value) noexcept nogil:
     best[0] = max(best[0], value)
 
 
-cdef void compare(const Frame[::1] lines, const Measures[::1] measures, Py_ssize_t i, float* rows, Py_ssize_t stride) noexcept nogil:
+cdef void compare(
+    const Frame[::1] lines, Boxes near, const Measures[::1] measures, Py_ssize_t i, float* rows, Py_ssize_t stride
+) noexcept nogil:
     """Enter the other lines in the `Rivals` of line i, and this one in those of the lines that it holds."""
     cdef Rivals* own = <Rivals*>(rows + i * stride)
     cdef Rivals* held
     cdef const Frame* line = &lines[i]
     cdef const Frame* other
     cdef float sure = max(measures[i].logit, 0), total = sure * sure + <float>1e-3, logit, u, v, ratio, common, weight
-    cdef Py_ssize_t j
-    for j in range(lines.shape[0]):
+    cdef Py_ssize_t j, k
+    for k in range(near.meeting(box_of(line, BESIDE_ALONG, BESIDE_ACROSS))):
+        j = near.found[k]
         other, logit = &lines[j], max(measures[j].logit, 0)
         u, v = along(line, other.x, other.y), across(line, other.x, other.y) / line.height
         common = shared(u - other.length / 2, u + other.length / 2, -line.length / 2, line.length / 2)
@@ -135,14 +141,16 @@ cdef inline float share_of(Stretch steps) noexcept nogil:
 
 
 cdef void tabulate(
-    const Frame[::1] lines, const Measures[::1] measures, const unsigned char[::1] is_unstacked, Py_ssize_t i, Table* own
+    const Frame[::1] lines, Boxes near, const Measures[::1] measures, const unsigned char[::1] is_unstacked, Py_ssize_t i,
+    Table* own,
 ) noexcept nogil:
     cdef const Frame* line = &lines[i]
     cdef const Frame* other
     cdef Stretch met = 0, met_unstacked = 0, crossed = 0, crossed_unstacked = 0, pieces = 0, steps
     cdef float u, v, gap, logit, start, end
-    cdef Py_ssize_t j
-    for j in range(lines.shape[0]):
+    cdef Py_ssize_t j, k
+    for k in range(near.meeting(box_round(line.x, line.y, SLANTED * (line.length / 2 + (ROW_REACH + 1) * line.height)))):
+        j = near.found[k]
         other, logit = &lines[j], measures[j].logit
         if j == i or logit < SURE_LOGIT or not other.height / LIKE_RATIO < line.height < other.height * LIKE_RATIO:
             continue
@@ -198,14 +206,19 @@ def describe(
     cdef Setting* own = <Setting*>&rows[0, start]
     cdef const Member* member
     cdef const Frame* line
+    cdef Boxes centres = Boxes(count), near = Boxes(count)
     cdef float best = 0, second = 0, reach, covered
     with nogil:
         for i in range(count):
             frames[i] = frame_of(&bands[i])
+            centres.at[i] = box_round(bands[i].x, bands[i].y, 0)
+            near.at[i] = box_round(bands[i].x, bands[i].y, SLANTED * bands[i].length / 2)
             best, second = max(best, measures[i].logit), max(second, min(best, measures[i].logit))
-        count_repeats(frames, reported, ALIKE, &own.seen_alike, rows.shape[1])
-        count_repeats(frames, reported, NEAR, &own.seen_near, rows.shape[1])
-        count_repeats(frames, asked, SHOWN, &own.asked, rows.shape[1])
+        centres.index()
+        near.index()
+        count_repeats(frames, centres, reported, ALIKE, &own.seen_alike, rows.shape[1])
+        count_repeats(frames, centres, reported, NEAR, &own.seen_near, rows.shape[1])
+        count_repeats(frames, centres, asked, SHOWN, &own.asked, rows.shape[1])
         for k in range(members.shape[0]):
             member = &members[k]
             own, covered = <Setting*>&rows[member.line, start], text[member.blob] * member.width
@@ -215,8 +228,8 @@ def describe(
                 own.tall_gap += covered * (fabsf(member.above) + fabsf(member.below))
         for i in range(count):
             own, line = <Setting*>&rows[i, start], &frames[i]
-            compare(frames, measures, i, &rows[0, end + scripts.shape[1]], rows.shape[1])
-            tabulate(frames, measures, is_unstacked, i, <Table*>&rows[i, table])
+            compare(frames, near, measures, i, &rows[0, end + scripts.shape[1]], rows.shape[1])
+            tabulate(frames, near, measures, is_unstacked, i, <Table*>&rows[i, table])
             memcpy(&rows[i, 0], &measures[i], sizeof(Measures))
             for k in range(scripts.shape[1]):
                 rows[i, end + k], own.script = scripts[i, k], max(own.script, scripts[i, k])

@@ -2,8 +2,9 @@
 
 from libc.math cimport atan2f, cosf, log2f, nextafterf, sinf, sqrtf
 from libc.stdlib cimport free, malloc
+from libc.string cimport memcpy
 
-from .._planes cimport BLUE, LUMA, RED, Plane, Planes
+from .._planes cimport LUMA, RED, Plane, Planes
 from .._tables cimport Band, Frame, clamp, frame_of, shift
 from ...simd cimport vectorised
 from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL, columns_of
@@ -11,6 +12,13 @@ from .strip cimport PIXELS_PER_HEIGHT, ROWS, ROWS_PER_HEIGHT, STRIDE, UPRIGHT_LE
 import numpy as np
 
 LAYOUT = ROWS, ROWS_PER_HEIGHT, PIXELS_PER_HEIGHT, STRIDE, UPRIGHT_LEVEL
+
+cdef extern from *:
+    void prefetch "__builtin_prefetch"(const void*) nogil
+
+cdef enum:
+    LANES = 8  # floats in the widest vector
+    ROWS_AHEAD = 3  # The network has pushed the picture out of the cache, so rows are fetched this early.
 
 cdef int MOST_COLUMNS = 1 << 20  # in one strip
 cdef float COARSEST_STEP = 1.6  # source pixels for one of the strip; beyond it, the next level is used
@@ -37,6 +45,24 @@ cdef vectorised locate(
         places[i], rights[i], downs[i] = <int>v * width + <int>u, u - <int>u, v - <int>v
 
 
+cdef inline void gather(const Plane* plane, const int* places, int count, unsigned int* fours) noexcept nogil:
+    """The two pixels at each place and the two below them. The first is the lowest byte on x86-64 and aarch64."""
+    cdef const unsigned char* pixels = plane.pixels
+    cdef const unsigned char* below = pixels + plane.width
+    cdef Py_ssize_t ahead = ROWS_AHEAD * plane.width
+    cdef unsigned short upper, lower
+    cdef unsigned int[LANES] block
+    cdef int i, k
+    for i in range(count // LANES):
+        prefetch(below + places[0] + ahead)
+        for k in range(LANES):
+            memcpy(&upper, pixels + places[k], 2)
+            memcpy(&lower, below + places[k], 2)
+            block[k] = upper | <unsigned int>lower << 16
+        memcpy(fours + i * LANES, block, sizeof(block))
+        places += LANES
+
+
 cdef vectorised blend(
     const unsigned int* fours, const float* rights, const float* downs, int count, float* out
 ) noexcept nogil:
@@ -49,94 +75,105 @@ cdef vectorised blend(
         out[i] = a + downs[i] * (c - a)
 
 
-cdef void warp(const Plane* plane, Frame at, int step, int width, float* out, float* spare) noexcept nogil:
-    """Sample bilinearly every `step`th pixel of every `step`th row of the strip whose corner is `at`."""
+cdef inline int padded(int count) noexcept nogil:
+    """The rows of the work space are whole vectors, so that no loop ends with single values."""
+    return (count + LANES - 1) // LANES * LANES
+
+
+cdef void warp(const Plane* plane, int planes, Frame at, int step, int width, float* out, float* spare) noexcept nogil:
+    """Sample bilinearly every `step`th pixel of every `step`th row of the strip whose corner is `at`.
+
+    The `planes` have one size. Each gives rows of `width` values, after those of the one before.
+    """
     cdef float forwards = step * at.height / PIXELS_PER_HEIGHT, downwards = step * at.height / ROWS_PER_HEIGHT
     cdef int* places = <int*>spare
-    cdef const unsigned char* near
-    cdef unsigned int upper, lower
-    cdef int row, i, below = plane.width
-    width //= step
+    cdef unsigned int* fours = <unsigned int*>spare + 3 * width
+    cdef int rows = ROWS // step, row, i
     if plane.width < 2 or plane.height < 2:
-        for i in range(width * ROWS // step):
-            out[i] = plane.pixels[0]
+        for i in range(planes * rows * width):
+            out[i] = plane[i // (rows * width)].pixels[0]
         return
     shift(&at, forwards / 2, downwards / 2)
-    for row in range(ROWS // step):
+    for row in range(rows):
         locate(
             at.x * plane.across - <float>0.5, at.y * plane.down - <float>0.5, forwards * at.dx * plane.across,
             forwards * at.dy * plane.down, width, plane.width, plane.height, places, spare + width, spare + 2 * width,
         )
-        for i in range(width):
-            near = plane.pixels + places[i]
-            upper, lower = near[0] | near[1] << 8, near[below] | near[below + 1] << 8
-            places[i] = upper | lower << 16
-        blend(<unsigned int*>places, spare + width, spare + 2 * width, width, out + row * width)
+        for i in range(planes):
+            gather(plane + i, places, width, fours + i * width)
+        for i in range(planes):
+            blend(fours + i * width, spare + width, spare + 2 * width, width, out + (i * rows + row) * width)
         shift(&at, 0, downwards)
 
 
 cdef vectorised add_rows(
     const float* a, const float* b, int rows, int width, float* sums, float* products
 ) noexcept nogil:
+    """`rows` is even. Taking two at a time halves the traffic to `sums` and `products`."""
+    cdef float upper, lower, grey = 128
     cdef int row, i
-    for row in range(rows):
+    for row in range(rows // 2):
         for i in range(width):
-            sums[i] += a[row * width + i] - 128
-            products[i] += (a[row * width + i] - 128) * (b[row * width + i] - 128)
+            upper, lower = a[i] - grey, a[width + i] - grey
+            sums[i] += upper + lower
+            products[i] += upper * (b[i] - grey) + lower * (b[width + i] - grey)
+        a, b = a + 2 * width, b + 2 * width
 
 
 cdef Moments moments(
-    const float* a, const float* b, int rows, int width, int margin, float* spare
+    const float* a, const float* b, int rows, int width, int start, int stop, float* spare
 ) noexcept nogil:
-    """Of the part of a strip that its band covers. `variance` is the mean product of `a` and `b`, both less 128."""
+    """Of the columns from `start` to `stop`. `variance` is the mean product of `a` and `b`, both less 128."""
     cdef int i, edge = rows // 4
-    cdef float inner = 0, products = 0, outer = 0, count = (width - 2 * margin) * 2 * edge
+    cdef float inner = 0, products = 0, outer = 0, count = (stop - start) * 2 * edge
     for i in range(4 * width):
         spare[i] = 0
     add_rows(a + edge * width, b + edge * width, 2 * edge, width, spare, spare + width)
     add_rows(a + edge // 2 * width, a, edge // 2, width, spare + 2 * width, spare + 3 * width)
     add_rows(a + 3 * edge * width, a, edge // 2, width, spare + 2 * width, spare + 3 * width)
-    for i in range(margin, width - margin):
+    for i in range(start, stop):
         inner, products, outer = inner + spare[i], products + spare[width + i], outer + spare[2 * width + i]
     return Moments(inner / count, products / count, (inner - 2 * outer) / count)
 
 
-cdef inline unsigned char to_byte(float value) noexcept nogil:
-    return <unsigned char><int>clamp(value, 1, 255)
+cdef inline unsigned int to_byte(float value) noexcept nogil:
+    return <int>clamp(value, 1, 255)
 
 
 cdef vectorised write_row(
-    const float* luma, const float* red, const float* blue, Mix mix, int pairs, unsigned char* out
+    const float* luma, const float* red, const float* blue, Mix mix, int pairs, unsigned int* out
 ) noexcept nogil:
+    """Each word of `out` is two pixels of two channels."""
     cdef int i
-    cdef unsigned char second
     for i in range(pairs):
-        second = to_byte(mix.red * red[i] + mix.blue * blue[i] + mix.colour_offset)
-        out[4 * i], out[4 * i + 1] = to_byte(mix.luma * luma[2 * i] + mix.luma_offset), second
-        out[4 * i + 2], out[4 * i + 3] = to_byte(mix.luma * luma[2 * i + 1] + mix.luma_offset), second
+        out[i] = (
+            to_byte(mix.luma * luma[2 * i] + mix.luma_offset) | to_byte(mix.luma * luma[2 * i + 1] + mix.luma_offset) << 16
+            | to_byte(mix.red * red[i] + mix.blue * blue[i] + mix.colour_offset) * 0x01000100u
+        )
 
 
 cdef void cut(
     Planes planes, const Band* band, int width, unsigned char* out, Py_ssize_t pitch, float* work
 ) noexcept nogil:
+    cdef int half = width // 2, wide = padded(width), narrow = padded(half), row
     cdef float* luma = work
-    cdef float* red = luma + ROWS * width
-    cdef float* blue = red + ROWS * width // 4
-    cdef float* spare = blue + ROWS * width // 4
+    cdef float* red = luma + ROWS * wide
+    cdef float* blue = red + ROWS // 2 * narrow
+    cdef float* spare = blue + ROWS // 2 * narrow
     cdef Frame corner = frame_of(band)
     cdef int level = <int>clamp(log2f(band.height / PIXELS_PER_HEIGHT / COARSEST_STEP) + 1, 0, planes.count - 1)
     cdef bint is_small = band.height * planes.detail.across < COARSEST_STEP * PIXELS_PER_HEIGHT
-    cdef int colour_level = min(level + 1, planes.count - 1), half = width // 2, row
+    cdef int colour_level = min(level + 1, planes.count - 1)
     cdef int margin = <int>clamp((width - band.length / band.height * PIXELS_PER_HEIGHT) / 2 - STRIDE, 0, half - 2)
     shift(&corner, -band.height * width / (2 * PIXELS_PER_HEIGHT), -band.height * ROWS / (2 * ROWS_PER_HEIGHT))
-    warp(&planes.detail if is_small else &planes.at[level][LUMA], corner, 1, width, luma, spare)
-    warp(&planes.at[colour_level][RED], corner, 2, width, red, spare)
-    warp(&planes.at[colour_level][BLUE], corner, 2, width, blue, spare)
+    warp(&planes.detail if is_small else &planes.at[level][LUMA], 1, corner, 1, wide, luma, spare)
+    warp(&planes.at[colour_level][RED], 2, corner, 2, narrow, red, spare)  # BLUE follows RED.
 
-    cdef Moments y = moments(luma, luma, ROWS, width, margin, spare)
-    cdef Moments r = moments(red, red, ROWS // 2, half, margin // 2, spare)
-    cdef Moments b = moments(blue, blue, ROWS // 2, half, margin // 2, spare)
-    cdef float covariance = moments(red, blue, ROWS // 2, half, margin // 2, spare).variance - r.mean * b.mean
+    cdef int start = margin // 2, stop = half - start
+    cdef Moments y = moments(luma, luma, ROWS, wide, margin, width - margin, spare)
+    cdef Moments r = moments(red, red, ROWS // 2, narrow, start, stop, spare)
+    cdef Moments b = moments(blue, blue, ROWS // 2, narrow, start, stop, spare)
+    cdef float covariance = moments(red, blue, ROWS // 2, narrow, start, stop, spare).variance - r.mean * b.mean
     cdef float reds = r.variance - r.mean * r.mean, blues = b.variance - b.mean * b.mean
     cdef float gain = GAIN / sqrtf(max(y.variance - y.mean * y.mean + 2 * (reds + blues), 0) + NOISE * NOISE)
     # Colour is taken along its main axis, and both channels are signed so that ink tends to be bright.
@@ -150,9 +187,10 @@ cdef void cut(
     cdef Mix steepness = Mix(mix.luma, mix.luma_offset, 0, 0, 128 + (UPRIGHT_LEVEL - 128) * corner.dy * corner.dy)
     for row in range(ROWS):
         write_row(
-            luma + row * width, red + row // 2 * half, blue + row // 2 * half, steepness if row % 2 else mix, half,
-            out + row * pitch,
+            luma + row * wide, red + row // 2 * narrow, blue + row // 2 * narrow, steepness if row % 2 else mix, narrow,
+            <unsigned int*>spare,
         )
+        memcpy(out + row * pitch, spare, 2 * width)
 
 
 def sample(Planes planes, const Band[::1] bands, const int[::1] columns):
@@ -166,7 +204,7 @@ def sample(Planes planes, const Band[::1] bands, const int[::1] columns):
         total, widest = total + STRIDE * columns[i], max(widest, STRIDE * columns[i])
     result = np.zeros((ROWS, total, 2), np.uint8)
     cdef unsigned char[:, :, ::1] out = result
-    cdef float* work = <float*>malloc((2 * ROWS * widest + 1) * sizeof(float))
+    cdef float* work = <float*>malloc(2 * ROWS * padded(widest + LANES) * sizeof(float))
     if work == NULL:
         raise MemoryError
     with nogil:

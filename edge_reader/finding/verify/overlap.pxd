@@ -2,7 +2,13 @@
 
 from libc.math cimport fabsf
 
+from .._boxes cimport Box, box_of
 from .._tables cimport Frame, across, along, shared
+
+
+cdef inline Box reach_of(const Frame* seen, float slack) noexcept nogil:
+    """A box that holds the centre of any band that `repeats` this one or `lies_in` it. `slack` is at most a half."""
+    return box_of(seen, 2 * slack, 0)
 
 
 cdef inline bint repeats(const Frame* band, const Frame* seen, float slack) noexcept nogil:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
@@ -15,7 +17,10 @@ from ._trace_lines import MEASURES, inherit, take_poses, trace_lines
 from .strips import sample
 
 COLUMN_THRESHOLD = 0.5  # the probability at which a column joins a line
-BATCH_COLUMNS = 1024  # about as many as keep the network's work in the processor's cache
+# Batches depend on the strips alone, since a strip's neighbour sways its verdict a little.
+MOST_BATCH = 640  # columns: about as many as keep the network's work in the processor's cache
+LEAST_BATCH = 200  # columns, beside which a call of the network costs little
+SHARES = 4  # Batches come in multiples of this where they can, to keep two or four threads equally busy.
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +72,24 @@ class Verifier:
 
     def look(self, asked: Findings, columns: np.ndarray) -> Findings:
         """A band may give no line, one, or several, each with corrected edges and ends."""
-        numbers = [end // BATCH_COLUMNS for end in accumulate(columns.tolist())]
-        breaks = [i for i in range(1, len(numbers)) if numbers[i] != numbers[i - 1]]
-        batches = [slice(*ends) for ends in pairwise([0, *breaks, len(columns)])]
 
         def verdict_on(batch: slice) -> np.ndarray:
             return self.network(sample(self.planes, asked.bands[batch], columns[batch])[None])[0, :, 0]
 
-        verdict = np.concatenate(self.workers.map(verdict_on, batches), 1)
+        verdict = np.concatenate(self.workers.map(verdict_on, _batches(columns)), 1)
         bands, measures, poses, scripts, sources = trace_lines(
             verdict, asked.bands, columns, COLUMN_THRESHOLD, self.taper_gain
         )
         vertical = take_poses(bands, measures, poses)
         inherit(bands, measures, scripts, sources, asked.bands, asked.measures, asked.scripts)
         return Findings(bands, measures, scripts, vertical)
+
+
+def _batches(columns: np.ndarray) -> list[slice]:
+    """Runs of strips with about equally many columns."""
+    ends = [0, *accumulate(columns.tolist())]
+    count = SHARES * math.ceil(ends[-1] / (SHARES * MOST_BATCH))
+    while count > 1 and ends[-1] < count * LEAST_BATCH:
+        count //= 2
+    breaks = {bisect(ends, ends[-1] * k / count) for k in range(1, count)} - {len(ends)}
+    return [slice(*run) for run in pairwise(sorted({0, *breaks, len(columns)}))]

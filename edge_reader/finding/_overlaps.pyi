@@ -1,0 +1,3 @@
+import numpy as np
+
+def find_pairs(these: np.ndarray, those: np.ndarray) -> np.ndarray: ...
