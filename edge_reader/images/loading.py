@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from os import PathLike
-from typing import IO
+from typing import IO, Any
 
 import cv2
 import numpy as np
@@ -15,17 +17,20 @@ from PIL import Image
 from ..errors import PictureError
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
+from .jpeg import IndexedJpeg, UnusualJpegError
 from .memory import check_memory
-from .original import Original
+from .original import Original, decoded_again
 from .picture import Picture
 from .pixels import to_pixels
 from .sizes import working_size
+from .turning import Box, Turn
 
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
 # A JPEG that is loaded `lazily` is first halved down to this, in which far text still shows that it is there.
 FIRST_PIXELS = 2_700_000
+JPEG_SCALES = (2, 4, 8)
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
@@ -99,7 +104,7 @@ def _without_alpha(bgra: np.ndarray) -> np.ndarray:
     alpha = bgra[..., 3]
     if alpha.min() == alpha.max():
         return cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
-    return to_pixels(Image.fromarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)), 1, False, None)
+    return to_pixels(Image.fromarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)), 1, Turn())
 
 
 def from_image(
@@ -110,26 +115,39 @@ def from_image(
     factor = reduction(width, height, full_size)
     if is_ours:
         check_memory(image, factor, most_bytes)
-    # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
-    # A HEIC would answer the same call with its thumbnail.
-    is_jpeg = is_ours and image.format in ("JPEG", "MPO")
-    finest, jpeg = factor, b""
-    if is_jpeg and full_size and lazily and (first := first_reduction(width, height)) > factor:
-        image.fp.seek(0)  # type: ignore[attr-defined]
-        factor, jpeg = first, image.fp.read()  # type: ignore[attr-defined]
-    if is_jpeg and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
+    original = None
+    # Decoding a JPEG smaller changes the image, so that is not done to the caller's.
+    if is_ours and image.format in ("JPEG", "MPO"):
+        turn = metadata.turn_of(image)
+        first = max(first_reduction(width, height), factor) if full_size and lazily else factor
+        pixels, part = from_jpeg(image, first, factor, turn)
+        if part:
+            original = Original(part, turn.size(-(-width // factor), -(-height // factor)), turn)
+    else:
+        image.load()
+        turn = metadata.turn_of(image)
+        pixels = to_pixels(image, factor, turn)
+    taken, utc_offset = metadata.time_of(image)
+    size, position = turn.size(width, height), metadata.position_of(image)
+    return Picture(pixels, *size, position, taken, utc_offset=utc_offset, original=original)
+
+
+def from_jpeg(
+    image: Any, factor: int, finest: int, turn: Turn
+) -> tuple[np.ndarray, Callable[[Box], np.ndarray] | None]:
+    """The pixels with each side divided by up to `factor` and, if `finest` is less, parts at that size."""
+    scale = 1 << factor.bit_length() - 1
+    if scale in JPEG_SCALES:
+        with suppress(UnusualJpegError):
+            jpeg = IndexedJpeg(image, turn)
+            return jpeg.whole(scale), partial(jpeg.part, finest) if finest < factor else None
+    image.fp.seek(0)
+    part = decoded_again(image.fp.read(), finest, turn) if finest < factor else None
+    width, height = image.size
+    if factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
         factor //= round(width / draft[1][2])
     image.load()
-    swap, flip = metadata.turn_of(image)
-    pixels = to_pixels(image, max(factor, 1), swap, flip)
-    if swap:
-        width, height = height, width
-    taken, utc_offset = metadata.time_of(image)
-    original = (
-        Original(jpeg, finest, (-(-width // finest), -(-height // finest)), swap, flip) if jpeg else None
-    )
-    position = metadata.position_of(image)
-    return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
+    return to_pixels(image, max(factor, 1), turn), part
 
 
 def first_reduction(width: int, height: int) -> int:

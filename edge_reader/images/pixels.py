@@ -9,17 +9,16 @@ import cv2
 import numpy as np
 from PIL import Image
 
+from .turning import Turn
+
 BAND_PIXELS = 1 << 18  # A band of this size stays in the processor's cache.
 BACKDROPS = (255, 0, 128)  # grey levels, in order of preference
 LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
 
 
-def to_pixels(image: Image.Image, factor: int, swap: bool, flip: int | None) -> np.ndarray:
-    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`.
-
-    `swap` exchanges the axes, and then `flip` is applied as `cv2.flip` counts.
-    """
-    convert = converter(image)
+def to_pixels(image: Image.Image, factor: int, turn: Turn) -> np.ndarray:
+    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`."""
+    convert, (swap, flip) = converter(image), turn
     height, width = -(-image.height // factor), -(-image.width // factor)
     pixels, top = None, 0
     for band in bands(image, factor):
