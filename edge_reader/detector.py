@@ -22,6 +22,7 @@ from .meaning import Explainer
 from .options import Options
 from .reading import Reader
 from .reading.arcs import Arc, join_arcs
+from .reading.departures import complete_rows
 from .reading.evidence import Evidence
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
@@ -159,6 +160,11 @@ class Detector:
             seen = reader.observe(arc.straightened, straight, (), deadline)
             return legible([replace(each, line=arc.line) for each in seen])
 
+        def observe(cells: Sequence[Line]) -> list[Evidence]:
+            return reader.observe(picture, cells, (), deadline, known=[line for line in lines if line.text])
+
+        if reader.has_time(deadline):
+            lines = complete_rows(picture, lines, observe, legible)
         return tuple(join_arcs(picture, lines, read, along)), all_seen
 
     def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:

@@ -49,23 +49,27 @@ def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
     """The look's candidates that could, with a fair text, beat their rivals in `lines`, or add to them."""
     candidates = look.candidates[look.candidates.quality > LEAST_QUALITY]
     quads = look.place.quads(quads_of(candidates.bands))
-    read = [line.quad for line in lines]
-    pairs, hoped = Pairs.of(quads, read), _blend(candidates.quality, HOPED_LEGIBILITY)
+    pairs = Pairs.of(quads, [line.quad for line in lines])
+    hoped = _blend(candidates.quality, HOPED_LEGIBILITY)
     is_better = quality_of(lines)[pairs.second] >= hoped[pairs.first]
     # A column shares little with any one row, and much with all of them.
     beaten = np.bincount(pairs.first, is_better * pairs.share, len(candidates))
     is_open = beaten <= RIVAL
     is_open[pairs.first[pairs.iou > SAME_LINE]] = False
-    is_open |= _goes_further(candidates, pairs, thickness_of(quads), thickness_of(read))
+    is_open |= _goes_further(candidates, pairs, thickness_of(quads), lines)
     return candidates[is_open & ~look.place.cuts(quads)]
 
 
 def _goes_further(
-    candidates: Candidates, pairs: Pairs, heights: np.ndarray, others: np.ndarray
+    candidates: Candidates, pairs: Pairs, heights: np.ndarray, lines: Sequence[Line]
 ) -> np.ndarray:
-    """Whether each candidate lies on a line of its own height, and shows characters that no line has."""
-    ratio, bands = heights[pairs.first] / others[pairs.second], candidates.bands
-    is_alike = (ratio < LIKE_HEIGHT) & (ratio > 1 / LIKE_HEIGHT)
+    """Whether each candidate lies on a line of its own height, and shows characters that no line has.
+
+    A lone character does not count as such a line, or a table's column of digits would go on from one.
+    """
+    ratio = heights[pairs.first] / thickness_of([line.quad for line in lines])[pairs.second]
+    is_long, bands = np.array([len(line.text or "") > 1 for line in lines], bool), candidates.bands
+    is_alike = (ratio < LIKE_HEIGHT) & (ratio > 1 / LIKE_HEIGHT) & is_long[pairs.second]
     covered = np.bincount(pairs.first, pairs.shared / pairs.first_area * np.maximum(ratio, 1), len(bands))
     return (
         (np.bincount(pairs.first, is_alike * pairs.share, len(bands)) > RIVAL)

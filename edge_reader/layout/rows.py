@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Sequence
 from enum import Enum, auto
@@ -25,6 +26,8 @@ NUMBER = re.compile(r"\W*\w?\W*\d[\W\d]*(?:(?:\w|\B\w\w)\W*)?")
 """Digits with at most a prefix and a unit, as in B2, 1.5 and 300m."""
 NAME = re.compile(r"[^(（]*?[^\W\d元円원]")
 """A letter that is not in brackets."""
+MOST_BETWEEN_TIMES = 2
+"""Cells between the two times of one train, as in 08:10, Seoul, Busan, 10:45."""
 
 
 class Cell(Enum):
@@ -127,10 +130,12 @@ class Tables:
         """A menu often has lists side by side, so a row ends at a price that another name follows.
 
         It also ends at the column of `prices` if its own price was missed, or its dish would get the next
-        one's. A train's row is never split, nor is one in which the prices come first.
+        one's. A row in which the prices come first is never split.
         """
         cells = [self._cells[k] for k in chain]
-        if Cell.TIME in cells or (chain[0] in prices and cells[-1] is Cell.WORDS):
+        if Cell.TIME in cells:
+            return self._split_trains(chain)
+        if chain[0] in prices and cells[-1] is Cell.WORDS:
             return [chain]
         starts, end = [0], 0
         for place, (before, own) in enumerate(pairwise(chain), 1):
@@ -143,6 +148,19 @@ class Tables:
                 del self._following[chain[end - 1]]
                 starts.append(end)
         return [chain[start:end] for start, end in pairwise([*starts, len(chain)])]
+
+    def _split_trains(self, chain: Row) -> list[Row]:
+        """Boards hang side by side. Between two trains' times lie more cells than within one train's row."""
+        times = [place for place, k in enumerate(chain) if self._cells[k] is Cell.TIME]
+        quads = [self._lines[k].quad for k in chain]
+        starts = [
+            max(range(time + 1, later + 1), key=lambda place: math.dist(quads[place - 1][1], quads[place][0]))
+            for time, later in pairwise(times)
+            if later - time > MOST_BETWEEN_TIMES + 1
+        ]
+        for start in starts:
+            del self._following[chain[start - 1]]
+        return [chain[start:end] for start, end in pairwise([0, *starts, len(chain)])]
 
 
 def _has_name(line: Line, cell: Cell) -> bool:
