@@ -19,6 +19,7 @@ from edge_reader.meaning.lists import read_list
 from ..synth.chance import Urn
 from ..synth.phrases import phrase
 from ..synth.scripts import (
+    CODES,
     DIGIT,
     HANZI,
     HIRAGANA,
@@ -153,7 +154,8 @@ class Texts:
             }
             made_up = MadeUp(letters or "a", 1, 6 if name == "en" else 4)
             odds = (sum(listed.values()) or 1) * language.random_share / (1 - language.random_share)
-            self._any[name] = replace(language.writing, words={**listed, made_up: odds})
+            codes = {CODES: odds} if name == "en" else {}
+            self._any[name] = replace(language.writing, words={**listed, made_up: odds, **codes})
             self._real[name] = replace(language.writing, words=listed or {made_up: 1})
 
     def line(self, rng: Random, language: str, *, random: bool = True) -> tuple[str, Writing]:

@@ -125,6 +125,8 @@ SQUARE_PUNCTUATION = _each("({}) ({}) ({}) {}! {}? {}: {}, {}· {}· {}. [{}] <{
 HAN_PUNCTUATION = SQUARE_PUNCTUATION + _each("{}、 {}、 {}。 {}。 「{}」 『{}』 【{}】 《{}》 〒{}")
 JAPANESE_COUNTERS = _each("円 円 番 階 号 時 分 年 月 日 丁目 番線 名 両 人前")
 
+CODES = Numbers(_each("@@ @@@ @@@ @@@ N@ @N @N# N#@ @### @@### N@# N@## N@-N## N@.## @-N# @N@ @@N#@@ #@#@##"))
+"""Gates, rooms, flights, trains and initials, in which no spelling tells B from 8 or Latin from Cyrillic."""
 LATIN = Writing(
     "latin",
     {

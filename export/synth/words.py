@@ -42,13 +42,14 @@ class MadeUp:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Forms in which `#` is any digit, `N` is not zero, `S` is 0 to 5 and `H` is an hour."""
+    """Forms in which `#` is any digit, `N` is not zero, `S` is 0 to 5, `H` is an hour and `@` a capital."""
 
     forms: tuple[str, ...]
 
     def __call__(self, rng: Random) -> str:
         ranges = {"#": (0, 9), "N": (1, 9), "S": (0, 5)}
         form = re.sub("H", lambda _: f"{rng.randrange(24):02}", rng.choice(self.forms))
+        form = re.sub("@", lambda _: rng.choice("AABBBCDEFGIJKLMOPQRTUVWXYZ"), form)
         return re.sub("[#NS]", lambda match: str(rng.randint(*ranges[match[0]])), form)
 
 
