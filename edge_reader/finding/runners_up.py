@@ -88,7 +88,7 @@ def contest(
 ) -> list[Line]:
     """`lines` and `further`, less those that the energy does not choose. A line that touches none stays."""
     pairs = Pairs.of([line.quad for line in lines], [line.quad for line in further])
-    contested = np.unique(pairs.first[pairs.share > TOUCHING]).tolist()
+    contested = sorted(set(pairs.first[pairs.share > TOUCHING].tolist()))
     entered = [*(lines[index] for index in contested), *further]
     scripts = np.eye(len(look.place.scripts), dtype=np.float32)[[0] * len(entered)]
     vertical = np.array([line.vertical for line in entered])
@@ -97,7 +97,7 @@ def contest(
     # The text has named each line's script, so the blobs have no say in that.
     energy, line_of = price(candidates, members, look.likely.probabilities, replace(weights, classifier=0))
     labeling = choose(energy, energy.labeling(), energy.worthwhile(), lambda: False)
-    stay = np.setdiff1d(np.arange(len(lines)), contested).tolist()
+    stay = sorted(set(range(len(lines))).difference(contested))
     return [*(lines[index] for index in stay), *(entered[index] for index in line_of[labeling.used])]
 
 

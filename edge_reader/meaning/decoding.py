@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from operator import itemgetter
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 import marisa_trie
 import numpy as np
@@ -68,6 +68,7 @@ class Vocabulary:
         for counts in (words.tally, tally(parts)):
             self._shapes.update(counts.shapes)
             letters.update(counts.letters)
+        self._letters = {*letters, *"".join(words.patterns)}
         for letter, count in letters.items():
             totals[kind_of(letter)] += count
         self.odds = {
@@ -79,8 +80,11 @@ class Vocabulary:
 
     def step(self, key: str) -> tuple[bool, float | None]:
         """Whether any key starts so, and if one is just that, its head start over the same text unlisted."""
-        if not any(key in trie for trie in self._tries):
-            return any(next(trie.iterkeys(key), None) for trie in self._tries), None
+        if key[-1:].isalpha() and key[-1] not in self._letters:
+            return False, None
+        words, parts = self._tries
+        if not (key in words or key in parts):
+            return bool(next(words.iterkeys(key), None) or next(parts.iterkeys(key), None)), None
         # As the 역 of "{name}역", it neither adds to its word's head start nor takes from it.
         if len(key) == 1:
             return True, math.inf
@@ -103,16 +107,10 @@ class Vocabulary:
         return total
 
 
-class Spelling(NamedTuple):
-    """One way to read the columns so far as listed words."""
-
-    text: str
-    prefix: str
-    """The key of the word that is under way."""
-    last: int
-    """The class of the last column, or -1 after a blank."""
-    head_start: float
-    """The least of its words', so that one word never vouches for another."""
+Spelling = tuple[str, str, int, float]
+"""One way to read the columns so far as listed words: its text, the key of the word that is under way, the
+class of the last column or -1 after a blank, and its head start. That is the least of its words', so that
+one word never vouches for another."""
 
 
 class ListDecoder:
@@ -171,22 +169,26 @@ class ListDecoder:
         """The texts with a meaning that the pixels allow, each with its head start."""
         found: dict[str, float] = {}
         for view in _in_time(views, deadline):
-            for path in _in_time(self._search(view, alphabet, deadline), deadline):
-                text = " ".join(path.text.split())
-                if not path.prefix and path.head_start < math.inf and self._has_meaning(text):
-                    found[text] = max(found.get(text, -math.inf), path.head_start)
+            for letters, prefix, _, head_start in _in_time(self._search(view, alphabet, deadline), deadline):
+                if (
+                    not prefix
+                    and head_start < math.inf
+                    and self._has_meaning(text := " ".join(letters.split()))
+                ):
+                    found[text] = max(found.get(text, -math.inf), head_start)
         return found
 
     def _search(self, view: View, alphabet: str, deadline: Deadline) -> Iterable[Spelling]:
         """A beam search that may spell only listed words. On other text it dies within a letter or two."""
-        beam = {Spelling("", "", -1, math.inf): 0.0}
+        beam: dict[Spelling, float] = {("", "", -1, math.inf): 0.0}
         for options in _columns(view, alphabet, self._reach):
             grown: dict[Spelling, float] = {}
             for path, spent in _in_time(beam.items(), deadline):
                 for k, cost in options:
                     if spent + cost <= self._reach:
                         for longer in self._extend(path, k, alphabet):
-                            grown[longer] = min(grown.get(longer, math.inf), spent + cost)
+                            if spent + cost < grown.get(longer, math.inf):
+                                grown[longer] = spent + cost
             beam = (
                 dict(sorted(grown.items(), key=itemgetter(1))[: self._beam])
                 if len(grown) > self._beam
@@ -196,26 +198,29 @@ class ListDecoder:
                 break
         return beam
 
-    def _extend(self, path: Spelling, k: int, alphabet: str) -> Iterator[Spelling]:
+    def _extend(self, path: Spelling, k: int, alphabet: str) -> list[Spelling]:
         text, prefix, last, head_start = path
         if k in (-1, last):
-            yield Spelling(text, prefix, k, head_start)
-            return
-        letter = alphabet[k]
+            return [(text, prefix, k, head_start)]
+        letter, paths = alphabet[k], []
         if not (letter.isalpha() or (prefix and letter.isdigit())):
-            yield Spelling(text + letter, prefix, k, head_start)
+            paths.append((text + letter, prefix, k, head_start))
         if letter.isalnum():
             longer, goes_on, word_start = self._step(prefix, letter)
             if goes_on:
-                yield Spelling(text + letter, longer, k, head_start)
+                paths.append((text + letter, longer, k, head_start))
             if word_start is not None:
-                yield Spelling(text + letter, "", k, min(head_start, word_start))
+                paths.append((text + letter, "", k, min(head_start, word_start)))
+        return paths
 
     def _look_up(self, prefix: str, letter: str) -> tuple[str, bool, float | None]:
-        longer = prefix + key_of(letter)
-        steps = [vocabulary.step(longer) for vocabulary in self._vocabularies]
-        head_start = max((nats for _, nats in steps if nats is not None), default=None)
-        return longer, any(goes_on for goes_on, _ in steps), head_start
+        longer, any_goes_on, head_start = prefix + key_of(letter), False, None
+        for vocabulary in self._vocabularies:
+            goes_on, nats = vocabulary.step(longer)
+            any_goes_on |= goes_on
+            if nats is not None and (head_start is None or nats > head_start):
+                head_start = nats
+        return longer, any_goes_on, head_start
 
 
 def _in_time(items: Iterable[T], deadline: Deadline) -> Iterator[T]:
@@ -230,11 +235,12 @@ def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int
     tops = np.maximum(view.blank, view.chances[:, 0])
     costs = tops[:, None] - view.chances
     counts = ((costs <= reach) & (view.classes >= 0)).sum(1).tolist()
+    classes, nats = (table[:, : max(counts, default=0)].tolist() for table in (view.classes, costs))
     for column, (count, blank) in enumerate(zip(counts, (tops - view.blank).tolist(), strict=True)):
         if count:
-            pairs = zip(view.classes[column, :count].tolist(), costs[column, :count].tolist(), strict=True)
+            pairs = zip(classes[column][:count], nats[column], strict=False)
             # The lists have no view on digits and marks, so those are taken only where they are likeliest.
-            yield [(-1, blank), *((k, cost) for k, cost in pairs if cost == 0 or alphabet[k].isalpha())]
+            yield [(-1, blank), *[(k, cost) for k, cost in pairs if cost == 0 or alphabet[k].isalpha()]]
         elif column and counts[column - 1]:
             yield [(-1, 0.0)]
 

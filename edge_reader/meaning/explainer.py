@@ -67,7 +67,7 @@ class Explainer:
             seen: What the reader saw of the lines, in any order. It shows where their words lie.
         """
         texts = [line.text or "" for line in lines]
-        doubtful = [index for index, line in enumerate(lines) if line.is_doubtful]
+        doubtful = {index for index, line in enumerate(lines) if line.is_doubtful}
         languages = self._languages.of_picture(texts, (sign.lines for sign in signs), doubtful)
         parsed = [
             SignLine(text, language, self._parser.parse(text, language), _is_unsure(line), _height(line))

@@ -110,9 +110,9 @@ class Glossary:
 
     def _step(self, key: str, form: str | None) -> Step | None:
         """None if no key starts so."""
-        if not any(words.has_start(key) for words in self._lists):
+        if not (lists := [words for words in self._lists if words.has_start(key)]):
             return None
-        slots = sorted({slot for words in self._lists for slot in words.slots_after.get(key, ())})
+        slots = sorted({slot for words in lists for slot in words.slots_after.get(key, ())})
         return Step(self.look_up(key, form), tuple(slots))
 
 

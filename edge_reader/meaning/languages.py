@@ -6,7 +6,7 @@ the characters are in it and from how well its words cover the text. The rest of
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from functools import cache, lru_cache
 from itertools import groupby
 
@@ -46,7 +46,7 @@ class Languages:
         self._costs = lru_cache(REMEMBERED_TEXTS)(self._own_costs)
 
     def of_picture(
-        self, texts: Sequence[str], signs: Iterable[Sequence[int]] = (), doubtful: Sequence[int] = ()
+        self, texts: Sequence[str], signs: Iterable[Sequence[int]] = (), doubtful: Container[int] = ()
     ) -> list[Language]:
         """`signs` and `doubtful` hold indices of texts. A doubtful one says nothing of the others."""
         shown = [_shown_by(text) for text in texts]
@@ -59,11 +59,12 @@ class Languages:
         in_picture, languages = _total(votes), [language or OTHER for language in shown]
         sign_of = {index: sign for sign in signs for index in sign}
         for sign, members in groupby(range(len(texts)), lambda index: sign_of.get(index, (index,))):
+            if not (in_han := [index for index in members if shown[index] is None]):
+                continue
             around = _total([in_picture, *[votes[index] for index in sign] * (SIGN_VOTES - 1)])
-            for index in members:
-                if shown[index] is None:
-                    without_own = _total([around, tuple(-SIGN_VOTES * vote for vote in votes[index])])
-                    languages[index] = self._of_han(texts[index], without_own)
+            for index in in_han:
+                without_own = _total([around, tuple([-SIGN_VOTES * vote for vote in votes[index]])])
+                languages[index] = self._of_han(texts[index], without_own)
         return languages
 
     def _vote(self, text: str, shown: Language | None) -> Costs:
@@ -133,9 +134,11 @@ def _shown_by(text: str) -> Language | None:
 
 
 def _total(costs: Iterable[Costs]) -> Costs:
-    sums = [sum(column) for column in zip(NO_COSTS, *costs, strict=True)]
-    least = min(sums)
-    return tuple(each - least for each in sums)
+    japanese = simplified = traditional = 0.0
+    for first, second, third in costs:
+        japanese, simplified, traditional = japanese + first, simplified + second, traditional + third
+    least = min(japanese, simplified, traditional)
+    return japanese - least, simplified - least, traditional - least
 
 
 def _letter_costs(text: str) -> Costs:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from statistics import median
+
 import numpy as np
 
 from ..fit.members import Members
@@ -34,7 +36,7 @@ def bands_beside(guides: np.ndarray, blobs: np.ndarray) -> tuple[np.ndarray, np.
 def slices_of(lines: Findings, guides: np.ndarray) -> np.ndarray:
     """Slices along each line that may be a block of rows. Rows that touch, as on LEDs, give no proposals."""
     height = lines.bands["height"]
-    is_large = (height > BLOCK_HEIGHT * np.median(guides["height"])) & (
+    is_large = (height > BLOCK_HEIGHT * median(guides["height"].tolist())) & (
         lines.bands["length"] > BLOCK_ASPECT * height
     )
     is_block = is_large & (lines.measures["logit"] < BLOCK_LOGIT) & ~lines.vertical
