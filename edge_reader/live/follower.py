@@ -15,6 +15,7 @@ from ..finding.trace import Look
 from ..images import Picture
 from ..layout import make_signs
 from ..result import Line, Result, Sign
+from .crossings import settle_crossings
 from .events.rows import RowChange, Rows
 from .events.scrolling import Message, Tickers
 from .tracking.geometry import NO_MOTION
@@ -133,7 +134,11 @@ class Follower:
         reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
         spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
         found, self._looks = self._detector.finder.detect_with_looks(frame, prior=prior, spent_ms=spent_ms)
-        return found
+        if not (reader := self._detector.reader):
+            return found
+        known = [track.line() for track in self.tracker.tracks if track.is_intact]
+        deadline = deadline.keeping(Share.UPDATING + reading)
+        return settle_crossings(found, self._looks, known, frame, self._detector.finder, reader, deadline)
 
     def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)
@@ -143,7 +148,8 @@ class Follower:
             lines = self._follow_rows(tracks, lines, signs, clock)
             lines, signs = self.readings.explain(lines, signs)
             cut_short |= self._budget_s < math.inf and any(line.text is None for line in lines)
-        return Result(lines, frame.width, frame.height, {}, cut_short, self.tracker.boards(tracks), signs)
+        boards, arrows = self.tracker.boards(tracks), self._layout.arrows(tracks)
+        return Result(lines, frame.width, frame.height, {}, cut_short, boards, signs, arrows)
 
     def _follow_rows(
         self, tracks: Sequence[Track], lines: Sequence[Line], signs: Sequence[Sign], clock: float

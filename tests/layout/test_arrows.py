@@ -71,6 +71,16 @@ def test_a_line_in_video_has_its_direction(detector):
     assert [line.direction for line in results[-1].lines] == ["up-left"]
 
 
+def test_an_arrow_in_video_moves_with_its_line_and_is_renewed_when_it_turns(detector):
+    follower, pixels = Follower(detector), with_shape(panel(), BLOCK, Direction.LEFT)
+    for frame in range(7):
+        result = follower.follow(np.roll(pixels, 5 * frame, 1), frame / 10)[0]
+    assert directions(result) == (["left"], {"left"})
+    assert np.abs(np.mean(result.arrows[0].quad, 0) - (140, 180)).max() < 8
+    turned = np.roll(with_shape(panel(), BLOCK, Direction.UP), 30, 1)
+    assert directions(follower.follow(turned, 2)[0]) == (["up"], {"up"})
+
+
 def test_a_cross_and_a_lifts_arrows_show_no_way(detector):
     lift = with_shape(panel(), BLOCK, Direction.UP, centre=(80, 180))
     for pixels in (with_shape(panel(), CROSS), with_shape(lift, BLOCK, Direction.DOWN, centre=(140, 180))):
