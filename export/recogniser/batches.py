@@ -11,7 +11,8 @@ import torch
 
 from edge_reader.reading.strips import HEIGHT, MID_GREY, STRIDE, Kind
 
-from .examples import Example, Examples
+from ..synth.strips import Example
+from .examples import Examples
 from .network import CHANNELS, GAP
 
 WIDTH = 2560

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -16,9 +16,9 @@ from ..synth.fonts import faces_for
 from ..synth.phrases import SHORT_NUMBERS, words
 from ..synth.pictograms import pictogram
 from ..synth.scripts import SCRIPTS, Writing
-from ..synth.strips import captured, draw_strip, patch
+from ..synth.strips import Example, captured, draw_strip, patch
 from ..synth.typeset import LEADER, typeset
-from ..synth.writer import as_set, choose_type, spaced_out, ways_of
+from ..synth.writer import choose_type, spaced_out, ways_of
 from .network import CHANNELS
 from .photos import Photos, show
 from .texts import Texts
@@ -34,28 +34,6 @@ UNKNOWN_SHARE, LEADER_SHARE, SPREAD_SHARE, PICTOGRAM_SHARE = 0.02, 0.04, 0.1, 0.
 INVERTED_SHARE = 0.04
 """The rule for which is ink and which is board fails more often on photos than on drawn lines."""
 FACES_TRIED = 6
-
-
-@dataclass(frozen=True)
-class Example:
-    strip: np.ndarray
-    """(HEIGHT, width, channels) uint8: BGR, until it is normalised."""
-    kind: Kind
-    text: str = ""
-    centres: np.ndarray | None = None
-    """The x of each character. Photos have none."""
-    edges: np.ndarray | None = None
-    """(2, columns): the top and the bottom of the ink, in shares of the strip's height."""
-
-    @property
-    def is_photo(self) -> bool:
-        return self.centres is None and self.kind == Kind.ROW
-
-    def overturned(self) -> Example:
-        centres = None if self.centres is None else self.strip.shape[1] - self.centres[::-1]
-        edges = None if self.edges is None else 1 - self.edges[::-1, ::-1]
-        kind = self.kind if self.kind == Kind.OTHER_SCRIPT else Kind(self.kind + 2)
-        return replace(self, strip=self.strip[::-1, ::-1], kind=kind, centres=centres, edges=edges)
 
 
 class Examples:
@@ -85,20 +63,18 @@ class Examples:
     def _attempt(self, rng: Random, source: str) -> Example | None:
         if source == "photo":
             crop = self._crops(rng)
-            text = "".join(c for c in crop.text if c.isalnum())
-            return Example(show(rng, crop), Kind.ROW, text)
+            return Example(show(rng, crop), Kind.ROW, "".join(filter(str.isalnum, crop.text)))
         if source == "background":
             width = STRIDE * rng.randint(6, 36)
             pixels = captured(rng, patch(rng, self.photos.backgrounds, width, HEIGHT), 0.8, False, width)
             return Example(pixels, Kind.NOT_TEXT, centres=np.empty(0))
         if source == "symbols":
-            strip = draw_strip(rng, _symbols(rng), self.photos.backgrounds)
-            return Example(strip.pixels, Kind.NOT_TEXT, centres=np.empty(0))
+            return self._drawn(rng, _symbols(rng), Kind.NOT_TEXT)
         if source == "other":
             ways = ways_of(SCRIPTS["other"])
             writing = pick(rng, ways) if ways else None
-            line = writing and _set(rng, words(rng, writing, rng.choice((1, 1, 2))), writing)
-            return self._drawn(rng, line, Kind.OTHER_SCRIPT) if line else None
+            line = _set(rng, words(rng, writing, rng.choice((1, 1, 2))), writing) if writing else None
+            return self._drawn(rng, line, Kind.OTHER_SCRIPT)
         language = (self.texts.languages if source == "row" else IN_COLUMNS)(rng)
         text, writing = self.texts.line(rng, language, random=self._random_words)
         text = " ".join(text[: LONGEST_SQUARES if writing.square else LONGEST_LETTERS].split())
@@ -119,27 +95,20 @@ class Examples:
         if line and rng.random() < PICTOGRAM_SHARE:
             parts = [line, pictogram(rng, line.height * rng.uniform(0.7, 1.15))]
             line = row(parts[:: rng.choice((1, -1))], rng.uniform(0.1, 0.5), MIDDLE)
-        return self._drawn(rng, line, Kind.ROW) if line else None
+        return self._drawn(rng, line, Kind.ROW)
 
     def _column(self, rng: Random, text: str, writing: Writing, *, unstacked: bool) -> Example | None:
         gap = rng.choice((0.06, 0.1, rng.uniform(0, 0.3), rng.uniform(0, 0.9)))
         text = text.replace(" ", "").upper()[:LONGEST_COLUMN]
-        line = _set(rng, text, writing, gap, vertical=True)
-        column = line and self._drawn(rng, line, Kind.COLUMN)
+        column = self._drawn(rng, _set(rng, text, writing, gap, vertical=True), Kind.COLUMN)
         if not (column and unstacked):
-            return column or None
+            return column
         assert column.centres is not None
         pixels = unstack(column.strip, column.centres + np.array([rng.gauss(0, 1.3) for _ in column.text]))
         return Example(pixels, Kind.ROW, column.text, (np.arange(len(column.text)) + 0.5) * HEIGHT)
 
-    def _drawn(self, rng: Random, line: Design, kind: Kind) -> Example:
-        strip = draw_strip(rng, line, self.photos.backgrounds, vertical=kind == Kind.COLUMN)
-        if kind == Kind.OTHER_SCRIPT:
-            return Example(strip.pixels, kind, edges=strip.edges)
-        # A leader at either end of a line is no space.
-        text = line.lines[0].text
-        inner = slice(len(text) - len(text.lstrip()), len(text.rstrip()))
-        return Example(strip.pixels, kind, text[inner], strip.centres[inner], strip.edges)
+    def _drawn(self, rng: Random, line: Design | None, kind: Kind) -> Example | None:
+        return draw_strip(rng, line, kind, self.photos.backgrounds) if line else None
 
 
 def _set(
@@ -149,18 +118,16 @@ def _set(
     for _ in range(FACES_TRIED if faces_for(writing.language, writing.families) else 0):
         style = choose_type(rng, writing)
         style = style if spacing is None else spaced_out(style, writing, spacing, vertical=vertical)
-        if line := typeset(as_set(text, style), writing.label, style):
+        if line := typeset(text, writing.script, style):
             return line
     return None
 
 
 def _symbols(rng: Random) -> Design:
     """Pictograms, or a row of like shapes such as windows and railings, merged into a line with no text."""
-    block = rule(rng.uniform(0.05, 1), 1)
-    are_blocks = rng.random() < 0.3
-    parts = (
-        [block] * rng.randint(5, 9) if are_blocks else [pictogram(rng, 1) for _ in range(rng.randint(1, 3))]
-    )
+    block, are_blocks = rule(rng.uniform(0.05, 1), 1), rng.random() < 0.3
+    count = rng.randint(5, 9) if are_blocks else rng.randint(1, 3)
+    parts = [block if are_blocks else pictogram(rng, 1) for _ in range(count)]
     design = row(parts, rng.uniform(0.06, 0.5), MIDDLE)
-    nothing = Mark(np.zeros((1, 1), np.uint8), 0, 0, design.width, design.height, "Symbols")
+    nothing = Mark(np.zeros((1, 1), np.uint8), 0, 0, design.width, design.height, "symbols")
     return replace(design, marks=(*design.marks, nothing))

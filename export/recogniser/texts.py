@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -16,24 +16,11 @@ import opencc
 from edge_reader.errors import LabelError
 from edge_reader.meaning.lists import read_list
 
+from ..labels import read_rows
+from ..synth import scripts
 from ..synth.chance import Urn
 from ..synth.phrases import phrase
-from ..synth.scripts import (
-    CODES,
-    DIGIT,
-    HANZI,
-    HIRAGANA,
-    JAPANESE,
-    KANJI,
-    KATAKANA,
-    KOREAN,
-    LATIN,
-    SIMPLIFIED,
-    SYLLABLES,
-    TRADITIONAL,
-    TRADITIONAL_HANZI,
-    Writing,
-)
+from ..synth.scripts import CODES, DIGIT, Writing
 from ..synth.words import MadeUp, WordList, WordSource, counted
 from .alphabet import HAN_RANGE, HANGUL_RANGE, as_read, language_of, languages_of
 
@@ -50,11 +37,11 @@ class Language(NamedTuple):
 
 LANGUAGES = {
     # `en` stands for all that is written in Latin letters.
-    "en": Language(LATIN, 0.24, 0.12, (string.ascii_letters + string.digits) * 12),
-    "ko": Language(KOREAN, 0.21, 0.25, SYLLABLES),
-    "ja": Language(JAPANESE, 0.18, 0.22, KANJI + (HIRAGANA + KATAKANA) * 14),
-    "zh-Hans": Language(SIMPLIFIED, 0.2, 0.36, HANZI),
-    "zh-Hant": Language(TRADITIONAL, 0.17, 0.38, TRADITIONAL_HANZI),
+    "en": Language(scripts.LATIN, 0.24, 0.12, (string.ascii_letters + string.digits) * 12),
+    "ko": Language(scripts.KOREAN, 0.21, 0.25, scripts.SYLLABLES),
+    "ja": Language(scripts.JAPANESE, 0.18, 0.22, scripts.KANJI + (scripts.HIRAGANA + scripts.KATAKANA) * 14),
+    "zh-Hans": Language(scripts.SIMPLIFIED, 0.2, 0.36, scripts.HANZI),
+    "zh-Hant": Language(scripts.TRADITIONAL, 0.17, 0.38, scripts.TRADITIONAL_HANZI),
 }
 NUMBER_SHARE = 0.16
 """Of the lines in Latin letters, which are numbers alone."""
@@ -88,14 +75,10 @@ def read_lists(folder: Path) -> Iterator[Words]:
     for path in sorted(folder.glob("[!.]*.txt")):
         named = [each for each in LANGUAGES if f"-{path.stem}".lower().endswith(f"-{each}".lower())]
         if not named:
-            raise LabelError(
-                f"{path} names no language, as shops-ko.txt does; they are {', '.join(LANGUAGES)}"
-            )
-        try:
-            rows = path.read_text(encoding="utf-8-sig").splitlines()
-        except UnicodeDecodeError:
-            raise LabelError(f"{path} is not UTF-8; save it with that encoding") from None
-        matches = filter(None, (re.fullmatch(r"(.+?)(?:\s+(\d{1,15}))?", row.strip()) for row in rows))
+            known = ", ".join(LANGUAGES)
+            raise LabelError(f"{path} names no language, as shops-ko.txt does; they are {known}")
+        rows = (row.strip() for _, row in read_rows(path))
+        matches = filter(None, (re.fullmatch(r"(.+?)(?:\s+(\d{1,15}))?", row) for row in rows))
         yield Words.of(path.name, named[0], ((match[1], max(int(match[2] or 1), 1)) for match in matches))
 
 
@@ -110,10 +93,10 @@ def system_lists() -> Iterator[Words]:
 
 def transcript_lists(texts: Iterable[str]) -> Iterator[Words]:
     """What real signs say is the best guide to what others will."""
-    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    counts = defaultdict(list)
     for text in texts:
-        counts[language_of(text)][text] += 1
-    return (Words.of("transcripts", language, own.items()) for language, own in counts.items())
+        counts[language_of(text)].append((text, 1))
+    return (Words.of("transcripts", language, own) for language, own in counts.items())
 
 
 def _in_both_forms(lists: Iterable[Words]) -> Iterator[Words]:
@@ -149,9 +132,8 @@ class Texts:
                 for each in (self.alphabet, further, outside)
             )
             letters += language.everyday + often * max(len(letters) // (5 * len(often) or 1), 1)
-            listed: dict[WordSource, float] = {
-                each.urn: each.weight for each in self.lists if each.language == name
-            }
+            own = (each for each in self.lists if each.language == name)
+            listed: dict[WordSource, float] = {each.urn: each.weight for each in own}
             made_up = MadeUp(letters or "a", 1, 6 if name == "en" else 4)
             odds = (sum(listed.values()) or 1) * language.random_share / (1 - language.random_share)
             codes = {CODES: odds} if name == "en" else {}

@@ -27,13 +27,10 @@ def find_photos(folder: Path) -> tuple[Path, ...]:
     if not folder.is_dir():
         raise PictureError(f"{folder}: no such folder of backgrounds")
     paths = (path for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() in PICTURE_SUFFIXES)
-    if not (photos := tuple(path for path in paths if not _has_labels(path.with_suffix(".txt")))):
+    labelled = {path for path in folder.rglob("*.txt") if path.is_file() and b"," in path.read_bytes()}
+    if not (photos := tuple(path for path in paths if path.with_suffix(".txt") not in labelled)):
         raise PictureError(f"{folder}: no photo without text to use as a background")
     return photos
-
-
-def _has_labels(path: Path) -> bool:
-    return path.is_file() and b"," in path.read_bytes()
 
 
 def background(rng: Random, photos: Sequence[Path], width: int, height: int) -> np.ndarray:

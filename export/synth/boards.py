@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from random import Random
 
 import cv2
@@ -13,11 +15,9 @@ from edge_reader.scripts import is_square
 from . import paint
 from .camera import banded
 from .chance import log_uniform, pick
-from .design import Design, Mark
-from .paint import Colour, brush, contrasting, mixed, scaled
+from .design import Design, Stencil
+from .paint import BLACK, WHITE, Colour, brush, contrasting, mixed, scaled
 
-Box = tuple[int, int, int, int]
-WHITE, BLACK = (255.0, 255.0, 255.0), (0.0, 0.0, 0.0)
 EMBOSSED_SHARE = 0.03  # of the printed boards: their letters are moulded or carved, and hardly coloured
 STRUCK_SHARE = 0.015  # of the lines
 LED_HUES = 0.0, 0.04, 0.08, 0.11, 0.15, 0.3, 0.36, 0.52
@@ -30,7 +30,7 @@ class Board:
     """(height, width, 4): B, G, R and premultiplied alpha."""
     ink: np.ndarray
     """(height, width): where the text is."""
-    boxes: list[Box]
+    boxes: Sequence[Sequence[int]]
     """Left, top, right and bottom of each of the design's lines, in pixels."""
 
 
@@ -48,12 +48,13 @@ def printed(rng: Random, design: Design, scale: float) -> Board:
     if rng.random() < 0.3:
         face = paint.weathered(rng, face, rng.uniform(3, 16))
     _add_hardware(rng, face, design, scale, ground, ink)
-    canvas = cv2.cvtColor(face, cv2.COLOR_BGR2BGRA)
-    if not equal_luma and rng.random() < EMBOSSED_SHARE:
-        ink = mixed(ground, ink, rng.uniform(0.1, 0.35))
-        return _letter(rng, canvas, design, scale, ground, ink, "embossed", vary=False)
-    finish = "plain" if equal_luma or rng.random() < 0.62 else _finish(rng, ground, ink)
-    return _letter(rng, canvas, design, scale, ground, ink, finish, vary=not equal_luma)
+    if equal_luma:
+        finish = "equal luma"
+    elif rng.random() < EMBOSSED_SHARE:
+        ink, finish = mixed(ground, ink, rng.uniform(0.1, 0.35)), "embossed"
+    else:
+        finish = "plain" if rng.random() < 0.62 else _finish(rng, ground, ink)
+    return _letter(rng, cv2.cvtColor(face, cv2.COLOR_BGR2BGRA), design, scale, ground, ink, finish)
 
 
 def on_wall(rng: Random, design: Design, scale: float, wall: Colour) -> Board:
@@ -66,7 +67,7 @@ def on_wall(rng: Random, design: Design, scale: float, wall: Colour) -> Board:
     brush(canvas, cv2.resize(veil, (width, height)), 0, 0, wall)
     ink = contrasting(rng, wall, 95)
     finish = "plain" if rng.random() < 0.4 else _finish(rng, wall, ink)
-    return _letter(rng, canvas, design, scale, wall, ink, finish, vary=True)
+    return _letter(rng, canvas, design, scale, wall, ink, finish)
 
 
 def led_display(rng: Random, design: Design, scale: float) -> Board:
@@ -82,10 +83,8 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     for mark in design.marks:
         mask, x, y = mark.stencil(dots)
         # Thin strokes are faint at so few dots, so each is judged against its neighbourhood.
-        brightest = cv2.dilate(mask, np.ones((3, 3), np.uint8))
-        mask = np.where((mask >= threshold * brightest) & (mask >= 0.25 * mask.max()), 255, 0).astype(
-            np.uint8
-        )
+        least = np.maximum(threshold * cv2.dilate(mask, np.ones((3, 3), np.uint8)), 0.25 * mask.max())
+        mask = (mask >= least) * np.uint8(255)
         lamp = colours[int((mark.x + mark.width / 2) / COLOUR_PITCH) % len(colours)]
         brush(lamps, mask, x, y, unlit if mark.layer == "plate" else lamp)
         if mark.script:
@@ -102,11 +101,8 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     if rng.random() < 0.25:
         face = banded(rng, face, pitch * dots)
     cv2.rectangle(face, (0, 0), size, paint.hsv(0, 0, rng.uniform(0.1, 0.7)), rng.randint(1, 2) * pitch)
-    return Board(
-        cv2.cvtColor(face, cv2.COLOR_BGR2BGRA),
-        cv2.resize(lit, size, interpolation=cv2.INTER_NEAREST),
-        [(left * pitch, top * pitch, right * pitch, bottom * pitch) for left, top, right, bottom in boxes],
-    )
+    ink = cv2.resize(lit, size, interpolation=cv2.INTER_NEAREST)
+    return Board(cv2.cvtColor(face, cv2.COLOR_BGR2BGRA), ink, np.multiply(boxes, pitch).tolist())
 
 
 def _lamp(rng: Random, pitch: int) -> np.ndarray:
@@ -143,33 +139,24 @@ def _add_hardware(
         cv2.rectangle(face, (inset, inset), (width - 1 - inset, height - 1 - inset), colour, thickness)
     if rng.random() < 0.2:
         inset, colour = round(0.6 * margin), contrasting(rng, ground, 40)
-        for x in (inset, width - inset):
-            for y in (inset, height - inset):
-                cv2.circle(face, (x, y), max(1, round(0.22 * margin)), colour, cv2.FILLED, cv2.LINE_AA)
+        for corner in product((inset, width - inset), (inset, height - inset)):
+            cv2.circle(face, corner, max(1, round(0.22 * margin)), colour, cv2.FILLED, cv2.LINE_AA)
 
 
 def _letter(
-    rng: Random,
-    canvas: np.ndarray,
-    design: Design,
-    scale: float,
-    ground: Colour,
-    ink: Colour,
-    finish: str,
-    *,
-    vary: bool,
+    rng: Random, canvas: np.ndarray, design: Design, scale: float, ground: Colour, ink: Colour, finish: str
 ) -> Board:
+    vary = finish not in ("equal luma", "embossed")  # Those two depend on their exact colours.
     text = np.zeros(canvas.shape[:2], np.uint8)
     plate = ink if not vary or rng.random() < 0.5 else contrasting(rng, ground, 45)
     on_plate = ground if plate is ink else contrasting(rng, plate, 90)
     change = rng.choice((0, 0, 0.5)) * vary
-    edge = (
-        contrasting(rng, ink, 80) if finish in ("outline", "rims") else mixed(scaled(ink, 0.3), ground, 0.25)
-    )
+    is_outlined = finish in ("outline", "rims")
+    edge = contrasting(rng, ink, 80) if is_outlined else mixed(scaled(ink, 0.3), ground, 0.25)
     light = rng.uniform(-1, 1), rng.uniform(0.3, 1)
-    boxes: list[Box] = []
+    boxes = []
     for mark in design.marks:
-        mask, x, y = mark.stencil(scale)
+        mask, x, y = stencil = mark.stencil(scale)
         colour = contrasting(rng, ground, 80) if rng.random() < change else ink
         if mark.layer != "ink":
             brush(canvas, mask, x, y, plate if mark.layer == "plate" else on_plate)
@@ -177,9 +164,10 @@ def _letter(
             depth = min(mark.width, mark.height) * scale * log_uniform(rng, 0.025, 0.09)
             behind = {"neon": colour, "embossed": ground}.get(finish, edge)
             if finish == "rims":  # A second outline, round the first.
-                _underlay(canvas, mask, x, y, finish, contrasting(rng, edge, 60), 2 * depth + 1, light)
-            _underlay(canvas, mask, x, y, finish, behind, depth, light)
-            brush(canvas, mask, x, y, _fill(rng, mark, mask, finish, ground, colour))
+                _underlay(canvas, stencil, finish, contrasting(rng, edge, 60), 2 * depth + 1, light)
+            _underlay(canvas, stencil, finish, behind, depth, light)
+            is_plain = finish == "motley" and not mark.script
+            brush(canvas, mask, x, y, colour if is_plain else _fill(rng, mask, finish, ground, colour))
         if mark.script:
             if rng.random() < STRUCK_SHARE and mark.width > 1.5 * mark.height:
                 _strike(rng, canvas, mask, x, y, rng.choice((colour, contrasting(rng, ground, 30))))
@@ -192,25 +180,16 @@ def _strike(rng: Random, canvas: np.ndarray, mask: np.ndarray, x: int, y: int, c
     """A stroke through a line, as through an old price."""
     (height, width), tilt = mask.shape, rng.choice((0, rng.uniform(-0.3, 0.3)))
     level, beyond = rng.uniform(0.42, 0.62), round(height * rng.uniform(0, 0.25))
-    start, end = (
-        (x - beyond, round(y + height * (level + tilt))),
-        (x + width + beyond, round(y + height * (level - tilt))),
-    )
-    cv2.line(canvas, start, end, (*colour, 255), max(round(height * rng.uniform(0.03, 0.09)), 1), cv2.LINE_AA)
+    left, right = (round(y + height * (level + side * tilt)) for side in (1, -1))
+    thickness = max(round(height * rng.uniform(0.03, 0.09)), 1)
+    cv2.line(canvas, (x - beyond, left), (x + width + beyond, right), (*colour, 255), thickness, cv2.LINE_AA)
 
 
 def _underlay(
-    canvas: np.ndarray,
-    mask: np.ndarray,
-    x: int,
-    y: int,
-    finish: str,
-    colour: Colour,
-    depth: float,
-    light: tuple[float, float],
+    canvas: np.ndarray, letters: Stencil, finish: str, colour: Colour, depth: float, light: Sequence[float]
 ) -> None:
     """What lies behind the letters: an outline, a glow, a shadow, their sides, or lit and shaded rims."""
-    reach = max(1, round(depth))
+    (mask, x, y), reach = letters, max(1, round(depth))
     if finish == "relief":
         for step in np.linspace(1.5 * depth, 0.5, min(reach + 1, 5)):
             brush(canvas, mask, x + round(step * light[0]), y + round(step * light[1]), colour)
@@ -231,9 +210,7 @@ def _underlay(
         brush(canvas, wide, x - pad, y - pad, colour)
 
 
-def _fill(
-    rng: Random, mark: Mark, mask: np.ndarray, finish: str, ground: Colour, colour: Colour
-) -> Colour | np.ndarray:
+def _fill(rng: Random, mask: np.ndarray, finish: str, ground: Colour, colour: Colour) -> Colour | np.ndarray:
     height, width = mask.shape
     if finish == "neon":
         return mixed(colour, WHITE, 0.6)
@@ -241,7 +218,7 @@ def _fill(
         return paint.gradient([colour, contrasting(rng, ground)], width, height, across=rng.random() < 0.4)
     if finish == "mottled":
         return paint.weathered(rng, paint.flat(colour, width, height), rng.uniform(20, 70))
-    if finish != "motley" or not mark.script:
+    if finish != "motley":
         return colour
     pixels = paint.flat(colour, width, height)
     gaps = np.flatnonzero(np.diff(mask.any(axis=0).astype(np.int8)) > 0).tolist()

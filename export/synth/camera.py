@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 from functools import cache
 from random import Random
 
@@ -20,28 +19,18 @@ GLARE_SIDE = 32  # pixels of the spot that is enlarged onto the picture
 
 
 def photograph(
-    rng: Random,
-    pixels: np.ndarray,
-    quads: Sequence[np.ndarray],
-    *,
-    walking: bool = False,
-    harshness: float = 1,
+    rng: Random, pixels: np.ndarray, quads: list[np.ndarray], *, walking: bool = False, harshness: float = 1
 ) -> np.ndarray:
     """Glare and shadows aim at the lines in `quads`, and blur is in proportion to their height.
 
     `harshness` scales the blur and the odds of each fault, for fine type or for what is a photo already.
     """
     height, width = pixels.shape[:2]
-    targets = list(quads) or [np.array([(0, 0), (width, 0), (width, height), (0, height)]) / 2]
-    text_height = (
-        min(map(thickness, targets))
-        if len(targets) < 3
-        else sorted(map(thickness, targets))[len(targets) // 4]
-    )
+    targets = quads or [np.array([(0, 0), (width, 0), (width, height), (0, height)]) / 2]
+    text_height = sorted(map(thickness, targets))[len(targets) // 4]
     if rng.random() < 0.4:
-        pixels = _dimmed(
-            pixels, paint.clouds(rng, width, height, rng.randint(3, 6), 3), rng.uniform(0.1, 0.5)
-        )
+        clouds = paint.clouds(rng, width, height, rng.randint(3, 6), 3)
+        pixels = _shaded(pixels, clouds, rng.uniform(0.1, 0.5))
     for fault, share in ((_shadow, 0.12), (_glare, 0.12), (_wire, 0.04), (_banded, 0.035), (_moire, 0.03)):
         if rng.random() < share * harshness:
             pixels = fault(rng, pixels, rng.choice(targets))
@@ -77,10 +66,10 @@ def thickness(quad: np.ndarray) -> float:
 
 def banded(rng: Random, pixels: np.ndarray, em: float) -> np.ndarray:
     """Lamps flicker, so a rolling shutter sees some rows of them dimmed. `em` is in pixels."""
-    rows, columns = paint.coordinates(*pixels.shape[:2])
+    rows, columns = np.indices((len(pixels), pixels.shape[1]), np.float32, sparse=True)
     slope = rng.gauss(0, 0.15) * (rng.random() < 0.5)
     phases = ((rows + slope * columns) / (em * log_uniform(rng, 0.25, 1.6)) + rng.random()) % 1
-    return _dimmed(pixels, (phases < rng.uniform(0.2, 0.5)) * np.uint8(255), rng.uniform(0.25, 0.8))
+    return _shaded(pixels, (phases < rng.uniform(0.2, 0.5)) * np.uint8(255), rng.uniform(0.25, 0.8))
 
 
 def _banded(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
@@ -91,9 +80,8 @@ def _point_on(rng: Random, quad: np.ndarray) -> np.ndarray:
     return quad[0] + rng.uniform(0.15, 0.85) * (quad[2] - quad[0])
 
 
-def _dimmed(pixels: np.ndarray, shade: np.ndarray, depth: float) -> np.ndarray:
-    light = cv2.convertScaleAbs(shade, alpha=-depth, beta=255)
-    return cv2.multiply(pixels, cv2.cvtColor(light, cv2.COLOR_GRAY2BGR), scale=1 / 255)
+def _shaded(pixels: np.ndarray, shade: np.ndarray, depth: float) -> np.ndarray:
+    return paint.dimmed(pixels, cv2.convertScaleAbs(shade, alpha=-depth, beta=255))
 
 
 def _through(rng: Random, quad: np.ndarray, reach: float) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +98,7 @@ def _shadow(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     across = (end - start)[::-1] * (1, -1) * rng.choice((1, 1, rng.uniform(8, 75) / far))
     shade = np.zeros(pixels.shape[:2], np.uint8)
     cv2.fillConvexPoly(shade, np.array([start, end, end + across, start + across], np.int32), 255)
-    return _dimmed(pixels, cv2.blur(shade, (rng.choice((2, 3, 5, 13)),) * 2), rng.uniform(0.3, 0.7))
+    return _shaded(pixels, cv2.blur(shade, (rng.choice((2, 3, 5, 13)),) * 2), rng.uniform(0.3, 0.7))
 
 
 def _wire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
@@ -133,7 +121,7 @@ def _glare(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
 
 def _moire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     """The coloured waves that a screen's grid makes with the sensor's."""
-    rows, columns = paint.coordinates(*pixels.shape[:2])
+    rows, columns = np.indices((len(pixels), pixels.shape[1]), np.float32, sparse=True)
     angle, period = rng.uniform(0, math.pi), max(thickness(quad) * log_uniform(rng, 0.12, 1.2), 2.5)
     phases = (columns * math.cos(angle) + rows * math.sin(angle)) * (2 * math.pi / period)
     shifts = np.arange(3, dtype=np.float32) * rng.uniform(0, 2.1)

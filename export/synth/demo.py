@@ -10,13 +10,13 @@ import cv2
 import numpy as np
 
 from . import paint
-from .boards import Board, Box
+from .boards import Board
 from .camera import as_jpeg
 from .design import MIDDLE, Design, row, stack
 from .fonts import FontError, find_faces
-from .labelling import label_rows
+from .labelling import save
 from .pictograms import ARROWS, TRAIN, draw, tight
-from .scenes import Scene, seen_from
+from .scenes import Scene, Sign, seen_from
 from .typeset import Type, typeset
 
 WIDTH, HEIGHT = 960, 720
@@ -24,32 +24,29 @@ NAVY, WHITE, AMBER = (74.0, 42.0, 20.0), (248.0, 248.0, 246.0), (50.0, 200.0, 25
 
 
 def write_demo(folder: Path) -> None:
-    design = _design()
-    corners = seen_from(design, roll=-1, yaw=16, pitch=-5, distance=1.8)
-    corners = corners * 830 / np.ptp(corners[:, 0]) + (WIDTH / 2 - 27, HEIGHT * 0.47)
-    scene = Scene(_station_wall(corners))
-    lines = scene.mount(design, _board(design, 100), corners)
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "sign.jpg").write_bytes(as_jpeg(scene.pixels, 90).tobytes())
-    (folder / "sign.txt").write_text(label_rows(lines), encoding="utf-8")
-    (folder / "sample.jpg").write_bytes(as_jpeg(_sample(), 85).tobytes())
-
-
-def _sample() -> np.ndarray:
+    sign = _hung([_placed(_design(), 830, 1.8, (WIDTH / 2 - 27, HEIGHT * 0.47))])
+    save(folder / "sign.jpg", as_jpeg(sign.pixels, 90).tobytes(), sign.lines)
     texts = (
-        [_line("갈아타는 곳", "Korean", 1.0), _line("换乘", "Chinese", 1.0, "SC")],
-        [_line("お手洗い", "Japanese", 1.0, "JP"), _line("화장실", "Korean", 1.0)],
+        [_line("갈아타는 곳", "hangul", 1.0), _line("换乘", "han", 1.0, "SC")],
+        [_line("お手洗い", "kana", 1.0, "JP"), _line("화장실", "hangul", 1.0)],
     )
-    mounts = []
+    signs = []
     for lines, arrow, (x, y) in zip(texts, ARROWS, ((0.42, 0.27), (0.56, 0.68)), strict=False):
-        words = stack(lines, 0.42)
-        design = row([words, tight(draw(arrow, 15), 1.4)], 1.3, MIDDLE).padded(0.8, 0.6, 0.7, 0.9)
-        corners = seen_from(design, roll=-1, yaw=16, pitch=-5, distance=2.4)
-        mounts.append((design, corners * 540 / np.ptp(corners[:, 0]) + (WIDTH * x, HEIGHT * y)))
-    scene = Scene(_station_wall(mounts[0][1]))
-    for design, corners in mounts:
-        scene.mount(design, _board(design, 100), corners)
-    return scene.pixels
+        design = row([stack(lines, 0.42), tight(draw(arrow, 15), 1.4)], 1.3, MIDDLE)
+        signs.append(_placed(design.padded(0.8, 0.6, 0.7, 0.9), 540, 2.4, (WIDTH * x, HEIGHT * y)))
+    (folder / "sample.jpg").write_bytes(as_jpeg(_hung(signs).pixels, 85).tobytes())
+
+
+def _placed(design: Design, width: int, distance: float, centre: tuple[float, float]) -> Sign:
+    corners = seen_from(design, roll=-1, yaw=16, pitch=-5, distance=distance)
+    return Sign(design, False, corners * width / np.ptp(corners[:, 0]) + centre)
+
+
+def _hung(signs: list[Sign]) -> Scene:
+    scene = Scene(_station_wall(signs[0].corners))
+    for sign in signs:
+        scene.mount(sign.design, _board(sign.design, 100), sign.corners)
+    return scene
 
 
 def _line(text: str, script: str, size: float, region: str = "KR") -> Design:
@@ -61,10 +58,10 @@ def _line(text: str, script: str, size: float, region: str = "KR") -> Design:
 
 def _design() -> Design:
     lines = [
-        _line("한빛 중앙역", "Korean", 1.15),
-        _line("Hanbit Central", "Latin", 0.82),
-        _line("韩光中央车站", "Chinese", 0.86, "SC"),
-        _line("05:30-23:45", "Digit", 0.72),
+        _line("한빛 중앙역", "hangul", 1.15),
+        _line("Hanbit Central", "latin", 0.82),
+        _line("韩光中央车站", "han", 0.86, "SC"),
+        _line("05:30-23:45", "digit", 0.72),
     ]
     train, arrow = tight(draw(TRAIN, 8), 2.1), tight(draw(ARROWS[0], 15), 1.25)
     return row([train, stack(lines, 0.42), arrow], 0.95, MIDDLE).padded(0.8, 0.7, 0.7, 1.0)
@@ -75,11 +72,10 @@ def _board(design: Design, scale: int) -> Board:
     face = paint.gradient([paint.scaled(NAVY, 1.25), paint.scaled(NAVY, 0.85)], width, height, across=False)
     face[-scale // 3 :] = (110, 170, 20)
     cv2.rectangle(face, (0, 0), (width, height), (176, 172, 168), scale // 6)
-    ink = np.zeros((height, width), np.uint8)
-    boxes: list[Box] = []
+    ink, boxes = np.zeros((height, width), np.uint8), []
     for mark in design.marks:
         mask, x, y = mark.stencil(scale)
-        paint.brush(face, mask, x, y, AMBER if mark.script in (None, "Digit") else WHITE)
+        paint.brush(face, mask, x, y, AMBER if mark.script in (None, "digit") else WHITE)
         if mark.script:
             paint.brush(ink, mask, x, y, WHITE)
             boxes.append((x, y, x + mask.shape[1], y + mask.shape[0]))

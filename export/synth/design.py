@@ -10,6 +10,8 @@ from typing import Literal
 import cv2
 import numpy as np
 
+Stencil = tuple[np.ndarray, int, int]
+"""A mask, and its left and top in pixels."""
 START, MIDDLE, END = 0.0, 0.5, 1.0
 DOT_STEPS = 8  # pixels of a leader's mask from one dot to the next
 
@@ -24,7 +26,7 @@ class Mark:
     width: float
     height: float
     script: str | None = None
-    """As a label file names it. None for a shape."""
+    """Its name in `edge_reader.scripts`. None for a shape."""
     text: str = ""
     layer: Literal["ink", "plate", "on_plate"] = "ink"
     centres: tuple[float, ...] = ()
@@ -32,8 +34,8 @@ class Mark:
     sag: float = 0
     """How far a line on an arc has its ends below its middle, in shares of the mark's height."""
 
-    def stencil(self, scale: float) -> tuple[np.ndarray, int, int]:
-        """The mask at `scale` pixels to the em, and its left and top."""
+    def stencil(self, scale: float) -> Stencil:
+        """The mask at `scale` pixels to the em."""
         size = max(1, round(self.width * scale)), max(1, round(self.height * scale))
         growth = size[1] / self.mask.shape[0]
         mask = cv2.resize(self.mask, size, interpolation=cv2.INTER_AREA if growth < 1 else cv2.INTER_CUBIC)
@@ -67,6 +69,12 @@ class Design:
     def padded(self, left: float, top: float, right: float, bottom: float) -> Design:
         width, height = left + self.width + right, top + self.height + bottom
         return Design(self.moved(left, top), width, height, self.baseline + top)
+
+
+def trimmed(mask: np.ndarray) -> Stencil:
+    """The least part of a mask that holds all its ink, which is empty if there is none."""
+    x, y, width, height = cv2.boundingRect(mask)
+    return mask[y : y + height, x : x + width], x, y
 
 
 def shape(mask: np.ndarray, width: float, height: float) -> Design:

@@ -12,13 +12,13 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from edge_reader.errors import EdgeReaderError
 
 from .chance import Urn
+from .design import trimmed
 
 EM = 64
 """Pixels to the em at which every glyph is drawn, once, to be scaled later."""
@@ -94,32 +94,25 @@ class Face:
 @lru_cache(maxsize=700_000)
 def glyph(face: Face, character: str) -> Glyph | None:
     """None if the font lacks the character or, as some do, maps it to a blank."""
-    return _drawn(face, character, ImageFont.Layout.BASIC)
+    return shaped(face, character, ImageFont.Layout.BASIC)
 
 
-def shaped(face: Face, text: str) -> Glyph | None:
+def shaped(face: Face, text: str, engine: ImageFont.Layout | None = None) -> Glyph | None:
     """A whole text as one glyph: joined, reordered and with its marks in place, as Arabic must be."""
-    return _drawn(face, text, None)
-
-
-@cache
-def _font(file: FontFile, engine: ImageFont.Layout | None) -> ImageFont.FreeTypeFont:
-    """With no engine named, Pillow takes Raqm where it has that."""
-    return ImageFont.truetype(file.path, EM, file.face_index, layout_engine=engine)
-
-
-def _drawn(face: Face, text: str, engine: ImageFont.Layout | None) -> Glyph | None:
     if not ((file := face.file_of(text[0])) and face.covers(text.replace(" ", ""))):
         return None
     font, pen_x, pen_y = _font(file, engine), EM // 2, EM * 3 // 2
     advance = font.getlength(text)
     sheet = Image.new("L", (round(advance) + 2 * EM, 5 * EM // 2))
     ImageDraw.Draw(sheet).text((pen_x, pen_y), text, 255, font, anchor="ls")
-    pixels = np.asarray(sheet)
-    x, y, width, height = cv2.boundingRect(pixels)
-    if width == 0:
-        return None
-    return Glyph(pixels[y : y + height, x : x + width].copy(), x - pen_x, y - pen_y, advance)
+    ink, x, y = trimmed(np.asarray(sheet))
+    return Glyph(ink.copy(), x - pen_x, y - pen_y, advance) if ink.size else None
+
+
+@cache
+def _font(file: FontFile, engine: ImageFont.Layout | None) -> ImageFont.FreeTypeFont:
+    """With no engine named, Pillow takes Raqm where it has that."""
+    return ImageFont.truetype(file.path, EM, file.face_index, layout_engine=engine)
 
 
 @cache
@@ -134,9 +127,8 @@ def find_faces(pattern: str = "") -> tuple[Face, ...]:
     for row in sorted(set(listing.splitlines())):
         path, index, family, weight, slant, charset = row.split("\t")
         home = Path(path).parent if path.endswith(".woff2") else path
-        files[home, index, WEIGHT_NAME.sub("", family), float(weight), slant != "0"].append(
-            FontFile(path, int(index), charset)
-        )
+        face = home, index, WEIGHT_NAME.sub("", family), float(weight), slant != "0"
+        files[face].append(FontFile(path, int(index), charset))
     return tuple(Face(tuple(own), *key[2:]) for key, own in files.items())
 
 

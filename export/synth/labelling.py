@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import replace
+from pathlib import Path
 
 import cv2
 import numpy as np
 
-from ..labels import IGNORED
+from ..labels import IGNORED, Label, write_icdar
 from .camera import thickness
 
 SMALLEST = 6
@@ -22,36 +23,27 @@ PARTS = 3
 STRIP_HEIGHT = 24
 
 
-@dataclass(frozen=True)
-class DrawnLine:
-    quad: np.ndarray
-    """(4, 2), clockwise from the text's own top-left."""
-    script: str
-    text: str
+def save(picture: Path, jpeg: bytes, lines: Iterable[Label]) -> None:
+    """The labels go first, so that a run that is stopped leaves no picture without them."""
+    rounded = (replace(line, quad=line.quad.round().astype(int)) for line in lines)
+    write_icdar(picture.with_suffix(".txt"), rounded)
+    picture.write_bytes(jpeg)
 
 
-def label_rows(lines: Iterable[DrawnLine]) -> str:
-    """The contents of a label file, in the ICDAR MLT form."""
-    rows = ((*line.quad.round().astype(int).ravel(), line.script, line.text) for line in lines)
-    return "".join(",".join(map(str, row)) + "\n" for row in rows)
-
-
-def judged(lines: Iterable[DrawnLine], pixels: np.ndarray, ink: np.ndarray) -> list[DrawnLine]:
+def judged(lines: Iterable[Label], pixels: np.ndarray, ink: np.ndarray) -> list[Label]:
     """The lines that show in the picture, with the text of those that are cut off or illegible hidden."""
-    size = np.array(pixels.shape[1::-1])
+    size, layers = np.array(pixels.shape[1::-1]), np.dstack([pixels, ink])
     kept = []
     for line in lines:
         clipped = np.clip(line.quad, 0, size)
         if cv2.contourArea(clipped.astype(np.float32)) < 1:
             continue
-        if np.abs(clipped - line.quad).max() > 1 or not _legible(line.quad, pixels, ink):
-            kept.append(DrawnLine(line.quad, line.script, IGNORED))
-        else:
-            kept.append(DrawnLine(clipped, line.script, line.text))
+        is_clear = np.abs(clipped - line.quad).max() <= 1 and _legible(line.quad, layers)
+        kept.append(replace(line, quad=clipped) if is_clear else replace(line, text=IGNORED, ignored=True))
     return kept
 
 
-def _legible(quad: np.ndarray, pixels: np.ndarray, ink: np.ndarray) -> bool:
+def _legible(quad: np.ndarray, layers: np.ndarray) -> bool:
     if (height := thickness(quad)) < SMALLEST:
         return False
     # The margin gives a solid character, such as a bare 1, some ground to differ from.
@@ -60,16 +52,13 @@ def _legible(quad: np.ndarray, pixels: np.ndarray, ink: np.ndarray) -> bool:
     corners = np.array([(margin, margin), (across, margin), (across, down), (margin, down)], np.float32)
     view = cv2.getPerspectiveTransform(quad.astype(np.float32), corners)
     size = across + margin, down + margin
-    strips = [
-        cv2.warpPerspective(part, view, size, borderMode=cv2.BORDER_REPLICATE) for part in (pixels, ink)
-    ]
+    strip = cv2.warpPerspective(layers, view, size, borderMode=cv2.BORDER_REPLICATE)
     # Detail alone counts: noise is finer than strokes, and a shadow or a glare is coarser.
-    strip = cv2.GaussianBlur(np.dstack(strips).astype(np.float32), (3, 3), 0)
+    strip = cv2.GaussianBlur(strip.astype(np.float32), (3, 3), 0)
     detail = strip - cv2.blur(strip, (round(height * scale),) * 2)
     parts = np.array_split(detail, PARTS if max(size) > 2 * min(size) else 1, axis=int(across > down))
-    return all(
-        _shows(part.reshape(-1, 4)) for part in parts if part[..., 3].std() >= detail[..., 3].std() / 2
-    )
+    inked = (part for part in parts if part[..., 3].std() >= detail[..., 3].std() / 2)
+    return all(_shows(part.reshape(-1, 4)) for part in inked)
 
 
 def _shows(detail: np.ndarray) -> bool:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate
 from random import Random
@@ -39,39 +39,34 @@ BARE_PRICES = tuple(map(Numbers, (("N", "N#"), ("N#", "N#", "N##"), ("N#0", "1##
 PRICES_IN = {"hangul": Numbers(("N,#00원", "1#,000원")), "han": Numbers(("N元", "N#元", "N#元", "N#0元"))}
 
 
-def stacked(writer: Writer) -> Design:
-    return _with_pictograms(writer.rng, _block(writer, writer.rng.choice((2, 3, 3, 3, 4))))
+def stacked(rng: Random, writer: Writer) -> Design:
+    return _with_pictograms(rng, _block(rng, writer, rng.choice((2, 3, 3, 3, 4))))
 
 
-def single(writer: Writer) -> Design:
-    return _with_pictograms(
-        writer.rng, writer.line(writer.script(), is_alone=True, longest=writer.rng.choice((4, 8, 30)))
-    )
+def single(rng: Random, writer: Writer) -> Design:
+    line = writer.line(writer.script(), is_alone=True, longest=rng.choice((4, 8, 30)))
+    return _with_pictograms(rng, line)
 
 
-def headline(writer: Writer) -> Design:
+def headline(rng: Random, writer: Writer) -> Design:
     """So few characters that they can be half as high as the picture."""
     script = writer.script()
-    return writer.line(script, words=1, longest=writer.rng.randint(2, 3) + 2 * (not script.square))
+    return writer.line(script, words=1, longest=rng.randint(2, 3) + 2 * (not script.square))
 
 
-def side_by_side(writer: Writer) -> Design:
-    rng = writer.rng
+def side_by_side(rng: Random, writer: Writer) -> Design:
     rows = []
     for _ in range(rng.choice((1, 1, 1, 2, 3))):
         scripts = list(dict.fromkeys(writer.mixed(rng.choice((2, 3, 3)))))
         sizes = [1.0] + [rng.choice((1, 1, rng.uniform(0.65, 1.1))) for _ in scripts[1:]]
-        lines = [
-            writer.line(script, size, words=rng.choice((1, 1, 1, 2)))
-            for script, size in zip(scripts, sizes, strict=True)
-        ]
+        sized = zip(scripts, sizes, strict=True)
+        lines = [writer.line(script, size, words=rng.choice((1, 1, 1, 2))) for script, size in sized]
         gap = log_uniform(rng, *SCRIPT_GAP) * _tallest(lines)
         rows.append(_with_pictograms(rng, row(lines, gap, rng.choice((None, None, MIDDLE)))))
     return stack(rows, rng.uniform(0.3, 0.9), _alignment(rng))
 
 
-def spaced(writer: Writer) -> Design:
-    rng = writer.rng
+def spaced(rng: Random, writer: Writer) -> Design:
     script = writer.square_script()
     longest = rng.randint(2, 6) if script.square else rng.randint(4, 9)
     spacing = rng.uniform(0.4, WIDEST_SPACING)
@@ -82,19 +77,17 @@ def spaced(writer: Writer) -> Design:
     return stack([line, caption][:: rng.choice((1, 1, -1))], rng.uniform(0.25, 0.7), MIDDLE)
 
 
-def justified(writer: Writer) -> Design:
+def justified(rng: Random, writer: Writer) -> Design:
     """A few square characters spread over the whole board, as on a door plate or a pillar."""
-    rng = writer.rng
     script, is_column = _lettered(writer), rng.random() < 0.2
     if not script.square:
-        return spaced(writer)
+        return spaced(rng, writer)
     spacing = rng.uniform(*JUSTIFIED_SPACING) / (1 + is_column)
     return writer.line(script, words=3, longest=rng.choice((3, 3, 4, 5)), spacing=spacing, vertical=is_column)
 
 
-def tiled(writer: Writer) -> Design:
+def tiled(rng: Random, writer: Writer) -> Design:
     """Each character has a tile or a disc of its own, and together they are one line."""
-    rng = writer.rng
     script = _lettered(writer)
     writer.plain = True
     line = writer.line(script, words=2, longest=rng.randint(3, 6), spacing=rng.uniform(0.5, 1.1))
@@ -107,9 +100,8 @@ def tiled(writer: Writer) -> Design:
     return inside(row([tile] * count, pitch - side), line, solid=solid)
 
 
-def captioned(writer: Writer) -> Design:
+def captioned(rng: Random, writer: Writer) -> Design:
     """A large name with small print so close above or below it that the two look like one line."""
-    rng = writer.rng
     name = writer.line(writer.script(unlike=[DIGIT]), 1.5, longest=rng.randint(4, 9))
     caption = writer.line(writer.script(), words=4, longest=rng.randint(8, 22))
     caption = caption.scaled(name.height / caption.height / rng.uniform(1.8, 3.6))
@@ -117,9 +109,8 @@ def captioned(writer: Writer) -> Design:
     return stack([name, caption][:: rng.choice((1, 1, -1))], gap, _alignment(rng))
 
 
-def fields(writer: Writer) -> Design:
+def fields(rng: Random, writer: Writer) -> Design:
     """Two or three columns far apart, each of one line or several."""
-    rng = writer.rng
     depth = rng.choice((1, 1, 1, 2, 3, 3, 4))
     scripts = writer.mixed(depth) if rng.random() < 0.6 else [writer.script()] * depth
     lines = [
@@ -127,26 +118,20 @@ def fields(writer: Writer) -> Design:
         for _ in range(rng.choice((2, 2, 2, 3)))
     ]
     tallest = max(map(_tallest, lines))
-    # Every cell gets the same room above and below its baseline, so that the columns' rows line up.
-    above = max(line.baseline for column in lines for line in column)
-    below = max(line.height - line.baseline for column in lines for line in column)
+    # A strut gives every cell the same room above and below its baseline, so that the rows line up.
+    strut = replace(row([cell for column in lines for cell in column], 0), marks=(), width=0)
     leading, align = rng.uniform(0.15, 0.75), rng.choice((START, START, MIDDLE))
-    cells = (
-        [line.padded(0, above - line.baseline, 0, below - line.height + line.baseline) for line in column]
-        for column in lines
-    )
-    columns = [stack(column, leading, align) for column in cells]
+    columns = [stack([row([cell, strut], 0) for cell in column], leading, align) for column in lines]
     gap = log_uniform(rng, FIELD_GAP[0], FIELD_GAP[1] if depth == 1 else 5) * tallest
     if rng.random() < 0.15:
         return row([columns[0], rule(0.05, columns[0].height), columns[1]], gap / 2, MIDDLE)
     return _with_pictograms(rng, row(columns, gap), 0.15)
 
 
-def lone_digit(writer: Writer) -> Design:
-    rng = writer.rng
+def lone_digit(rng: Random, writer: Writer) -> Design:
     if DIGIT not in writer.scripts:
-        return stacked(writer)
-    beside = _block(writer, rng.choice((1, 2, 3, 3)), unlike=[DIGIT])
+        return stacked(rng, writer)
+    beside = _block(rng, writer, rng.choice((1, 2, 3, 3)), unlike=[DIGIT])
     height = max(1.2, beside.height * rng.uniform(0.55, 1.15))
     if rng.random() < 0.4:
         number = writer.line(DIGIT, height / 0.72, source=LONE_NUMBERS)
@@ -159,9 +144,9 @@ def lone_digit(writer: Writer) -> Design:
     return _with_pictograms(rng, row(parts, rng.uniform(0.35, 1.3), MIDDLE), 0.15)
 
 
-def lone_character(writer: Writer) -> Design:
+def lone_character(rng: Random, writer: Writer) -> Design:
     """Bare or as an emblem, and often over a smaller line."""
-    rng, script = writer.rng, _lettered(writer)
+    script = _lettered(writer)
     character = writer.line(script, 1.6, longest=1 if script.square else 3)
     if rng.random() < 0.35:
         character = _enclosed(rng, character, rng.uniform(1.1, 1.45))
@@ -171,8 +156,7 @@ def lone_character(writer: Writer) -> Design:
     return stack([character, below], rng.uniform(0.2, 0.6), MIDDLE)
 
 
-def vertical(writer: Writer) -> Design:
-    rng = writer.rng
+def vertical(rng: Random, writer: Writer) -> Design:
     count = rng.choice((1, 1, 1, 2, 2, 3))
     # Characters must be nearer to each other than columns are, or the columns would read as rows.
     spacing = rng.uniform(0.06, 0.35) if count > 1 else log_uniform(rng, 0.06, 0.9)
@@ -180,8 +164,7 @@ def vertical(writer: Writer) -> Design:
     columns = []
     for _ in range(count):
         script = script if rng.random() < 0.5 else _lettered(writer)
-        size = rng.choice((1, 1, rng.uniform(0.6, 1)))
-        longest = rng.randint(3, 7)
+        size, longest = rng.choice((1, 1, rng.uniform(0.6, 1))), rng.randint(3, 7)
         columns.append(writer.line(script, size, longest=longest, spacing=spacing, vertical=True))
     design = row(columns, spacing + rng.uniform(0.25, 1.1), rng.choice((START, MIDDLE)), leftward=True)
     if rng.random() < 0.15:
@@ -189,16 +172,14 @@ def vertical(writer: Writer) -> Design:
     return design
 
 
-def banner(writer: Writer) -> Design:
+def banner(rng: Random, writer: Writer) -> Design:
     """One column of a few large characters, as on a pillar or a lantern."""
-    rng = writer.rng
     script, spacing = _lettered(writer), log_uniform(rng, 0.03, 0.4)
     return writer.line(script, words=2, longest=rng.randint(2, 5), spacing=spacing, vertical=True)
 
 
-def poster(writer: Writer) -> Design:
+def poster(rng: Random, writer: Writer) -> Design:
     """Columns or rows of unlike sizes that almost touch, as on a book's cover."""
-    rng = writer.rng
     script, is_column = _lettered(writer), rng.random() < 0.7
     lines, size = [], 1.5
     for _ in range(rng.choice((2, 2, 3))):
@@ -212,9 +193,8 @@ def poster(writer: Writer) -> Design:
     return row(lines, gap, align, leftward=True) if is_column else stack(lines, gap, align)
 
 
-def column_grid(writer: Writer) -> Design:
+def column_grid(rng: Random, writer: Writer) -> Design:
     """Columns side by side, as on a menu. Their characters line up in rows too, but less closely."""
-    rng = writer.rng
     script, spacing, longest = _lettered(writer), rng.uniform(0.04, 0.2), rng.randint(3, 9)
     writer.plain = rng.random() < 0.6
     columns = [
@@ -228,16 +208,15 @@ def column_grid(writer: Writer) -> Design:
     return row(columns, gap, START, leftward=True)
 
 
-def numbered(writer: Writer) -> Design:
+def numbered(rng: Random, writer: Writer) -> Design:
     """A short word and a long number are one line, as on a number plate or before a telephone number."""
     if (script := writer.script(unlike=[DIGIT])) is DIGIT:
-        return single(writer)
+        return single(rng, writer)
     return writer.line(script, words=1, number=LONG_NUMBERS)
 
 
-def divided(writer: Writer) -> Design:
+def divided(rng: Random, writer: Writer) -> Design:
     """Names that only a painted rule keeps apart."""
-    rng = writer.rng
     script = writer.script(unlike=[DIGIT])
     names = [writer.line(script, words=1, longest=10) for _ in range(rng.choice((2, 2, 2, 3)))]
     if rng.random() < 0.3:
@@ -249,9 +228,8 @@ def divided(writer: Writer) -> Design:
     return _with_pictograms(rng, row(parts, rng.uniform(0.25, 1.0), MIDDLE), 0.2)
 
 
-def size_jump(writer: Writer) -> Design:
+def size_jump(rng: Random, writer: Writer) -> Design:
     """A large name with a small one close beside it."""
-    rng = writer.rng
     script = writer.script(unlike=[DIGIT])
     large = writer.line(script, 1.6, words=1, longest=7)
     small = writer.line(script if rng.random() < 0.7 else writer.script(), longest=10)
@@ -260,9 +238,8 @@ def size_jump(writer: Writer) -> Design:
     return row(parts, rng.uniform(0.2, 0.7) * large.height, rng.choice((None, None, MIDDLE, START)))
 
 
-def shop_front(writer: Writer) -> Design:
+def shop_front(rng: Random, writer: Writer) -> Design:
     """A large name, with a slogan and a telephone number in small type."""
-    rng = writer.rng
     name = _with_pictograms(rng, writer.line(writer.script(unlike=[DIGIT]), 1.5, longest=10))
     small = [writer.line(script, rng.uniform(0.45, 0.8)) for script in writer.mixed(rng.choice((1, 2, 2)))]
     if rng.random() < 0.3:
@@ -271,9 +248,8 @@ def shop_front(writer: Writer) -> Design:
     return stack(small, rng.uniform(0.12, 0.5), _alignment(rng))
 
 
-def notice(writer: Writer) -> Design:
+def notice(rng: Random, writer: Writer) -> Design:
     """A heading over a paragraph of small print."""
-    rng = writer.rng
     script = writer.script(unlike=[DIGIT])
     length = rng.randint(8, 16) * (1 if script.square else 2)
     writer.plain = True
@@ -282,14 +258,13 @@ def notice(writer: Writer) -> Design:
     return stack([_on_band(rng, writer.line(writer.script())), body], rng.uniform(0.3, 0.8), _alignment(rng))
 
 
-def departures(writer: Writer) -> Design:
+def departures(rng: Random, writer: Writer) -> Design:
     """Rows of a train's kind, its time, its destination and its platform, or of some of those."""
-    rng = writer.rng
     if DIGIT not in writer.scripts or len(writer.scripts) == 1:
-        return fields(writer)
+        return fields(rng, writer)
     count, script = rng.choice((2, 3, 3, 4, 4, 5, 6, 7)), _lettered(writer)
     kind = script if rng.random() < 0.6 else writer.script(unlike=[DIGIT])
-    columns = [[writer.line(DIGIT, source=TIMES) for _ in range(count)], _names(writer, script, count)]
+    columns = [[writer.line(DIGIT, source=TIMES) for _ in range(count)], _names(rng, writer, script, count)]
     if rng.random() < 0.15:
         columns.reverse()
     elif rng.random() < 0.65:
@@ -304,37 +279,31 @@ def departures(writer: Writer) -> Design:
     return _as_table(rng, rows, log_uniform(rng, *CELL_GAP), aligns)
 
 
-def timetable(writer: Writer) -> Design:
+def timetable(rng: Random, writer: Writer) -> Design:
     """A row for each hour, in which each number is a line."""
-    rng = writer.rng
     if DIGIT not in writer.scripts:
-        return fields(writer)
+        return fields(rng, writer)
     writer.plain = True
     first, most, size = rng.randint(4, 18), rng.randint(2, 7), rng.choice((1, 1, 1.2))
-    rows = [
-        [
-            writer.line(DIGIT, size, source=Numbers((str(hour),))),
-            *(writer.line(DIGIT, source=MINUTES) for _ in range(rng.randint(most // 2, most))),
-        ]
-        for hour in range(first, first + rng.randint(2, 6))
-    ]
+    rows = []
+    for hour in range(first, first + rng.randint(2, 6)):
+        rows.append([writer.line(DIGIT, size, source=Numbers((str(hour),)))])
+        rows[-1] += (writer.line(DIGIT, source=MINUTES) for _ in range(rng.randint(most // 2, most)))
     return _as_table(rng, rows, log_uniform(rng, *NUMBER_GAP), [rng.choice((START, END))] * (most + 1))
 
 
-def price_list(writer: Writer) -> Design:
+def price_list(rng: Random, writer: Writer) -> Design:
     """Dishes and their prices, often with leader dots between them, which belong to neither."""
-    rng = writer.rng
     if DIGIT not in writer.scripts or len(writer.scripts) == 1:
-        return fields(writer)
+        return fields(rng, writer)
     writer.plain = rng.random() < 0.7
     count, script = rng.randint(3, 9), _lettered(writer)
     has_unit, size = script.script in PRICES_IN and rng.random() < 0.5, rng.choice((1, rng.uniform(0.7, 1.1)))
     unit, source = (script, PRICES_IN[script.script]) if has_unit else (DIGIT, rng.choice(BARE_PRICES))
     prices = [writer.line(unit, size, source=source) for _ in range(count)]
-    names, align = _names(writer, script, count, longest=rng.choice((4, 5, 8))), rng.choice((START, END))
+    names, align = _names(rng, writer, script, count, longest=rng.choice((4, 5, 8))), rng.choice((START, END))
     if rng.random() < 0.5:
-        rows = [list(cells) for cells in zip(names, prices, strict=True)]
-        return _as_table(rng, rows, log_uniform(rng, *CELL_GAP), (START, align))
+        return _as_table(rng, [*zip(names, prices, strict=True)], log_uniform(rng, *CELL_GAP), (START, align))
     widest, dearest = (max(cell.width for cell in column) for column in (names, prices))
     shortest, pitch, gap = log_uniform(rng, 1.2, 5), log_uniform(rng, 0.15, 0.45), rng.uniform(0.1, 0.45)
     size = pitch * rng.choice((0.25, 0.4, 0.5))
@@ -345,82 +314,47 @@ def price_list(writer: Writer) -> Design:
     return stack(lines, log_uniform(rng, *ROW_GAP))
 
 
-def grid(writer: Writer) -> Design:
+def grid(rng: Random, writer: Writer) -> Design:
     """Short words in rows and columns, such as a shop's wares."""
-    rng = writer.rng
     writer.plain = rng.random() < 0.7
     script, longest, across = _lettered(writer), rng.choice((2, 2, 2, 3, 4)), rng.randint(2, 4)
     longest *= 1 if script.square else 2
-    rows = [
-        [writer.line(script, words=2, longest=longest) for _ in range(across)]
-        for _ in range(rng.randint(2, 5))
-    ]
+    down = rng.randint(2, 5)
+    rows = [[writer.line(script, words=2, longest=longest) for _ in range(across)] for _ in range(down)]
     return _as_table(rng, rows, log_uniform(rng, *WORD_CELL_GAP), [rng.choice((START, MIDDLE))] * across)
 
 
-def shop_name(writer: Writer) -> Design:
+def shop_name(rng: Random, writer: Writer) -> Design:
     """A few large square characters in display type, in a row or a column, often beside small print."""
-    rng = writer.rng
     script, is_column = _lettered(writer), rng.random() < 0.3
     spacing = log_uniform(rng, 0.03, 0.6)
     name = writer.line(script, words=3, longest=rng.randint(2, 5), spacing=spacing, vertical=is_column)
     if rng.random() < 0.4:
         return name
-    small = _block(writer, rng.randint(1, 3))
+    small = _block(rng, writer, rng.randint(1, 3))
     small = small.scaled(rng.uniform(0.2, 0.35))
     if is_column or rng.random() < 0.5:
         return stack([name, small][:: rng.choice((1, 1, -1))], rng.uniform(0.08, 0.3), MIDDLE)
     return row([name, small][:: rng.choice((1, -1))], rng.uniform(0.15, 0.6), MIDDLE)
 
 
-def no_text(writer: Writer) -> Design:
-    rng = writer.rng
+def no_text(rng: Random, writer: Writer) -> Design:
     return row([pictogram(rng, 1.5) for _ in range(rng.randint(1, 4))], rng.uniform(0.2, 0.9), MIDDLE)
 
 
-Layout = Callable[[Writer], Design]
-PRINTED: dict[Layout, float] = {
-    stacked: 22,
-    single: 10,
-    side_by_side: 13,
-    spaced: 10,
-    justified: 4,
-    tiled: 2.5,
-    captioned: 6,
-    fields: 9,
-    lone_digit: 10,
-    lone_character: 4,
-    vertical: 11,
-    banner: 3,
-    poster: 5,
-    column_grid: 4,
-    numbered: 4,
-    divided: 5,
-    size_jump: 6,
-    shop_front: 8,
-    notice: 2.5,
-    departures: 12,
-    timetable: 5,
-    price_list: 9,
-    grid: 4,
-    shop_name: 4,
-    no_text: 3,
-}
-COLUMNS = vertical, banner, poster, column_grid
-CLOSE_UP: dict[Layout, float] = {
-    headline: 2,
-    shop_name: 4,
-    grid: 0.7,
-    banner: 1.5,
-    poster: 1.5,
-    lone_character: 0.8,
-}
-ON_LEDS: dict[Layout, float] = {departures: 8, single: 1, stacked: 1.5, side_by_side: 1}
+# How often each layout is chosen: by family on printed boards, then in close-ups and on LED displays.
+ROWS = {stacked: 22, single: 10, side_by_side: 13, spaced: 10, justified: 4, tiled: 2.5, captioned: 6}
+APART = {fields: 9, lone_digit: 10, lone_character: 4}
+COLUMNS = {vertical: 11, banner: 3, poster: 5, column_grid: 4}
+NAMES = {numbered: 4, divided: 5, size_jump: 6, shop_front: 8, notice: 2.5}
+TABLES = {departures: 12, timetable: 5, price_list: 9, grid: 4}
+PRINTED = {**ROWS, **APART, **COLUMNS, **NAMES, **TABLES, shop_name: 4, no_text: 3}
+CLOSE_UP = {headline: 2, shop_name: 4, grid: 0.7, banner: 1.5, poster: 1.5, lone_character: 0.8}
+ON_LEDS = {departures: 8, single: 1, stacked: 1.5, side_by_side: 1}
 
 
-def _block(writer: Writer, count: int, unlike: list[Writing] | None = None) -> Design:
+def _block(rng: Random, writer: Writer, count: int, unlike: list[Writing] | None = None) -> Design:
     """Lines stacked closely, mostly one in each script."""
-    rng = writer.rng
     if rng.random() < 0.75:
         scripts = writer.mixed(count, unlike=unlike or ())
     else:
@@ -438,19 +372,17 @@ def _lettered(writer: Writer) -> Writing:
     return writer.script(unlike=[DIGIT]) if script is DIGIT else script
 
 
-def _names(writer: Writer, script: Writing, count: int, longest: int = 4) -> list[Design]:
+def _names(rng: Random, writer: Writer, script: Writing, count: int, longest: int = 4) -> list[Design]:
     """A column of names. Square characters are often spread, so that each name fills the column: 川　越."""
-    rng = writer.rng
     if not script.square or rng.random() < 0.4:
         return [writer.line(script, words=2, longest=longest * (2 - script.square)) for _ in range(count)]
     width = rng.choice((3, 3, 4))
     lengths = (rng.choice((2, 2, 3, width)) for _ in range(count))
-    return [
-        writer.line(script, words=4, longest=n, spacing=0.12 + (width - n) / (n - 1) * 1.16) for n in lengths
-    ]
+    spread = ((length, 0.12 + (width - length) / (length - 1) * 1.16) for length in lengths)
+    return [writer.line(script, words=4, longest=length, spacing=gap) for length, gap in spread]
 
 
-def _as_table(rng: Random, rows: list[list[Design]], gap: float, aligns: Sequence[float]) -> Design:
+def _as_table(rng: Random, rows: Sequence[Sequence[Design]], gap: float, aligns: Sequence[float]) -> Design:
     """Some tables have painted rules between their rows. `gap` is between columns, in character heights."""
     row_gap = log_uniform(rng, *ROW_GAP)
     design = table(rows, gap * max(map(_tallest, rows)), row_gap, aligns)
@@ -492,5 +424,5 @@ def _alignment(rng: Random) -> float:
     return pick(rng, {START: 5, MIDDLE: 4.5, END: 0.7})
 
 
-def _tallest(lines: list[Design]) -> float:
+def _tallest(lines: Sequence[Design]) -> float:
     return max(line.height for line in lines)

@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 Colour = tuple[float, float, float]
+WHITE, BLACK = (255.0, 255.0, 255.0), (0.0, 0.0, 0.0)
 
 
 def luma(colour: Colour) -> float:
@@ -71,11 +72,6 @@ def clouds(rng: Random, width: int, height: int, columns: int, rows: int) -> np.
     return cv2.resize(grid, (width, height), interpolation=cv2.INTER_CUBIC)
 
 
-def coordinates(height: int, width: int) -> tuple[np.ndarray, np.ndarray]:
-    """The row and the column of each pixel, as arrays that broadcast."""
-    return np.arange(height, dtype=np.float32)[:, None], np.arange(width, dtype=np.float32)
-
-
 def disc(radius: int) -> np.ndarray:
     """The kernel that grows a shape by `radius` pixels."""
     return cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * radius + 1,) * 2)
@@ -103,9 +99,14 @@ def brush(canvas: np.ndarray, mask: np.ndarray, x: int, y: int, paint: Colour | 
     pixels = (paint if isinstance(paint, np.ndarray) else flat(paint, columns, rows))[part]
     if canvas.shape[2] == 4:
         pixels = cv2.cvtColor(pixels, cv2.COLOR_BGR2BGRA)
-    cover = cv2.merge([mask[part]] * canvas.shape[2])
-    lay(window, cv2.multiply(pixels, cover, scale=1 / 255), cover)
+    window[:] = cv2.add(dimmed(window, ~mask[part]), dimmed(pixels, mask[part]))
 
 
-def lay(window: np.ndarray, premultiplied: np.ndarray, cover: np.ndarray) -> None:
-    window[:] = cv2.add(cv2.multiply(window, cv2.bitwise_not(cover), scale=1 / 255), premultiplied)
+def dimmed(pixels: np.ndarray, light: np.ndarray) -> np.ndarray:
+    """Each pixel at the share of its brightness, out of 255, that the grey picture `light` gives."""
+    return cv2.multiply(pixels, cv2.merge([light] * pixels.shape[2]), scale=1 / 255)
+
+
+def over(layer: np.ndarray, behind: np.ndarray) -> np.ndarray:
+    """A layer with alpha, in front of pixels of its size."""
+    return cv2.add(cv2.cvtColor(layer, cv2.COLOR_BGRA2BGR), dimmed(behind, ~cv2.extractChannel(layer, 3)))

@@ -21,9 +21,9 @@ JOINED_SHARE, ARROW_SHARE = 0.05, 0.03
 EXTRAS = Urn({"": 73, "short number": 11, "long number": 3, "latin": 7, "circled": 6})
 
 
-def words(rng: Random, writing: Writing, count: int | None = None) -> str:
-    """Words alone, with their punctuation: `count` of them, or as many as a line usually has."""
-    count = 1 if writing.script == "digit" else count or rng.choice(writing.word_counts)
+def words(rng: Random, writing: Writing, count: int = 0) -> str:
+    """Words alone, with their punctuation: `count` of them, or for 0 as many as a line usually has."""
+    count = 1 if writing.script == "digit" else count or rng.choice((1, 1, 1, 2, 2, 2, 3))
     parts = []
     for _ in range(count):
         word = writing.sources(rng)(rng)
@@ -39,11 +39,7 @@ def words(rng: Random, writing: Writing, count: int | None = None) -> str:
 
 
 def phrase(
-    rng: Random,
-    writing: Writing,
-    count: int | None = None,
-    number: WordSource | None = None,
-    latin: Writing = LATIN,
+    rng: Random, writing: Writing, count: int = 0, number: WordSource | None = None, latin: Writing = LATIN
 ) -> str:
     """Words, and at times a number beside them, or a word of `latin` among square characters.
 

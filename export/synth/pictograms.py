@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from .chance import pick
-from .design import Design, shape
+from .design import Design, shape, trimmed
 from .fonts import find_faces, glyph
 
 SIDE = 100
@@ -78,9 +78,9 @@ def pictogram(rng: Random, height: float) -> Design:
 
 def tight(mask: np.ndarray, height: float) -> Design:
     """The ink of a mask as a shape, about `height` ems along its longer side."""
-    x, y, columns, rows = cv2.boundingRect(mask)
+    rows, columns = (ink := trimmed(mask)[0]).shape
     scale = height / max(rows, 0.75 * columns)
-    return shape(mask[y : y + rows, x : x + columns], columns * scale, rows * scale)
+    return shape(ink, columns * scale, rows * scale)
 
 
 def draw(recipe: str, thickness: int) -> np.ndarray:
@@ -107,12 +107,9 @@ def draw(recipe: str, thickness: int) -> np.ndarray:
 
 def surround(rng: Random, *, round_: bool, solid: bool) -> np.ndarray:
     """A disc, a ring, a square or a square frame."""
-    wall = rng.randint(3, 9)
-    if round_:
-        outer, hole = "disc 50 50 48", f"-disc 50 50 {48 - wall}"
-    else:
-        outer, hole = "box 2 2 97 97", f"-box {2 + wall} {2 + wall} {97 - wall} {97 - wall}"
-    return draw(outer if solid else f"{outer}; {hole}", 0)
+    insets = 2, 2 + rng.randint(3, 9)
+    outer, hole = (f"disc 50 50 {50 - n}" if round_ else f"box {n} {n} {99 - n} {99 - n}" for n in insets)
+    return draw(outer if solid else f"{outer}; -{hole}", 0)
 
 
 def _arrow(rng: Random) -> np.ndarray:
@@ -147,7 +144,5 @@ def _enclosed(rng: Random, mask: np.ndarray) -> np.ndarray:
     scale = SIDE * (0.6 if round_ else 0.72) / max(mask.shape)
     small = cv2.resize(mask, None, fx=scale, fy=scale, interpolation=cv2.INTER_AREA)
     outer = surround(rng, round_=round_, solid=rng.random() < 0.6)
-    top, left = (SIDE - small.shape[0]) // 2, (SIDE - small.shape[1]) // 2
-    window = outer[top : top + small.shape[0], left : left + small.shape[1]]
-    window[:] = cv2.absdiff(window, small)
-    return outer
+    spare = (SIDE - side for side in small.shape)
+    return cv2.absdiff(outer, np.pad(small, [(pixels // 2, pixels - pixels // 2) for pixels in spare]))

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
+from ..labels import Label
 from . import boards, paint
 from .backgrounds import background
 from .camera import JPEG_QUALITIES, as_jpeg, photograph
 from .chance import either_sign, log_uniform, pick
 from .design import Design
-from .labelling import DrawnLine, judged
+from .labelling import judged
 from .layouts import CLOSE_UP, COLUMNS, ON_LEDS, PRINTED
 from .scripts import Writing
 from .writer import Writer
@@ -35,20 +36,21 @@ QUARTER_TURNS = {0: 0.93, 1: 0.025, 2: 0.02, 3: 0.025}
 """Of the camera itself, anticlockwise."""
 
 
-class _Sign(NamedTuple):
+class Sign(NamedTuple):
     design: Design
     led: bool
     corners: np.ndarray
 
 
 class Scene:
-    """A picture in the making. `ink` marks where its text is."""
+    """A picture in the making. `ink` marks where its text is, and `lines` labels it."""
 
     def __init__(self, pixels: np.ndarray) -> None:
         self.pixels = pixels
         self.ink = np.zeros(pixels.shape[:2], np.uint8)
+        self.lines: list[Label] = []
 
-    def mount(self, design: Design, board: boards.Board, corners: np.ndarray) -> list[DrawnLine]:
+    def mount(self, design: Design, board: boards.Board, corners: np.ndarray) -> None:
         """Warp a board onto `corners`, which are clockwise from its own top-left."""
         height, width = board.ink.shape
         to_picture = cv2.getPerspectiveTransform(_box(0, 0, width, height), corners.astype(np.float32))
@@ -56,87 +58,69 @@ class Scene:
         right, bottom = np.ceil(corners.max(axis=0)).astype(int) + 1
         window = np.s_[top:bottom, left:right]
         # Warping samples only four pixels, so a board is first shrunk to about its size in the picture.
-        sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
-        size = min(width, math.ceil(1.2 * max(sides[::2]))), min(height, math.ceil(1.2 * max(sides[1::2])))
+        size = np.minimum((width, height), np.ceil(1.2 * _extent(corners)).astype(int)).tolist()
         # Labels count from a pixel's corner, and OpenCV from its middle.
         view = cv2.getPerspectiveTransform(_box(0, 0, *size) - 0.5, np.float32(corners - (left, top) - 0.5))
-        pixels, ink = (
-            cv2.warpPerspective(
-                cv2.resize(layer, size, interpolation=cv2.INTER_AREA), view, self.ink[window].shape[::-1]
-            )
-            for layer in (board.pixels, board.ink)
-        )
-        cover = cv2.cvtColor(cv2.extractChannel(pixels, 3), cv2.COLOR_GRAY2BGR)
-        paint.lay(self.pixels[window], cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), cover)
+        shrunk = (cv2.resize(each, size, interpolation=cv2.INTER_AREA) for each in (board.pixels, board.ink))
+        pixels, ink = (cv2.warpPerspective(each, view, self.ink[window].shape[::-1]) for each in shrunk)
+        self.pixels[window] = paint.over(pixels, self.pixels[window])
         self.ink[window] |= ink
-        return [
-            DrawnLine(cv2.perspectiveTransform(_box(*box)[None], to_picture)[0], str(mark.script), mark.text)
-            for mark, box in zip(design.lines, board.boxes, strict=True)
-        ]
+        for mark, box in zip(design.lines, board.boxes, strict=True):
+            quad = cv2.perspectiveTransform(_box(*box)[None], to_picture)[0]
+            self.lines.append(Label(quad, mark.script, mark.text))
+
+    def crop(self, rng: Random) -> None:
+        """Cut the picture so that a line touches its edge: on every side, or on some."""
+        size = np.array(self.ink.shape[::-1])
+        whole = [line.quad for line in self.lines if (line.quad >= 0).all() and (line.quad <= size).all()]
+        if not whole:
+            return
+        quad, share = rng.choice(whole), rng.choice((0.4, 0.4, 1))
+        is_cut = np.array([rng.random() < share for _ in range(4)]).reshape(2, 2)
+        bounds = np.where(is_cut, [np.floor(quad.min(0)), np.ceil(quad.max(0))], np.array([(0, 0), size]))
+        (left, top), (right, bottom) = bounds.astype(int)
+        self.pixels, self.ink = self.pixels[top:bottom, left:right], self.ink[top:bottom, left:right]
+        self.lines = [replace(line, quad=line.quad - (left, top)) for line in self.lines]
+
+    def turn(self) -> None:
+        """Give the picture a quarter turn anticlockwise."""
+        self.pixels, self.ink = np.rot90(self.pixels), np.rot90(self.ink)
+        lift = 0, len(self.ink)
+        self.lines = [replace(line, quad=line.quad[:, ::-1] * (1, -1) + lift) for line in self.lines]
 
 
 def draw_scene(
     rng: Random, scripts: Sequence[Writing], photos: Sequence[Path] = ()
-) -> tuple[bytes, list[DrawnLine]]:
+) -> tuple[bytes, list[Label]]:
     """A picture as a JPEG file, and its lines in reading order."""
-    width, height = pick(rng, SIZES)
-    scene = Scene(background(rng, photos, width, height))
+    size = pick(rng, SIZES)
+    scene = Scene(background(rng, photos, *size))
     close_up = rng.random() < CLOSE_UP_SHARE
     walking = not close_up and rng.random() < WALKING_SHARE
     wanted = rng.randint(1, 5) if close_up else rng.randint(5, 13)
-    signs: list[_Sign] = []
+    signs: list[Sign] = []
     for _ in range(MOST_SIGNS):
-        design, led, outline = _invent(rng, scripts, huge=close_up and not signs)
-        em = rng.uniform(120, 300) if close_up and not signs else _type_size(rng, design, led=led)
+        sign = _invent(rng, scripts, huge=close_up and not signs)
+        em = rng.uniform(120, 300) if close_up and not signs else _type_size(rng, sign)
         if walking:
-            em = _smallest_em(design) * log_uniform(rng, 1.1, 2.4)
-        taken = [sign.corners for sign in signs]
-        if (corners := _find_room(rng, design, outline, em, taken, (width, height))) is not None:
-            signs.append(_Sign(design, led, corners))
+            em = _smallest_em(sign.design) * log_uniform(rng, 1.1, 2.4)
+        if placed := _find_room(rng, sign, em, signs, size):
+            signs.append(placed)
         if sum(len(sign.design.lines) for sign in signs) >= wanted:
             break
-    for _, _, corners in signs:
+    for sign in signs:
         if rng.random() < 0.3:
-            _add_posts(rng, scene.pixels, corners)
-    lines: list[DrawnLine] = []
-    for design, led, corners in _in_reading_order(signs):
-        lines += scene.mount(design, _painted(rng, design, corners, scene.pixels, led=led), corners)
-    pixels, ink = photograph(rng, scene.pixels, [line.quad for line in lines], walking=walking), scene.ink
+            _add_posts(rng, scene.pixels, sign.corners)
+    for sign in _in_reading_order(signs):
+        scene.mount(sign.design, _painted(rng, sign, scene.pixels), sign.corners)
+    scene.pixels = photograph(rng, scene.pixels, [line.quad for line in scene.lines], walking=walking)
     if rng.random() < CROPPED_SHARE:
-        pixels, ink, lines = cropped(rng, pixels, ink, lines)
+        scene.crop(rng)
     for _ in range(pick(rng, QUARTER_TURNS)):
-        pixels, ink, lines = turned(pixels, ink, lines)
+        scene.turn()
     # Lines are judged after compression, which can wipe out thin strokes that differ only in colour.
-    jpeg = as_jpeg(pixels, rng.choice(JPEG_QUALITIES))
-    return jpeg.tobytes(), judged(lines, cv2.imdecode(jpeg, cv2.IMREAD_COLOR), ink)
-
-
-def cropped(
-    rng: Random, pixels: np.ndarray, ink: np.ndarray, lines: list[DrawnLine]
-) -> tuple[np.ndarray, np.ndarray, list[DrawnLine]]:
-    """Cut the picture so that a line touches its edge: on every side, or on some."""
-    size = np.array(pixels.shape[1::-1])
-    whole = [line.quad for line in lines if (line.quad >= 0).all() and (line.quad <= size).all()]
-    if not whole:
-        return pixels, ink, lines
-    quad, share = rng.choice(whole), rng.choice((0.4, 0.4, 1))
-    is_cut = np.array([rng.random() < share for _ in range(4)]).reshape(2, 2)
-    bounds = np.where(is_cut, [np.floor(quad.min(0)), np.ceil(quad.max(0))], np.array([(0, 0), size]))
-    (left, top), (right, bottom) = bounds.astype(int)
-    window = np.s_[top:bottom, left:right]
-    return pixels[window], ink[window], [replace(line, quad=line.quad - (left, top)) for line in lines]
-
-
-def turned(
-    pixels: np.ndarray, ink: np.ndarray, lines: list[DrawnLine]
-) -> tuple[np.ndarray, np.ndarray, list[DrawnLine]]:
-    """A quarter turn anticlockwise."""
-    lines = [replace(line, quad=line.quad[:, ::-1] * (1, -1) + (0, pixels.shape[1])) for line in lines]
-    return (
-        cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE),
-        cv2.rotate(ink, cv2.ROTATE_90_COUNTERCLOCKWISE),
-        lines,
-    )
+    jpeg = as_jpeg(scene.pixels, rng.choice(JPEG_QUALITIES))
+    return jpeg.tobytes(), judged(scene.lines, cv2.imdecode(jpeg, cv2.IMREAD_COLOR), scene.ink)
 
 
 def seen_from(design: Design, roll: float, yaw: float, pitch: float, distance: float) -> np.ndarray:
@@ -153,49 +137,40 @@ def _box(left: float, top: float, right: float, bottom: float) -> np.ndarray:
     return np.array([(left, top), (right, top), (right, bottom), (left, bottom)], np.float32)
 
 
-def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> tuple[Design, bool, np.ndarray]:
-    """A design with its margins, whether it is shown in LEDs, and its outline as the camera sees it."""
+def _extent(corners: np.ndarray) -> np.ndarray:
+    """A quad's width and height, each along the longer of two sides."""
+    return np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1).reshape(2, 2).max(axis=0)
+
+
+def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> Sign:
+    """A sign with its margins, as the camera sees it. Its corners are in ems until it has a place."""
     led = not huge and rng.random() < LED_SHARE
     layout = pick(rng, CLOSE_UP if huge and rng.random() < 0.65 else ON_LEDS if led else PRINTED)
-    design = layout(Writer(rng, scripts, plain=led))
+    design = layout(rng, Writer(rng, scripts, plain=led))
     across, down = log_uniform(rng, 0.2, 0.5 if huge else 1.3), log_uniform(rng, 0.25 if led else 0.15, 0.8)
     design = design.padded(across, down, across * rng.choice((1, 1, 1, 2)), down)
-    roll = rng.choices(
-        (
-            rng.gauss(0, 2.5),
-            either_sign(rng, 4, 15),
-            either_sign(rng, 15, MOST_TILT),
-            either_sign(rng, 84, 96),
-        ),
-        (68, 13, 13, 0 if layout in COLUMNS else 6),
-    )[0]
+    rolls = [rng.gauss(0, 2.5), *(either_sign(rng, *span) for span in ((4, 15), (15, MOST_TILT), (84, 96)))]
+    (roll,) = rng.choices(rolls, (68, 13, 13, 0 if layout in COLUMNS else 6))
     yaw = either_sign(rng, 25, MOST_YAW) if rng.random() < 0.22 else rng.gauss(0, 8)
     pitch = either_sign(rng, 15, 38) if rng.random() < 0.1 else rng.gauss(0, 5)
-    return design, led, seen_from(design, roll, yaw, pitch, log_uniform(rng, 1.1, 3))
+    return Sign(design, led, seen_from(design, roll, yaw, pitch, log_uniform(rng, 1.1, 3)))
 
 
 def _smallest_em(design: Design) -> float:
     return TINY / min((min(line.height, max(line.width, 0.7)) for line in design.lines), default=1)
 
 
-def _type_size(rng: Random, design: Design, *, led: bool) -> float:
+def _type_size(rng: Random, sign: Sign) -> float:
     """The pixels to the em that a sign would like."""
-    if led:
-        return log_uniform(rng, 12, 60)
-    return _smallest_em(design) * rng.uniform(1, 1.5) if rng.random() < 0.1 else log_uniform(rng, 22, 95)
+    if not sign.led and rng.random() < 0.1:
+        return _smallest_em(sign.design) * rng.uniform(1, 1.5)
+    return log_uniform(rng, 12, 60) if sign.led else log_uniform(rng, 22, 95)
 
 
-def _find_room(
-    rng: Random,
-    design: Design,
-    outline: np.ndarray,
-    em: float,
-    taken: list[np.ndarray],
-    size: tuple[int, int],
-) -> np.ndarray | None:
-    """Corners for a sign, clear of the others. It shrinks until it fits, or until it would be too small."""
-    outline = outline - outline.min(axis=0)
-    extent, smallest = outline.max(axis=0), _smallest_em(design)
+def _find_room(rng: Random, sign: Sign, em: float, others: list[Sign], size: tuple[int, int]) -> Sign | None:
+    """The sign in a place clear of the others. It shrinks until it fits, or until it would be too small."""
+    outline = sign.corners - sign.corners.min(axis=0)
+    extent, smallest = outline.max(axis=0), _smallest_em(sign.design)
     em = min(max(em, smallest), 0.99 * (size / extent).min())
     overhang = 0.25 if rng.random() < 0.07 else 0
     spots = np.random.default_rng(rng.getrandbits(32)).random((60, 2))
@@ -203,15 +178,15 @@ def _find_room(
         span = extent * em
         starts = spots * (size - span * (1 - 2 * overhang)) - span * overhang
         free = np.ones(len(starts), bool)
-        for other in taken:
+        for _, _, other in others:
             free &= ((starts > other.max(axis=0) + 3) | (starts + span < other.min(axis=0) - 3)).any(axis=1)
         if free.any():
-            return outline * em + starts[free.argmax()]
+            return sign._replace(corners=outline * em + starts[free.argmax()])
         em *= 0.85
     return None
 
 
-def _in_reading_order(signs: list[_Sign]) -> list[_Sign]:
+def _in_reading_order(signs: list[Sign]) -> list[Sign]:
     """From the top down, and from the left among signs that are level with the highest."""
     waiting, ordered = sorted(signs, key=lambda sign: sign.corners[:, 1].min()), []
     while waiting:
@@ -222,19 +197,16 @@ def _in_reading_order(signs: list[_Sign]) -> list[_Sign]:
     return ordered
 
 
-def _painted(
-    rng: Random, design: Design, corners: np.ndarray, behind: np.ndarray, *, led: bool
-) -> boards.Board:
-    sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
-    scale = max(max(sides[::2]) / design.width, max(sides[1::2]) / design.height)
+def _painted(rng: Random, sign: Sign, behind: np.ndarray) -> boards.Board:
+    design, led, corners = sign
+    scale = max(_extent(corners) / (design.width, design.height))
     if led:
         return boards.led_display(rng, design, scale)
     scale *= 1.2 if scale < 40 else 1
     if rng.random() < 0.8:
         return boards.printed(rng, design, scale)
     x, y, width, height = cv2.boundingRect(np.maximum(corners, 0).astype(np.int32))
-    blue, green, red, _ = cv2.mean(behind[y : y + height, x : x + width])
-    return boards.on_wall(rng, design, scale, (blue, green, red))
+    return boards.on_wall(rng, design, scale, cv2.mean(behind[y : y + height, x : x + width])[:3])
 
 
 def _add_posts(rng: Random, pixels: np.ndarray, corners: np.ndarray) -> None:

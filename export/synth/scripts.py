@@ -5,26 +5,24 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 from edge_reader.scripts import info_of
 
 from .chance import Urn
 from .fonts import SEGMENTS
-from .words import LOOKS_LATIN, MadeUp, Numbers, WordList, WordSource, encoded_alphabet
+from .words import MadeUp, Numbers, WordList, WordSource, encoded_alphabet
 
 
 @dataclass(frozen=True, eq=False)
 class Writing:
     script: str
-    """Its row in `edge_reader.scripts` has its label, and whether it is square."""
+    """Its row in `edge_reader.scripts` has its fonts' packages, and whether it is square."""
     words: Mapping[WordSource, float]
     """Each source of words, with its weight."""
     language: str = "en"
     """The tag by which its fonts are chosen."""
-    word_counts: tuple[int, ...] = (1, 1, 1, 2, 2, 2, 3)
-    """The words in a line: one of these."""
     spaced: float = 1.0
     """The share of lines that have spaces between their words."""
     punctuation: tuple[str, ...] = ()
@@ -41,10 +39,6 @@ class Writing:
     """Its letters join, carry marks or run leftwards, so they cannot be set one by one."""
     variants: Mapping[Writing, float] = field(default_factory=dict)
     """Further ways to write the script. Each weight is against 1 for this way, if it has any words."""
-
-    @property
-    def label(self) -> str:
-        return info_of(self.script).label
 
     @property
     def font_packages(self) -> str:
@@ -79,20 +73,16 @@ def _ipadic(name: str, pattern: str) -> WordList:
     return WordList(Path("/usr/share/mecab/dic/ipadic", name), "mecab-ipadic", pattern, "euc-jp")
 
 
-HANJA = Path("/usr/share/libhangul/hanja/hanja.txt")
-JIEBA = Path("/usr/lib/python3/dist-packages/jieba/dict.txt")
+_hanja = partial(WordList, Path("/usr/share/libhangul/hanja/hanja.txt"), "libhangul-data")
+_jieba = partial(WordList, Path("/usr/lib/python3/dist-packages/jieba/dict.txt"), "python3-jieba")
 
 # Each national standard's first level holds its everyday characters.
-SYLLABLES = encoded_alphabet("euc-kr", 0xB0, 0xC8)
-HANZI = encoded_alphabet("gb2312", 0xB0, 0xD7)
-KANJI = encoded_alphabet("euc-jp", 0xB0, 0xCF)
-HIRAGANA, KATAKANA = encoded_alphabet("euc-jp", 0xA4, 0xA4), encoded_alphabet("euc-jp", 0xA5, 0xA5) + "ー"
-TRADITIONAL_HANZI = "".join(
-    bytes((row, cell)).decode("big5")
-    for row in range(0xA4, 0xC7)
-    for cell in (*range(0x40, 0x7F), *range(0xA1, 0xFF))
-    if (row, cell) <= (0xC6, 0x7E)
-)
+SYLLABLES = encoded_alphabet("euc-kr", 0xB0A1, 0xC8FE)
+HANZI = encoded_alphabet("gb2312", 0xB0A1, 0xD7FE)
+TRADITIONAL_HANZI = encoded_alphabet("big5", 0xA440, 0xC67E)
+KANJI = encoded_alphabet("euc-jp", 0xB0A1, 0xCFFE)
+HIRAGANA = encoded_alphabet("euc-jp", 0xA4A1, 0xA4FE)
+KATAKANA = encoded_alphabet("euc-jp", 0xA5A1, 0xA5FE) + "ー"
 # The dictionary has only words of Chinese origin. These syllables are common in native and borrowed ones.
 OTHER_SYLLABLES = (
     "스트리드크프르이아라마나카타파코토포로오디티피커터퍼머버러레네메베세데테페케에"
@@ -124,6 +114,7 @@ LATIN_PUNCTUATION = (
 SQUARE_PUNCTUATION = _each("({}) ({}) ({}) {}! {}? {}: {}, {}· {}· {}. [{}] <{}> {}~ ※{} {}/ {}/ {}+ {}& {}-")
 HAN_PUNCTUATION = SQUARE_PUNCTUATION + _each("{}、 {}、 {}。 {}。 「{}」 『{}』 【{}】 《{}》 〒{}")
 JAPANESE_COUNTERS = _each("円 円 番 階 号 時 分 年 月 日 丁目 番線 名 両 人前")
+_with_han = partial(Writing, spaced=0.15, punctuation=HAN_PUNCTUATION)
 
 CODES = Numbers(_each("@@ @@@ @@@ @@@ N@ @N @N# N#@ @### @@### N@# N@## N@-N## N@.## @-N# @N@ @@N#@@ #@#@##"))
 """Gates, rooms, flights, trains and initials, in which no spelling tells B from 8 or Latin from Cyrillic."""
@@ -147,17 +138,13 @@ LATIN = Writing(
 )
 KOREAN = Writing(
     "hangul",
-    {
-        WordList(HANJA, "libhangul-data", r"^([가-힣]{2,4}):"): 5.5,
-        MadeUp(OTHER_SYLLABLES, 1, 4): 3.5,
-        MadeUp(SYLLABLES, 2, 3): 1,
-    },
+    {_hanja(r"^([가-힣]{2,4}):"): 5.5, MadeUp(OTHER_SYLLABLES, 1, 4): 3.5, MadeUp(SYLLABLES, 2, 3): 1},
     "ko",
     spaced=0.7,
     punctuation=SQUARE_PUNCTUATION,
     counters=_each("번 층 호 원 ,000원 호선 시 분 년 월 일 동 길 가 인분"),
 )
-JAPANESE = Writing(
+JAPANESE = _with_han(
     "kana",
     {
         _ipadic("Noun.csv", r"^(\w{1,8}),\d+,\d+,[0-5]?\d{3},"): 4,  # A common word has a low cost.
@@ -170,33 +157,20 @@ JAPANESE = Writing(
         MadeUp(KATAKANA + "イストラルンーー" * 3, 3, 6): 1,
     },
     "ja",
-    spaced=0.15,
-    punctuation=HAN_PUNCTUATION,
     endings=_each("の の を は に で と が へ です します ください する な"),
     counters=JAPANESE_COUNTERS,
     share=1.2,
 )
-TRADITIONAL = Writing(
+TRADITIONAL = _with_han(
     "han",
-    {
-        WordList(HANJA, "libhangul-data", r"^[가-힣]+:([\u4e00-\u9fff]{2,4}):"): 1,
-        MadeUp(TRADITIONAL_HANZI, 1, 3): 1,
-    },
+    {_hanja(r"^[가-힣]+:([\u4e00-\u9fff]{2,4}):"): 1, MadeUp(TRADITIONAL_HANZI, 1, 3): 1},
     "zh-Hant",
-    spaced=0.15,
-    punctuation=HAN_PUNCTUATION,
     counters=_each("元 元 號 樓 巷 段 年 月 日 折 元/份 元起"),
 )
-SIMPLIFIED = Writing(
+SIMPLIFIED = _with_han(
     "han",
-    {
-        WordList(JIEBA, "python3-jieba", r"^([\u4e00-\u9fff]{2,4}) (\d{2,}) "): 7,
-        MadeUp(HANZI, 1, 3): 0.7,
-        MadeUp(FEW_STROKES, 2, 3): 1,
-    },
+    {_jieba(r"^([\u4e00-\u9fff]{2,4}) (\d{2,}) "): 7, MadeUp(HANZI, 1, 3): 0.7, MadeUp(FEW_STROKES, 2, 3): 1},
     "zh-Hans",
-    spaced=0.15,
-    punctuation=HAN_PUNCTUATION,
     counters=_each("元 元 元 号 层 楼 路 年 月 日 米 折 号线 元/份 元/碗 元/斤"),
     share=1.1,
     # Many Japanese signs have no kana, and Japanese fonts include the best brushes.
@@ -205,18 +179,15 @@ SIMPLIFIED = Writing(
         Writing("han", {MadeUp(KANJI, 1, 3): 1}, "ja", spaced=0.15, counters=JAPANESE_COUNTERS): 0.4,
     },
 )
+SEGMENTED = Writing("digit", {Numbers(SEGMENT_FORMS): 1}, "und", families=SEGMENTS)
 DIGIT = Writing(
-    "digit",
-    {Numbers(NUMBER_FORMS): 1, Numbers(SIGNED_FORMS): 0.25},
-    word_counts=(1,),
-    share=0.75,
-    variants={Writing("digit", {Numbers(SEGMENT_FORMS): 1}, "und", (1,), families=SEGMENTS): 0.1},
+    "digit", {Numbers(NUMBER_FORMS): 1, Numbers(SIGNED_FORMS): 0.25}, share=0.75, variants={SEGMENTED: 0.1}
 )
 
 RUSSIAN_WORDS: dict[WordSource, float] = {
     _hunspell("ru_RU", r"\w{3,9}"): 6,
     # Only their spelling, and the shapes of a few small letters, tell these from Latin.
-    _hunspell("ru_RU", f"[{LOOKS_LATIN}]{{5,8}}"): 2,
+    _hunspell("ru_RU", "[авекмнорстух]{5,8}"): 2,
     MadeUp("ааббввгддееежзииийкклллмннооппррссттууфхцчшщыьэюяя", 5, 9): 1,
 }
 GREEK_WORDS: dict[WordSource, float] = {

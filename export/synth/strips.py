@@ -9,7 +9,7 @@ from random import Random
 import cv2
 import numpy as np
 
-from edge_reader.reading.strips import HEIGHT, NARROWEST, STRIDE
+from edge_reader.reading.strips import HEIGHT, NARROWEST, STRIDE, Kind
 from edge_reader.scripts import is_square
 
 from . import boards, paint
@@ -30,20 +30,30 @@ LED_SHARE, WALL_SHARE, REFLECTION_SHARE, BENT_SHARE, LOOSE_SHARE = 0.04, 0.1, 0.
 
 
 @dataclass(frozen=True)
-class Strip:
-    pixels: np.ndarray
-    """(HEIGHT, width, 3) uint8. A column lies with its top at the left."""
-    centres: np.ndarray
-    """The x of each character, in pixels."""
-    edges: np.ndarray
+class Example:
+    strip: np.ndarray
+    """(HEIGHT, width, channels) uint8: BGR, until it is normalised. A column has its top at the left."""
+    kind: Kind
+    text: str = ""
+    centres: np.ndarray | None = None
+    """The x of each character, in pixels. Photos have none."""
+    edges: np.ndarray | None = None
     """(2, width / STRIDE): the top and the bottom of the ink, in shares of the strip's height."""
 
+    @property
+    def is_photo(self) -> bool:
+        return self.centres is None and self.kind == Kind.ROW
 
-def draw_strip(
-    rng: Random, line: Design, backgrounds: Sequence[np.ndarray], *, vertical: bool = False
-) -> Strip:
+    def overturned(self) -> Example:
+        centres = None if self.centres is None else self.strip.shape[1] - self.centres[::-1]
+        edges = None if self.edges is None else 1 - self.edges[::-1, ::-1]
+        kind = self.kind if self.kind == Kind.OTHER_SCRIPT else Kind(self.kind + 2)
+        return replace(self, strip=self.strip[::-1, ::-1], kind=kind, centres=centres, edges=edges)
+
+
+def draw_strip(rng: Random, line: Design, kind: Kind, backgrounds: Sequence[np.ndarray]) -> Example:
     """`line` has one mark of text, and perhaps shapes beside it. `backgrounds` are photos without text."""
-    (mark,) = line.lines
+    (mark,), vertical = line.lines, kind == Kind.COLUMN
     has_squares = any(map(is_square, mark.text))
     # A line of flat characters is framed as if it had tall ones.
     height = max(mark.width if vertical else mark.height * (1 - abs(mark.sag)), 0.5)
@@ -56,31 +66,28 @@ def draw_strip(
     else:
         board = boards.printed(rng, design, scale)
     pixels, box = board.pixels, np.array(board.boxes[0], float)
-    if (
-        excess := len(pixels) / (design.height * scale)
-    ) > 1.2:  # Each lamp of an LED board has several pixels.
-        pixels, box = (
-            cv2.resize(pixels, None, fx=1 / excess, fy=1 / excess, interpolation=cv2.INTER_AREA),
-            box / excess,
-        )
+    excess = len(pixels) / (design.height * scale)
+    if excess > 1.2:  # Each lamp of an LED board has several pixels.
+        pixels = cv2.resize(pixels, None, fx=1 / excess, fy=1 / excess, interpolation=cv2.INTER_AREA)
+        box /= excess
     if vertical:
-        width = pixels.shape[1]
         pixels = cv2.rotate(pixels, cv2.ROTATE_90_COUNTERCLOCKWISE)
-        box = np.array([box[1], width - box[2], box[3], width - box[0]])
-    cut = _framed(rng, pixels, box, mark, vertical)
-
-    size, alpha = cut.pixels.shape[1::-1], cv2.extractChannel(cut.pixels, 3)
-    pixels = cv2.cvtColor(cut.pixels, cv2.COLOR_BGRA2BGR)
-    if alpha.min() < 255:
-        hidden = cv2.cvtColor(cv2.bitwise_not(alpha), cv2.COLOR_GRAY2BGR)
-        pixels = cv2.add(pixels, cv2.multiply(cv2.resize(behind, size), hidden, scale=1 / 255))
+        box = np.array([box[1], len(pixels) - box[2], box[3], len(pixels) - box[0]])
+    pixels, centres, edges = _framed(rng, pixels, box, mark, vertical)
+    size = pixels.shape[1::-1]
+    pixels = paint.over(pixels, cv2.resize(behind, size))
     if rng.random() < REFLECTION_SHARE:  # Glass in front of the line, or a picture behind it.
         share = log_uniform(rng, 0.06, 0.38)
         pixels = cv2.addWeighted(pixels, 1 - share, patch(rng, backgrounds, *size), share, 0)
     # Narrow type needs as many pixels as lower type does.
     pitch = (mark.height if vertical else mark.width) / max(len(mark.text), 1) / height
-    ink_share = float((cut.edges[1] - cut.edges[0]).mean()) * min(pitch / (0.9 if has_squares else 0.5), 1)
-    return replace(cut, pixels=captured(rng, pixels, ink_share, has_squares, len(cut.edges.T) * STRIDE))
+    ink_share = float((edges[1] - edges[0]).mean()) * min(pitch / (0.9 if has_squares else 0.5), 1)
+    pixels = captured(rng, pixels, ink_share, has_squares, len(edges.T) * STRIDE)
+    if kind == Kind.OTHER_SCRIPT:
+        return Example(pixels, kind, edges=edges)
+    # A leader at either end of a line is no space.
+    inner = slice(len(mark.text) - len(mark.text.lstrip()), len(mark.text.rstrip()))
+    return Example(pixels, kind, mark.text[inner], centres[inner], None if kind == Kind.NOT_TEXT else edges)
 
 
 def captured(
@@ -97,14 +104,12 @@ def captured(
     pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR)
     margin = rows * (1 - ink_share) / 2
     quad = np.array([(0, margin), (size[0], margin), (size[0], rows - margin), (0, rows - margin)])
-    pixels = photograph(
-        rng, pixels, [quad], harshness=harshness * (HARSHNESS_FOR_SQUARES if has_squares else 1)
-    )
+    harshness *= HARSHNESS_FOR_SQUARES if has_squares else 1
+    pixels = photograph(rng, pixels, [quad], harshness=harshness)
     if rng.random() < 0.3:
         pixels = cv2.imdecode(as_jpeg(pixels, rng.choice(JPEG_QUALITIES)), cv2.IMREAD_COLOR)
-    return cv2.resize(
-        pixels, (width, HEIGHT), interpolation=cv2.INTER_CUBIC if rows < 0.7 * HEIGHT else cv2.INTER_LINEAR
-    )
+    interpolation = cv2.INTER_CUBIC if rows < 0.7 * HEIGHT else cv2.INTER_LINEAR
+    return cv2.resize(pixels, (width, HEIGHT), interpolation=interpolation)
 
 
 def patch(rng: Random, backgrounds: Sequence[np.ndarray], width: int, height: int) -> np.ndarray:
@@ -125,19 +130,16 @@ def _surrounded(rng: Random, line: Design, height: float, vertical: bool) -> Des
     neighbours = []
     for side in (-1, 1):
         if rng.random() < 0.25 and not mark.sag:
-            across, along = (
-                side * height * (1 + log_uniform(rng, 0.08, 0.45)),
-                height * rng.uniform(-1.5, 1.5),
-            )
+            across = side * height * (1 + log_uniform(rng, 0.08, 0.45))
+            along = height * rng.uniform(-1.5, 1.5)
             x, y = (across, along) if vertical else (along, across)
-            neighbours.append(
-                Mark(cv2.flip(mark.mask, int(not vertical)), mark.x + x, mark.y + y, mark.width, mark.height)
-            )
+            mirrored = cv2.flip(mark.mask, int(not vertical))
+            neighbours.append(Mark(mirrored, mark.x + x, mark.y + y, mark.width, mark.height))
     return replace(design, marks=(*design.marks, *neighbours))
 
 
-def _framed(rng: Random, board: np.ndarray, box: np.ndarray, mark: Mark, vertical: bool) -> Strip:
-    """The board's pixels, ROWS high, round the line in `box`: its left, top, right and bottom."""
+def _framed(rng: Random, board: np.ndarray, box: np.ndarray, mark: Mark, vertical: bool) -> list[np.ndarray]:
+    """Pixels, ROWS high, round the line in `box` (left, top, right, bottom), then its centres and edges."""
     width, whole = box[2] - box[0], box[3] - box[1]
     height = max(whole * (1 - abs(mark.sag)), 0.5 * PAINTED_HEIGHT)
     is_loose = rng.random() < LOOSE_SHARE
@@ -162,21 +164,18 @@ def _framed(rng: Random, board: np.ndarray, box: np.ndarray, mark: Mark, vertica
     bow = (2 * xs / width - 1) ** 2 - 0.5
     spine = whole / 2 + mark.sag * whole * bow
     centre = spine - missed * bow + height * tilt * middle
-    top, bottom = (
-        centre - height * (0.5 + above + taper * middle),
-        centre + height * (0.5 + below + taper * middle),
-    )
+    top = centre - height * (0.5 + above + taper * middle)
+    bottom = centre + height * (0.5 + below + taper * middle)
     y = top + across * (bottom - top)
     shear = rng.gauss(0, 0.2) if rng.random() < 0.25 else rng.gauss(0, 0.04)
     x = xs + (y - spine) * min(max(shear, -0.45), 0.45) * (0.4 if vertical else 1)
     grid = np.stack([x + (box[0] - 0.5), y + (box[1] - 0.5)], -1).astype(np.float32)
     if rng.random() < BENT_SHARE:  # Bent strokes stand in for the many typefaces and hands that we lack.
-        grid += (np.frombuffer(rng.randbytes(grid.size), np.int8) * (rng.uniform(0.4, 2.6) / 128)).reshape(
-            grid.shape
-        )
+        bends = np.frombuffer(rng.randbytes(grid.size), np.int8).reshape(grid.shape)
+        grid += bends * (rng.uniform(0.4, 2.6) / 128)
     grid = cv2.resize(grid, None, fx=CELL, fy=CELL)[CELL : CELL + ROWS, CELL : CELL + size[0]]
 
     at = (np.arange(columns) + 0.5) / columns
     edges = [np.interp(at, along, (spine + side * height - top) / (bottom - top)) for side in (-0.5, 0.5)]
     centres = np.interp(np.array(mark.centres) * width, xs, along) * STRIDE * columns
-    return Strip(cv2.remap(board, grid, None, cv2.INTER_LINEAR), centres, np.array(edges, np.float32))
+    return [cv2.remap(board, grid, None, cv2.INTER_LINEAR), centres, np.array(edges, np.float32)]

@@ -11,9 +11,9 @@ from random import Random
 import cv2
 import numpy as np
 
-from .design import Design, Mark
+from .design import Design, Mark, Stencil, trimmed
 from .fonts import EM, Face, Glyph, glyph, shaped
-from .paint import clouds, coordinates, disc
+from .paint import WHITE, brush, clouds, disc
 
 LEADER = "\t"
 """It is set as a run of dots or dashes, or as a rule, and is labelled as a space."""
@@ -31,9 +31,6 @@ HALF_WIDTH = {
     for mark in ("", "ﾞ", "ﾟ")
 }
 BOLD_SYMBOLS = dict(zip("①②③④⑤⑥⑦⑧⑨⑩→←↔", "❶❷❸❹❺❻❼❽❾❿➡⬅⇔", strict=True))
-
-Placed = tuple[np.ndarray, int, int]
-"""Ink, and its left and top."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +69,11 @@ class Type:
 
 
 def typeset(text: str, script: str, style: Type) -> Design | None:
-    """One mark, tight round its ink. None if the faces lack a character."""
+    """One mark, tight round its ink. None if the faces lack a character.
+
+    Its text is what a reader sees in this type, which may have capitals alone.
+    """
+    text = text.upper() if (style.latin or style.face).has_only_capitals else text
     placed, centres = _place(text, style)
     if not placed:
         return None
@@ -85,18 +86,19 @@ def typeset(text: str, script: str, style: Type) -> Design | None:
         sheet, along = cv2.warpAffine(sheet, shear, (sheet.shape[1] + lean, len(sheet))), along + lean / 2
     if style.arc and not style.vertical and sheet.shape[1] > 2 * len(sheet):
         sheet, along, sag = _arched(sheet, along, style.arc * min(LONGEST_ARC * EM / sheet.shape[1], 1))
-    x, y, width, height = cv2.boundingRect(sheet)
-    if not width:
+    ink, x, y = trimmed(sheet)
+    if not ink.size:
         return None
+    height, width = ink.shape
     shares = (along - y) / height if style.vertical else (along - x) / width
     scale = style.size / EM
     box = width * scale * style.stretch, height * scale
-    ink, label = sheet[y : y + height, x : x + width], text.replace(LEADER, " ")
+    label = text.replace(LEADER, " ")
     mark = Mark(ink, 0, 0, *box, script, label, centres=tuple(shares.tolist()), sag=sag / height)
     return Design((mark,), *box, (origin[1] - y) * scale)
 
 
-def _place(text: str, style: Type) -> tuple[list[Placed], list[float]]:
+def _place(text: str, style: Type) -> tuple[list[Stencil], list[float]]:
     """The glyphs, and each character's centre along the line. Both are empty if a glyph is missing."""
     if style.shaped:
         whole = shaped(style.face, text)
@@ -138,48 +140,38 @@ def _glyph(character: str, style: Type) -> Glyph | None:
 def _leader(rng: Random) -> Glyph:
     """Dots or dashes, as from a dish to its price, or an upright rule between two fields."""
     if rng.random() < 0.2:
-        return Glyph(
-            np.full((round(1.1 * EM), rng.randint(1, 4)), 255, np.uint8), EM // 3, -EM * 9 // 10, 0.7 * EM
-        )
+        rule = np.full((round(1.1 * EM), rng.randint(1, 4)), 255, np.uint8)
+        return Glyph(rule, EM // 3, -EM * 9 // 10, 0.7 * EM)
     thickness, gap = rng.randint(2, 8), rng.randint(3, 14)
-    dot = np.pad(
-        np.full((thickness, rng.choice((1, 1, 1, 3, 5)) * thickness), 255, np.uint8), ((0, 0), (0, gap))
-    )
+    dot = np.zeros((thickness, rng.choice((1, 1, 1, 3, 5)) * thickness + gap), np.uint8)
+    dot[:, :-gap] = 255
     ink = np.tile(dot, max(round(rng.uniform(0.9, 3.5) * EM / dot.shape[1]), 3))[:, :-gap]
     left = rng.randint(3, EM // 4)
     return Glyph(ink, left, rng.choice((-thickness, -EM * 2 // 5)), ink.shape[1] + 2 * left)
 
 
 def _scaled(drawn: Glyph, scale: float) -> Glyph:
-    size = np.maximum(np.rint(np.array(drawn.ink.shape[::-1]) * scale), 1).astype(int).tolist()
-    return Glyph(
-        cv2.resize(drawn.ink, size),
-        round(drawn.left * scale),
-        round(drawn.top * scale),
-        drawn.advance * scale,
-    )
+    ink = cv2.resize(drawn.ink, [max(round(side * scale), 1) for side in drawn.ink.shape[::-1]])
+    return Glyph(ink, round(drawn.left * scale), round(drawn.top * scale), drawn.advance * scale)
 
 
 def _by_hand(rng: Random, drawn: Glyph) -> Glyph:
     scale, pad = rng.uniform(0.78, 1.15), EM // 4
     ink = cv2.copyMakeBorder(drawn.ink, pad, pad, pad, pad, cv2.BORDER_CONSTANT)
     turn = cv2.getRotationMatrix2D((ink.shape[1] / 2, len(ink) / 2), rng.uniform(-6, 9), scale)
-    ink = cv2.warpAffine(ink, turn, ink.shape[::-1])
-    x, y, width, height = cv2.boundingRect(ink)
+    ink, _, y = trimmed(cv2.warpAffine(ink, turn, ink.shape[::-1]))
     top = drawn.top + y - pad + round(rng.uniform(-0.08, 0.08) * EM)
-    ink = ink[y : y + height, x : x + width]
     return Glyph(ink, round(scale * drawn.left), top, scale * drawn.advance)
 
 
-def _paste(placed: list[Placed]) -> tuple[np.ndarray, tuple[int, int]]:
+def _paste(placed: list[Stencil]) -> tuple[np.ndarray, tuple[int, int]]:
     """The glyphs on one sheet with a margin, and where on it their x and y are zero."""
     left, top = min(x for _, x, _ in placed) - MARGIN, min(y for _, _, y in placed) - MARGIN
     right = max(x + ink.shape[1] for ink, x, _ in placed) + MARGIN
     bottom = max(y + ink.shape[0] for ink, _, y in placed) + MARGIN
     sheet = np.zeros((bottom - top, right - left), np.uint8)
     for ink, x, y in placed:
-        window = sheet[y - top : y - top + ink.shape[0], x - left : x - left + ink.shape[1]]
-        np.maximum(window, ink, out=window)
+        brush(sheet, ink, x - left, y - top, WHITE)
     return sheet, (-left, -top)
 
 
@@ -201,11 +193,10 @@ def _brushed(rng: Random, sheet: np.ndarray) -> np.ndarray:
         """From -1 to 1, changing over `grain` pixels."""
         return clouds(rng, width, height, 2 + width // grain, 2 + height // grain) / np.float32(128) - 1
 
-    rows, columns = coordinates(height, width)
+    rows, columns = np.indices((height, width), np.float32, sparse=True)
     wander = rng.uniform(1, 3)  # pixels
-    sheet = cv2.remap(
-        sheet, columns + wander * noise(EM // 3), rows + wander * noise(EM // 3), cv2.INTER_LINEAR
-    )
+    x, y = columns + wander * noise(EM // 3), rows + wander * noise(EM // 3)
+    sheet = cv2.remap(sheet, x, y, cv2.INTER_LINEAR)
     # The lower the level at which a blurred stroke is cut, the wider it comes out.
     level = 100 + 55 * noise(EM // 4) + rng.uniform(0, 25) * noise(2)
     swollen = np.clip(128 + 4 * (cv2.GaussianBlur(sheet, (0, 0), 1.6) - level.clip(40)), 0, 255)
@@ -217,7 +208,7 @@ def _arched(sheet: np.ndarray, along: np.ndarray, arc: float) -> tuple[np.ndarra
     height, width = sheet.shape
     radius, pad = width / arc, height // 3
     sag = radius * (1 - math.cos(arc / 2))
-    rows, columns = coordinates(height + round(abs(sag)) + 2 * pad, width + 2 * pad)
+    rows, columns = np.indices((height + round(abs(sag)) + 2 * pad, width + 2 * pad), np.float32, sparse=True)
     # From the circle's centre, in radii.
     x, y = (columns - pad - width / 2) / radius, 1 - (rows - pad - height / 2 + min(sag, 0)) / radius
     source = width / 2 + radius * np.arctan2(x, y), height / 2 + radius * (1 - np.hypot(x, y))

@@ -19,8 +19,6 @@ WordSource = Callable[[Random], str]
 
 TEMPER = 0.55
 """The power of a word's count. Signs hold more names, and fewer particles, than prose does."""
-LOOKS_LATIN = "авекмнорстухαβεζηικμνορτυχ"
-"""The Cyrillic and Greek letters that have a Latin twin, at least as capitals."""
 
 
 @dataclass(frozen=True)
@@ -35,9 +33,8 @@ class MadeUp:
 
     def __call__(self, rng: Random) -> str:
         letters = rng.choices(self.alphabet, k=rng.randint(self.shortest, self.longest))
-        return "".join(
-            c + rng.choice(self.marks) if self.marks and rng.random() < 0.4 else c for c in letters
-        )
+        marked = (c + rng.choice(self.marks) if self.marks and rng.random() < 0.4 else c for c in letters)
+        return "".join(marked)
 
 
 @dataclass(frozen=True)
@@ -85,7 +82,7 @@ def counted(counts: Iterable[tuple[str, float]]) -> Urn[str]:
     return Urn({word: count**TEMPER for word, count in totals.items()})
 
 
-def encoded_alphabet(encoding: str, first_row: int, last_row: int) -> str:
-    """The characters in some rows of an EUC code, whose first rows hold the everyday ones."""
-    pairs = (bytes((row, cell)) for row in range(first_row, last_row + 1) for cell in range(0xA1, 0xFF))
-    return "".join(pair.decode(encoding, "ignore") for pair in pairs)
+def encoded_alphabet(encoding: str, first: int, last: int) -> str:
+    """The characters from one two-byte code to another. A code that is not in use gives none."""
+    decoded = "".join(code.to_bytes(2).decode(encoding, "ignore") for code in range(first, last + 1))
+    return "".join(c for c in decoded if not c.isascii())

@@ -49,20 +49,11 @@ def choose_scripts(names: Sequence[str]) -> tuple[Writing, ...]:
 def ways_of(script: Writing) -> dict[Writing, float]:
     """The script and its variants, as far as this machine can draw them."""
     ways = {script: 1.0, **script.variants} if script.words else dict(script.variants)
-    usable = {
-        way: weight
-        for way, weight in ways.items()
-        if faces_for(way.language, way.families)
-        and way.sources
-        and (not way.shaped or features.check("raqm"))
-    }
+    installed = (way for way in ways if faces_for(way.language, way.families) and way.sources)
+    usable = {way: ways[way] for way in installed if not way.shaped or features.check("raqm")}
     if usable and not script.words and (missing := [way.language for way in ways if way not in usable]):
-        log.warning(
-            "%s is drawn without the languages %s: apt install %s libfribidi0",
-            script.script,
-            ", ".join(missing),
-            script.font_packages,
-        )
+        advice = f"apt install {script.font_packages} libfribidi0"
+        log.warning("%s is drawn without the languages %s: %s", script.script, ", ".join(missing), advice)
     return usable
 
 
@@ -111,11 +102,6 @@ def _forms(rng: Random, writing: Writing) -> dict[str, str]:
     return {key: form for forms, share in shares if rng.random() < share for key, form in forms.items()}
 
 
-def as_set(text: str, style: Type) -> str:
-    """The text as a reader sees it in this type, which may have capitals alone."""
-    return text.upper() if (style.latin or style.face).has_only_capitals else text
-
-
 def spaced_out(style: Type, writing: Writing, spacing: float, *, vertical: bool) -> Type:
     """`spacing` is the gap between characters, in character widths."""
     # Side bearings already leave a little of the gap.
@@ -155,7 +141,7 @@ class Writer:
         script: Writing,
         size: float = 1.0,
         *,
-        words: int | None = None,
+        words: int = 0,
         source: WordSource | None = None,
         longest: int = 80,
         spacing: float | None = None,
@@ -180,16 +166,14 @@ class Writer:
                 style = spaced_out(style, way, spacing, vertical=vertical)
                 if len(text) < 2:
                     continue
-            text = as_set(text[:longest].strip(), style)
+            text = text[:longest].strip()
             # Kanji without kana are Han, and a word that is cut short may leave only its number.
-            if script_of_text(text) not in _names_of(script):
+            if script_of_text(text) not in (OTHER_NAMES if script.script == "other" else (script.script,)):
                 continue
-            if design := typeset(text, script.label, style):
+            if design := typeset(text, script.script, style):
                 return design
             self._styles[way] = choose_type(rng, way, plain=self.plain)
-        raise FontError(
-            f"the installed fonts lack {script.label} letters: apt install {script.font_packages}"
-        )
+        raise FontError(f"the installed fonts lack {way.script} letters: apt install {way.font_packages}")
 
     def _way(self, script: Writing, *, is_spaced: bool) -> Writing:
         """One sign keeps to one language, as far as it can."""
@@ -201,8 +185,3 @@ class Writer:
         if self._ways.get(script) not in ways:
             self._ways[script] = pick(self.rng, ways)
         return self._ways[script]
-
-
-def _names_of(script: Writing) -> Collection[str]:
-    """The scripts that a text of this row may be in."""
-    return OTHER_NAMES if script.script == "other" else (script.script,)

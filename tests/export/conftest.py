@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from edge_reader_export.synth import dataset, fonts, writer
+from edge_reader_export.synth import fonts, writer
 from edge_reader_export.synth.scripts import DEFAULT_SCRIPTS
 
 FONT_FILES = {"NotoSansCJK-Regular.ttc", "NotoSansCJK-Bold.ttc"}
@@ -33,7 +33,7 @@ def scripts(font_config):
     """The default scripts. From here to the module's end, signs are drawn in the fonts of `font_config`."""
 
     def forget_fonts():
-        for cached in (fonts.find_faces, fonts.faces_for, writer.ways_of, dataset._scripts_named):
+        for cached in (fonts.find_faces, fonts.faces_for, writer.ways_of):
             cached.cache_clear()
 
     with pytest.MonkeyPatch.context() as patch:

@@ -9,6 +9,7 @@ import pytest
 
 from edge_reader import Detector, meaning
 from edge_reader.meaning.lists import read_list
+from edge_reader.scripts import script_of_label
 from edge_reader.text import letters
 from edge_reader_export.evaluate.texts import touch
 from edge_reader_export.labels import IGNORED
@@ -46,7 +47,7 @@ def test_most_lines_are_read_exactly(readings, script, floor):
     right = [
         letters(label.text) == letters("".join(line.text for line in lines))
         for label, lines in readings
-        if label.script == script
+        if label.script == script_of_label(script)
     ]
     assert len(right) > 30
     assert np.mean(right) >= floor

@@ -11,8 +11,8 @@ from edge_reader.reading.recogniser import UNKNOWN, Recogniser
 from edge_reader.reading.strips import STRIDE, Kind, normalise
 from edge_reader_export.recogniser import batches, losses, network
 from edge_reader_export.recogniser.alphabet import EVERYDAY, as_read, language_of
-from edge_reader_export.recogniser.examples import Example
 from edge_reader_export.recogniser.texts import Texts, Words
+from edge_reader_export.synth.strips import Example
 
 
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(examples):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import features
 
-from edge_reader.scripts import Script, script_of_label, script_of_text
+from edge_reader.scripts import Script, script_of_text
 from edge_reader_export.synth import fonts, layouts
 from edge_reader_export.synth.fonts import find_faces
 from edge_reader_export.synth.scripts import OTHERS, SCRIPTS, Writing
@@ -19,7 +19,7 @@ from edge_reader_export.synth.writer import Writer
 
 
 def designs(layout, scripts, count=30):
-    return (layout(Writer(Random(seed), scripts)) for seed in range(count))
+    return (layout(rng, Writer(rng, scripts)) for rng in map(Random, range(count)))
 
 
 def gaps(first, second):
@@ -35,7 +35,7 @@ def test_lines_are_labelled_by_their_text_tight_and_clear_of_each_other(layout, 
     for design in designs(layout, scripts, 15):
         for line in design.lines:
             script = script_of_text(line.text)
-            assert script_of_label(line.script) == (script if script in list(Script) else "other")
+            assert line.script == (script if script in list(Script) else "other")
             assert all(edge.any() for edge in (*line.mask[[0, -1]], *line.mask.T[[0, -1]]))
         for first, second in combinations(design.lines, 2):
             assert max(gaps(first, second)) > 0
@@ -127,7 +127,7 @@ def test_an_emblem_is_labelled_by_its_character_alone(scripts):
 def test_a_ring_or_a_disc_is_not_part_of_its_digit(scripts):
     enclosed = 0
     for design in designs(layouts.lone_digit, scripts):
-        (digit,) = (line for line in design.lines if line.script == "Digit")
+        (digit,) = (line for line in design.lines if line.script == "digit")
         assert len(digit.text) <= 2
         for ring in (mark for mark in design.marks if not mark.script and max(gaps(mark, digit)) < 0):
             assert ring.height > 1.2 * digit.height
@@ -161,7 +161,7 @@ def test_cyrillic_is_not_other_for_a_model_that_knows_it(scripts):
 def test_a_word_and_its_number_are_one_line(scripts):
     for design in designs(layouts.numbered, scripts):
         (line,) = design.lines
-        assert line.script != "Digit"
+        assert line.script != "digit"
         assert re.search(r"\d{4}", line.text)
 
 
@@ -185,7 +185,7 @@ def test_close_lines_without_a_rule_differ_plainly_in_size(scripts):
 def test_hollow_type_is_empty_where_solid_type_has_ink_and_a_brush_keeps_the_stroke(scripts):
     plain = Type(next(iter(find_faces(":lang=ja:weight=200"))))
     solid, hollow, brushed = (
-        typeset("一", "Chinese", style).lines[0].mask
+        typeset("一", "han", style).lines[0].mask
         for style in (plain, replace(plain, hollow=2), replace(plain, brush=1))
     )
     across = hollow[:, hollow.shape[1] // 2]
@@ -197,7 +197,7 @@ def test_hollow_type_is_empty_where_solid_type_has_ink_and_a_brush_keeps_the_str
 
 def test_a_hand_gives_each_character_a_size_of_its_own(scripts):
     def widths(style):
-        is_inked = np.pad(typeset("国" * 6, "Chinese", style).lines[0].mask.any(axis=0), 1)
+        is_inked = np.pad(typeset("国" * 6, "han", style).lines[0].mask.any(axis=0), 1)
         return np.diff(np.flatnonzero(np.diff(is_inked)))[::2]
 
     plain = Type(next(iter(find_faces(":lang=ja"))), tracking=0.2)
@@ -209,9 +209,9 @@ def test_a_hand_gives_each_character_a_size_of_its_own(scripts):
 def test_shaped_type_is_set_as_a_whole(scripts):
     """Only shaping makes one syllable of these three letters."""
     style = Type(next(iter(find_faces(":lang=ko"))), shaped=True)
-    letters, syllable = (typeset(text, "Other", style).lines[0].mask for text in ("\u1112\u1161\u11ab", "한"))
+    letters, syllable = (typeset(text, "other", style).lines[0].mask for text in ("\u1112\u1161\u11ab", "한"))
     assert np.array_equal(letters, syllable)
-    assert typeset("\U00013000", "Other", style) is None
+    assert typeset("\U00013000", "other", style) is None
 
 
 def test_a_face_without_lower_case_is_told_by_its_shapes(scripts, monkeypatch):
@@ -219,3 +219,4 @@ def test_a_face_without_lower_case_is_told_by_its_shapes(scripts, monkeypatch):
     assert not replace(face).has_only_capitals
     monkeypatch.setattr(fonts, "glyph", lambda face, character: drawn(face, character.upper()))
     assert replace(face).has_only_capitals
+    assert typeset("Exit", "latin", Type(replace(face))).lines[0].text == "EXIT"

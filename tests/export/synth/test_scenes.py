@@ -5,22 +5,24 @@ import cv2
 import numpy as np
 import pytest
 
+from edge_reader_export.labels import Label
 from edge_reader_export.synth import boards, layouts
-from edge_reader_export.synth.labelling import DrawnLine, judged
-from edge_reader_export.synth.scenes import Scene, cropped, draw_scene, seen_from, turned
+from edge_reader_export.synth.labelling import judged
+from edge_reader_export.synth.scenes import Scene, draw_scene, seen_from
 from edge_reader_export.synth.writer import Writer
 
 
 def mounted(seed, scripts, painter=boards.printed, roll=0, yaw=0):
     rng = Random(seed)
-    design = layouts.stacked(Writer(rng, scripts, plain=True)).padded(0.5, 0.5, 0.5, 0.5)
+    design = layouts.stacked(rng, Writer(rng, scripts, plain=True)).padded(0.5, 0.5, 0.5, 0.5)
     corners = seen_from(design, roll, yaw, 0, 1.5)
     corners = (corners - corners.min(axis=0)) * 900 / np.ptp(corners, axis=0).max() + 20
     scene = Scene(np.zeros((940, 940, 3), np.uint8))
     board = painter(rng, design, 60)
     sides = np.linalg.norm(corners - np.roll(corners, -1, axis=0), axis=1)
     enlargement = (sides / np.tile(board.ink.shape[::-1], 2)).max()
-    return scene, scene.mount(design, board, corners), enlargement
+    scene.mount(design, board, corners)
+    return scene, scene.lines, enlargement
 
 
 @pytest.mark.parametrize("painter", [boards.printed, boards.led_display])
@@ -73,13 +75,16 @@ def test_pictures_are_full_balanced_and_mostly_legible(scripts):
 def test_a_quad_follows_its_text_through_a_crop_and_the_cameras_turns(turns):
     ink, sizes = np.zeros((60, 200), np.uint8), set()
     ink[20:30, 50:120], ink[20, 50] = 100, 255
-    line = DrawnLine(np.array([(50, 20), (120, 20), (120, 30), (50, 30)], float), "Latin", "bar")
+    line = Label(np.array([(50, 20), (120, 20), (120, 30), (50, 30)], float), "latin", "bar")
     for seed in range(8):
-        view = cropped(Random(seed), ink, ink, [line])
-        sizes.add(view[0].shape)
+        scene = Scene(ink)
+        scene.ink, scene.lines = ink, [line]
+        scene.crop(Random(seed))
+        sizes.add(scene.pixels.shape)
         for _ in range(turns):
-            view = turned(*view)
-        pixels, _, (moved,) = view
+            scene.turn()
+        pixels, (moved,) = scene.pixels, scene.lines
+        assert np.array_equal(pixels, scene.ink)
         (left, top), (right, bottom) = moved.quad.min(0).astype(int), moved.quad.max(0).astype(int)
         assert pixels[top:bottom, left:right].sum() == ink.sum()
         assert np.abs(np.argwhere(pixels == 255)[0, ::-1] + 0.5 - moved.quad[0]).max() == 0.5
@@ -95,7 +100,7 @@ def verdict(*, height=20, left=20, colour=(255, 255, 255), wiped=0):
     pixels = np.where(ink[..., None], colour, 100).astype(np.uint8)
     pixels[:, :wiped] = 100
     quad = np.array([(0, 0), (149, 0), (149, height), (0, height)], float) + np.array([left, 20])
-    return [line.text for line in judged([DrawnLine(quad, "Latin", "bars")], pixels, ink)]
+    return [line.text for line in judged([Label(quad, "latin", "bars")], pixels, ink)]
 
 
 @pytest.mark.parametrize("case", [{}, {"height": 7}, {"colour": (100, 60, 178)}, {"colour": (80, 80, 80)}])
