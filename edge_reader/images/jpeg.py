@@ -15,6 +15,7 @@ from typing import IO, Any
 import numpy as np
 
 from ._jpeg import BLOCK, CODE, CODE_BITS, MARK, MOST_PIXELS, PAIR, PAIR_BITS, PATCH, SLACK, paint, unstuff
+from .files import UnusualFileError
 from .turning import Box, Turn
 
 BASELINE, HUFFMAN_TABLES, START_OF_SCAN, RESTART_INTERVAL = 0xC0, 0xC4, 0xDA, 0xDD
@@ -22,10 +23,6 @@ AC = 0x10  # is added to the number of a table of AC codes
 SIDE = 8  # pixels of a block
 END_OF_BLOCK = 64  # An advance that leaves the zigzag.
 ZIGZAG = np.array(sorted(np.ndindex(SIDE, SIDE), key=lambda at: (sum(at), at[1 - sum(at) % 2])))
-
-
-class UnusualJpegError(Exception):
-    """The file is not a whole baseline JPEG in YCbCr."""
 
 
 def segments(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
@@ -46,8 +43,8 @@ class IndexedJpeg:
             self._codes, self._pairs = _look_ups(tables)
             self._steps = np.array([image.quantization[table] for *_, table in image.layer], np.float32)
         except (LookupError, ValueError) as error:
-            raise UnusualJpegError from error
-        self._stream, self._size, self._turn = unstuff(memoryview(image.fp.read())), image.size, turn
+            raise UnusualFileError from error
+        self._stream, self._size, self.turn = unstuff(memoryview(image.fp.read())), image.size, turn
         self._across, self._down = image.layer[0][1:3]
         self._columns = math.ceil(image.width / SIDE / self._across)
         self._marks = np.zeros(self._columns * math.ceil(image.height / SIDE / self._down) + 1, MARK)
@@ -58,7 +55,7 @@ class IndexedJpeg:
         width, height = (math.ceil(side / factor) for side in self._size)
         pixels, last_bit = self._decode(factor, (0, 0, width, height))
         if math.ceil(last_bit / 8) != len(self._stream) - SLACK:
-            raise UnusualJpegError
+            raise UnusualFileError
         return pixels
 
     def part(self, factor: int, box: Box) -> np.ndarray:
@@ -70,8 +67,8 @@ class IndexedJpeg:
         width, height = SIDE * self._across // factor, SIDE * self._down // factor
         columns = range(left // width, math.ceil(right / width))
         rows = range(top // height, math.ceil(bottom / height))
-        upright = np.empty((*self._turn.size(len(rows) * height, len(columns) * width), 3), np.uint8)
-        stored = self._turn.stored(upright)
+        upright = np.empty((*self.turn.size(len(rows) * height, len(columns) * width), 3), np.uint8)
+        stored = self.turn.stored(upright)
         blocks, waves, planes, places = _plan_unit(self._across, self._down, factor)
         if factor not in self._waves:
             self._waves[factor] = waves * self._steps[planes][:, ZIGZAG @ (SIDE, 1), None]
@@ -81,7 +78,7 @@ class IndexedJpeg:
             *(self._marks, np.array(rows) * self._columns + columns[0], stored[::height, ::width]),
         )
         inside = stored[top % height :, left % width :][: bottom - top, : right - left]
-        return self._turn.upright(inside), last_bit
+        return self.turn.upright(inside), last_bit
 
 
 def _read_header(image: Any) -> tuple[tuple[bytes, ...], int]:
@@ -97,7 +94,7 @@ def _read_header(image: Any) -> tuple[tuple[bytes, ...], int]:
     is_ycbcr = image.info.get("adobe_transform", 1) == 1 and names != b"RGB"
     is_one_scan = BASELINE in others and scan[0] == 3 and scan[1:7:2] == names
     if not (is_ycbcr and is_one_scan and chroma == [1, 1] and luma in (1, 2, MOST_PIXELS // SIDE**2)):
-        raise UnusualJpegError
+        raise UnusualFileError
     numbers = (number for both in scan[2:7:2] for number in (both >> 4, AC + (both & 15)))
     return tuple(tables[number] for number in numbers), int.from_bytes(others.get(RESTART_INTERVAL, b""))
 

@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from os import PathLike
-from typing import IO, Any
+from typing import IO
 
 import cv2
 import numpy as np
@@ -16,21 +14,19 @@ from PIL import Image
 
 from ..errors import PictureError
 from . import metadata
+from .decoders import decode, decode_whole
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
-from .jpeg import IndexedJpeg, UnusualJpegError
 from .memory import check_memory
-from .original import Original, decoded_again
 from .picture import Picture
 from .pixels import to_pixels
 from .sizes import working_size
-from .turning import Box, Turn
+from .turning import Turn
 
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
-# A JPEG that is loaded `lazily` is first halved down to this, in which far text still shows that it is there.
+# A JPEG or HEIC loaded `lazily` is first halved down to this, in which far text still shows that it is there.
 FIRST_PIXELS = 2_700_000
-JPEG_SCALES = (2, 4, 8)
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
@@ -40,7 +36,7 @@ def load_picture(
 ) -> Picture:
     """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
-    With `lazily`, a large JPEG keeps that detail in `Picture.original`, to be decoded only if it is needed.
+    With `lazily`, a large JPEG or HEIC keeps that detail in `Picture.original`, for the parts that need it.
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
     if isinstance(source, np.ndarray):
@@ -115,43 +111,16 @@ def from_image(
     factor = reduction(width, height, full_size)
     if is_ours:
         check_memory(image, factor, most_bytes)
-    original = None
+    first = max(first_reduction(width, height), factor) if full_size and lazily else factor
     # Decoding a JPEG smaller changes the image, so that is not done to the caller's.
-    if is_ours and image.format in ("JPEG", "MPO"):
-        turn = metadata.turn_of(image)
-        first = max(first_reduction(width, height), factor) if full_size and lazily else factor
-        pixels, part = from_jpeg(image, first, factor, turn)
-        if part:
-            original = Original(part, turn.size(-(-width // factor), -(-height // factor)), turn)
-    else:
-        image.load()
-        turn = metadata.turn_of(image)
-        pixels = to_pixels(image, factor, turn)
+    pixels, original = decode(image, first, factor) if is_ours else (decode_whole(image, factor), None)
+    size, position = metadata.turn_of(image).size(width, height), metadata.position_of(image)
     taken, utc_offset = metadata.time_of(image)
-    size, position = turn.size(width, height), metadata.position_of(image)
     return Picture(pixels, *size, position, taken, utc_offset=utc_offset, original=original)
 
 
-def from_jpeg(
-    image: Any, factor: int, finest: int, turn: Turn
-) -> tuple[np.ndarray, Callable[[Box], np.ndarray] | None]:
-    """The pixels with each side divided by up to `factor` and, if `finest` is less, parts at that size."""
-    scale = 1 << factor.bit_length() - 1
-    if scale in JPEG_SCALES:
-        with suppress(UnusualJpegError):
-            jpeg = IndexedJpeg(image, turn)
-            return jpeg.whole(scale), partial(jpeg.part, finest) if finest < factor else None
-    image.fp.seek(0)
-    part = decoded_again(image.fp.read(), finest, turn) if finest < factor else None
-    width, height = image.size
-    if factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
-        factor //= round(width / draft[1][2])
-    image.load()
-    return to_pixels(image, max(factor, 1), turn), part
-
-
 def first_reduction(width: int, height: int) -> int:
-    """The power of two by which to divide each side of a JPEG that is loaded lazily."""
+    """The power of two by which to divide each side of a picture that is loaded lazily."""
     halvings = int(math.log(max(width * height / FIRST_PIXELS, 1), 4))
     return 1 << min(halvings, reduction(width, height, full_size=False).bit_length() - 1)
 

@@ -3,13 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
-from PIL import Image
 
-from .files import open_image
-from .pixels import to_pixels
 from .turning import Box, Turn
 
 
@@ -32,16 +28,3 @@ class Original:
         if self._whole is not None:
             return self._whole[top:bottom, left:right]
         return self._part(self._turn.stored_box((left, top, right, bottom), *self.size))
-
-
-def decoded_again(jpeg: bytes, factor: int, turn: Turn) -> Callable[[Box], np.ndarray]:
-    """The parts of a JPEG that Pillow decodes whole, with each side divided by `factor`, when first asked."""
-
-    @cache
-    def decoded() -> Image.Image:
-        with open_image(jpeg) as image:
-            image.draft(None, (image.width // factor, image.height // factor))
-            image.load()
-            return image
-
-    return lambda box: to_pixels(decoded().crop(box), 1, turn)

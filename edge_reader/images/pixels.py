@@ -18,7 +18,7 @@ LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
 
 def to_pixels(image: Image.Image, factor: int, turn: Turn) -> np.ndarray:
     """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`."""
-    convert, (swap, flip) = converter(image), turn
+    convert = converter(image)
     height, width = -(-image.height // factor), -(-image.width // factor)
     pixels, top = None, 0
     for band in bands(image, factor):
@@ -26,15 +26,11 @@ def to_pixels(image: Image.Image, factor: int, turn: Turn) -> np.ndarray:
         rows = np.asarray(plain.reduce(factor) if factor > 1 else plain)
         rows = rows if rows.ndim == 2 else cv2.cvtColor(rows, cv2.COLOR_RGB2BGR)
         if pixels is None:
-            size = (width, height) if swap else (height, width)
-            pixels = np.empty(size + rows.shape[2:], np.uint8)
-        if swap:
-            pixels[:, top : top + len(rows)] = cv2.transpose(rows)
-        else:
-            pixels[top : top + len(rows)] = rows
+            pixels = np.empty(turn.size(height, width) + rows.shape[2:], np.uint8)
+        turn.paste(rows, pixels, 0, top)
         top += len(rows)
     assert pixels is not None
-    return pixels if flip is None else cv2.flip(pixels, flip, dst=pixels)
+    return pixels
 
 
 def bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+import cv2
 import numpy as np
 
 Box = tuple[int, int, int, int]
@@ -35,6 +36,13 @@ class Turn(NamedTuple):
     def stored(self, upright: np.ndarray) -> np.ndarray:
         """A view, with no copy."""
         return self._flipped(upright).swapaxes(0, 1) if self.swap else self._flipped(upright)
+
+    def paste(self, stored: np.ndarray, upright: np.ndarray, left: int, top: int) -> None:
+        """Turn a piece of a picture, whose corner is stored at `left` and `top`, into the upright whole."""
+        place = self.stored(upright)[top : top + stored.shape[0], left : left + stored.shape[1]]
+        # OpenCV turns pixels far quicker than NumPy copies a turned view.
+        pixels = cv2.transpose(stored) if self.swap else stored
+        self.upright(place)[:] = pixels if self.flip is None else cv2.flip(pixels, self.flip)
 
     def _flipped(self, pixels: np.ndarray) -> np.ndarray:
         return pixels[:: -1 if self.flip in (0, -1) else 1, :: -1 if self.flip in (1, -1) else 1]

@@ -11,7 +11,8 @@ from PIL import Image
 from edge_reader.errors import PictureError
 from edge_reader.images import load_picture, loading
 from edge_reader.images._jpeg import SLACK, unstuff
-from edge_reader.images.jpeg import IndexedJpeg, UnusualJpegError
+from edge_reader.images.files import UnusualFileError
+from edge_reader.images.jpeg import IndexedJpeg
 from edge_reader.images.metadata import TURNS
 from edge_reader.images.turning import Turn
 
@@ -74,7 +75,7 @@ def test_stuffing_and_restart_markers_are_taken_out_up_to_the_end():
 def test_other_kinds_are_left_to_pillow(mode, options, flag, encode, monkeypatch):
     monkeypatch.setattr(loading, "DETECTION_AREA", 48 * 32)
     data = encode(flag.convert(mode), "JPEG", **options)
-    with pytest.raises(UnusualJpegError):
+    with pytest.raises(UnusualFileError):
         opened(data)
     wanted = np.asarray(flag.convert(mode).convert("RGB").reduce(2))[..., ::-1]
     assert np.abs(np.atleast_3d(load_picture(data).pixels).astype(int) - wanted).mean() < 4
