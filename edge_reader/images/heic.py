@@ -9,6 +9,7 @@ from __future__ import annotations
 import io
 import math
 import struct
+from functools import partial
 from typing import Any
 
 import av
@@ -16,7 +17,8 @@ import cv2
 import numpy as np
 from av.video.reformatter import VideoReformatter
 
-from .files import UnusualFileError
+from ..errors import PictureError
+from .files import CUT_OFF, UnusualFileError
 from .sizes import halve
 from .turning import Box, Turn
 
@@ -34,12 +36,14 @@ class TiledHeic:
             items, self.turn = _read_grid(memoryview(data))
             self._size, tiling = self.turn.size(*image.size), image.info["tiling"]
             self._tile = self.turn.size(tiling["tile_width"], tiling["tile_height"])
-            self._columns, rows = (
-                math.ceil(side / tile) for side, tile in zip(self._size, self._tile, strict=True)
-            )
-            if image.mode != "RGB" or len(items) != self._columns * rows or math.gcd(*self._tile) % 8:
+            self._columns, rows = self.turn.size(tiling["num_columns"], tiling["num_rows"])
+            covered = np.multiply(self._tile, (self._columns, rows)) >= self._size
+            is_grid = len(items) == self._columns * rows and covered.all()
+            if image.mode != "RGB" or not is_grid or math.gcd(*self._tile) % 8:
                 raise UnusualFileError
             self._frames = _decode(data, items, self._tile)
+        except EOFError as error:  # libheif would leave the missing tiles blank, and say nothing.
+            raise PictureError(CUT_OFF) from error
         except (LookupError, ValueError, struct.error, av.FFmpegError) as error:
             raise UnusualFileError from error
         # The container has the last word on whether levels take the full range.
@@ -54,16 +58,11 @@ class TiledHeic:
         """The same for a box of the picture as it is stored, in pixels of that size."""
         left, top, right, bottom = box
         width, height = (side // factor for side in self._tile)
-        upright, converter = (
-            np.empty((*self.turn.size(bottom - top, right - left), 3), np.uint8),
-            VideoReformatter(),
-        )
+        upright = np.empty((*self.turn.size(bottom - top, right - left), 3), np.uint8)
+        convert = partial(VideoReformatter().reformat, format="bgr24", src_color_range=self._range, threads=1)
         for y in range(top - top % height, bottom, height):
             for x in range(left - left % width, right, width):
-                frame = self._frames[y // height * self._columns + x // width]
-                tile = converter.reformat(
-                    frame, format="bgr24", src_color_range=self._range, threads=1
-                ).to_ndarray()
+                tile = convert(self._frames[y // height * self._columns + x // width]).to_ndarray()
                 while len(tile) > height:
                     tile = halve(tile)
                 tile = tile[max(top - y, 0) : bottom - y, max(left - x, 0) : right - x]
@@ -75,14 +74,12 @@ def _decode(data: bytes, items: list[int], size: tuple[int, int]) -> list[av.Vid
     """FFmpeg takes each tile for a stream of one frame. One decoder serves them all."""
     # The coded size may be rounded up, but a tile that claims far more than its header must not be believed.
     options = {"max_pixels": str(4 * size[0] * size[1]), "err_detect": "explode", "codec_whitelist": "hevc"}
-    with av.open(io.BytesIO(data), format="mov", options=options) as file:
+    with av.open(io.BytesIO(data), "r", format="mov", options=options) as file:
         by_item = {stream.id: stream for stream in file.streams.video}
         streams = [by_item[item] for item in items]
-        packets = {
-            packet.stream.id: packet
-            for packet in file.demux(streams)
-            if packet.size and not packet.is_corrupt
-        }
+        packets = {each.stream.id: each for each in file.demux(streams) if each.size and not each.is_corrupt}
+        if packets.keys() != set(items):
+            raise EOFError
         (settings,) = {stream.codec_context.extradata for stream in streams}
         decoder: Any = av.CodecContext.create("hevc", "r")
         decoder.extradata, decoder.options = settings, options

@@ -141,7 +141,8 @@ def _plan_unit(across: int, down: int, factor: int) -> tuple[np.ndarray, np.ndar
     places = (lumas[:, None] + np.array(list(np.ndindex(side, side)))).reshape(-1, 2)
     extents = [(0, places - corner, side, side) for corner in lumas]
     extents += [(plane, places, side * down, side * across) for plane in (1, 2)]
-    blocks, waves = np.zeros(len(extents), BLOCK), []
+    blocks = np.zeros(len(extents), BLOCK)
+    waves: list[np.ndarray] = []
     for index, (plane, within, height, width) in enumerate(extents):
         wave = _cosines(within[:, 0], height, factor)[ZIGZAG[:, 0]]
         wave = wave * _cosines(within[:, 1], width, factor)[ZIGZAG[:, 1]]
