@@ -41,7 +41,7 @@ NOVEL = 0.2
 """The share of an unlisted name's letters that are not drawn from the list's."""
 CLEAR = 6.0
 """No list makes good more evidence than this against a text."""
-SETTLED = 0.7
+UNCORRECTED = 0.7
 """A reading that scores this much is left as it is."""
 LEAST_TO_WIN = 0.6
 """The probability that a listed text needs, before it changes a reading or its score."""
@@ -132,7 +132,7 @@ class ListDecoder:
         own = evidence.best
         # Only an operator's list is worth a search where the reader made out nothing.
         is_open = any(map(str.isalpha, own.text)) if own.text else len(self._vocabularies) > 1
-        if own.score >= SETTLED or not is_open:
+        if own.score >= UNCORRECTED or not is_open:
             return None
         try:
             return self._weigh(evidence, deadline)
