@@ -21,13 +21,12 @@ from .events.scrolling import Message, Tickers
 from .tracking.geometry import NO_MOTION
 from .tracking.layout import Layout
 from .tracking.motion import Scene, camera_motion, has_changed
-from .tracking.readings import Readings
+from .tracking.readings import REFRESH_S, Readings
 from .tracking.track import Track
 from .tracking.tracker import Tracker
 
 SETTLING_FRAMES = 12  # detected at most after the last change, while tracks are in doubt
 CONTEST_S = 1.5  # or for this long, while a line may have been rewritten
-REFRESH_S = 5.0  # a still scene is detected this often, for a new line too faint to tell from noise
 
 
 class Follower:
@@ -160,6 +159,8 @@ class Follower:
         }
         rows = [[tracks[k] for k in row if k in standing] for sign in signs for row in sign.rows]
         is_busy = any(track.doubts for k, track in enumerate(tracks) if k in standing)
+        # A new cell that is level with a window counts as scrolling at first. Its row waits for it.
+        is_busy |= any(track.rest_s > 0 and self.tickers.holds(track) for track in tracks)
         self._happened += self.rows.update(rows, clock, is_busy)
         for row in rows:
             for track in row:

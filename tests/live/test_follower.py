@@ -113,6 +113,21 @@ def test_a_hidden_line_goes_at_once_and_comes_back_with_its_number(pan, bright_t
     assert tracks(follow(bright_text(), pan)) == [[1, 2, 3]] * 6 + [[2, 3]] * 12 + [[1, 2, 3]] * 6
 
 
+def test_a_line_that_is_hidden_after_a_long_stillness_keeps_its_number_too(sign, film, bright_text):
+    follower, scenes = Follower(bright_text()), [sign("EXIT 4")] * 22 + [sign("")] * 3 + [sign("EXIT 4")] * 3
+    seen = tracks(follower.follow(film(scene), i / 5)[0] for i, scene in enumerate(scenes))
+    assert (seen[21], seen[24], seen[-1]) == ([1], [], [1])
+
+
+def test_a_column_of_figures_does_not_swallow_the_cells_of_several_rows(sign, film, bright_text):
+    def as_column(i, lines):
+        (a, b, _, _), (_, _, c, d) = lines[0].quad, lines[-1].quad
+        return [Line(as_quad([a, b, c, d]), Script.DIGIT, 0.99, vertical=True)] if i > 3 else lines
+
+    frames = [film(sign("3", "6", "4"), 3 * (i % 2)) for i in range(16)]
+    assert tracks(follow(bright_text(as_column), frames))[-1] == [1, 2, 3]
+
+
 def test_a_line_found_in_pieces_for_a_moment_stays_whole(pan, bright_text):
     def shatter(i, lines):
         a, b, _, d = np.array(lines[1].quad)

@@ -14,8 +14,8 @@ from edge_reader.demo import PICTURE
 from edge_reader.journal import Journal, read_entries
 from edge_reader.journal.rows import CROP_THICKNESS_PX
 from edge_reader.live import Live
-from edge_reader.live.tracking.readings import PATIENCE
 from edge_reader.live.tracking.track import Track
+from edge_reader.live.tracking.transcript import VIEWS
 from edge_reader.sightings import EventKind
 from edge_reader.text import key_of, letters, similarity
 
@@ -296,13 +296,13 @@ def test_a_still_scene_is_seldom_read(play, detector, monkeypatch):
     calls, real = [], detector.reader.observe
     monkeypatch.setattr(detector.reader, "observe", lambda *a, **k: calls.append(a) or real(*a, **k))
     play([SIGN] * 45)
-    assert len(calls) <= len(NAMES) * PATIENCE
+    assert len(calls) <= len(NAMES) * VIEWS
 
 
 def test_lines_that_the_budget_left_unread_are_read_when_it_stops(play, detector, monkeypatch):
     monkeypatch.setattr(detector.reader, "seconds_for", lambda _: 1e9)
     monkeypatch.setattr(detector, "budget_ms", 1e6)
-    monkeypatch.setattr("edge_reader.live.tracking.readings.STARVED_S", np.inf)
+    monkeypatch.setattr("edge_reader.live.tracking.readings.PAUSE_S", np.inf)
     frames, sightings = play([SIGN] * 4)
     assert (list(frames[-1].values()), told(sightings)) == (["", ""], NAMES)
 
@@ -396,6 +396,15 @@ def test_a_scrolling_message_is_told_whole_and_once(detector, save_video, is_dot
         ("message", "noentryduringtheworks"),
     ]
     assert told(sightings) == ["info"]
+
+
+def test_a_cell_that_changes_beside_a_window_is_one_change_of_its_row(detector, save_video):
+    frames = list(scrolling("Calling at Daejeon and Iksan only"))
+    frames = [frames[0].copy() for _ in range(6)] + frames[:34]
+    for n, frame in enumerate(frames):
+        frame[:, 420:] = board((445, 144, "68"[n >= 24]), colour=(70, 70, 70))[:, 420:]
+    events, _ = events_of(detector, save_video(noisy(frames), fps=10))
+    assert [(e.previous_row[-1], e.row[-1]) for e in events if e.kind != "added"] == [("6", "8")]
 
 
 def test_a_ticker_that_never_ends_is_told_in_pieces_of_bounded_length(detector, save_video, monkeypatch):

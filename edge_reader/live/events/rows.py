@@ -53,6 +53,10 @@ class Row:
         return min(track.rest_s for track in self.legible)
 
     @property
+    def began_at(self) -> float:
+        return max(track.transcript.changed_at for track in self.legible)
+
+    @property
     def last_seen(self) -> float:
         return min(track.anchor.same_at for track in self.legible)
 
@@ -136,7 +140,10 @@ class Rows:
         ]
         touched = {track for row in fresh for track in row.tracks}
         stale = [e for e in in_view if not (e.row.is_unchanged and touched.isdisjoint(e.row.legible))]
-        if not self.is_waiting:
+        # A board that rewrites its rows one after another shows each of them twice for a moment.
+        staying = {entry.row.key for entry in in_view if entry not in stale and not entry.row.is_hidden}
+        is_moving = stale and any(row.key in staying and clock - row.began_at < PATIENCE_S for row in fresh)
+        if is_moving or not self.is_waiting:
             self._waiting_since = clock
         self._fresh, self._stale = fresh, stale
         is_busy = is_busy or any(row.rest_s < HOLD_S for row in fresh)
@@ -178,13 +185,14 @@ class Rows:
         changes = [self._add(row, away, clock, is_alone, have_moved) for row in news]
 
         # Several rows that go at once may be a page that will return, unless others have closed the gap.
-        left, removals = [entry for entry in away if entry.left_at is None], []
-        for entry in left:
+        removals, out_of_view = [], away + hidden
+        for entry in [entry for entry in away if entry.left_at is None]:
             entry.left_at = clock
             is_translated = any(
                 row.is_in_place_of(entry.row) and row.is_translation_of(entry.row) for row in news
             )
-            if not entry.recurs and (have_moved or (len(left) == 1 and not (is_page or is_translated))):
+            gone_with_it = sum(abs(e.row.last_seen - entry.row.last_seen) < PATIENCE_S for e in out_of_view)
+            if not entry.recurs and (have_moved or not (gone_with_it > 1 or is_page or is_translated)):
                 removals.append(self._remove(entry, clock))
         return removals + changes
 
@@ -202,12 +210,12 @@ class Rows:
         self._entries.append(
             Entry(row, recurs=recurs or bool(earlier and earlier.recurs and earlier.left_at))
         )
-        when = max(track.transcript.changed_at for track in row.legible)
         if not earlier:
-            return RowChange(EventKind.ADDED, when, row.cells)
+            return RowChange(EventKind.ADDED, row.began_at, row.cells)
         away.remove(earlier)
         self._remove(earlier, clock)
-        return RowChange(EventKind.CHANGED, max(when, earlier.row.last_seen), row.cells, earlier.row.cells)
+        when = max(row.began_at, earlier.row.last_seen)
+        return RowChange(EventKind.CHANGED, when, row.cells, earlier.row.cells)
 
     def _remove(self, entry: Entry, clock: float) -> RowChange:
         self._entries.remove(entry)

@@ -16,8 +16,8 @@ import numpy as np
 
 from ...deadline import Deadline
 from ...result import Line
-from ..tracking.geometry import heading, inverse, moved, shift, sides, turning
-from ..tracking.motion import Scene
+from ..tracking.geometry import heading, inverse, moved, shift, sides
+from ..tracking.motion import ALIKE, Scene, best_match, clearest_channel
 from ..tracking.stack import HEIGHT, MARGIN
 from ..tracking.track import State, Track
 
@@ -27,7 +27,6 @@ REACH, SWAY = 2 * HEIGHT, HEIGHT // 8  # the farthest that text may move in a st
 LEAST_STEP = HEIGHT // 4  # a shorter move is left to add up, since it is measured in whole pixels
 WATCHED = 3 * HEIGHT  # of the text past the slit is matched from frame to frame
 LONGEST = 100 * HEIGHT  # a message with no end is told in pieces this long
-MATCHED = 0.6  # correlation, from which two stretches show the same text
 INK = 0.35  # of the line's contrast, from which a column is not blank
 STEERING = 0.2  # the share of the way to each detection that the slit goes
 PROVING_STEPS = 2  # that bring new text. One may be a blurred frame, or a chance match with another text.
@@ -49,13 +48,13 @@ class Ticker:
     def __init__(self, scene: Scene, quad: np.ndarray, had_rested: bool, clock: float) -> None:
         """`quad` is a line in `scene`, long side first. If it `had_rested`, it shows a message's start."""
         (x, y), (length, height) = quad.mean(0), sides(quad)
-        self.pose = shift(x, y, height / HEIGHT) @ turning(heading(quad))
+        self.pose = shift(x, y, height / HEIGHT, heading(quad))
         self.moved_at = clock
         self.travel = self._proofs = 0
         self.is_over = False
         self._half = round(length / height * HEIGHT / 2)
         line = self._cut(scene, self.pose, -self._half, self._half)
-        self._channel = int(cv2.meanStdDev(line)[1].argmax())
+        self._channel = clearest_channel(line)
         self._contrast = float(np.percentile(self._spread(line), 90))
         self._span = -min(self._half, WATCHED // 2), min(self._half, WATCHED // 2)
         self._watched = self._plane(scene, self.pose, *self._span)
@@ -97,7 +96,7 @@ class Ticker:
         is_across = abs(x) < length / 2 and abs(y) < HEIGHT / 2
         if is_across and length > WATCHED and HEIGHT / 2 < height < 2 * HEIGHT:
             slope = math.remainder(heading(on_canvas), math.pi)
-            nudge = shift(0, STEERING * (y - x * math.tan(slope))) @ turning(STEERING * slope)
+            nudge = shift(0, STEERING * (y - x * math.tan(slope)), angle=STEERING * slope)
             self.pose = self.pose @ nudge
             self._first = self._first and (self._first[0], self._first[1] @ nudge)
 
@@ -111,7 +110,7 @@ class Ticker:
         assert self._first
         scene = self._first[0]
         if x > 0:
-            self.pose, x, y = self.pose @ turning(math.pi), -x, -y
+            self.pose, x, y = self.pose @ shift(angle=math.pi), -x, -y
         self._first = scene, self.pose
         passed = self._cut(scene, self.pose, -self._half - (HEIGHT // 4 if self._has_start else 3 * GAP), 0)
         inked = np.flatnonzero(self._spread(passed) > INK * self._contrast)
@@ -169,10 +168,10 @@ class Ticker:
     ) -> tuple[int, int] | None:
         """Return how far along and across from `left` a frame shows a stretch of text, if it does."""
         if np.ptp(wanted) < INK * self._contrast / 2:
-            return None  # OpenCV finds that a flat picture matches anything.
+            return None
         around = self._plane(scene, pose, left - reach, left + wanted.shape[1] + reach, SWAY)
-        _, best, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(around, wanted, cv2.TM_CCOEFF_NORMED))
-        return (x - reach, y - SWAY) if best >= MATCHED else None
+        correlation, (x, y) = best_match(wanted, around)
+        return (x - reach, y - SWAY) if correlation >= ALIKE else None
 
     def _plane(self, scene: Scene, pose: np.ndarray, left: int, right: int, pad: int = 0) -> np.ndarray:
         """Return one channel to match, without what stands still: an LED's dots, and the window's edges."""

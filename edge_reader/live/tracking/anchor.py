@@ -10,13 +10,14 @@ from ...images import Picture
 from ...result import Line
 from .geometry import NO_MOTION, TURNS, inverse, moved, nearest_turn, shift, sides
 from .motion import Scene
-from .stack import CLOSEUP, DEPTH, HEIGHT, MARGIN, Fit, Stack
+from .stack import CERTAIN, CLOSEUP, DEPTH, HEIGHT, MARGIN, Fit, Stack
 from .vote import Vote
 
 STEADY_GAIN = 0.15  # the share of the way to a new detection that an outline goes
-CERTAIN_MATCH = 0.9  # correlation, at which no other place is tried
-GROWTH, SHARPER = 1.03, 1.15  # a smaller gain in size or in sharpness is no reason to wait for more
-FULL_STACK, TOP_UP_S = 4, 0.25  # frames, after which a line that reads surely is added to only this often
+GROWTH = 1.03  # a smaller gain in size is no reason to wait for more
+BETTER = 1.15  # times the sharpness or the worth, from which one view of a line is better than another
+FULL_STACK = 4  # frames, from which a line that reads surely is settled
+SETTLED_PAUSE_S = 0.25  # between two frames that a settled line takes, to add or to inspect
 LARGE = 1.25  # times the canvas, from which one frame shows more of a line than its stack does
 
 # In line heights.
@@ -123,7 +124,7 @@ class Anchor:
             return False
         way = np.abs(self.quad - moved(self.outline, stack.pose)).max() / stack.scale
         stayed = stack.fit(scene, stack.pose) if way > HEIGHT / 8 or self.drift is NO_MOTION else None
-        if self.drift is NO_MOTION or (stayed and stayed.correlation > CERTAIN_MATCH):
+        if self.drift is NO_MOTION or (stayed and stayed.correlation > CERTAIN):
             fit = stayed
         else:
             fits = filter(None, (stayed, stack.fit(scene, self.pose)))
@@ -134,7 +135,7 @@ class Anchor:
     def find_at(self, scene: Scene, quad: np.ndarray) -> bool:
         """Try a detection's place, for a line that moves by itself."""
         fit = self.stack.fit(scene, shift(*(quad.mean(0) - self.quad.mean(0))) @ self.pose)
-        if found := bool(fit and fit.correlation > CERTAIN_MATCH and self.stack.agrees_with(fit)):
+        if found := bool(fit and fit.correlation > CERTAIN and self.stack.agrees_with(fit)):
             self._settle_on(fit)
         return found
 
@@ -153,12 +154,12 @@ class Anchor:
             self._best_sharpness = stack.sharpness
         elif fit:
             stack.expect(fit)
-            rests = is_known and stack.frames >= FULL_STACK and clock - self.added_at < TOP_UP_S
-            if fit.is_complete and not (rests and fit.sharpness < SHARPER * stack.sharpness):
+            rests = is_known and stack.frames >= FULL_STACK and clock - self.added_at < SETTLED_PAUSE_S
+            if fit.is_complete and not (rests and fit.sharpness < BETTER * stack.sharpness):
                 stack.add(scene, fit)
                 self.added_at = clock
                 self._keep_closeup(scene, fit)
-        if stack.scale > GROWTH * self._best_scale or stack.sharpness > SHARPER * self._best_sharpness:
+        if stack.scale > GROWTH * self._best_scale or stack.sharpness > BETTER * self._best_sharpness:
             self._best_scale = max(self._best_scale, stack.scale)
             self._best_sharpness, self.improved_at = max(self._best_sharpness, stack.sharpness), clock
         if not self.is_whole or self.is_clear(np.zeros(2)):
@@ -170,8 +171,8 @@ class Anchor:
         if stack.frames % DEPTH == 0:
             self._closeup_worth = 0
         worth = fit.sharpness * min(stack.scale, CLOSEUP)
-        is_sharp = SHARPER * fit.sharpness > stack.sharpness
-        if stack.scale > LARGE and is_sharp and worth > SHARPER * self._closeup_worth:
+        is_sharp = BETTER * fit.sharpness > stack.sharpness
+        if stack.scale > LARGE and is_sharp and worth > BETTER * self._closeup_worth:
             self._closeup, self._closeup_worth = stack.closeup(scene), worth
         elif not self._closeup_worth:
             self._closeup = None

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from ...text import contains, similarity
-from .anchor import SHARPER, SLACK, Match
+from .anchor import BETTER, SLACK, Match
 from .geometry import sides, thickness
 from .motion import Scene
 from .stack import MOST_MISFIT
@@ -29,7 +29,6 @@ LIKELY, UNLIKELY = 0.6, 0.2
 declared once the contest has lasted for PATIENCE_S, since a stale text is worse than a spare sighting."""
 STEADY_S = 0.1  # for which new pixels must hold still. A passer-by, or a board in mid-change, does not.
 PATIENCE_S = 0.7  # after which a contest is judged as it stands
-BETTER = 1.15  # times the worth, with which another framing of unchanged pixels wins at once
 
 
 class Verdict(Enum):
@@ -78,6 +77,8 @@ class Contest:
         old, new = self.old, self.new
         if old.has_come_in and self._growth > 0 and (old.is_intact or contains(new.key, old.key, errors=1)):
             return Verdict.SAME  # The frame's edge has let more of the line be seen.
+        if new.frames == 1 and any(track.is_intact and track.reads_well for track in old.tracks):
+            return Verdict.WAIT  # A cell that stands still is not joined to text that scrolls beside it.
         if old.is_intact:
             return Verdict.SAME if self._is_framed_better else Verdict.WAIT
         chance = 0 if old.key and old.key == new.key else chance_of_change(self)
@@ -131,7 +132,7 @@ class Contest:
         old, new, anchor = self.old, self.new, self.old.longest.anchor
         if old.is_intact or not anchor.fit or old.key != new.key or len(old.tracks) + len(new.tracks) > 2:
             return False
-        sharpest = SHARPER if anchor.fit.misfit < MOST_MISFIT / 2 else 1 / SHARPER
+        sharpest = BETTER if anchor.fit.misfit < MOST_MISFIT / 2 else 1 / BETTER
         return anchor.fit.crispness < sharpest * old.crispness and anchor.frames_alike(new.longest.line())
 
     @property
@@ -151,13 +152,15 @@ class Contest:
         if (old.key and old.key == new.key) or new.worth > BETTER * old.worth:
             return True
         is_outdated = old.has_come_in or (old.frames == 1 and new.readings > 1)
-        is_as_clear = is_outdated or (new.worth >= old.worth and SHARPER * new.crispness > old.crispness)
+        is_as_clear = is_outdated or (new.worth >= old.worth and BETTER * new.crispness > old.crispness)
         return is_as_clear and self._growth > -SLACK and not self._is_cut_off
 
     @property
     def _is_framed_better(self) -> bool:
         """Whether another framing of unchanged pixels reads better, or the detector has long preferred it."""
         old, new, is_shorter = self.old, self.new, self._growth < -SLACK
+        if len(old.tracks) > 1 and new.longest.line().vertical and not any(map(str.isalpha, new.key)):
+            return False  # Figures that stand one above another are cells of several rows.
         if new.readings > 1 and new.worth > BETTER * old.worth and not self._is_cut_off:
             return True
         is_preferred = not new.misses and min(track.hits for track in new.tracks) > 1

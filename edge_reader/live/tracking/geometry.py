@@ -18,15 +18,10 @@ def moved(points: np.ndarray, motion: np.ndarray) -> np.ndarray:
     return points @ motion[:2, :2].T + motion[:2, 2]
 
 
-def shift(x: float, y: float, scale: float = 1) -> np.ndarray:
-    """The motion that scales and then shifts."""
-    return np.array([(scale, 0, x), (0, scale, y), (0, 0, 1)], np.float64)
-
-
-def turning(angle: float) -> np.ndarray:
-    """The motion that turns clockwise on the screen by so many radians, about the origin."""
-    cos, sin = math.cos(angle), math.sin(angle)
-    return np.array([(cos, -sin, 0), (sin, cos, 0), (0, 0, 1)])
+def shift(x: float = 0, y: float = 0, scale: float = 1, angle: float = 0) -> np.ndarray:
+    """Return the motion that scales, turns clockwise on the screen by so many radians, and then shifts."""
+    cos, sin = scale * math.cos(angle), scale * math.sin(angle)
+    return np.array([(cos, -sin, x), (sin, cos, y), (0, 0, 1)])
 
 
 def inverse(motion: np.ndarray) -> np.ndarray:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ...finding.overlaps import overlaps
+from ...layout import join_groups
 from ...result import Line
 from .anchor import Match
 from .geometry import sides, thickness
@@ -37,6 +38,8 @@ def claim(tracks: Sequence[Track], lines: Sequence[Line]) -> dict[int, Track]:
 
 def rivals(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[Track], list[Track]]]:
     """Yield groups of numbered tracks and of the candidates in their place, each in reading order."""
+    if not found:
+        return
     linked = overlaps([t.quad for t in found], [t.quad for t in numbered])[1] > SAME_PLACE
     for j, old in enumerate(numbered):
         if old.state is not State.SHOWN or old.match is Match.GONE:
@@ -47,18 +50,11 @@ def rivals(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[Tra
                 linked[:, j] = False
             if same and not (linked[:, j].any() or linked[same[0]].any()):
                 linked[same[0], j] = True
-    waiting = np.ones(len(found), bool)
-    for first in range(len(found)):
-        if not waiting[first]:
-            continue
-        rows = np.arange(len(found)) == first
-        while (more := linked[:, linked[rows].any(0)].any(1) & ~rows).any():
-            rows |= more
-        waiting &= ~rows
+    for rows in join_groups([[i] for i in range(len(found))], np.argwhere(linked @ linked.T)):
         olds = [numbered[j] for j in linked[rows].any(0).nonzero()[0]]
         # A line that is in view has the better claim to its place than one that was lost there.
         olds = [old for old in olds if old.state is State.SHOWN] or olds
-        yield _in_reading_order(olds), _in_reading_order([found[i] for i in rows.nonzero()[0]])
+        yield _in_reading_order(olds), _in_reading_order([found[i] for i in rows])
 
 
 def is_near(quad: np.ndarray, other: np.ndarray) -> bool:
@@ -72,9 +68,8 @@ def unchanged_parts(was: str, parts: Sequence[str]) -> list[bool]:
     """Say which pieces of a changed line are words of the old text. Platform 3 is not the 3 of 10:30."""
     words = set(words_of(was))
     kept = [bool(part) and words.issuperset(words_of(part)) for part in parts]
-    return (
-        [False] * len(parts) if all(kept) else kept
-    )  # Where words have only gone, any piece may have lost them.
+    # Where words have only gone, any piece may have lost them.
+    return [False] * len(parts) if all(kept) else kept
 
 
 def _says_the_same(old: Track, new: Track) -> bool:

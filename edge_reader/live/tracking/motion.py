@@ -19,7 +19,7 @@ CORNERS = 40
 LEAST_CORNERS = 4
 SLACK = 1.0  # thumbnail pixels by which a corner may disagree with the camera's motion
 LEAST_AGREEING = 0.3  # share of the corners
-SAME_SCENE = 0.6  # correlation of two aligned thumbnails
+ALIKE = 0.6  # correlation, from which two aligned pictures show the same thing
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ def has_changed(before: Scene, after: Scene) -> bool:
 
 def camera_motion(before: Scene, after: Scene) -> np.ndarray | None:
     """The (3, 3) similarity that takes pixels of `before` to those of `after`, or None for a scene cut."""
-    if before.size != after.size:
+    if before.size != after.size or min(after.thumbnail.shape[:2]) < 2:
         return None
     old, new = (cv2.cvtColor(scene.thumbnail, cv2.COLOR_BGR2GRAY) for scene in (before, after))
     motion = follow_corners(old, new)
@@ -76,8 +76,6 @@ def camera_motion(before: Scene, after: Scene) -> np.ndarray | None:
 
 
 def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
-    if min(old.shape) < 2:
-        return None
     # Corners are only places to look, so finding them at half the size loses no accuracy.
     corners = cv2.goodFeaturesToTrack(halve(old), CORNERS, qualityLevel=0.02, minDistance=4)
     if corners is None:
@@ -99,17 +97,21 @@ def follow_corners(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
 
 def follow_whole(old: np.ndarray, new: np.ndarray) -> np.ndarray | None:
     """Return a shift, for a scene that has few corners or has lost them in a sudden blur."""
-    if min(old.shape) < 2:
-        return None
     (x, y), _ = cv2.phaseCorrelate(old.astype(np.float32), new.astype(np.float32))
     shifted = np.array([(1, 0, x), (0, 1, y)])
-    likeness = [
-        correlation(picture, new)
-        for picture in (old, cv2.warpAffine(old, shifted, old.shape[::-1], borderMode=cv2.BORDER_REPLICATE))
-    ]
-    return None if max(likeness) <= SAME_SCENE else shifted if likeness[1] > likeness[0] else np.eye(2, 3)
+    carried = cv2.warpAffine(old, shifted, old.shape[::-1], borderMode=cv2.BORDER_REPLICATE)
+    at_rest, in_motion = best_match(old, new)[0], best_match(carried, new)[0]
+    return None if max(at_rest, in_motion) < ALIKE else shifted if in_motion > at_rest else np.eye(2, 3)
 
 
-def correlation(a: np.ndarray, b: np.ndarray) -> float:
-    """Return 0 if either picture is flat, where OpenCV may answer 1."""
-    return float(cv2.matchTemplate(a, b, cv2.TM_CCOEFF_NORMED)[0, 0]) if np.ptp(a) and np.ptp(b) else 0.0
+def best_match(wanted: np.ndarray, around: np.ndarray) -> tuple[float, Sequence[int]]:
+    """Return the highest correlation of a plane with a part of another, and that part's corner."""
+    if wanted.min() == wanted.max():  # OpenCV finds that a flat picture matches anything.
+        return 0.0, (0, 0)
+    _, correlation, _, corner = cv2.minMaxLoc(cv2.matchTemplate(around, wanted, cv2.TM_CCOEFF_NORMED))
+    return correlation, corner
+
+
+def clearest_channel(pixels: np.ndarray) -> int:
+    """Return the channel with most contrast, since some text has none in brightness."""
+    return int(cv2.meanStdDev(pixels)[1].argmax())

@@ -17,16 +17,15 @@ from ...reading import Evidence, Reader
 from ...result import Line, Script, Sign, as_quad
 from .stack import HEIGHT, MARGIN
 from .track import State, Track
-from .transcript import SURE_TEXT
+from .transcript import SURE_TEXT, VIEWS
 
 log = logging.getLogger(__name__)
 
 MOST_AT_ONCE = 8  # tracks that are read again in one frame, or under a budget for the first time
 LEAST_UNREAD = 0.4  # the share of a stack that must be new before it is read again
 SHARPENINGS = (3.0, 1.5)  # in turn, so that the readings of one stack do not all err alike
-PATIENCE = 8  # readings of an unsure line, after which it is read as seldom as a sure one
-PAUSE_S, STILL_PAUSE_S = 1.0, 5.0  # between those readings
-STARVED_S = 1.0  # after which a new line is read though the budget has no room for it
+PAUSE_S = 1.0  # for which a reading is put off: of a known line, after a failure, or for want of time
+REFRESH_S = 5.0  # after which a still scene is detected and read again, for a change as faint as noise
 ONE_VIEW = 1.8  # times a view's expected time, which is enough for one and too little for two
 FAULTY_FAILURES = 3  # readings in a row that raise, after which reading counts as broken
 
@@ -60,7 +59,7 @@ class Readings:
         if unread and deadline.is_set:  # Framing them all would take the time in which a few could be read.
             unread.sort(key=lambda track: (track.misses > 0, track.began_at))
             batch = [track for track in unread[:MOST_AT_ONCE] if self._has_time_for(track, deadline)]
-            if not batch and clock - max(self._read_at, unread[0].began_at) > STARVED_S:
+            if not batch and clock - max(self._read_at, unread[0].began_at) > PAUSE_S:
                 batch = unread[:1]
                 deadline = deadline.within(seconds=ONE_VIEW * self._reader.seconds_for(batch[0].line()))
         else:
@@ -156,7 +155,7 @@ def _is_due(track: Track, clock: float, still: bool) -> bool:
         return False
     if track.state is State.CANDIDATE and track.misses % 2:  # Most of these come to nothing.
         return False
-    is_known = transcript.readings >= (2 if transcript.score >= SURE_TEXT else PATIENCE)
+    is_known = transcript.readings >= (2 if transcript.score >= SURE_TEXT else VIEWS)
     if not is_known or anchor.improved_at > transcript.read_at:
         return True
-    return since >= (STILL_PAUSE_S if still and track.reported else PAUSE_S)
+    return since >= (REFRESH_S if still and track.reported else PAUSE_S)

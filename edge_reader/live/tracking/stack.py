@@ -7,20 +7,22 @@ to the frame. Frames are compared on a *plane*: one channel of the line and its 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import cv2
 import numpy as np
 
-from .geometry import moved, shift
-from .motion import Scene
+from .geometry import heading, moved, shift
+from .motion import ALIKE, Scene, best_match, clearest_channel
 
 # In pixels of the canvas.
 HEIGHT, LONGEST = 32, 3200
 MARGIN = np.array([32, 12])
 RIM = np.array([20, 4])
 """The part of the margin that is compared. It shows a further character, but not the next row."""
+_LINE = np.s_[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0]]
 
 # In pixels of the plane.
 SEARCH = 5
@@ -30,8 +32,7 @@ CHARACTER = 8
 NUDGE = 0.4
 """After a longer step than this, the frame is cut and fitted again."""
 
-LOCATED = 0.55  # correlation, below which a frame does not show the line at all
-INTACT = 0.85  # correlation, above which nothing hides what was compared
+CERTAIN = 0.85  # correlation, above which all that was sought is there, and no other place is tried
 # Misfits are mean squared differences over a character, in variances of the line.
 LEAST_MISFIT, MOST_MISFIT = 0.02, 0.6
 ABOVE_USUAL = 2.5
@@ -67,6 +68,7 @@ class Template:
         self.plane = plane = _smoothed(plane)
         self.plane -= plane.mean()
         self.variance = max(float(plane.var()), 1.0)
+        self._strokes = _strokes(plane)
 
     @cached_property
     def basis(self) -> np.ndarray:
@@ -80,27 +82,25 @@ class Template:
         y = y[:, None]
         return np.array([plane, np.ones_like(plane), dxx, dyy, dx * x, dx * y, dx, dy * x, dy * y, dy])
 
-    def locate(self, around: np.ndarray, span: slice) -> tuple[float, tuple[int, int], slice] | None:
+    def locate(self, around: np.ndarray, span: slice) -> tuple[float, Sequence[int], slice] | None:
         """Seek `span` in a picture with a margin. Return the correlation, the corner and the part found.
 
         That is all of it, or one end where something hides the rest.
         """
-        length, smooth = span.stop - span.start, _smoothed(around)
+        length, strokes = span.stop - span.start, _strokes(_smoothed(around))
 
-        def search(part: slice) -> tuple[float, tuple[int, int], slice]:
-            wanted = self.plane[:, span][:, part]
-            if cv2.meanStdDev(wanted)[1].item() ** 2 < self.variance / 4:
-                return 0, (0, 0), part  # OpenCV finds that a flat picture matches anything.
-            near = smooth[:, part.start : part.stop + 2 * SEARCH]
-            _, correlation, _, (x, y) = cv2.minMaxLoc(cv2.matchTemplate(near, wanted, cv2.TM_CCOEFF_NORMED))
-            return correlation, (x, y), part
+        def search(part: slice) -> tuple[float, Sequence[int], slice]:
+            wanted = self._strokes[:, span][:, part]
+            if cv2.meanStdDev(wanted)[1] < cv2.meanStdDev(self._strokes)[1] / 2:  # It is blank.
+                return 0, (0, 0), part
+            return *best_match(wanted, strokes[:, part.start : part.stop + 2 * SEARCH]), part
 
         whole, end = search(slice(0, length)), max(length // 3, 4 * CHARACTER)
-        if whole[0] < INTACT and length > 1.5 * end:
+        if whole[0] < CERTAIN and length > 1.5 * end:
             best = max(search(slice(0, end)), search(slice(length - end, length)), key=lambda found: found[0])
-            if best[0] > max(INTACT, whole[0] + 0.15):
-                return max(whole[0], LOCATED), best[1], best[2]
-        return whole if whole[0] >= LOCATED else None
+            if best[0] > max(CERTAIN, whole[0] + 0.15):
+                return max(whole[0], ALIKE), best[1], best[2]
+        return whole if whole[0] >= ALIKE else None
 
     def explain(self, plane: np.ndarray, span: slice, part: slice) -> tuple[np.ndarray, np.ndarray]:
         """Return the motion from `plane` to this one, by least squares over `part`, and the residual.
@@ -123,16 +123,11 @@ class Template:
 class Stack:
     def __init__(self, quad: np.ndarray) -> None:
         """`quad` is in the frame, with a long side first. The stack is empty until `add`."""
-        corners = quad @ np.array([1, 1j])
-        axis = np.exp(1j * np.angle(corners[1] - corners[0] + corners[2] - corners[3]))
-        along, across = (corners / axis).real, (corners / axis).imag
+        turn = shift(angle=heading(quad))
+        along, across = moved(quad, turn.T).T
         scale = max(np.ptp(across) / HEIGHT, np.ptp(along) / LONGEST, 1 / HEIGHT)
         self.size = np.array([2 * max(round(np.ptp(along) / scale / 2), 1), HEIGHT]) + 2 * MARGIN
-        step = axis * scale
-        origin = complex(along.min(), across.min()) * axis - complex(*MARGIN) * step
-        self.pose = np.array(
-            [(step.real, -step.imag, origin.real), (step.imag, step.real, origin.imag), (0, 0, 1)]
-        )
+        self.pose = turn @ shift(along.min(), across.min(), scale) @ shift(*-MARGIN)
         self.pixels = np.zeros((0, 0, 3), np.float32)
         self.frames = 0
         self.sharpness = self.crispness = 0.0
@@ -181,18 +176,10 @@ class Stack:
                 break
             plane = self._cut_plane(scene, pose)[:, span]
 
-        misfits = _over_characters(np.square(residual).mean(0))
-        is_complete = length >= full_length - 1
-        sharpness = _sharpness(plane)
-        return Fit(
-            pose,
-            correlation,
-            float(misfits.max()),
-            float(np.sort(misfits)[length // 2]),
-            is_complete,
-            sharpness,
-            sharpness / deviation**2,
-        )
+        misfits = cv2.blur(np.square(residual).mean(0, keepdims=True), (CHARACTER, 1))[0]
+        worst, median = np.sort(misfits)[[-1, length // 2]].tolist()
+        is_complete, sharpness = length >= full_length - 1, _sharpness(plane)
+        return Fit(pose, correlation, worst, median, is_complete, sharpness, sharpness / deviation**2)
 
     def agrees_with(self, fit: Fit) -> bool:
         return fit.misfit < self.tolerance(fit)
@@ -205,12 +192,14 @@ class Stack:
     def cover(self, scene: Scene, pose: np.ndarray) -> float:
         """Return how much the worst column differs in nearly all rows, in standard deviations of the line.
 
-        What stands in front hides the board above, below and between the strokes. New text does not.
+        What stands in front hides the board above, below and between the strokes. New text does not, and a
+        board that has changed its colour, to highlight new text, differs as much all along the line.
         """
         now = scene.cut(pose, self.size.tolist()).astype(np.float32)
         differences = cv2.transform(np.abs(cv2.blur(now - self.pixels, (5, 3))), np.ones((1, 3)) / 3)
-        inner = self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0], self._channel]
-        return float(np.sort(differences, axis=0)[len(now) // 5].max() / max(inner.std(), 1))
+        least, median = np.sort(differences, axis=0)[[len(now) // 5, len(now) // 2]]
+        throughout = cv2.blur(median[None, _LINE[1]], (HEIGHT, 1)).min()
+        return float((least.max() - throughout) / max(self.pixels[_LINE][:, :, self._channel].std(), 1))
 
     def mark_read(self) -> None:
         self.unread = 0.0
@@ -222,10 +211,7 @@ class Stack:
 
     def begin(self, scene: Scene) -> None:
         self.pixels = self._cut_canvas(scene)
-        # Some text has no contrast in brightness.
-        self._channel = int(
-            cv2.meanStdDev(self.pixels[MARGIN[1] : -MARGIN[1], MARGIN[0] : -MARGIN[0]])[1].argmax()
-        )
+        self._channel = clearest_channel(self.pixels[_LINE])
         self._span = self._span_in(scene, self.pose)
         plane = self._cut_plane(scene, self.pose)
         self.sharpness = _sharpness(plane)
@@ -282,8 +268,9 @@ def _smoothed(plane: np.ndarray) -> np.ndarray:
     return cv2.GaussianBlur(plane, (3, 3), 0, borderType=cv2.BORDER_REPLICATE)
 
 
-def _over_characters(columns: np.ndarray) -> np.ndarray:
-    return cv2.blur(columns[None], (CHARACTER, 1))[0]
+def _strokes(plane: np.ndarray) -> np.ndarray:
+    """Take out what is broader than a stroke. A shadow's edge would otherwise carry a track off."""
+    return plane - cv2.blur(plane, (2 * SEARCH + 1,) * 2, borderType=cv2.BORDER_REPLICATE)
 
 
 def _sharpness(plane: np.ndarray) -> float:

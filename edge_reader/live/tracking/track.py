@@ -16,16 +16,15 @@ from ...images import Picture
 from ...reading import Evidence
 from ...reading.crops import straighten
 from ...result import DOUBTFUL, Line, as_quad
-from .anchor import SHARPER, Anchor, Match
+from .anchor import BETTER, Anchor, Match
 from .geometry import TURNS, moved, nearest_turn, thickness
 from .motion import Scene
 from .transcript import SURE_TEXT, Conclude, Transcript, steady_key
 from .vote import Vote
 
 SURE_LINE = 0.9  # the detector's score from which a line is shown at its first detection
-CONFIRMING_HITS = 3  # frames, from which any other is shown
+CONFIRMING_HITS = 3  # frames, from which any other is believed to have come, or to have gone
 BRIDGED_MISSES = 8  # detections that may miss a line whose pixels stay, if its text is doubtful
-BRIDGED_DOUBTS = 2  # detections for which a line is still shown though its pixels have altered
 REMEMBERED_S = 3.0  # for which a hidden line keeps its number
 
 
@@ -152,7 +151,7 @@ class Track:
             as_quad((self.quad if quad is None else quad)[TURNS[turn]]),
             self.transcript.script or self._script.winner,
             round(self._score, 3),
-            vertical=vertical,
+            vertical=vertical and len(self.transcript.key) != 1,  # A lone character stays in its row.
             text=self.text,
             text_score=read.text_score if read else None,
             track=self.number,
@@ -179,7 +178,9 @@ class Track:
     def follow(self, scene: Scene, clock: float, is_still: bool = False) -> bool:
         """Compare the frame with the stack, and add it if it matches. Say if the line stayed in its place."""
         stayed = self.anchor.follow(scene)
-        self.followed_at, self.hits = clock, self.hits + is_still
+        self.followed_at = clock
+        if is_still:  # No detection will say so, but the line is in view.
+            self.hits, self.seen_at = self.hits + 1, clock
         if self.is_intact:
             self.absorb(scene, clock)
         return stayed
@@ -239,14 +240,14 @@ class Track:
             self.hits += self.misses > 0 and self.reads_well
         else:
             self.doubts += 1
-            reasons = (self.match is Match.ALTERED, is_contested, self.doubts <= BRIDGED_DOUBTS)
+            reasons = (self.match is Match.ALTERED, is_contested, self.doubts < CONFIRMING_HITS)
             is_there = self.state is State.SHOWN and sum(reasons) >= 2
         self.on(Cue.SEEN if is_there else Cue.LOST)
         if is_there or is_contested:
             self.seen_at = clock
 
     def expire(self, clock: float) -> None:
-        is_flicker = self.hits < CONFIRMING_HITS and self.misses > BRIDGED_DOUBTS
+        is_flicker = self.hits < CONFIRMING_HITS <= self.misses
         if self.state in (State.HIDDEN, State.ADRIFT) and (is_flicker or clock - self.seen_at > REMEMBERED_S):
             self.on(Cue.OVER)
 
@@ -280,7 +281,7 @@ class Track:
         heir, said = copy.copy(self), self.reported
         assert said
         # A sure text that reads otherwise with no better picture has changed, though the pixels let it pass.
-        is_sharper = self.anchor.stack.crispness > SHARPER * said.crispness
+        is_sharper = self.anchor.stack.crispness > BETTER * said.crispness
         has_changed = said.score >= SURE_TEXT and not is_sharper and said.key not in self.transcript.key
         heir.note_change(said.text if has_changed else None)
         heir.number, heir.reported = next(self._numbers), None

@@ -17,14 +17,13 @@ from ...deadline import NEVER, Deadline
 from ...finding.overlaps import overlaps
 from ...result import Board, Line, Result
 from ...text import contains
-from .anchor import Match
+from .anchor import SETTLED_PAUSE_S, Match
 from .contest import ChangeScore, Contest, Side, Verdict, fitted_chance
 from .matching import SAME_PLACE, claim, is_near, rivals, unchanged_parts
 from .motion import Scene
 from .stack import DEPTH
 from .track import Cue, State, Track
 
-INSPECTION_S = 0.3  # between two comparisons of a line's pixels in a still scene
 MOST_FOLLOWED, LEAST_FOLLOWED = 24, 2  # tracks whose pixels are compared in one frame, in rotation
 NUMBERED = State.SHOWN, State.HIDDEN, State.ADRIFT
 
@@ -96,7 +95,7 @@ class Tracker:
     def inspect(self, scene: Scene, clock: float, changed_at: float, deadline: Deadline) -> bool:
         """Stand in for `follow` on a still frame. Say if a line has changed, unseen in the thumbnail."""
         filling = [track for track in self.shown if _is_filling(track) or track.followed_at < changed_at]
-        others = [t for t in self.shown if t not in filling and clock - t.followed_at >= INSPECTION_S]
+        others = [t for t in self.shown if t not in filling and clock - t.followed_at >= SETTLED_PAUSE_S]
         due, has_changed = filling + list(self._in_rotation(others, LEAST_FOLLOWED, NEVER)), False
         for track in self._in_rotation(due, MOST_FOLLOWED, deadline):
             was = track.match

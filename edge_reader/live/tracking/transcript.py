@@ -69,9 +69,7 @@ class Transcript:
         """Say whether it says more than an earlier text did: surely, at last legibly, or at length."""
         if self.score < DOUBTFUL or self.key in key:
             return False
-        has_grown = (
-            key in self.key and len(self.key) > len(key) + 1
-        )  # One more may be a mark beside the line.
+        has_grown = key in self.key and len(self.key) > len(key) + 1  # One more may be a stray mark.
         return self.score >= SURE_TEXT or score < DOUBTFUL or has_grown
 
     def note_attempt(self, clock: float) -> None:

@@ -75,6 +75,28 @@ def test_rows_that_move_up_are_one_gone_and_one_new(last):
     assert [board.cells[y, 1].has_moved for y in range(3)] == [True, True, False]
 
 
+def test_rows_that_move_up_one_after_another_are_one_gone_and_one_new():
+    old, new = [BUSAN, MOKPO, SUWON, OSAKA], [MOKPO, SUWON, OSAKA, "11:25|Daegu|2"]
+    board = showing(*old)
+    told = [change for k in range(1, 5) for change in board.show(*new[:k], *old[k:], seconds=1)]
+    assert told == [("removed", BUSAN), ("added", new[-1])]
+
+
+def test_a_row_that_stays_twice_on_the_board_is_told():
+    assert showing(BUSAN, MOKPO).show(MOKPO, MOKPO) == [("removed", BUSAN), ("added", MOKPO)]
+
+
+def test_a_row_that_a_shorter_page_leaves_blank_has_not_gone():
+    board = showing(BUSAN, MOKPO)
+    blank = [board.cells.pop((1, x)) for x in range(3)]
+    for cell in blank:
+        cell.state = State.HIDDEN
+    assert board.show(OSAKA) == [("added", OSAKA)]
+    for cell in blank:
+        cell.is_over = True
+    assert board.show(OSAKA) == board.show(BUSAN, MOKPO) == []
+
+
 def test_a_row_may_change_as_it_moves():
     told = showing(BUSAN, MOKPO, SUWON).show("10:30|Mokpo|8", SUWON)
     assert told == [("removed", BUSAN), ("changed", "10:30|Mokpo|8", MOKPO)]
@@ -147,7 +169,8 @@ ROWS = [BUSAN, MOKPO, SUWON, OSAKA, "10:30|Mokpo|8", "10:05|부산|3", "Welcome"
 def test_the_events_replayed_give_the_board(states):
     board, held = Board(), Counter()
     for n, rows in enumerate(states, 1):
-        for kind, row, *previous in board.show(*rows, seconds=1 if n < len(states) else PAGE_S + 2):
+        wait = 1 + PATIENCE_S * (len(set(rows)) < len(rows))  # A row that stands twice may be moving.
+        for kind, row, *previous in board.show(*rows, seconds=wait if n < len(states) else PAGE_S + 4):
             held[row] += -1 if kind == "removed" else 1
             held.subtract(previous)
             assert min(held.values()) >= 0

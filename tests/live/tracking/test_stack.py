@@ -63,6 +63,25 @@ def test_what_hides_a_part_is_told_from_its_being_erased(sign, film):
     assert all(np.abs(fit.pose - stack.pose).max() < 0.5 for fit in fits)
 
 
+def test_a_board_that_changes_its_colour_covers_nothing(sign, film):
+    stack = stack_of([film(sign("Seoul 10:45"))] * 2)
+    for highlighted in (255 - sign("Seoul 10:46"), np.maximum(sign("Seoul 10:46"), np.uint8((40, 40, 200)))):
+        assert stack.cover(Scene.of(film(highlighted)), stack.pose) < 0.2
+
+
+def test_a_shadow_that_moves_does_not_carry_the_line_off(sign, film):
+    def shaded(edge):
+        faint = cv2.convertScaleAbs(sign("Seoul 10:45"), alpha=0.3, beta=140)
+        light = np.interp(np.arange(480), (edge - 12, edge + 12), (1, 0.25))
+        return film((faint * light[:, None]).astype(np.uint8))
+
+    stack = stack_of([shaded(200)])
+    pose = stack.pose
+    for edge in (208, 216, 224, 232):
+        pose = stack.fit(Scene.of(shaded(edge)), pose).pose
+    assert np.abs(moved(QUAD, pose @ np.linalg.inv(stack.pose)) - QUAD).max() < np.ptp(QUAD[:, 1]) / 2
+
+
 @pytest.mark.parametrize("quad", [QUAD * 0, QUAD - 1000, QUAD * (1, 0), QUAD * (50, 0.02), QUAD * 40 - 3000])
 def test_a_degenerate_quad_is_no_error(sign, quad):
     view, stack = Scene.of(sign("EXIT")), Stack(quad)

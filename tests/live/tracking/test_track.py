@@ -17,6 +17,14 @@ def test_the_script_does_not_flicker_with_a_doubtful_text():
     assert shown == ["kana", "latin", "latin", "han"]
 
 
+def test_a_lone_character_is_no_column():
+    track, shown = Track(replace(FOUND, vertical=True), 0, (320, 240), count(1)), []
+    for text in ("8", "出口"):
+        track.transcript.add(Evidence(FOUND, None), lambda _, text=text: replace(FOUND, text=text), 0)
+        shown.append(track.line().vertical)
+    assert shown == [False, True]
+
+
 def test_a_number_is_taken_once_and_only_by_a_line_that_is_shown():
     numbers = count(1)
     flicker, line = (Track(FOUND, 0, (320, 240), numbers) for _ in range(2))
