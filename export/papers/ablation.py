@@ -118,7 +118,8 @@ def measure(
     for folder, sample in tqdm(work, "measuring", leave=False, disable=None):
         picture = load_named(sample.picture)
         if damage:
-            picture = replace(picture, pixels=damage(np.atleast_3d(picture.pixels), rng))
+            colour = picture.pixels if picture.pixels.ndim == 3 else np.dstack([picture.pixels] * 3)
+            picture = replace(picture, pixels=damage(colour, rng))
         names.append(names.pop(0))  # Whichever goes first finds the caches cold.
         for name in names:
             start = process_time()

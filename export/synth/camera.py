@@ -30,15 +30,15 @@ def photograph(
     text_height = sorted(map(thickness, targets))[len(targets) // 4]
     if rng.random() < 0.4:
         clouds = paint.clouds(rng, width, height, rng.randint(3, 6), 3)
-        pixels = _shaded(pixels, clouds, rng.uniform(0.1, 0.5))
+        pixels = shaded(pixels, clouds, rng.uniform(0.1, 0.5))
     for fault, share in ((_shadow, 0.12), (_glare, 0.12), (_wire, 0.04), (_banded, 0.035), (_moire, 0.03)):
         if rng.random() < share * harshness:
             pixels = fault(rng, pixels, rng.choice(targets))
     detail = text_height * harshness
     if walking:  # A small sensor is soft, and the shake is as long whatever the text's height.
-        pixels = cv2.GaussianBlur(_shaken(rng, pixels, rng.uniform(2, 5.5)), (0, 0), rng.uniform(0.4, 0.9))
+        pixels = cv2.GaussianBlur(shaken(rng, pixels, rng.uniform(2, 5.5)), (0, 0), rng.uniform(0.4, 0.9))
     elif (blur := rng.random()) < 0.12:
-        pixels = _shaken(rng, pixels, min(15, detail * rng.uniform(0.12, 0.3)))
+        pixels = shaken(rng, pixels, min(15, detail * rng.uniform(0.12, 0.3)))
     elif blur < 0.27:
         pixels = cv2.GaussianBlur(pixels, (0, 0), min(3, max(0.5, detail * rng.uniform(0.03, 0.07))))
     elif blur < 0.65:
@@ -51,7 +51,7 @@ def photograph(
     balance = np.full((3, 4), haze)
     balance[:, :3] = np.diag([gain * (1 - haze / 255) * rng.uniform(0.9, 1.1) for _ in range(3)])
     sigma = rng.uniform(2, 7) if dark else log_uniform(rng, 0.7, 9 * harshness)
-    return _noisy(rng, cv2.transform(pixels, balance), sigma)
+    return noisy(rng, cv2.transform(pixels, balance), sigma)
 
 
 def as_jpeg(pixels: np.ndarray, quality: int) -> np.ndarray:
@@ -69,7 +69,7 @@ def banded(rng: Random, pixels: np.ndarray, em: float) -> np.ndarray:
     rows, columns = np.indices((len(pixels), pixels.shape[1]), np.float32, sparse=True)
     slope = rng.gauss(0, 0.15) * (rng.random() < 0.5)
     phases = ((rows + slope * columns) / (em * log_uniform(rng, 0.25, 1.6)) + rng.random()) % 1
-    return _shaded(pixels, (phases < rng.uniform(0.2, 0.5)) * np.uint8(255), rng.uniform(0.25, 0.8))
+    return shaded(pixels, (phases < rng.uniform(0.2, 0.5)) * np.uint8(255), rng.uniform(0.25, 0.8))
 
 
 def _banded(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
@@ -80,7 +80,7 @@ def _point_on(rng: Random, quad: np.ndarray) -> np.ndarray:
     return quad[0] + rng.uniform(0.15, 0.85) * (quad[2] - quad[0])
 
 
-def _shaded(pixels: np.ndarray, shade: np.ndarray, depth: float) -> np.ndarray:
+def shaded(pixels: np.ndarray, shade: np.ndarray, depth: float) -> np.ndarray:
     return paint.dimmed(pixels, cv2.convertScaleAbs(shade, alpha=-depth, beta=255))
 
 
@@ -98,7 +98,7 @@ def _shadow(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     across = (end - start)[::-1] * (1, -1) * rng.choice((1, 1, rng.uniform(8, 75) / far))
     shade = np.zeros(pixels.shape[:2], np.uint8)
     cv2.fillConvexPoly(shade, np.array([start, end, end + across, start + across], np.int32), 255)
-    return _shaded(pixels, cv2.blur(shade, (rng.choice((2, 3, 5, 13)),) * 2), rng.uniform(0.3, 0.7))
+    return shaded(pixels, cv2.blur(shade, (rng.choice((2, 3, 5, 13)),) * 2), rng.uniform(0.3, 0.7))
 
 
 def _wire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
@@ -129,7 +129,7 @@ def _moire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     return cv2.multiply(pixels, 1 - depth + depth * np.sin(phases[..., None] + shifts), dtype=cv2.CV_8U)
 
 
-def _shaken(rng: Random, pixels: np.ndarray, length: float) -> np.ndarray:
+def shaken(rng: Random, pixels: np.ndarray, length: float) -> np.ndarray:
     side = round(length) | 1
     kernel = np.zeros((side, side), np.float32)
     kernel[side // 2] = 1
@@ -146,7 +146,7 @@ def _noise() -> np.ndarray:
     return np.clip(128 + NOISE_SIGMA * (0.6 * grey + 0.8 * colour), 0, 255).round().astype(np.uint8)
 
 
-def _noisy(rng: Random, pixels: np.ndarray, sigma: float) -> np.ndarray:
+def noisy(rng: Random, pixels: np.ndarray, sigma: float) -> np.ndarray:
     height, width = pixels.shape[:2]
     x, y = rng.randint(0, 2 * NOISE_SIDE - width), rng.randint(0, NOISE_SIDE - height)
     weight = sigma / NOISE_SIGMA

@@ -10,13 +10,14 @@ from random import Random
 import cv2
 import numpy as np
 
-from ..synth.camera import as_jpeg
+from ..synth.camera import as_jpeg, noisy, shaded, shaken
 from ..synth.chance import log_uniform
 from ..synth.fonts import FontError, find_faces
 from ..synth.typeset import Type, typeset
 
 SIZE = WIDTH, HEIGHT = 400, 144
 WALL = 28  # rows of pixels above and below the board, by which the camera's motion shows
+PENUMBRA = 15  # pixels
 FRAMES, RATE = 18, 10
 FAMILIES = "Noto Sans CJK KR", "Noto Serif CJK KR"
 FORMS = (
@@ -52,6 +53,8 @@ class Appearance:
     defocus: float = 0
     smear: float = 0
     gain: float = 1
+    shadow: float = 0
+    """The share of the light that a shadow takes. It lies where `cover` is, and stands in for it."""
     cover: tuple[float, float] = (0, 0)
     """The left and the right of something that stands in front."""
 
@@ -79,8 +82,9 @@ def simulate(rng: Random) -> Clip:
     colours = rng.sample([ground, ground + rng.uniform(60, 145)], 2)
     lefts = [left + align * (WIDTH - room - mask.shape[1]) for mask in masks]
     before, after = (_board(mask, x, *colours) for mask, x in zip(masks, lefts, strict=True))
-    if rng.random() < 0.03:  # A board may highlight what is new.
-        after = colours[0] + colours[1] - after
+    if rng.random() < 0.1:  # A board may highlight what is new.
+        tinted = colours[0] + [rng.uniform(-60, 60) for _ in range(3)], colours[1]
+        after = _board(masks[1], lefts[1], *rng.choice((tinted, colours[::-1]))).clip(0, 255)
 
     will_change = rng.random() < 0.28
     change = rng.choice((1, *range(4, 11))) if will_change else FRAMES
@@ -140,6 +144,7 @@ def _trouble(rng: Random, left: float, width: float, em: float) -> Trouble:
             Appearance(defocus=rng.uniform(0.06, 0.16) * em),
             Appearance(defocus=rng.uniform(0.04, 0.1) * em, gain=rng.uniform(0.4, 1.6)),
             Appearance(smear=rng.uniform(0.15, 0.5) * em),
+            Appearance(cover=(spot, spot + hidden), shadow=rng.uniform(0.4, 0.8)),
             Appearance(cover=pole),
             Appearance(cover=(spot, spot + hidden)),
             Appearance(cover=(spot, WIDTH) if side > 0 else (0, spot)),
@@ -164,7 +169,7 @@ def _trouble(rng: Random, left: float, width: float, em: float) -> Trouble:
 
 
 def _filmed(rng: Random, boards: list[np.ndarray], trouble: Trouble) -> Iterator[np.ndarray]:
-    sway, noise, lens = rng.choice((0, 0, 1, 4)), log_uniform(rng, 1.5, 11), rng.uniform(0.4, 1.1)
+    sway, noise, lens = rng.choice((0, 0, 1, 4)), log_uniform(rng, 2, 14), rng.uniform(0.4, 1.1)
     grain = np.random.default_rng(rng.getrandbits(32))
     obstacle = (boards[0][HEIGHT // 2, 0] + grain.uniform(30, 225, 3)) % 255
     wall = cv2.resize(grain.uniform(40, 200, (6, 16, 3)), SIZE, interpolation=cv2.INTER_NEAREST)
@@ -174,8 +179,14 @@ def _filmed(rng: Random, boards: list[np.ndarray], trouble: Trouble) -> Iterator
         motion = cv2.getRotationMatrix2D((WIDTH / 2, HEIGHT / 2), 0, appearance.scale)
         motion[:, 2] += appearance.x + sway * math.sin(frame / 2), appearance.y + sway * math.cos(frame / 3)
         pixels = cv2.warpAffine(board, motion, SIZE, borderMode=cv2.BORDER_REPLICATE)
-        pixels[:, slice(*(max(round(edge), 0) for edge in appearance.cover))] = obstacle
+        pixels, cover = cv2.convertScaleAbs(pixels, alpha=appearance.gain), np.zeros(SIZE[::-1], np.uint8)
+        cover[:, slice(*(max(round(edge), 0) for edge in appearance.cover))] = 255
+        if appearance.shadow:
+            pixels = shaded(pixels, cv2.blur(cover, (PENUMBRA, 1)), appearance.shadow)
+        else:
+            pixels[cover > 0] = obstacle
+        if appearance.smear > 1:
+            pixels = shaken(rng, pixels, appearance.smear)
         blur = math.hypot(lens * rng.uniform(0.85, 1.15), appearance.defocus)
-        pixels = cv2.blur(cv2.GaussianBlur(pixels, (0, 0), blur), (1 + round(appearance.smear), 1))
-        pixels = appearance.gain * pixels + noise * grain.standard_normal((HEIGHT, WIDTH, 1), np.float32)
-        yield cv2.imdecode(as_jpeg(pixels.clip(0, 255).astype(np.uint8), 85), cv2.IMREAD_COLOR)
+        pixels = noisy(rng, cv2.GaussianBlur(pixels, (0, 0), blur), noise)
+        yield cv2.imdecode(as_jpeg(pixels, 85), cv2.IMREAD_COLOR)
