@@ -28,6 +28,10 @@ cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
 cdef float EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
+# A stray is a line in the margin of another band's strip. One that would need a further look is given up below the
+# first of these mean probabilities, and below the second if it lies in a sure line. Hardly any such is chosen.
+cdef float FAINT = 0.6, WEAK = 0.75
+cdef float PARALLEL = 0.9  # the cosine of the angle
 cdef double FRESH_SHARE = 0.85  # of the columns that are left; the rest waits for second looks
 
 cdef enum State:
@@ -44,12 +48,19 @@ cdef enum Cover:
 cdef struct Entry:
     Frame frame
     int state, columns
-    bint is_line, is_sure, is_open  # The verifier has reported it, is sure of it, and has not seen an end of it.
     float urgency
     int covers  # The bands that it makes needless in the step under way.
+    bint was_asked  # It has had a strip of its own.
+    bint is_line, is_sure, is_weak  # The verifier has reported it, and how it rated it.
+    bint is_open  # The verifier has not seen an end of it.
+    bint is_stray
 
 cdef Entry an_entry
 cdef object ENTRY = np.asarray(<Entry[:1]>&an_entry).dtype
+
+
+cdef inline Entry unseen(const Band* band, State state, float margin) noexcept nogil:
+    return Entry(frame_of(band), state, columns_of(band, margin), EXPECTED_URGENCY, NOTHING, 0, 0, 0, 0, 0, 0)
 
 
 cdef inline bint has_moved(const Measures* seen) noexcept nogil:
@@ -57,6 +68,16 @@ cdef inline bint has_moved(const Measures* seen) noexcept nogil:
         fabsf(seen.rescale) > MOST_RESCALE or seen.offset > MOST_OFFSET or seen.turn > MOST_TURN
         or seen.open_start or seen.open_end
     )
+
+
+cdef inline bint outweighs(const Entry* other, const Entry* line) noexcept nogil:
+    """Whether a doubtful stray lies in a sure one, or is the cut-off end of a band that has had its own strip."""
+    cdef const Frame* a = &other.frame
+    cdef const Frame* b = &line.frame
+    return line.is_stray and (
+        (line.is_weak and other.is_sure and other.state != DROPPED)
+        or (line.is_open and not line.is_sure and other.was_asked and a.dx * b.dx + a.dy * b.dy > PARALLEL)
+    ) and a.length * a.height > b.length * b.height and lies_in(b, a)
 
 
 cdef inline bint shows_whole(const Entry* line, const Entry* piece) noexcept nogil:
@@ -92,11 +113,7 @@ cdef class Agenda:
         self.queued = min(max(expected, 0), self.first_count)
         self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
         for i in range(self.first_count):
-            self.entries[i] = Entry(
-                frame_of(&bands[i]), QUEUED if i < expected else WAITING,
-                columns_of(&bands[i], _LATER_MARGIN if i < expected else FIRST_MARGIN), False, False, False,
-                EXPECTED_URGENCY, NOTHING,
-            )
+            self.entries[i] = unseen(&bands[i], QUEUED, _LATER_MARGIN) if i < expected else unseen(&bands[i], WAITING, FIRST_MARGIN)
         self.index()
 
     cdef index(self):
@@ -113,7 +130,7 @@ cdef class Agenda:
             self.entries[i].covers = NOTHING
 
     cdef bint is_needless(self, int index, float slack, bint may_be_piece) noexcept nogil:
-        """Whether another band covers this one, or shows it whole."""
+        """Whether another band covers this one, shows it whole or outweighs it."""
         cdef const Entry* own = &self.entries[index]
         cdef const Entry* other
         cdef int k
@@ -122,7 +139,7 @@ cdef class Agenda:
             if (
                 (other.covers & REPEATS and repeats(&own.frame, &other.frame, slack))
                 or (other.covers & CONTENTS and lies_in(&own.frame, &other.frame))
-                or (may_be_piece and shows_whole(other, own))
+                or (may_be_piece and shows_whole(other, own)) or outweighs(other, own)
             ):
                 return True
         return False
@@ -178,7 +195,7 @@ cdef class Agenda:
                     entries[i].covers = REPEATS | CONTENTS
                     count += 1
             for i in range(count):
-                entries[asked[i]].state = DROPPED
+                entries[asked[i]].state, entries[asked[i]].was_asked = DROPPED, True
         self.asked, self.asked_count, self.is_starved = asked, count, is_full or self.queued
         return rows[:count], self.table["columns"][rows[:count]]
 
@@ -200,11 +217,13 @@ cdef class Agenda:
                 if seen.open_start or seen.open_end:
                     margin += OPEN_MARGIN * (not self.is_crowded) + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
-                    frame_of(&bands[i]), SETTLED, columns_of(&bands[i], margin), True, seen.text > EXPLAINING,
-                    seen.open_start or seen.open_end, seen.logit + seen.rank, NOTHING,
+                    frame=frame_of(&bands[i]), state=SETTLED, columns=columns_of(&bands[i], margin),
+                    urgency=seen.logit + seen.rank, covers=NOTHING, was_asked=False, is_line=True,
+                    is_sure=seen.text > EXPLAINING, is_weak=seen.text < WEAK,
+                    is_open=seen.open_start or seen.open_end, is_stray=not seen.rank,
                 )
                 if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
-                    entries[first + i].state = QUEUED
+                    entries[first + i].state = DROPPED if seen.text < FAINT and not seen.rank else QUEUED
                 if entries[first + i].is_sure:
                     entries[first + i].covers = CONTENTS
                     self.sure_lines += 1
@@ -221,10 +240,7 @@ cdef class Agenda:
         cdef int first = self.entries.shape[0], i
         self.entries = self.table = join(self.table, np.zeros(bands.shape[0], ENTRY))
         for i in range(bands.shape[0]):
-            self.entries[first + i] = Entry(
-                frame_of(&bands[i]), QUEUED, columns_of(&bands[i], FIRST_MARGIN), False, False, False,
-                EXPECTED_URGENCY, NOTHING,
-            )
+            self.entries[first + i] = unseen(&bands[i], QUEUED, FIRST_MARGIN)
         self.index()
         self.requeue()
 

@@ -113,6 +113,28 @@ def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
     assert agenda.is_done == is_done
 
 
+@pytest.mark.parametrize(
+    ("x", "angle", "text", "is_seen_again"),
+    [
+        (900, 0, 0.55, False),  # Faint.
+        (900, 0, 0.7, True),
+        (500, 0, 0.7, False),  # Weak, and in a sure line.
+        (500, 0, 0.8, True),
+        (100, 0, 0.8, False),  # The end of a band that has been shown whole.
+        (100, 0, 0.9, True),
+        (100, np.pi / 2, 0.8, True),
+    ],
+)
+def test_a_doubtful_line_is_given_up_only_if_it_lay_in_a_strips_margin(x, angle, text, is_seen_again):
+    for rank in (0, 0.5):
+        agenda, measures = Agenda(make_bands([100, 50, 0, 200, 40, 0]), 0, 1), np.zeros(2, MEASURES)
+        measures["text"], measures["looks"], measures["rank"] = (0.9, text), (2, 1), rank
+        measures["open_end"] = 0, 1
+        agenda.plan(1000, True)
+        agenda.file(make_bands([[500, 50, 0, 200, 40, 0], [x, 50, angle, 30, 20, 0]]), measures)
+        assert agenda.plan(1000, True)[0].tolist() == [2] * bool(is_seen_again or rank)
+
+
 @given(wild_bands, wild_bands, generators, st.integers(-2, 8), st.integers(-5, 500))
 def test_any_bands_stay_within_the_allowance(bands, found, rng, expected, allowance):
     agenda, count = Agenda(bands, expected, 1), len(bands)
