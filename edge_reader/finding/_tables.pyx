@@ -8,7 +8,10 @@ cdef Properties properties
 cdef Band band
 cdef Frame frame
 
-RUN = np.asarray(<Run[:1]>&run).dtype
+# A module that declares no memoryview lacks what these casts need from the shared module of setup.py.
+cdef Run[:] runs = <Run[:1]>&run
+
+RUN = np.asarray(runs).dtype
 COMPONENT = np.asarray(<Component[:1]>&component).dtype
 PROPERTIES = np.asarray(<Properties[:1]>&properties).dtype
 BAND = np.asarray(<Band[:1]>&band).dtype
