@@ -2,21 +2,29 @@
 
 from __future__ import annotations
 
+import argparse
 import json
 import math
 import os
 import shutil
-import sys
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from .targets import RELEASES, WORK, Target, making, run, say
-from .wheels import UV, wheelhouse
+from .installation import install, write_python
+from .targets import PI_4, PI_5, PROCESSORS, RELEASES, WORK, Target, making, run, say
+from .wheels import SOURCE
+
+TESTED_ON = {"bookworm": PI_4, "trixie": PI_5}
+"""The 8-bit networks take another path on each processor, so each has a release's tests."""
+HOST = "x86-64"
 
 # These are the parts that run compiled code, ours or a wheel's.
 TESTS = (
     "tests/finding",
     "tests/reading",
+    "tests/layout",
     "tests/test_detector.py",
     "tests/images/test_decoding.py",
     "tests/live/capture/test_recorder.py",
@@ -40,28 +48,20 @@ print(json.dumps({"system": system, "lines": lines}))
 """
 
 
-def install(target: Target) -> Path:
-    """Give a folder that holds the installed wheels and the tests, but no source to shadow the wheels."""
-    wheels = wheelhouse(target, "kiosk", ("pytest", "hypothesis"))
-    home = WORK / str(target)
-    with making(home / "installed") as folder:
-        run(
-            *(*UV, "pip", "install", "--no-deps", "--no-index", f"--target={folder / 'site'}", *wheels),
-            *target.uv_options,
-        )
-        shutil.copytree(home / "source/tests", folder / "tests")
-        shutil.copy(home / "source/pyproject.toml", folder)
-    return home / "installed"
-
-
-def python(target: Target, folder: Path, *arguments: object, shown: bool = False) -> str:
-    """Return what the target's Python prints, or with `shown` let it through as it comes."""
-    # The host's OpenBLAS and Python settings mean nothing on another processor.
-    environment = {
-        name: value for name, value in os.environ.items() if not name.startswith(("OPENBLAS", "PYTHON"))
+def prepare(release: str) -> Path:
+    """Give a folder with the tests and a Python for each processor, but no source to shadow the wheels."""
+    x86, arm = Target(release, "x86_64"), Target(release, "aarch64")
+    paths = {
+        target: install(target, WORK / str(target) / "tested", "kiosk", ("pytest", "hypothesis"))
+        for target in (x86, arm)
     }
-    environment |= {"PYTHONPATH": str(folder / "site"), "OPENBLAS_NUM_THREADS": "1"}
-    return run(target.interpreter(), *arguments, cwd=folder, env=environment, capture_output=not shown)
+    with making(WORK / f"{release}-tests") as folder:
+        shutil.copytree(SOURCE / "tests", folder / "tests")
+        shutil.copy(SOURCE / "pyproject.toml", folder)
+        write_python(folder / HOST, x86, paths[x86])
+        for processor in PROCESSORS:
+            write_python(folder / processor, arm, paths[arm], processor)
+    return WORK / f"{release}-tests"
 
 
 def disagreement(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> float:
@@ -82,22 +82,40 @@ def reads_alike(expected: list[dict[str, Any]], found: list[dict[str, Any]]) -> 
     return bool(texts) and all(texts) and texts == [line["text"] for line in found]
 
 
-def check(release: str) -> None:
-    arm, x86 = Target(release, "aarch64"), Target(release, "x86_64")
-    folders = {target: install(target) for target in (x86, arm)}
-    expected, found = (json.loads(python(target, folder, "-c", DEMO)) for target, folder in folders.items())
-    distance = disagreement(expected["lines"], found["lines"])
-    if distance > TOLERANCE:
-        raise SystemExit(f"The demo's lines differ by {distance:.3f} heights:\n{expected}\n{found}")
-    say(f"ok: {len(found['lines'])} demo lines are within {distance:.3f} heights on {found['system']}")
-    if not reads_alike(expected["lines"], found["lines"]):
-        raise SystemExit(f"The demo's text is missing, or differs:\n{expected}\n{found}")
-    say(f"ok: both read {' / '.join(line['text'] for line in found['lines'])}")
-    python(arm, folders[arm], "-c", "import edge_reader.kiosk.server")
-    say(f"Running the tests of finding, reading, pictures and video on {arm}")
-    python(arm, folders[arm], "-m", "pytest", "-q", "-p", "no:cacheprovider", *TESTS, shown=True)
+def compare_demo(folder: Path) -> None:
+    expected = json.loads(run(folder / HOST, "-c", DEMO, cwd=folder))
+    for processor in PROCESSORS:
+        found = json.loads(run(folder / processor, "-c", DEMO, cwd=folder))
+        distance = disagreement(expected["lines"], found["lines"])
+        if distance > TOLERANCE:
+            raise SystemExit(f"The demo's lines differ by {distance:.3f} heights:\n{expected}\n{found}")
+        if not reads_alike(expected["lines"], found["lines"]):
+            raise SystemExit(f"The demo's text is missing, or differs:\n{expected}\n{found}")
+        say(
+            f"ok: {len(found['lines'])} demo lines read alike, and are within {distance:.3f} heights, "
+            f"on a {processor} with {found['system']}"
+        )
+
+
+def check(release: str, folder: Path, tests: Sequence[str]) -> None:
+    compare_demo(folder)
+    python, pytest = folder / TESTED_ON[release], ("-m", "pytest", "-q", "-p", "no:cacheprovider", *tests)
+    run(python, "-c", "import edge_reader.kiosk.server", cwd=folder)
+    # This leaves the tests' bytecode, which pytest would be slow to make under emulation.
+    run(folder / HOST, *pytest, "--collect-only", cwd=folder)
+    say(f"Running the tests of {release} on a {python.name}")
+    say(f"{release}:\n{run(python, *pytest, '--durations=5', cwd=folder)}")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("releases", nargs="*", default=list(RELEASES), metavar="RELEASE")
+    parser.add_argument("--tests", nargs="*", help="what to give pytest in place of the usual tests")
+    args = parser.parse_args()
+    folders = {release: prepare(release) for release in args.releases}
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda release: check(release, folders[release], args.tests or TESTS), folders))
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or RELEASES:
-        check(name)
+    main()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import platform
 import shlex
 import shutil
 import subprocess
@@ -23,27 +22,32 @@ RELEASES = {"bookworm": "3.11", "trixie": "3.13"}
 GLIBC_MINOR = 36
 """Bookworm's. What runs there runs on Trixie too."""
 
-# ONNX Runtime reads this file, and crashes on the host's. It describes one core of a Pi 4.
+PI_4, PI_5 = "cortex-a72", "cortex-a76"
+PROCESSORS = {
+    PI_4: ("0xd08", "fp asimd evtstrm crc32 cpuid"),
+    PI_5: ("0xd0b", "fp asimd evtstrm crc32 atomics fphp asimdhp cpuid asimdrdm lrcpc dcpop asimddp"),
+}
+"""Each one's part number and features, by its name in qemu."""
 CPUINFO = """processor\t: 0
-Features\t: fp asimd evtstrm crc32 cpuid
+Features\t: {1}
 CPU implementer\t: 0x41
 CPU architecture: 8
 CPU variant\t: 0x0
-CPU part\t: 0xd08
+CPU part\t: {0}
 CPU revision\t: 3
 
 """
 
 
-def run(*command: object, capture_output: bool = True, **options: Any) -> str:
+def run(*command: object, **options: Any) -> str:
     """Run a tool and return its output. If it fails, stop and show all that it said."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=capture_output, text=True, **options)
+    done = subprocess.run(words, capture_output=True, text=True, **options)
     if done.returncode:
         raise SystemExit(
-            f"{shlex.join(words)}\n{done.stdout or ''}{done.stderr or ''}failed with status {done.returncode}"
+            f"{shlex.join(words)}\n{done.stdout}{done.stderr}failed with status {done.returncode}"
         )
-    return str(done.stdout or "")
+    return str(done.stdout)
 
 
 def say(message: str) -> None:
@@ -61,6 +65,14 @@ def making(folder: Path) -> Iterator[Path]:
     partial.rename(folder)
 
 
+def write_script(path: Path, *command: object) -> Path:
+    """Write a program that runs the command with its own arguments added."""
+    partial = path.with_name(path.name + ".partial")  # The old script may be running.
+    partial.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, command))} "$@"\n')
+    partial.chmod(0o755)
+    return partial.replace(path)
+
+
 def unpack_debian(name: str, release: str, architecture: str, packages: list[str]) -> Path:
     """Download packages with their dependencies and unpack them, once. None of their scripts is run."""
     root = WORK / "debian" / name
@@ -74,9 +86,6 @@ def unpack_debian(name: str, release: str, architecture: str, packages: list[str
                 shutil.rmtree(partial / folder, ignore_errors=True)
             if not (partial / "lib").exists():
                 (partial / "lib").symlink_to("usr/lib")
-            if architecture == "aarch64":
-                (partial / "proc").mkdir()
-                (partial / "proc/cpuinfo").write_text(CPUINFO)
     return root
 
 
@@ -114,22 +123,29 @@ class Target:
         packages = ["python3", "libpython3-dev", "libstdc++6"]
         return unpack_debian(str(self), self.release, self.architecture, packages)
 
-    def interpreter(self) -> Path:
-        """A script that runs this system's own Python: under qemu, unless the processor is the host's.
+    def board(self, processor: str) -> Path:
+        """The root that qemu shows. ONNX Runtime reads its proc/cpuinfo, and crashes on the host's."""
+        root = WORK / str(self) / processor
+        if not root.exists():
+            with making(root) as partial:
+                for folder in ("etc", "lib", "usr"):
+                    (partial / folder).symlink_to(self.sysroot() / folder)
+                (partial / "proc").mkdir()
+                (partial / "proc/cpuinfo").write_text(CPUINFO.format(*PROCESSORS[processor]))
+        return root
+
+    def interpreter(self, processor: str | None = None) -> Path:
+        """A script that runs this system's own Python, on an emulated ARM processor or else on the host's.
 
         Python takes the script for `sys.executable`, so a test can start another Python.
         """
         root = self.sysroot()
-        script = root / "usr/bin/python-from-outside"
-        if self.architecture != platform.machine():
-            cpu = "cortex-a72" if self.architecture == "aarch64" else "max"
-            command = [f"qemu-{self.architecture}", "-cpu", cpu, "-L", root, "-0", script]
+        script = root / f"usr/bin/python-on-{processor or 'host'}"
+        if processor:
+            command = ["qemu-aarch64", "-cpu", processor, "-L", self.board(processor), "-0", script]
         else:
             libraries = [root / folder / f"{self.architecture}-linux-gnu" for folder in ("lib", "usr/lib")]
             loader = next(libraries[0].glob("ld-linux-*"))
             command = [loader, "--library-path", os.pathsep.join(map(str, libraries)), "--argv0", script]
         # -S keeps the host's packages out.
-        words = shlex.join(map(str, [*command, root / f"usr/bin/python{self.python}", "-S"]))
-        script.write_text(f'#!/bin/sh\nexec {words} "$@"\n')
-        script.chmod(0o755)
-        return script
+        return write_script(script, *command, root / f"usr/bin/python{self.python}", "-S")

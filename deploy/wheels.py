@@ -9,6 +9,7 @@ import shutil
 import sys
 import tempfile
 import tomllib
+from importlib.metadata import version
 from pathlib import Path
 
 from .targets import PROJECT, WORK, Target, making, run, say
@@ -16,18 +17,30 @@ from .targets import PROJECT, WORK, Target, making, run, say
 PYMAXFLOW = "PyMaxflow==1.3.2"
 PIP = (sys.executable, "-m", "pip")
 UV = (sys.executable, "-m", "uv")
+SOURCE = WORK / "source"
+DICTIONARY_MAKER, DICTIONARIES = "export/dictionaries.py", "edge_reader/meaning/dictionaries"
 
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
-def export_sources(folder: Path) -> None:
-    """Copy the files that git tracks, with their times, so that nothing is built in the checkout."""
-    for name in run("git", "ls-files", "-z", cwd=PROJECT).split("\0"):
-        if (PROJECT / name).is_file():
-            (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(PROJECT / name, folder / name)
+def export_sources(project: Path = PROJECT, folder: Path = SOURCE) -> None:
+    """Mirror the files that git tracks, so that nothing is built in the checkout.
+
+    A file gets a new time only when its content changes, so a build renews just what is stale.
+    """
+    names = run("git", "ls-files", "-z", cwd=project).split("\0")
+    copies = {folder / name: project / name for name in names if (project / name).is_file()}
+    for copy, original in copies.items():
+        if not (copy.is_file() and copy.read_bytes() == original.read_bytes()):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(original, copy)
+    (folder / "build").unlink(missing_ok=True)
+    maker_time = (folder / DICTIONARY_MAKER).stat().st_mtime
+    for path in [path for path in folder.rglob("*") if path.is_file() and path not in copies]:
+        if path.parent != folder / DICTIONARIES or path.stat().st_mtime < maker_time:
+            path.unlink()
 
 
 def cross_build(source: Path, target: Target, folder: Path) -> None:
@@ -47,7 +60,8 @@ def cross_build(source: Path, target: Target, folder: Path) -> None:
         "SETUPTOOLS_EXT_SUFFIX": f".cpython-{target.python.replace('.', '')}-{triple}.so",
         "_PYTHON_HOST_PLATFORM": f"linux-{target.architecture}",
     }
-    run(sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", folder, source, env=environment)
+    options = "--wheel", "--no-isolation", "--skip-dependency-check"
+    run(sys.executable, "-m", "build", *options, "-o", folder, source, env=environment)
     (wheel,) = folder.glob("*.whl")
     tags = "--python-tag", target.abi, "--abi-tag", target.abi
     run(sys.executable, "-m", "wheel", "tags", "--remove", *tags, wheel)
@@ -80,10 +94,10 @@ def pymaxflow_wheel(target: Target) -> Path:
     return next(folder.glob("*.whl"))
 
 
-def kernel_cache(source: Path, target: Target) -> Path:
+def kernel_cache(target: Target) -> Path:
     """A build folder that holds only what an earlier run compiled from kernels that still exist."""
-    flags = tomllib.loads((source / "pyproject.toml").read_text())["tool"]["kernels"]
-    cache = WORK / f"kernels-{digest((source / 'setup.py').read_text() + repr(flags))}"
+    flags = tomllib.loads((SOURCE / "pyproject.toml").read_text())["tool"]["kernels"]
+    cache = WORK / f"kernels-{digest((SOURCE / 'setup.py').read_text() + repr(flags) + version('Cython'))}"
     folder = cache / str(target)
     if not folder.exists():
         # Cython's C is the same for every target.
@@ -92,23 +106,22 @@ def kernel_cache(source: Path, target: Target) -> Path:
             (partial / "cython").symlink_to("../cython")
     for library in folder.glob("lib.*"):
         for path in [path for path in library.rglob("*") if path.is_file()]:
-            kernel = source / path.relative_to(library).with_name(path.name.split(".")[0] + ".pyx")
-            if not (path.suffix == ".so" and kernel.exists()):
+            kernel = SOURCE / path.relative_to(library).with_name(path.name.split(".")[0] + ".pyx")
+            # setup.py makes _cython, which has no source of ours.
+            if not (path.suffix == ".so" and (kernel.exists() or kernel.stem == "_cython")):
                 path.unlink()
     return folder
 
 
 def project_wheel(target: Target) -> Path:
-    """Build from a fresh export. Only compiled kernels carry over, and setuptools renews stale ones."""
+    """Only compiled kernels and the dictionaries carry over from an earlier build."""
     say(f"Building edge-reader for {target}")
-    home = WORK / str(target)
-    with making(home / "source") as source:
-        export_sources(source)
-    source = home / "source"
-    (source / "build").symlink_to(kernel_cache(source, target))
-    with making(home / "wheel") as partial:
-        cross_build(source, target, partial)
-    return next((home / "wheel").glob("*.whl"))
+    export_sources()
+    (SOURCE / "build").symlink_to(kernel_cache(target))
+    folder = WORK / str(target) / "wheel"
+    with making(folder) as partial:
+        cross_build(SOURCE, target, partial)
+    return next(folder.glob("*.whl"))
 
 
 def wheelhouse(target: Target, extras: str = "", others: tuple[str, ...] = ()) -> list[Path]:
