@@ -1,16 +1,20 @@
-"""What we measure against: PP-OCRv6 small, as the RapidOCR wheel ships it, and tiny, in faster-paddle."""
+"""What we measure against: PP-OCRv6 small in RapidOCR, and small and tiny in faster-paddle."""
 
 from __future__ import annotations
 
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
+from PIL import ExifTags, Image
 
+from ..pictures import load_named
 from .race import Found
 
 USUAL_SIDE = 640
 SIDES = (192, 256, 320, USUAL_SIDE)
+SIZES = ("small", "tiny")
 LEAST_SCORE = 0.5
 """PP-OCR's own default: a text that scores less is dropped."""
 
@@ -73,22 +77,31 @@ class Peer:
         return str(read.txts[0]), float(read.scores[0])
 
 
-class TinyPeer:
-    """The quickest PP-OCR that reads, in a native pipeline, on one thread."""
+class NativePeer:
+    """From a file to its text in faster-paddle, the quickest pipeline for PP-OCR, on one thread."""
 
-    name = "PP-OCRv6 tiny"
-
-    def __init__(self) -> None:
+    def __init__(self, size: str, side: int | None = None) -> None:
+        """`side` limits the longer side at which it looks for lines. Without it, all is at its default."""
         from faster_paddle import OcrEngine
 
-        self._engine = OcrEngine(model_size="tiny", threads=1, det_max_side=USUAL_SIDE, det_min_side=0)
-        self(_sample())
+        self.name = f"PP-OCRv6 {size}" + (f", {side} px" if side else "")
+        limits = {"det_max_side": side, "det_min_side": 0} if side else {}
+        self._engine = OcrEngine(model_size=size, threads=1, **limits)
+        self._engine.ocr(cv2.imencode(".bmp", _sample())[1].tobytes())
 
-    def __call__(self, pixels: np.ndarray) -> Found:
-        # It takes only files, and BMP costs least to make and to decode.
-        found = self._engine.ocr(cv2.imencode(".bmp", pixels)[1].tobytes())["bounds"].values()
+    def __call__(self, path: Path) -> Found:
+        found = self._engine.ocr(_upright_file(path))["bounds"].values()
         boxes = [(*each["topLeftCoord"], *each["bottomRightCoord"]) for each in found]
         quads = [np.array(box, np.float32)[[0, 1, 2, 1, 2, 3, 0, 3]].reshape(4, 2) for box in boxes]
-        return Found(
-            quads, texts=[each["text"] if each["confidence"] >= LEAST_SCORE else "" for each in found]
-        )
+        return Found(quads, texts=[each["text"] for each in found])
+
+
+def _upright_file(path: Path) -> bytes:
+    """faster-paddle ignores EXIF rotation and knows few formats, so it gets other pictures as a BMP."""
+    if path.suffix.lower() in (".jpg", ".jpeg", ".png"):
+        with Image.open(path) as image:
+            if (
+                Image.Image.getexif(image).get(ExifTags.Base.Orientation, 1) == 1
+            ):  # A PNG's own would decode it.
+                return path.read_bytes()
+    return cv2.imencode(".bmp", load_named(path, full_size=True).pixels)[1].tobytes()

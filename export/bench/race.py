@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from tqdm import tqdm
@@ -18,6 +18,7 @@ from ..evaluate.texts import TextTally, compare_texts
 from ..labels import Label
 from ..pictures import load_named
 from ..scoring import Tally, compare
+from .listed import compare_listed
 
 
 class Found(NamedTuple):
@@ -27,7 +28,8 @@ class Found(NamedTuple):
     texts: Sequence[str | None] | None = None
 
 
-Runner = Callable[[np.ndarray], Found]
+Runner = Callable[[Any], Found]
+"""It takes pixels, or in a race from the file a path."""
 
 
 class Heat(NamedTuple):
@@ -36,6 +38,8 @@ class Heat(NamedTuple):
     picture: Path
     folder: str = ""
     labels: Sequence[Label] | None = None
+    texts: Sequence[str] | None = None
+    """What the picture says, if that is known and the places are not."""
 
 
 @dataclass(slots=True)
@@ -50,8 +54,8 @@ class Standing:
 
 
 def finder_of(detector: Detector) -> Runner:
-    def find(pixels: np.ndarray) -> Found:
-        result = detector.detect(pixels)
+    def find(source: np.ndarray | Path) -> Found:
+        result = detector.detect(source)
         lines = result.lines
         quads, scripts = [np.array(line.quad) for line in lines], [line.script for line in lines]
         return Found(
@@ -61,17 +65,20 @@ def finder_of(detector: Detector) -> Runner:
     return find
 
 
-def race(finders: Mapping[str, Runner], heats: Sequence[Heat]) -> dict[str, Standing]:
-    """Decoding is not timed, nor is each finder's first call. The time is CPU time, over all threads."""
+def race(
+    finders: Mapping[str, Runner], heats: Sequence[Heat], from_file: bool = False
+) -> dict[str, Standing]:
+    """The time is CPU time, over all threads. Decoding counts only `from_file`, and a first call never."""
     standings = {name: Standing() for name in finders}
     for number, heat in enumerate(tqdm(heats, "racing", leave=False, disable=None)):
-        picture = load_named(heat.picture)
-        enlargement = picture.width / picture.pixels.shape[1]
+        picture = load_named(heat.picture)  # This also names a broken file before a peer meets it.
+        source = heat.picture if from_file else picture.pixels
+        enlargement = 1 if from_file else picture.width / picture.pixels.shape[1]
         for name, find in finders.items():
             if number == 0:
-                find(picture.pixels)
+                find(source)
             start = time.process_time()
-            found = find(picture.pixels)
+            found = find(source)
             standing = standings[name]
             standing.cpu_ms.append(1e3 * (time.process_time() - start))
             for stage, ms in found.stage_ms.items():
@@ -81,4 +88,6 @@ def race(finders: Mapping[str, Runner], heats: Sequence[Heat]) -> dict[str, Stan
                 standing.tallies[heat.folder] += compare(heat.labels, quads, found.scripts).tally
                 if found.texts is not None:
                     standing.texts[heat.folder] += compare_texts(heat.labels, quads, found.texts)
+            if heat.texts is not None:
+                standing.texts[heat.folder] += compare_listed(heat.texts, found.texts or ())
     return standings

@@ -19,19 +19,23 @@ from ..bench import frontier, growth, instructions, live, speed, text
 from ..labels import read_folder
 from ..pictures import spread
 
-VERSION = 1
+VERSION = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="*", metavar="PATH", help="pictures or folders (default: the bundled picture)")
     mode = parser.add_mutually_exclusive_group().add_argument
-    mode("--text", action="store_true", help="from photo to text, beside PP-OCR, on labelled folders")
+    mode("--text", action="store_true", help="from file to text, beside PP-OCR, on labelled folders")
     mode("--frontier", action="store_true", help="F against time for each effort, on labelled folders")
     mode("--growth", action="store_true", help="time and memory at ten times the pixels and the blobs")
     mode("--live", action="store_true", help="latency, drops and memory on a drawn video, or on PATH")
-    mode("--instructions", action="store_true", help="instructions a photo, beside PP-OCR, under valgrind")
+    mode("--instructions", action="store_true", help="instructions a photo on emulated ARM, beside PP-OCR")
     add("--frames", type=int, metavar="N", help=f"the length of --live's long run (default: {live.LONG_RUN})")
+    add(
+        "--arm-python", type=Path, metavar="DIR", help=f"for --instructions (default: {instructions.PYTHONS})"
+    )
+    add("--no-peers", action="store_true", help="let --instructions count ours alone, which is far quicker")
     add("--plot", type=Path, metavar="FILE", help="draw the frontier into this .png, .svg or .pdf")
     add("--overwrite", action="store_true", help="let --plot replace a file that exists")
     add("--limit", type=int, metavar="N", help="use only N pictures of each folder")
@@ -44,7 +48,7 @@ def run(args: argparse.Namespace) -> int:
     cv2.setNumThreads(1)  # the peer's resizing too must stay on one thread
     options = detector_options(args)
     if args.text:
-        record = text.measure({path: spread(read_folder(path), args.limit) for path in args.paths}, options)
+        record = text.measure(args.paths, options, args.limit)
         _print(args, record, text.to_text(record))
     elif args.frontier:
         folders = {path: spread(read_folder(path), args.limit) for path in args.paths}
@@ -61,10 +65,14 @@ def run(args: argparse.Namespace) -> int:
         record = live.measure(args.paths[0] if args.paths else None, options, args.frames or live.LONG_RUN)
         _print(args, record, live.to_text(record))
     else:
-        pictures = [picture for path in args.paths for picture in spread(_pictures(path), args.limit)]
-        benchmark = instructions if args.instructions else speed
-        record = benchmark.measure(pictures or [PICTURE], options)
-        _print(args, record, benchmark.to_text(record))
+        pictures = [each for path in args.paths for each in spread(_pictures(path), args.limit)] or [PICTURE]
+        if args.instructions:
+            pythons = args.arm_python or instructions.PYTHONS
+            record = instructions.measure(pictures, options, pythons, with_peers=not args.no_peers)
+            _print(args, record, instructions.to_text(record))
+        else:
+            record = speed.measure(pictures, options)
+            _print(args, record, speed.to_text(record))
     return 0
 
 
@@ -80,10 +88,10 @@ def _check_usage(args: argparse.Namespace) -> None:
         )
     if args.frontier and args.effort:
         raise SettingsError("--frontier runs every effort, so it takes no --effort")
-    if args.instructions and args.effort:
-        raise SettingsError("--instructions runs every effort, so it takes no --effort")
-    if args.instructions and args.budget_ms:
-        raise SettingsError("--instructions takes no --budget-ms, since time runs out at once under valgrind")
+    if args.instructions and (args.budget_ms or args.threads not in (None, 1)):
+        raise SettingsError("--instructions counts one thread's whole work: give no --budget-ms or --threads")
+    if (args.arm_python or args.no_peers) and not args.instructions:
+        raise SettingsError("--arm-python and --no-peers go with --instructions")
     if args.frames is not None and not (args.live and args.frames >= live.CHECKPOINTS):
         raise SettingsError(f"--frames goes with --live, and must be {live.CHECKPOINTS} or more")
     if args.live and len(args.paths) > 1:

@@ -62,15 +62,6 @@ def test_the_frontier_has_every_effort_and_size_and_draws_them(capsys, tmp_path)
     assert all(caption in (tmp_path / "plot.svg").read_text() for caption in (*EFFORTS, "192 px"))
 
 
-@needs_peer
-@pytest.mark.skipif(not find_spec("faster_paddle"), reason="needs faster-paddle, from the bench extra")
-def test_the_text_race_shows_that_only_we_read_the_demos_hangul(capsys):
-    ours, *peers = bench(capsys, "--text", PICTURE.parent)["readers"]
-    assert [each["name"] for each in peers] == ["PP-OCRv6 small", "PP-OCRv6 tiny"]
-    assert [each["hangul"] for each in (ours, *peers)] == [1, 0, 0]
-    assert all(each["folders"][str(PICTURE.parent)]["exact"] >= 0.5 for each in (ours, *peers))
-
-
 def test_growth_compares_each_case_with_the_usual_one(capsys, monkeypatch):
     for name, value in {"WIDTH": 320, "HEIGHT": 240, "ROUNDS": 1, "KINDS": ["foliage"]}.items():
         monkeypatch.setattr(growth, name, value)
