@@ -25,8 +25,8 @@ from .turning import Turn
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
-# A JPEG or HEIC loaded `lazily` is first halved down to this, in which far text still shows that it is there.
-FIRST_PIXELS = 2_700_000
+# A picture that is loaded `lazily` is first halved down to this. Finding would halve it as far itself.
+FIRST_PIXELS = 1440 * 1080
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 

@@ -74,11 +74,13 @@ def test_stuffing_and_restart_markers_are_taken_out_up_to_the_end():
 )
 def test_other_kinds_are_left_to_pillow(mode, options, flag, encode, monkeypatch):
     monkeypatch.setattr(loading, "DETECTION_AREA", 48 * 32)
+    monkeypatch.setattr(loading, "FIRST_PIXELS", 48 * 32)
     data = encode(flag.convert(mode), "JPEG", **options)
     with pytest.raises(UnusualFileError):
         opened(data)
     wanted = np.asarray(flag.convert(mode).convert("RGB").reduce(2))[..., ::-1]
     assert np.abs(np.atleast_3d(load_picture(data).pixels).astype(int) - wanted).mean() < 4
+    assert load_picture(data, full_size=True, lazily=True).pixels.shape[:2] == (64, 96)
 
 
 @pytest.mark.parametrize("lost", [3, 40, 2000])

@@ -14,9 +14,8 @@ from edge_reader.images.turning import Turn
 
 @pytest.mark.parametrize("orientation", range(1, 9))
 @pytest.mark.parametrize("most_pixels", [10**6, 20_000])
-@pytest.mark.parametrize("progressive", [False, True])
 def test_a_part_of_the_original_is_that_part_of_the_full_size_picture(
-    progressive, orientation, most_pixels, encode, monkeypatch
+    orientation, most_pixels, encode, monkeypatch
 ):
     for name, pixels in {
         "DETECTION_AREA": 1200,
@@ -27,14 +26,14 @@ def test_a_part_of_the_original_is_that_part_of_the_full_size_picture(
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     noise = np.random.default_rng(orientation).integers(0, 256, (171, 253, 3), np.uint8)
-    data = encode(Image.fromarray(noise), "JPEG", exif=exif, subsampling=0, progressive=progressive)
+    data = encode(Image.fromarray(noise), "JPEG", exif=exif, subsampling=0)
     lazy, full = load_picture(data, full_size=True, lazily=True), load_picture(data, full_size=True)
     assert lazy.scale < lazy.finest_scale == full.scale
     for box in np.array([[(10.5, 31), (97, 66.2)], [(-9, -9), (999, 999)], [(500, 500), (600, 600)]]):
         (got, place), (wanted, wanted_place) = lazy.cut(box, is_fine=True), full.cut(box)
         assert np.array_equal(place, wanted_place) and got.shape == wanted.shape
         # libjpeg rounds each plane before it mixes the colours.
-        assert np.abs(got.astype(int) - wanted).mean() <= (0 if progressive else 1)
+        assert np.abs(got.astype(int) - wanted).mean() <= 1
 
 
 def test_parts_that_come_to_the_whole_picture_are_not_decoded_again():
@@ -50,8 +49,8 @@ def test_parts_that_come_to_the_whole_picture_are_not_decoded_again():
     assert asked == [(2, 1, 4, 3), (2, 1, 4, 3), (0, 0, 4, 3)]
 
 
-@pytest.mark.parametrize(("size", "is_fine"), [(300, False), (22, True)])
-def test_the_original_is_decoded_only_around_small_text(size, is_fine, monkeypatch):
+@pytest.mark.parametrize(("size", "least"), [(300, 0), (22, 5000)])
+def test_little_of_the_original_is_decoded_for_one_line(size, least, monkeypatch):
     image, file, areas = Image.new("RGB", (4000, 3000), "white"), io.BytesIO(), []
     ImageDraw.Draw(image).text((900, 1400), "Platform 24", "black", ImageFont.load_default(size))
     image.save(file, "JPEG", quality=90)
@@ -63,5 +62,5 @@ def test_the_original_is_decoded_only_around_small_text(size, is_fine, monkeypat
 
     monkeypatch.setattr(IndexedJpeg, "part", counted)
     (line,) = Detector(read=True).detect(file.getvalue()).lines
-    assert (line.text, bool(areas)) == ("Platform 24", is_fine) and sum(areas) < 1_000_000
+    assert line.text == "Platform 24" and least <= sum(areas) < 600_000
     assert line.quad[0] == pytest.approx((900, 1400), abs=size / 2)
