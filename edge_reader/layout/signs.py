@@ -28,6 +28,7 @@ def arrange(result: Result, groups: Sequence[Sequence[int]], picture: Picture | 
 
     Given the picture, it also joins the groups that are the columns or rows of one table.
     """
+    result = replace(result, lines=_with_lone_characters_level(result.lines, groups))
     tables = Tables(result.lines, groups, picture)
     if picture and tables.links:
         groups = join_groups(groups, tables.links)
@@ -45,6 +46,17 @@ def arrange(result: Result, groups: Sequence[Sequence[int]], picture: Picture | 
         signs=tuple(_sign_of(result.lines, tables.outlines, rows, moved) for rows in signs),
         boards=boards,
     )
+
+
+def _with_lone_characters_level(lines: Sequence[Line], groups: Sequence[Sequence[int]]) -> tuple[Line, ...]:
+    """One character may be found as a row or as a column. It is a column only among longer columns."""
+    level = list(lines)
+    for group in groups:
+        lone = {k for k in group if lines[k].vertical and len(lines[k].text or "") == 1}
+        if lone and 2 * sum(lines[k].vertical for k in group if k not in lone) <= len(group) - len(lone):
+            for k in lone:
+                level[k] = replace(lines[k], vertical=False)
+    return tuple(level)
 
 
 def make_signs(lines: Sequence[Line], groups: Sequence[Sequence[int]]) -> tuple[Sign, ...]:

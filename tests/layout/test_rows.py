@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -145,3 +147,10 @@ def test_every_line_is_in_one_row(cells):
     result = laid_out([cell(*each) for each in cells])
     assert [k for sign in result.signs for row in sign.rows for k in row] == list(range(len(cells)))
     assert all(sign.lines == sum(sign.rows, ()) for sign in result.signs)
+
+
+def test_a_lone_character_that_was_found_as_a_column_stays_in_its_row():
+    lines = [replace(line, vertical=line.text == "2") for line in table(DEPARTURES, (40, 120, 220, 320))]
+    assert laid_out(lines).text == text_of(DEPARTURES)
+    column = Line(as_quad([(70, 60), (90, 60), (90, 120), (70, 120)]), Script.HAN, 1, True, "牛肉面")
+    assert all(line.vertical for line in laid_out([column, replace(cell(40, 60, "大"), vertical=True)]).lines)
