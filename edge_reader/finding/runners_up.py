@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -50,6 +51,8 @@ def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
     candidates = look.candidates[look.candidates.quality > LEAST_QUALITY]
     quads = look.place.quads(quads_of(candidates.bands))
     pairs = Pairs.of(quads, [line.quad for line in lines])
+    (met,) = np.bincount(pairs.second).nonzero()  # In a window, these are few of the picture's lines.
+    lines, pairs = [lines[k] for k in met], pairs._replace(second=met.searchsorted(pairs.second))
     hoped = _blend(candidates.quality, HOPED_LEGIBILITY)
     is_better = quality_of(lines)[pairs.second] >= hoped[pairs.first]
     # A column shares little with any one row, and much with all of them.
@@ -97,8 +100,12 @@ def contest(
     # The text has named each line's script, so the blobs have no say in that.
     energy, line_of = price(candidates, members, look.likely.probabilities, replace(weights, classifier=0))
     labeling = choose(energy, energy.labeling(), energy.worthwhile(), lambda: False)
-    stay = sorted(set(range(len(lines))).difference(contested))
-    return [*(lines[index] for index in stay), *(entered[index] for index in line_of[labeling.used])]
+    chosen = line_of[labeling.used]
+    # A line from another look may have no blob in this one. It cannot be chosen, so only a rival removes it.
+    has_blobs = np.bincount(members.line, minlength=len(entered)) > 0
+    is_beaten = (pairs.share > RIVAL) & np.isin(len(contested) + pairs.second, chosen, kind="table")
+    gone = {*compress(contested, has_blobs), *pairs.first[is_beaten].tolist()}
+    return [*(line for k, line in enumerate(lines) if k not in gone), *(entered[k] for k in chosen)]
 
 
 def _blend(score: np.ndarray, legible: np.ndarray | float) -> np.ndarray:

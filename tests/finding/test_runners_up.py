@@ -55,6 +55,13 @@ def test_a_runner_up_without_a_rival_joins_only_if_it_reads(square):
     assert FINDER.choose(square, [unread], [middle, rubbish]) == [unread, middle]
 
 
+def test_a_line_with_no_blob_in_the_look_goes_only_for_a_rival(square):
+    far, top = box(240, 105, 340, 145, "far", 0.9), rows(0.9)[0]
+    assert FINDER.choose(square, [far], [top]) == [far, top]
+    whole = box(105, 105, 340, 145, "row and far", 0.9)
+    assert FINDER.choose(square, [far], [whole]) == [whole]
+
+
 def test_a_piece_that_reads_better_does_not_replace_the_whole(square):
     whole, piece = rows(0.3)[0], box(105, 105, 145, 145, "r", 0.99, 0.6)
     assert FINDER.choose(square, [whole], [piece]) == [whole]
