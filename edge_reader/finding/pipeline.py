@@ -146,11 +146,11 @@ class Finder:
 
         # From pixels to blobs that may be text.
         ink = method.find_ink(pyramid)
-        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self._workers)
-        likely = classify(blobs, pyramid, model, effort, meter, self._workers)
+        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup)
+        likely = classify(blobs, pyramid, model, effort, meter)
 
         # From those blobs to candidate lines, many of which are rivals.
-        proposals = propose(likely, model.ranker, effort, meter)
+        proposals = propose(likely, model.ranker, effort, meter, self._workers)
         if model.verifier:
             search = verify(proposals, expected, likely, pyramid, model, effort, meter, self._workers)
             (candidates, members), shortlist = score(search, likely, pyramid, model), search.shortlist

@@ -21,4 +21,5 @@ def stretch_of(line: Line, start: float, end: float) -> Quad:
 
 
 def _between(a: Point, b: Point, share: float) -> Point:
-    return round(a[0] + share * (b[0] - a[0]), 1), round(a[1] + share * (b[1] - a[1]), 1)
+    """To a tenth of a pixel. Rounding to a whole number is several times quicker than to a decimal place."""
+    return round(10 * (a[0] + share * (b[0] - a[0]))) / 10, round(10 * (a[1] + share * (b[1] - a[1]))) / 10

@@ -3,6 +3,8 @@
 The kernels that label and threshold ink have their own such tests in blobs/test_table.py.
 """
 
+from unittest.mock import patch
+
 import cv2
 import numpy as np
 import pytest
@@ -19,12 +21,15 @@ from edge_reader.finding.fit._members import find_members
 from edge_reader.finding.fit._rules import find_rules
 from edge_reader.finding.paper._merge import find_groups
 from edge_reader.finding.paper.signboard import _facilities, _planes, _regions, _superpixels, _threshold
+from edge_reader.finding.propose import proposals
 from edge_reader.finding.propose.proposals import grow_bands
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.tables import BAND, as_matrix, join, take
 from edge_reader.finding.verify import strips
 from edge_reader.finding.verify._trace_lines import trace_lines
+from edge_reader.workers import Workers
 
+THREADS = Workers(3)
 quickly = settings(max_examples=40)
 generators = st.integers(0, 2**32 - 1).map(np.random.default_rng)
 sides = st.integers(1, 120)
@@ -123,6 +128,16 @@ def test_grown_bands_are_capped_finite_and_average_their_blobs_evidence(scene, r
     assert np.isfinite(as_matrix(bands)).all() and np.isfinite(summaries).all()
     assert (bands["length"] > 0).all() and (bands["height"] > 0).all()
     np.testing.assert_allclose(summaries[:, -1], 7, rtol=1e-4)
+
+
+@quickly
+@given(scenes(), generators, st.sampled_from([5, 1000]))
+def test_bands_that_threads_grow_are_the_same(scene, rng, most):
+    blobs, _ = scene
+    inputs = blobs, rng.random(len(blobs), np.float32), rng.random((len(blobs), 2), np.float32), 0.3, most
+    with patch.object(proposals, "LEAST_SHARED", 1):
+        alone, shared = grow_bands(*inputs), grow_bands(*inputs, THREADS)
+    assert [table.tobytes() for table in shared] == [table.tobytes() for table in alone]
 
 
 @given(scenes(), wild_bands)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...network import Network
-from ...workers import ALONE, Workers
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..effort import Effort
@@ -35,12 +34,10 @@ class Likely:
         return 1 - self.probabilities[:, -1]
 
 
-def classify(
-    blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter, workers: Workers = ALONE
-) -> Likely:
+def classify(blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter) -> Likely:
     passed = pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
-    features = describe(passed, pyramid, model.groups, workers)
-    probabilities = workers.map_rows(model.classifier, features)
+    features = describe(passed, pyramid, model.groups)
+    probabilities = model.classifier(features)
     (kept,) = (probabilities[:, -1] <= 1 - effort.least_text).nonzero()
     likely = Likely(passed.take(kept), take(probabilities, kept), take(features, kept))
     meter.lap("classify", len(passed))

@@ -8,6 +8,6 @@ def grow(
     evidence: np.ndarray,
     first: np.ndarray,
     neighbours: np.ndarray,
-    seeds: np.ndarray,
     most: int,
-) -> tuple[np.ndarray, np.ndarray]: ...
+    seeds: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

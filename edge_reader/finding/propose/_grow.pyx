@@ -247,11 +247,12 @@ cdef inline float long_axis(const Properties* blob) noexcept nogil:
 
 def grow(
     const Properties[::1] properties, const float[::1] text, const float[:, ::1] evidence, const int[::1] first,
-    const int[::1] neighbours, const int[::1] seeds, int most,
+    const int[::1] neighbours, int most, const int[::1] seeds,
 ):
     """Grow from each seed in turn, alone and with each neighbour, until there are `most` bands.
 
-    The neighbours of blob i are `neighbours[first[i]:first[i + 1]]`. Returns the bands and their summaries.
+    The neighbours of blob i are `neighbours[first[i]:first[i + 1]]`. Returns the bands, their summaries, and
+    each one's index in `seeds`.
     """
     cdef Grower grower = Grower.__new__(Grower)
     bands, summaries = np.empty(most, BAND), np.empty((most, len(STATISTICS) + evidence.shape[1]), np.float32)
@@ -259,13 +260,15 @@ def grow(
     grower.first, grower.neighbours, grower.bands, grower.summaries = first, neighbours, bands, summaries
     grower.visit = np.zeros(properties.shape[0], np.int32)
     grower.owners = np.full((properties.shape[0], OWNERS), -1, np.int32)
-    cdef int k, a, b, link
+    origins = np.empty(most, np.intp)
+    cdef Py_ssize_t[::1] origin = origins
+    cdef int k, a, b, link, band, before
     cdef float angle
     with nogil:
         for k in range(seeds.shape[0]):
             if grower.found == most:
                 break
-            a = seeds[k]
+            a, before = seeds[k], grower.found
             grower.grow(a, a, 1, 0)
             angle = long_axis(grower.blob(a))
             if angle:
@@ -274,4 +277,6 @@ def grow(
                 b = neighbours[link]
                 if text[b] < text[a] or (text[b] == text[a] and b > a):
                     grower.grow(a, b, properties[b].x - properties[a].x, properties[b].y - properties[a].y)
-    return bands[: grower.found], summaries[: grower.found]
+            for band in range(before, grower.found):
+                origin[band] = k
+    return bands[: grower.found], summaries[: grower.found], origins[: grower.found]
