@@ -27,7 +27,6 @@ TESTS = (
     "tests/layout",
     "tests/test_detector.py",
     "tests/images/test_decoding.py",
-    "tests/images/test_jpeg.py",
     "tests/live/capture/test_recorder.py",
     "tests/live/capture/test_video.py",
     # Whole frames of noise keep the networks busy for minutes under emulation.

@@ -124,8 +124,9 @@ class Finder:
             return looks[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
-            leads = find_leads(whole, self.model, effort, meter, self._workers)
-            lines = look_closer(picture, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
+            leads, is_promising = find_leads(whole, self.model, effort, meter, self._workers)
+            source = picture if is_promising else replace(picture, original=None)
+            lines = look_closer(source, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
             meter.lap("zoom")
         boards = whole.boards(lines)
         return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks

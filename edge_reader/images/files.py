@@ -43,10 +43,6 @@ THUMBNAIL_OR_MASK = 0b101  # bits of a TIFF's NewSubfileType
 FileSource = str | PathLike[str] | bytes | bytearray | memoryview
 
 
-class UnusualFileError(Exception):
-    """A decoder for what phones write has met something else, which Pillow will decode or refuse."""
-
-
 def read_stream(stream: IO[bytes]) -> bytes:
     """All of a pipe, or an error as soon as it has passed the limit."""
     data = io.BytesIO()

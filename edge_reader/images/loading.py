@@ -14,19 +14,18 @@ from PIL import Image
 
 from ..errors import PictureError
 from . import metadata
-from .decoders import decode, decode_whole
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .memory import check_memory
+from .original import Original
 from .picture import Picture
 from .pixels import to_pixels
 from .sizes import working_size
-from .turning import Turn
 
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
-# A picture that is loaded `lazily` is first halved down to this. Finding would halve it as far itself.
-FIRST_PIXELS = 1440 * 1080
+# A JPEG that is loaded `lazily` is first halved down to this, in which far text still shows that it is there.
+FIRST_PIXELS = 2_700_000
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
@@ -36,7 +35,7 @@ def load_picture(
 ) -> Picture:
     """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
-    With `lazily`, a large JPEG or HEIC keeps that detail in `Picture.original`, for the parts that need it.
+    With `lazily`, a large JPEG keeps that detail in `Picture.original`, to be decoded only if it is needed.
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
     if isinstance(source, np.ndarray):
@@ -100,7 +99,7 @@ def _without_alpha(bgra: np.ndarray) -> np.ndarray:
     alpha = bgra[..., 3]
     if alpha.min() == alpha.max():
         return cv2.cvtColor(bgra, cv2.COLOR_BGRA2BGR)
-    return to_pixels(Image.fromarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)), 1, Turn())
+    return to_pixels(Image.fromarray(cv2.cvtColor(bgra, cv2.COLOR_BGRA2RGBA)), 1, False, None)
 
 
 def from_image(
@@ -111,16 +110,30 @@ def from_image(
     factor = reduction(width, height, full_size)
     if is_ours:
         check_memory(image, factor, most_bytes)
-    first = max(first_reduction(width, height), factor) if full_size and lazily else factor
-    # Decoding a JPEG smaller changes the image, so that is not done to the caller's.
-    pixels, original = decode(image, first, factor) if is_ours else (decode_whole(image, factor), None)
-    size, position = metadata.turn_of(image).size(width, height), metadata.position_of(image)
+    # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
+    # A HEIC would answer the same call with its thumbnail.
+    is_jpeg = is_ours and image.format in ("JPEG", "MPO")
+    finest, jpeg = factor, b""
+    if is_jpeg and full_size and lazily and (first := first_reduction(width, height)) > factor:
+        image.fp.seek(0)  # type: ignore[attr-defined]
+        factor, jpeg = first, image.fp.read()  # type: ignore[attr-defined]
+    if is_jpeg and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
+        factor //= round(width / draft[1][2])
+    image.load()
+    swap, flip = metadata.turn_of(image)
+    pixels = to_pixels(image, max(factor, 1), swap, flip)
+    if swap:
+        width, height = height, width
     taken, utc_offset = metadata.time_of(image)
-    return Picture(pixels, *size, position, taken, utc_offset=utc_offset, original=original)
+    original = (
+        Original(jpeg, finest, (-(-width // finest), -(-height // finest)), swap, flip) if jpeg else None
+    )
+    position = metadata.position_of(image)
+    return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
 
 
 def first_reduction(width: int, height: int) -> int:
-    """The power of two by which to divide each side of a picture that is loaded lazily."""
+    """The power of two by which to divide each side of a JPEG that is loaded lazily."""
     halvings = int(math.log(max(width * height / FIRST_PIXELS, 1), 4))
     return 1 << min(halvings, reduction(width, height, full_size=False).bit_length() - 1)
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import io
 import re
 from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from ..errors import PictureError
-from .jpeg import START_OF_SCAN, segments
 
 # Bytes a pixel at the decoder's peak, without and with transparency: the growth of resident memory while
 # Pillow 13 and pillow-heif 1.9 load 4.8 megapixels, rounded up. Other formats take only the image itself.
 DECODER_BYTES = {"WEBP": (17, 17), "JPEG2000": (20, 25), "AVIF": (10, 14), "HEIF": (8, 13), "TIFF": (8, 9)}
 IMAGE_BYTES = 4
 COEFFICIENT_BYTES = 2
+START_OF_SCAN = 0xDA
 TRIVIAL_BYTES = 32_000_000
 """Below this, the system is not asked what it has."""
 
@@ -42,7 +43,12 @@ def coefficient_bytes(jpeg: Any) -> float:
 
 def channels_in_first_scan(file: IO[bytes]) -> int:
     """Pillow does not say. 0 if the JPEG's segments do not follow one another cleanly."""
-    return int.from_bytes(dict(segments(file)).get(START_OF_SCAN, b"")[:1])
+    file.seek(2)
+    while len(header := file.read(5)) == 5 and header[0] == 0xFF:
+        if header[1] == START_OF_SCAN:
+            return header[4]
+        file.seek(int.from_bytes(header[2:4]) - 3, io.SEEK_CUR)
+    return 0
 
 
 def available_bytes() -> int | None:

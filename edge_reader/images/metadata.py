@@ -10,17 +10,15 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
-from .turning import Turn
-
-# For each EXIF orientation.
+# For each EXIF orientation: whether to swap the axes, and then how to flip (as `cv2.flip` counts).
 TURNS = {
-    2: Turn(False, 1),
-    3: Turn(False, -1),
-    4: Turn(False, 0),
-    5: Turn(True, None),
-    6: Turn(True, 1),
-    7: Turn(True, -1),
-    8: Turn(True, 0),
+    2: (False, 1),
+    3: (False, -1),
+    4: (False, 0),
+    5: (True, None),
+    6: (True, 1),
+    7: (True, -1),
+    8: (True, 0),
 }
 BELIEVABLE_YEARS = range(1826, 2200)
 ZONE_STEP = timedelta(minutes=15)
@@ -29,11 +27,11 @@ FIX_AGE = timedelta(minutes=2)
 """How long before a photo its GPS fix may have been made."""
 
 
-def turn_of(image: Image.Image) -> Turn:
+def turn_of(image: Image.Image) -> tuple[bool, int | None]:
     """Ask after loading: the TIFF and HEIC decoders turn the pixels themselves."""
     with suppress(Exception):
         return TURNS[image.getexif()[Base.Orientation]]
-    return Turn()
+    return False, None
 
 
 def position_of(image: Image.Image) -> tuple[float, float] | None:

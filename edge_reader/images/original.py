@@ -1,30 +1,38 @@
-"""The full-size pixels of a picture that was first decoded smaller."""
+"""The full-size pixels of a JPEG that was first decoded smaller."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
+from PIL import Image
 
-from .turning import Box, Turn
+from .files import open_image
+from .pixels import to_pixels
 
 
 class Original:
-    """Only the parts that are asked for are decoded, converted and turned.
+    """It is decoded when a part is first asked for, and only that part is ever converted and turned.
 
-    `part` gives the upright pixels for a box of the picture as it is stored. `size` is upright.
+    `factor` is a power of two by which the decoder divides each side, and `size` the (width, height) that
+    this gives once it is upright. `swap` and `flip` are as for `to_pixels`.
     """
 
-    def __init__(self, part: Callable[[Box], np.ndarray], size: tuple[int, int], turn: Turn) -> None:
-        self._part, self.size, self._turn = part, size, turn
-        self._whole: np.ndarray | None = None
-        self._pixels_cut = 0
+    def __init__(self, jpeg: bytes, factor: int, size: tuple[int, int], swap: bool, flip: int | None) -> None:
+        self._jpeg, self._factor, self.size, self._swap, self._flip = jpeg, factor, size, swap, flip
 
     def cut(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
-        self._pixels_cut += (right - left) * (bottom - top)
-        # On a crowded sign the parts overlap, and would come to many times the picture.
-        if self._whole is None and self._pixels_cut >= self.size[0] * self.size[1]:
-            self._whole = self._part((0, 0, *self._turn.size(*self.size)))
-        if self._whole is not None:
-            return self._whole[top:bottom, left:right]
-        return self._part(self._turn.stored_box((left, top, right, bottom), *self.size))
+        width, height = self.size
+        if self._flip in (1, -1):
+            left, right = width - right, width - left
+        if self._flip in (0, -1):
+            top, bottom = height - bottom, height - top
+        box = (top, left, bottom, right) if self._swap else (left, top, right, bottom)
+        return to_pixels(self._image.crop(box), 1, self._swap, self._flip)
+
+    @cached_property
+    def _image(self) -> Image.Image:
+        with open_image(self._jpeg) as image:
+            image.draft(None, (image.width // self._factor, image.height // self._factor))
+            image.load()
+            return image

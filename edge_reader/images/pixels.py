@@ -9,15 +9,16 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from .turning import Turn
-
 BAND_PIXELS = 1 << 18  # A band of this size stays in the processor's cache.
 BACKDROPS = (255, 0, 128)  # grey levels, in order of preference
 LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
 
 
-def to_pixels(image: Image.Image, factor: int, turn: Turn) -> np.ndarray:
-    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`."""
+def to_pixels(image: Image.Image, factor: int, swap: bool, flip: int | None) -> np.ndarray:
+    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`.
+
+    `swap` exchanges the axes, and then `flip` is applied as `cv2.flip` counts.
+    """
     convert = converter(image)
     height, width = -(-image.height // factor), -(-image.width // factor)
     pixels, top = None, 0
@@ -26,11 +27,15 @@ def to_pixels(image: Image.Image, factor: int, turn: Turn) -> np.ndarray:
         rows = np.asarray(plain.reduce(factor) if factor > 1 else plain)
         rows = rows if rows.ndim == 2 else cv2.cvtColor(rows, cv2.COLOR_RGB2BGR)
         if pixels is None:
-            pixels = np.empty(turn.size(height, width) + rows.shape[2:], np.uint8)
-        turn.paste(rows, pixels, 0, top)
+            size = (width, height) if swap else (height, width)
+            pixels = np.empty(size + rows.shape[2:], np.uint8)
+        if swap:
+            pixels[:, top : top + len(rows)] = cv2.transpose(rows)
+        else:
+            pixels[top : top + len(rows)] = rows
         top += len(rows)
     assert pixels is not None
-    return pixels
+    return pixels if flip is None else cv2.flip(pixels, flip, dst=pixels)
 
 
 def bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:

@@ -11,7 +11,6 @@ from edge_reader.errors import PictureError
 from edge_reader.finding.effort import EFFORTS
 from edge_reader.images import load_pages, load_picture, loading, pixels
 from edge_reader.images.sizes import working_size
-from edge_reader.images.turning import Turn
 
 HEIC = Path(__file__).with_name("flag-on-its-side.heic")
 
@@ -92,8 +91,8 @@ def test_bands_leave_no_seam(factor, monkeypatch):
     image = Image.fromarray(np.random.default_rng(0).integers(0, 256, (101, 53, 3), np.uint8))
     monkeypatch.setattr(pixels, "BAND_PIXELS", 600)
     expected = np.asarray(image.reduce(factor))[..., ::-1]
-    assert np.array_equal(pixels.to_pixels(image, factor, Turn()), expected)
-    assert np.array_equal(pixels.to_pixels(image, factor, Turn(True, 0)), np.rot90(expected))
+    assert np.array_equal(pixels.to_pixels(image, factor, False, None), expected)
+    assert np.array_equal(pixels.to_pixels(image, factor, True, 0), np.rot90(expected))
 
 
 @pytest.mark.parametrize("kind", ["JPEG", "PNG"])

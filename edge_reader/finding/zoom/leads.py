@@ -23,7 +23,7 @@ LEAST_QUALITY = 0.2  # of a small candidate that is a lead
 FINENESS = 1.5  # Strokes are counted at this many times the working size,
 CELL = 4  # in square cells of so many of those pixels.
 SPOT, SURROUND, APART = (5, 2), 3, (5, 11)  # cells: a word's width and height; to its ground; between spots
-LEAST_STROKES = 1.5  # grey levels a pixel, above the ground's
+LEAST_STROKES, CLEAR_STROKES = 1.5, 3.0  # grey levels a pixel, above the ground's
 
 UNPROBED = 1  # The best spots are leads whatever the verifier says, since it misses the smallest text.
 PROBE_LENGTH, PROBE_HEIGHT = 10, 5
@@ -31,28 +31,34 @@ PROBE_MARGIN = 1.0  # heights
 LEAST_PROMISE = 1.5  # the verifier's logit, summed over a line's length in heights
 
 
-def find_leads(look: Look, model: Model, effort: Effort, meter: Meter, workers: Workers) -> np.ndarray:
-    """Quads in the user's pixels, the best first: small lines that are expected, probed or candidates."""
+def find_leads(
+    look: Look, model: Model, effort: Effort, meter: Meter, workers: Workers
+) -> tuple[np.ndarray, bool]:
+    """Quads in the user's pixels, the best first: small lines that are expected, probed or candidates.
+
+    Also whether any is more than a faint spot, and so worth decoding the picture's original for.
+    """
     candidates, pyramid = look.candidates, look.pyramid
     order = np.argsort(-candidates.quality, kind="stable")
     doubted = take(candidates.bands, order[candidates.quality[order] >= LEAST_QUALITY])
     # Counting strokes costs less than finding blobs does.
     has_time = meter.has_time_for(pyramid.size[0] * pyramid.size[1])
-    spots = find_spots(pyramid) if has_time else NO_BANDS
+    spots, strokes = find_spots(pyramid) if has_time else (NO_BANDS, 0)
     probed = _probe(spots[: effort.most_probes], pyramid, model, meter, workers)
     seen = join(look.expected, probed, doubted)
     seen = take(seen, seen["height"] < SMALL)
-    return look.place.quads(quads_of(join(seen, spots[:UNPROBED])))
+    return look.place.quads(quads_of(join(seen, spots[:UNPROBED]))), len(seen) > 0 or strokes >= CLEAR_STROKES
 
 
-def find_spots(pyramid: Pyramid) -> np.ndarray:
+def find_spots(pyramid: Pyramid) -> tuple[np.ndarray, float]:
     """Level bands where thin upright strokes crowd, with fewer above and below. The most crowded first.
 
-    Text this small has run together and gives no blobs, but it still has that texture.
+    Text this small has run together and gives no blobs, but it still has that texture. The number is the
+    first spot's strokes.
     """
     width, height = (round(FINENESS * side) for side in pyramid.size)
     if min(width, height) < 2 * CELL:
-        return NO_BANDS
+        return NO_BANDS, 0
     grey = shrink(pyramid.detail, (width, height))
     left, middle, right = grey[:, :-2], grey[:, 1:-1], grey[:, 2:]
     # How far a pixel is brighter, or darker, than both of its neighbours. An edge has none of this.
@@ -66,7 +72,7 @@ def find_spots(pyramid: Pyramid) -> np.ndarray:
     spots = make_bands(np.tile([0, 0, 0, PROBE_LENGTH, PROBE_HEIGHT, 0], (len(order), 1)))
     # A spot is two cells high, so its middle is the upper edge of its own cell.
     spots["x"], spots["y"] = (CELL * (columns[order] + 0.5) + 1) / FINENESS, CELL * rows[order] / FINENESS
-    return spots
+    return spots, float(crowding[rows, columns].max(initial=0))
 
 
 def _probe(spots: np.ndarray, pyramid: Pyramid, model: Model, meter: Meter, workers: Workers) -> np.ndarray:

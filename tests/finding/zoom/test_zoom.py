@@ -84,9 +84,9 @@ def test_a_budget_zooms_only_with_time_to_spare():
 def test_thin_strokes_make_a_spot_where_they_are_and_an_edge_makes_none():
     grey = np.full((720, 960), 60, np.uint8)
     grey[:, 700:] = 200
-    assert not len(find_spots(build_pyramid(grey, (640, 480))))
+    assert not len(find_spots(build_pyramid(grey, (640, 480)))[0])
     grey[296:304, 141:160:3] = 255
-    spot = find_spots(build_pyramid(grey, (640, 480)))[0]
+    spot = find_spots(build_pyramid(grey, (640, 480)))[0][0]
     assert (spot["x"], spot["y"]) == pytest.approx((100, 200), abs=2)
 
 
