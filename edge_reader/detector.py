@@ -22,6 +22,7 @@ from .meaning import Explainer
 from .options import Options
 from .reading import Reader
 from .reading.arcs import Arc, join_arcs
+from .reading.columns import read_down
 from .reading.departures import complete_rows
 from .reading.evidence import Evidence
 from .reading.given import given_lines, whole_picture
@@ -165,6 +166,8 @@ class Detector:
 
         if reader.has_time(deadline):
             lines = complete_rows(picture, lines, observe, legible)
+            evidence = {each.line.quad: each for each in all_seen}
+            lines = read_down(lines, evidence, reader.recogniser.prior, lambda new: legible(observe(new)))
         return tuple(join_arcs(picture, lines, read, along)), all_seen
 
     def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:

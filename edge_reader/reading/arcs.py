@@ -40,7 +40,7 @@ class Arc:
     """Where the text lies in `straightened`."""
 
     def holds(self, line: Line) -> bool:
-        return any(_lies_in(line.quad, chord) for chord in self.chords)
+        return any(lies_in(line.quad, chord) for chord in self.chords)
 
     def joined(self, lines: Sequence[Line], read: Sequence[Line]) -> Sequence[Line]:
         """`lines`, with the one that was `read` along the arc in place of those on it, if it is as good."""
@@ -145,11 +145,11 @@ def _characters(chords: list[Line]) -> tuple[Quad, ...] | None:
         box
         for before, chord in pairwise(chords)
         for box in chord.characters or ()
-        if not _lies_in(box, before)
+        if not lies_in(box, before)
     )
 
 
-def _lies_in(quad: Quad, line: Line) -> bool:
+def lies_in(quad: Quad, line: Line) -> bool:
     """Whether the quad's middle does."""
     (left, top), _, (right, bottom), _ = quad
     middle = (left + right) / 2, (top + bottom) / 2

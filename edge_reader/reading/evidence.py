@@ -24,7 +24,7 @@ from .strips import Kind
 FOREIGN, FOREIGN_IF_NAMED = 0.6, 0.4
 """From this probability of a script that we do not read, a line gets no text. The second holds where the
 finder of a user's own model has named such a script."""
-BACKWARDS = 4.0
+BACKWARDS = 2.5
 """Nats by which the character model must prefer a row of Han from right to left, for it to be read so."""
 FEWEST_BACKWARDS = 3
 """Characters. Too many pairs are words both ways."""

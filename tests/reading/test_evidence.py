@@ -98,7 +98,13 @@ def test_a_sign_decides_between_forms_and_other_signs_have_no_say(evidence_of, b
 
 @pytest.mark.parametrize(
     ("seen", "wanted"),
-    [("司公限有", "有限公司"), ("有限公司", "有限公司"), ("口出", "口出"), ("行银国中", "行银国中")],
+    [
+        ("司公限有", "有限公司"),
+        ("有限公司", "有限公司"),
+        ("場賣大", "大賣場"),
+        ("口出", "口出"),
+        ("行银国中", "行银国中"),
+    ],
 )
 def test_han_that_makes_sense_only_from_right_to_left_is_given_so(reader, evidence_of, seen, wanted):
     evidence = evidence_of(*seen)

@@ -1,0 +1,114 @@
+"""Columns of square characters stand in a grid, so the finder may see rows, and never propose the columns.
+
+Such rows read surely, as nonsense. The character model then says which way the grid is written.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import chain
+from statistics import fmean
+from typing import NamedTuple
+
+import numpy as np
+
+from ..result import Line, Quad, as_quad
+from ..scripts import is_square
+from . import strips
+from .arcs import lies_in
+from .evidence import Evidence
+
+SENSE = 0.6
+"""Nats for each character, by which the character model must prefer the columns to the rows."""
+FEWEST, LEAST_DEPTH = 6, 1.7
+"""Characters of a grid, and of its mean column. Fewer too often make words both ways."""
+NEAREST, FURTHEST, ASIDE = 0.6, 2.0, 0.55
+"""Heights from one character of a column down to the next, and to the side."""
+
+
+class Character(NamedTuple):
+    row: Line
+    text: str
+    middle: complex
+    unit: complex
+    """One height along its row."""
+
+
+Run = list[Character]
+
+
+def read_down(
+    lines: Sequence[Line],
+    seen: Mapping[Quad, Evidence],
+    prior: Callable[[str], float],
+    read: Callable[[Sequence[Line]], Sequence[Line]],
+) -> Sequence[Line]:
+    """The lines, with columns in place of each block of rows that makes more sense downwards."""
+
+    def sense(runs: Iterable[Run]) -> float:
+        return sum(prior("".join(each.text for each in run)) for run in runs)
+
+    rows = [line for line in lines if _is_square_row(line) and prior(line.text or "") < 0]
+    for block in _blocks([_characters(row, seen[row.quad]) for row in rows] if len(rows) > 1 else []):
+        # Seen from the side, a board's rows slope while its columns stay upright. On a turned one both turn.
+        columns = max((_columns(block, across) for across in (1, block[0][0].unit)), key=sense)
+        count, old = sum(map(len, block)), [row[0].row for row in block]
+        if count >= max(FEWEST, LEAST_DEPTH * len(columns)) and sense(columns) > sense(block) + SENSE * count:
+            known = [line for line in lines if line.vertical]
+            new = read([c for c in map(_line_of, columns) if not any(lies_in(c.quad, k) for k in known)])
+            if 2 * sum(len(line.text or "") for line in new) > count:
+                lines = [*(line for line in lines if line not in old), *new]
+    return lines
+
+
+def _is_square_row(line: Line) -> bool:
+    text = (line.text or "").replace(" ", "")
+    return not line.vertical and len(text) > 1 and all(map(is_square, text))
+
+
+def _characters(row: Line, seen: Evidence) -> Run:
+    text, along = row.text or "", complex(*row.quad[1]) - complex(*row.quad[0])
+    unit = along / abs(along) * strips.size_of(np.array(row.quad))[1]
+    parts = zip(text, seen.parts(text, [(k, k + 1) for k in range(len(text))]), strict=True)
+    return [Character(row, c, complex(*np.mean(part.quad, 0)), unit) for c, part in parts if c != " "]
+
+
+def _blocks(rows: Sequence[Run]) -> list[list[Run]]:
+    """The runs of two or more rows that lie one under another, each from the top."""
+    blocks: list[list[Run]] = []
+    for row in sorted(rows, key=lambda row: (row[0].middle / row[0].unit * abs(row[0].unit)).imag):
+        if block := next((block for block in reversed(blocks) if _is_under(row, block[-1])), None):
+            block.append(row)
+        else:
+            blocks.append([row])
+    return [block for block in blocks if len(block) > 1]
+
+
+def _is_under(lower: Run, upper: Run) -> bool:
+    """Whether half of the shorter row's characters have a neighbour in the other."""
+    steps = ((own.middle - other.middle) / other.unit for own in lower for other in upper)
+    count = sum(abs(step.real) < ASIDE and NEAREST < step.imag < FURTHEST for step in steps)
+    return 2 * count >= min(len(lower), len(upper))
+
+
+def _columns(block: Sequence[Run], across: complex) -> list[Run]:
+    """Each character joins the nearest of the longest row, going by how far they are along `across`."""
+    heads, scale = max(block, key=len), across / abs(across) * abs(block[0][0].unit)
+    columns: dict[Character, Run] = defaultdict(list)
+    for each in chain(*block):
+        apart, head = min(
+            (abs(((each.middle - head.middle) / scale).real), k) for k, head in enumerate(heads)
+        )
+        columns[heads[head] if apart < ASIDE else each].append(each)
+    return list(columns.values())
+
+
+def _line_of(column: Run) -> Line:
+    first, last = column[0], column[-1]
+    down = last.middle - first.middle or 1j * first.unit
+    down *= fmean(abs(each.unit) for each in column) / 2 / abs(down)
+    top, bottom, right = first.middle - down, last.middle + down, -1j * down
+    corners = np.array([top - right, top + right, bottom + right, bottom - right])
+    quad = as_quad(np.stack([corners.real, corners.imag], 1))
+    return Line(quad, first.row.script, round(fmean(each.row.score for each in column), 3), len(column) > 1)
