@@ -52,7 +52,7 @@ def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
     quads = look.place.quads(quads_of(candidates.bands))
     pairs = Pairs.of(quads, [line.quad for line in lines])
     (met,) = np.bincount(pairs.second).nonzero()  # In a window, these are few of the picture's lines.
-    lines, pairs = [lines[k] for k in met], pairs._replace(second=met.searchsorted(pairs.second))
+    lines, pairs = [lines[k] for k in met.tolist()], pairs._replace(second=met.searchsorted(pairs.second))
     hoped = _blend(candidates.quality, HOPED_LEGIBILITY)
     is_better = quality_of(lines)[pairs.second] >= hoped[pairs.first]
     # A column shares little with any one row, and much with all of them.
