@@ -25,11 +25,19 @@ class Workers:
 
     def map(self, work: Callable[[T], R], parts: Iterable[T]) -> list[R]:
         """The results, in the order of `parts`."""
-        if self.count == 1:
+        parts = list(parts)
+        if self.count == 1 or len(parts) < 2:
             return list(map(work, parts))
         if (process := os.getpid()) not in self._pools:
-            self._pools.setdefault(process, ThreadPoolExecutor(self.count, "edge-reader"))
-        return list(self._pools[process].map(work, parts))
+            self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
+        futures = {k: self._pools[process].submit(work, parts[k]) for k in range(1, len(parts))}
+        try:
+            # The caller is one of the threads: it takes the first part, and then each that none has begun.
+            done = {k: work(part) for k, part in enumerate(parts) if k == 0 or futures[k].cancel()}
+            return [done[k] if k in done else futures[k].result() for k in range(len(parts))]
+        finally:
+            for future in futures.values():
+                future.cancel()
 
     def map_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
         """`work(rows)`, with an even share of the rows for each thread."""

@@ -1,5 +1,7 @@
 import numpy as np
 
+from .language import Grams
+
 ORDER: int
 NATS: float
 
@@ -15,16 +17,7 @@ def likelihood(blank: np.ndarray, classes: np.ndarray, chances: np.ndarray, text
 
 class CharacterModel:
     def __init__(
-        self,
-        keys: np.ndarray,
-        chances: np.ndarray,
-        backoffs: np.ndarray,
-        symbols: np.ndarray,
-        groups: np.ndarray,
-        changes: np.ndarray,
-        bonuses: np.ndarray,
-        weight: float,
-        boundary: int,
+        self, grams: Grams, changes: np.ndarray, bonuses: np.ndarray, weight: float, boundary: int
     ) -> None: ...
     def prior(self, text: np.ndarray) -> float: ...
     def search(

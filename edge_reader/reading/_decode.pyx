@@ -222,10 +222,10 @@ cdef class CharacterModel:
     cdef float weight
     cdef uint64_t boundary
 
-    def __init__(self, keys, chances, backoffs, symbols, groups, changes, bonuses, weight, boundary):
-        self.keys, self.chances, self.backoffs = keys, chances, backoffs
-        self.symbols, self.groups, self.changes, self.bonuses = symbols, groups, changes, bonuses
-        self.weight, self.boundary = weight, boundary
+    def __init__(self, grams, changes, bonuses, weight, boundary):
+        self.keys, self.chances, self.backoffs = keys, chances, backoffs = grams.keys, grams.chances, grams.backoffs
+        self.symbols, self.groups = symbols, groups = grams.symbols, grams.groups
+        self.changes, self.bonuses, self.weight, self.boundary = changes, bonuses, weight, boundary
         if not (
             0 < len(keys) == len(chances) == len(backoffs)
             and (keys[1:] > keys[:-1]).all()

@@ -28,11 +28,13 @@ def without_stripes(pixels: np.ndarray, frame: np.ndarray) -> tuple[np.ndarray, 
     scale = min(MOST_HEIGHT / line_height, 1)
     if min(patch.shape[:2]) * scale < 1 or height > MOST_RISE * line_height:
         return None
-    patch = cv2.resize(patch, None, fx=scale, fy=scale)
-    rows = patch.reshape(len(patch), -1)
-    peaks = rows.max(axis=1) + np.float32(1)
+    peaks = _peaks(patch[:: int(1 / scale)])
     around = np.minimum(np.maximum.accumulate(peaks), np.maximum.accumulate(peaks[::-1])[::-1])
-    if (around < LEAST_DIP * peaks).all():
+    if (around / peaks).max() < LEAST_DIP:
         return None
-    gains = np.minimum(peaks.max() / peaks, MOST_GAIN)
-    return (rows * gains[:, None]).astype(np.uint8).reshape(patch.shape), frame * scale
+    peaks = _peaks(patch := cv2.resize(patch, None, fx=scale, fy=scale))
+    return (patch.T * np.minimum(peaks.max() / peaks, MOST_GAIN)).T.astype(np.uint8), frame * scale
+
+
+def _peaks(patch: np.ndarray) -> np.ndarray:
+    return patch.reshape(len(patch), -1).max(axis=1) + np.float32(1)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from statistics import median
 
 import numpy as np
@@ -26,9 +27,11 @@ RARITY = np.array([0, 1.8, 2.8, 2.2])
 """The network holds its training's odds against the rarer turns. This takes most of that off."""
 COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 """A strip has one vote on the way up for so many of its columns, up to a limit."""
-LETTER_PITCH, SQUARE_PITCH = 18, 30
-"""Pixels of a strip from one character to the next, in type of the usual width."""
-LEAST_STRETCH, MOST_STRETCH = 0.8, 1.5
+LETTER_PITCH, SQUARE_PITCH = 16, 25
+"""Pixels of a strip from one character to the next, at which a further view shows them."""
+LEAST_STRETCH, MOST_STRETCH = 0.68, 1.35
+FIRST_STRETCH = 0.8
+"""A line's first strip is this much narrower than its type. That costs less, and is read as well."""
 THINNEST = 0.3
 """The least height of ink that is believed, in shares of the first frame's."""
 FIXED_WORK = 96
@@ -60,10 +63,8 @@ class Cut:
     """What reading it costs, in pixels of a strip's width."""
 
     def __post_init__(self) -> None:
-        self.height, self.work = (
-            strips.size_of(self.frame)[1],
-            strips.width_of(self.frame, self.stretch) + FIXED_WORK,
-        )
+        self.height = strips.size_of(self.frame)[1]
+        self.work = strips.width_of(self.frame, self.stretch) + FIXED_WORK
 
     @classmethod
     def first(cls, picture: Picture, line: Line, is_given: bool = False) -> Cut:
@@ -71,15 +72,16 @@ class Cut:
         quad, end = along_length(line), strips.END_MARGIN if is_given else FOUND_END_MARGIN
         length, height = strips.size_of(quad)
         pixels, quad = picture.showing(quad, height)
-        return cls(pixels, strips.with_margins(quad, end=end), end * height / (length + 2 * end * height))
+        margin = end * height / (length + 2 * end * height)
+        return cls(pixels, strips.with_margins(quad, end=end), margin, FIRST_STRETCH)
 
     def again(self, view: View, turn: Kind, side: float, stretch: float) -> Cut:
         """Upright, `side` ink heights from the ink that this cut's view showed, and at the usual pitch."""
         frame, centres = tightened(self.frame, view, side), view.centres
         if turn >= Kind.ROW_OVERTURNED:
-            frame, centres = frame[[2, 3, 0, 1]], 1 - centres[::-1]
+            frame, centres = frame[[2, 3, 0, 1]], [1 - centre for centre in reversed(centres)]
         if turn % 2:
-            return Cut(self.pixels, frame, 0, 1, centres if len(centres) else np.array([0.5]))
+            return Cut(self.pixels, frame, 0, 1, np.array(centres or [0.5]))
         return Cut(self.pixels, frame, self.margin, stretch * _usual_stretch(frame, centres, view.texts[0]))
 
     @property
@@ -111,8 +113,6 @@ def rate_turns(
     Digits and many letters look much the same upside down, so the lines of a sign vote on the way up.
     The nearest of the `known` lines, whose quads start at their own top-left, votes as if on the same sign.
     """
-    if not lines:
-        return np.empty((0, TURNS))
     frames = np.array([along_length(line) for line in lines]) @ np.array([1, 1j])
     # For each turn, the direction in the picture of the characters' tops. y runs down.
     ups = np.exp(1j * np.angle(frames[:, 1] - frames[:, 0]))[:, None] * (-1j) ** np.arange(1, TURNS + 1)
@@ -155,17 +155,16 @@ def turned(line: Line, turn: Kind) -> Line:
 def tightened(frame: np.ndarray, view: View, margin: float) -> np.ndarray:
     """The frame with its long sides `margin` ink heights from the ink. Found quads are often loose."""
     (top, far_top), (bottom, far_bottom) = (fit_edge(view.blank, edge) for edge in view.edges.T)
-    corners = []
-    for end, upper, lower in ((0, top, bottom), (1, far_top, far_bottom)):
-        reach = max(lower - upper, THINNEST) * (0.5 + margin)
-        corners.append([(end, (upper + lower) / 2 - reach), (end, (upper + lower) / 2 + reach)])
-    return strips.within(frame, np.array([corners[0][0], *corners[1], corners[0][1]]))
+    reach, far_reach = (max(ink, THINNEST) * (0.5 + margin) for ink in (bottom - top, far_bottom - far_top))
+    near, far = (top + bottom) / 2, (far_top + far_bottom) / 2
+    corners = (0, near - reach), (1, far - far_reach), (1, far + far_reach), (0, near + reach)
+    return strips.within(frame, corners)
 
 
-def _usual_stretch(frame: np.ndarray, centres: np.ndarray, text: str) -> float:
+def _usual_stretch(frame: np.ndarray, centres: list[float], text: str) -> float:
     """The stretch that brings condensed or wide type nearer to the usual."""
     if len(centres) < 2 or not text:
         return 1
-    pitch = median((centres[1:] - centres[:-1]).tolist()) * strips.width_of(frame)
+    pitch = median([right - left for left, right in pairwise(centres)]) * strips.width_of(frame)
     usual = SQUARE_PITCH if any(map(is_square, text)) else LETTER_PITCH
     return min(max(usual / pitch, LEAST_STRETCH), MOST_STRETCH)

@@ -80,10 +80,7 @@ class Grams:
         rarity = NATS * self.chances[np.searchsorted(self.keys, self.symbols.astype(np.uint64))]
         bonuses = (steering.length + steering.commonness * rarity).astype(np.float32)
         changes = (steering.change * self.changes).astype(np.float32)
-        return CharacterModel(
-            self.keys, self.chances, self.backoffs, self.symbols, self.groups, changes, bonuses,
-            steering.context, int(self.symbols[space]),
-        )  # fmt: skip
+        return CharacterModel(self, changes, bonuses, steering.context, int(self.symbols[space]))
 
 
 @lru_cache(1 << 14)
@@ -103,7 +100,9 @@ def _character_costs(character: str) -> tuple[float, ...]:
 @lru_cache(1 << 10)
 def form_costs(text: str) -> tuple[float, ...]:
     """The nats against a text in each of LANGUAGES, for the forms of its characters."""
-    return tuple(map(sum, zip(ANY_LANGUAGE, *map(_character_costs, text), strict=True)))
+    if text.isascii():
+        return ANY_LANGUAGE
+    return tuple(map(sum, zip(*map(_character_costs, text), strict=True)))
 
 
 def is_simplified(text: str) -> bool:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,12 +22,10 @@ from .evidence import Evidence
 from .flicker import without_stripes
 from .framing import FIXED_WORK, TURNS, Cut, along_length, look_at
 from .opinion import SecondOpinion
-from .recogniser import BUNDLED, Recogniser, View, holds_recogniser
+from .recogniser import BUNDLED, Recogniser, holds_recogniser
 from .score import NOTHING, Text, probability
 from .strips import Kind
-from .views import FURTHER_VIEWS, UPRIGHT, FurtherView, Job, vote
-
-K = TypeVar("K")
+from .views import FIRST, FURTHER_VIEWS, UPRIGHT, FurtherView, Job, vote
 
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
@@ -85,21 +82,26 @@ class Reader:
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
         """
-        started = self._start(picture, lines, are_given, deadline)
-        jobs, place = list(started.values()), {k: n for n, k in enumerate(started)}
-        vote(jobs, [[place[k] for k in sign if k in place] for sign in signs], known)
-
-        # With a deadline, all lines get one view before any gets the next. The texts are the same either way.
-        deadline = self._before_concluding(len(jobs), deadline)
-        batches = self._batches({job: job.cut for job in jobs}, deadline)
-        for stage in [[further] for further in FURTHER_VIEWS] if deadline.is_set else [FURTHER_VIEWS]:
-            self._workers.map(partial(self._look_further, stage, deadline), batches)
-        if self._second:
-            self._workers.map(partial(self._second.consult, deadline), jobs)
-        return [
-            started[k].evidence if k in started else Evidence(line, self.recogniser)
-            for k, line in enumerate(lines)
-        ]
+        jobs = []
+        for line in lines:
+            cut = Cut.first(picture, line, are_given)
+            jobs.append(
+                Job(line, cut, Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge))
+            )
+        if begun := self._begin(
+            sorted(jobs, key=lambda job: -strips.size_of(along_length(job.line))[1]), deadline
+        ):
+            vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
+            # With a deadline, all lines get one view before any gets the next. The texts are the same either way.
+            deadline = self._before_concluding(len(begun), deadline)
+            batches = self._batches(begun, deadline)
+            for stage in [[further] for further in FURTHER_VIEWS] if deadline.is_set else [FURTHER_VIEWS]:
+                self._workers.map(partial(self._look_further, stage, deadline), batches)
+            if self._second:
+                self._workers.map(partial(self._second.consult, deadline), begun)
+        elif jobs:
+            self.pace.relax()
+        return [job.evidence for job in jobs]
 
     def has_time(self, deadline: Deadline) -> bool:
         """Whether `observe` could begin now, and yet end by the deadline."""
@@ -125,43 +127,34 @@ class Reader:
         said = evidence.in_reading_order(text.text)
         return replace(line, script=script, text=said, text_score=round(text.score, 3))
 
-    def _start(
-        self, picture: Picture, lines: Sequence[Line], are_given: bool, deadline: Deadline
-    ) -> dict[int, Job]:
-        """The lines whose first view there is time for, by their indices, the largest first."""
-        jobs: dict[int, Job] = {}
-        order = sorted(range(len(lines)), key=lambda k: -strips.size_of(along_length(lines[k]))[1])
-        cuts = {k: Cut.first(picture, lines[k], are_given) for k in order}
+    def _begin(self, jobs: list[Job], deadline: Deadline) -> list[Job]:
+        """The jobs whose first view there was time for."""
+        begun: list[Job] = []
 
-        def start(batch: list[int], deadline: Deadline = deadline) -> None:
-            deadline, turns = self._before_concluding(len(jobs), deadline), {}
-            for k, first in self._look({k: cuts[k] for k in batch}, deadline).items():
-                is_at_edge = not are_given and cuts[k].is_at_edge
-                evidence = Evidence(lines[k], self.recogniser, is_at_edge=is_at_edge)
-                jobs[k] = Job(lines[k], cuts[k], first, evidence)
-                if turn := Kind(int(first.kinds[:TURNS].argmax())):
-                    turns[jobs[k]] = turn
+        def begin(batch: list[Job], deadline: Deadline = deadline) -> None:
+            deadline = self._before_concluding(len(begun), deadline)
+            self._take(FIRST, dict.fromkeys(batch, Kind.ROW), deadline)
+            turns = {job: Kind(job.first.kinds[:TURNS].argmax()) for job in batch if job.taken}
+            begun.extend(turns)
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            self._take(UPRIGHT, turns, deadline)
+            self._take(UPRIGHT, {job: turn for job, turn in turns.items() if turn}, deadline)
 
         if deadline.is_set:
-            start([k for k, cut in cuts.items() if cut.work <= LEAST_WORK][:1], NEVER)
-        self._workers.map(start, self._batches({k: cuts[k] for k in cuts if k not in jobs}, deadline))
-        if cuts and not jobs:
-            self.pace.relax()
-        return {k: jobs[k] for k in cuts if k in jobs}
+            begin([job for job in jobs if job.cut.work <= LEAST_WORK][:1], NEVER)
+        self._workers.map(begin, self._batches([job for job in jobs if not job.taken], deadline))
+        return [job for job in jobs if job.taken]
 
     def _before_concluding(self, lines: int, deadline: Deadline) -> Deadline:
         return deadline.keeping(seconds=lines * CONCLUDING_WORK * self.pace.seconds)
 
-    def _batches(self, cuts: dict[K, Cut], deadline: Deadline) -> list[list[K]]:
-        """The keys in their order, in runs of about equal work."""
-        starts = list(accumulate([cut.work for cut in cuts.values()], initial=0))
+    def _batches(self, jobs: list[Job], deadline: Deadline) -> list[list[Job]]:
+        """The jobs in their order, in runs of about equal work."""
+        starts = list(accumulate([job.cut.work for job in jobs], initial=0))
         size = min(BATCH_WORK, deadline.left / self.pace.seconds / FEWEST_BATCHES)
         if self._workers.count > 1:
             size = min(size, starts[-1] / self._workers.count / FEWEST_BATCHES)
-        numbers = {key: start // max(size, 1) for key, start in zip(cuts, starts, strict=False)}
-        return [list(batch) for _, batch in groupby(cuts, numbers.__getitem__)]
+        numbers = {job: start // max(size, 1) for job, start in zip(jobs, starts, strict=False)}
+        return [list(batch) for _, batch in groupby(jobs, numbers.__getitem__)]
 
     def _look_further(self, wanted: Iterable[FurtherView], deadline: Deadline, jobs: list[Job]) -> None:
         for further in wanted:
@@ -172,40 +165,33 @@ class Reader:
                     job.accept(view, turn)
 
     def _take(self, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline) -> None:
-        """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
-        cuts: dict[Job, Cut] = {}
+        """Take that view of each job in the turn given, while there is time, unless it would show nothing new."""
+        cuts, work, seconds = {}, 0, self.pace.seconds
         for job, turn in turns.items():
-            is_in_time = deadline.allows((len(cuts) + 1) * FIXED_WORK * self.pace.seconds)
-            if is_in_time and (further, turn) not in job.taken:
-                cut = job.cut_for(further, turn)
-                if not further.is_destriped:
-                    cuts[job] = cut
-                elif even := without_stripes(cut.pixels, cut.frame):
-                    cuts[job] = replace(cut, pixels=even[0], frame=even[1])
-        for job, view in self._look(cuts, deadline).items():
-            job.taken[further, turns[job]] = view
-
-    def _look(self, cuts: dict[K, Cut], deadline: Deadline) -> dict[K, View]:
-        """The views for which there is time. The first cuts have the first claim on it."""
-        chosen, work, most = {}, 0, deadline.left / self.pace.seconds
-        for key, cut in cuts.items():
-            if (more := work + cut.work) <= most:
-                chosen[key], work = cut, more
-        if not chosen:
-            return {}
-        with self.pace.timing(deadline, work):
-            return dict(zip(chosen, look_at(self.recogniser, list(chosen.values())), strict=True))
+            if (further, turn) in job.taken or not deadline.allows((work + FIXED_WORK) * seconds):
+                continue
+            cut = job.cut_for(further, turn)
+            if further.is_destriped:
+                if not (even := without_stripes(cut.pixels, cut.frame)):
+                    continue
+                cut = replace(cut, pixels=even[0], frame=even[1])
+            if deadline.allows((work + cut.work) * seconds):
+                cuts[job], work = cut, work + cut.work
+        if cuts:
+            with self.pace.timing(deadline, work):
+                for job, view in zip(cuts, look_at(self.recogniser, list(cuts.values())), strict=True):
+                    job.taken[further, turns[job]] = view
 
 
 def choose(evidence: Evidence, listed: Text | None) -> Text:
     """The highest scoring of our own text and the witnesses', unless that is rubbish."""
     if evidence.is_foreign:
         return NOTHING
-    weights = evidence.recogniser.calibration
-    texts = (
-        Text(text, probability(features, weights)) for text, features in evidence.features(listed).items()
-    )
-    text = max(texts, key=lambda text: text.score, default=NOTHING)
+    text = evidence.best
+    if listed or evidence.opinion:
+        weights = evidence.recogniser.calibration
+        texts = [Text(said, probability(each, weights)) for said, each in evidence.features(listed).items()]
+        text = max(texts, key=lambda text: text.score, default=NOTHING)
     if evidence.kinds.argmax() == Kind.NOT_TEXT:
         return text if text.score >= DOUBTFUL else NOTHING
     # With an unknown character the text is surely wrong, and yet the rest of it is of use.

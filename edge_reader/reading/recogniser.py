@@ -9,16 +9,13 @@ from __future__ import annotations
 import json
 import math
 import unicodedata
-import zipfile
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, pairwise, repeat
+from itertools import accumulate, repeat
 from pathlib import Path
 from typing import Any
 
-import cv2
 import numpy as np
 
 from ..errors import ModelError, SettingsError
@@ -47,6 +44,8 @@ VECTOR = slice(KINDS.stop, None)
 
 KEPT = 24
 """Classes kept for each column."""
+COMPARED_AT_ONCE = 48
+"""Columns. Their scores for the whole alphabet must stay in the processor's cache."""
 LEAST_PRESENT = -2.0
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
@@ -83,9 +82,9 @@ class View:
     """Those that have been worked out, since each further view of a line asks for them again."""
 
     @property
-    def centres(self) -> np.ndarray:
+    def centres(self) -> list[float]:
         """Where each character stands, in shares of the strip's length."""
-        return np.array(centres(self.blank))
+        return centres(self.blank)
 
 
 def holds_recogniser(folder: Path) -> bool:
@@ -120,22 +119,13 @@ class Recogniser:
             self.alphabet: str = manifest["alphabet"]
             weights = DEFAULT_WEIGHTS | manifest["calibration"]
             self.calibration = {name: float(weight) for name, weight in weights.items()}
-            if not np.isfinite(list(self.calibration.values())).all():
-                raise ValueError("a weight of the calibration is not a number")
+            is_sound = 0.01 <= self._score_step <= 1 and self.stride > 0 and self.channels <= 2
+            if not (is_sound and np.isfinite(list(self.calibration.values())).all()):
+                raise ValueError("a number is out of its range")
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)
             self.language = self.grams.steered(self.steering, space)
-        except (
-            OSError,
-            EOFError,
-            LookupError,
-            OverflowError,
-            TypeError,
-            ValueError,
-            AttributeError,
-            zipfile.BadZipFile,
-            zlib.error,
-        ) as error:
+        except Exception as error:  # JSON, NumPy, zip and zlib each fail in their own ways.
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
         # The network of format 2 has no axis for channels.
@@ -163,14 +153,17 @@ class Recogniser:
         described = [self._describe(strip) for strip in strips]
         columns = np.concatenate(described)
         blank, classes, chances, unknown = self._compare(columns)
-        edges, kinds = columns[:, EDGES].copy(), columns[:, KINDS]
-        kinds = kinds - np.logaddexp.reduce(kinds, axis=1, keepdims=True)
-        spans = (slice(*ends) for ends in pairwise(accumulate(map(len, described), initial=0)))
+        edges, odds = columns[:, EDGES].copy(), columns[:, KINDS].astype(float)
+        counts = [len(each) for each in described]
+        starts = list(accumulate(counts[:-1], initial=0))
+        kinds = np.add.reduceat(odds - np.log(np.exp(odds).sum(axis=1, keepdims=True)), starts)
+        wholes = zip(
+            kinds / np.array(counts)[:, None], np.maximum.reduceat(unknown, starts).tolist(), strict=True
+        )
         views = []
-        for span, margin in zip(spans, margins or repeat(0), strict=False):
-            own = blank[span], classes[span], chances[span]
-            whole = kinds[span].mean(axis=0), float(unknown[span].max())
-            views.append(View(*own, edges[span], *whole, self._search(*own), margin))
+        for start, count, whole, margin in zip(starts, counts, wholes, margins or repeat(0), strict=False):
+            own = [each[start : start + count] for each in (blank, classes, chances, edges)]
+            views.append(View(*own, *whole, self._search(*own[:3]), margin))
         return views
 
     def likelihood(self, view: View, text: str) -> float:
@@ -193,15 +186,18 @@ class Recogniser:
         """Each column's `blank`, `classes` and `chances`, and its probability of an unknown character."""
         odds = columns[:, PRESENT]
         blank, compared = -np.logaddexp(0, odds), (odds > LEAST_PRESENT).nonzero()[0]
-        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
-        if self.allowed:
-            scores -= np.minimum(scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255)))
         classes = np.full((len(columns), KEPT), -1, np.int32)
-        chances = np.full((len(columns), KEPT), UNCOMPARED, np.float32)
-        barred = np.zeros_like(blank)
-        classes[compared], chances[compared], barred[compared] = likeliest(
-            scores, self._score_step, KEPT, self._is_barred
-        )
+        chances, barred = np.full((len(columns), KEPT), UNCOMPARED, np.float32), np.zeros_like(blank)
+        parts = -(-len(compared) // COMPARED_AT_ONCE)
+        for rows in (compared[part::parts] for part in range(parts)):
+            scores = self._classes(columns[rows, VECTOR]).astype(np.uint8, copy=False)
+            if self.allowed:
+                scores -= np.minimum(
+                    scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255))
+                )
+            classes[rows], chances[rows], barred[rows] = likeliest(
+                scores, self._score_step, KEPT, self._is_barred
+            )
         chances += (blank + odds)[:, None]
         barred *= np.exp(blank + odds)
         if not self.allowed:
@@ -230,8 +226,6 @@ class Recogniser:
 
     def _describe(self, strip: np.ndarray) -> np.ndarray:
         count, first = strip.shape[1] // self.stride, self._padding // self.stride
-        grey = (MID_GREY,) * self.channels
-        padded = cv2.copyMakeBorder(
-            strip, 0, 0, self._padding, self._padding, cv2.BORDER_CONSTANT, None, grey
-        )
-        return self._columns(padded.reshape(self._shape))[first : first + count]
+        if self._padding:
+            strip = np.pad(strip, ((0, 0), (self._padding,) * 2, (0, 0)), constant_values=MID_GREY)
+        return self._columns(strip.reshape(self._shape))[first : first + count]

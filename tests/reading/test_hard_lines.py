@@ -31,7 +31,6 @@ def test_a_striped_cyrillic_word_is_not_read_as_the_latin_letters_that_it_resemb
     assert {(each.script, each.text) for each in lines} == {("other", "")}
 
 
-@pytest.mark.xfail(strict=True, reason="the bundled recogniser loses a narrow space in so loose a frame")
 def test_a_loose_quad_that_was_found_keeps_its_space(reader, sign):
     picture, line = sign("Regional trains")
     loose = as_quad(np.add(line.quad, [(-9, -16), (9, -6), (9, 20), (-9, 9)]))

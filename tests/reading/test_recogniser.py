@@ -31,10 +31,30 @@ def test_a_strip_has_bright_ink_and_a_second_channel_for_a_third_colour(kind, ro
     assert np.linalg.norm(black - board) / np.linalg.norm(black - red) == pytest.approx(3**0.5, abs=0.05)
 
 
+@pytest.mark.parametrize("width", [1, 37, 300])
+@pytest.mark.parametrize("ink", [(90, -40, 20), (-60, -60, -60), (50, 0, -50)])
+def test_the_channels_are_the_principal_axes(ink, width):
+    rng = np.random.default_rng(width)
+    is_ink = (rng.random((32, width, 1)) < 0.7) & (abs(np.arange(32) - 15.5) < 9)[:, None, None]
+    strip = (128 + is_ink * ink + rng.normal(0, (2, 12, 1), (32, width, 3))).astype(np.uint8)
+    centred = strip - strip.mean(axis=(0, 1))
+    planes = centred @ np.linalg.svd(centred.reshape(-1, 3), full_matrices=False)[2][:2].T
+    signs = np.sign(planes[8:24].mean(axis=(0, 1)) - planes[[0, 1, 2, -3, -2, -1]].mean(axis=(0, 1)))
+    wanted = MID_GREY + planes * signs * SPREAD / (planes[..., 0].std() + 1.5)
+    assert np.abs(normalise(strip, 2) - wanted.clip(0, 255)).max() < 0.6
+
+
 def test_a_grey_strip_has_a_flat_second_channel():
     grey = two_inks()[..., 2]
     for strip in (grey, np.dstack([grey] * 3)):
         assert (normalise(strip, 2)[..., 1] == MID_GREY).all()
+
+
+@pytest.mark.parametrize("change", [{"score_step": 0}, {"score_step": 40}, {"stride": 0}])
+def test_a_manifest_with_an_impossible_number_is_refused(tmp_path, change):
+    (tmp_path / MANIFEST).write_text(json.dumps(json.loads((BUNDLED / MANIFEST).read_bytes()) | change))
+    with pytest.raises(ModelError, match=f"{MANIFEST} is missing or damaged"):
+        Recogniser(tmp_path)
 
 
 def view_of(recogniser, sign, *texts):

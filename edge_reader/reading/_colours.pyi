@@ -1,0 +1,3 @@
+import numpy as np
+
+def project(strip: np.ndarray, grey: float, spread: float) -> np.ndarray: ...
