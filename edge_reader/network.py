@@ -22,6 +22,8 @@ class Network:
         options.intra_op_num_threads = 1
         # Every call has another shape, so a remembered plan for each would only pile up.
         options.enable_mem_pattern = False
+        # Threads that share an arena wait for its lock at every layer.
+        options.enable_cpu_mem_arena = False
         options.log_severity_level = 4  # Failures come as exceptions.
         self._session = onnxruntime.InferenceSession(source, options, providers=["CPUExecutionProvider"])
         self._input = self._session.get_inputs()[0].name

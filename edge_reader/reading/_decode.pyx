@@ -228,7 +228,7 @@ cdef class CharacterModel:
         self.changes, self.bonuses, self.weight, self.boundary = changes, bonuses, weight, boundary
         if not (
             0 < len(keys) == len(chances) == len(backoffs)
-            and (keys[1:] > keys[:-1]).all()
+            and (keys[1:] > keys[: len(keys) - 1]).all()
             and len(symbols) == len(groups) == len(bonuses)
             and groups.max() < min(changes.shape)
         ):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..images import Picture
 from ..result import Line, as_quad
-from ..scripts import is_square
+from ..scripts import info_of, is_square
 from . import strips
 from ._decode import fit_edge
 from .recogniser import Recogniser, View
@@ -27,11 +27,11 @@ RARITY = np.array([0, 1.8, 2.8, 2.2])
 """The network holds its training's odds against the rarer turns. This takes most of that off."""
 COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 """A strip has one vote on the way up for so many of its columns, up to a limit."""
-LETTER_PITCH, SQUARE_PITCH = 16, 25
+LETTER_PITCH, SQUARE_PITCH = 18, 25
 """Pixels of a strip from one character to the next, at which a further view shows them."""
-LEAST_STRETCH, MOST_STRETCH = 0.68, 1.35
-FIRST_STRETCH = 0.8
-"""A line's first strip is this much narrower than its type. That costs less, and is read as well."""
+LEAST_STRETCH, MOST_STRETCH = 0.7, 1.5
+LETTER_STRETCH, SQUARE_STRETCH = 0.9, 0.78
+"""A first strip is narrowed so, to cost less. Letters bear less of that, since neighbours such as "ri" merge."""
 THINNEST = 0.3
 """The least height of ink that is believed, in shares of the first frame's."""
 FIXED_WORK = 96
@@ -73,7 +73,8 @@ class Cut:
         length, height = strips.size_of(quad)
         pixels, quad = picture.showing(quad, height)
         margin = end * height / (length + 2 * end * height)
-        return cls(pixels, strips.with_margins(quad, end=end), margin, FIRST_STRETCH)
+        stretch = SQUARE_STRETCH if info_of(line.script).square else LETTER_STRETCH
+        return cls(pixels, strips.with_margins(quad, end=end), margin, stretch)
 
     def again(self, view: View, turn: Kind, side: float, stretch: float) -> Cut:
         """Upright, `side` ink heights from the ink that this cut's view showed, and at the usual pitch."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -19,7 +20,7 @@ from ..text import key_of
 from ..workers import Workers
 from . import strips
 from .evidence import Evidence
-from .flicker import without_stripes
+from .flicker import has_stripes, without_stripes
 from .framing import FIXED_WORK, TURNS, Cut, along_length, look_at
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, holds_recogniser
@@ -33,10 +34,10 @@ Nor is a doubtful one, where the strip looks like no text at all."""
 # Work is counted in pixels of a strip's width.
 LEAST_WORK = 450
 """The largest line that takes no more than this is read however late it is."""
-BATCH_WORK = 6000
-"""Lines go through each step in batches of this much, which keeps that step in the processor's cache."""
-FEWEST_BATCHES = 3
-"""For each thread, or within the time that is left."""
+BATCH_WORK = 1500
+"""A thread takes this much at a time. The scores of more columns would not stay in the processor's cache."""
+FEWEST_STEPS = 3
+"""Within the time that is left."""
 CONCLUDING_WORK = 48
 """Choosing a line's text and explaining it."""
 
@@ -92,11 +93,9 @@ class Reader:
             sorted(jobs, key=lambda job: -strips.size_of(along_length(job.line))[1]), deadline
         ):
             vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
-            # With a deadline, all lines get one view before any gets the next. The texts are the same either way.
             deadline = self._before_concluding(len(begun), deadline)
-            batches = self._batches(begun, deadline)
-            for stage in [[further] for further in FURTHER_VIEWS] if deadline.is_set else [FURTHER_VIEWS]:
-                self._workers.map(partial(self._look_further, stage, deadline), batches)
+            for further in FURTHER_VIEWS:
+                self._look_further(further, begun, deadline)
             if self._second:
                 self._workers.map(partial(self._second.consult, deadline), begun)
         elif jobs:
@@ -129,46 +128,39 @@ class Reader:
 
     def _begin(self, jobs: list[Job], deadline: Deadline) -> list[Job]:
         """The jobs whose first view there was time for."""
-        begun: list[Job] = []
-
-        def begin(batch: list[Job], deadline: Deadline = deadline) -> None:
-            deadline = self._before_concluding(len(begun), deadline)
-            self._take(FIRST, dict.fromkeys(batch, Kind.ROW), deadline)
-            turns = {job: Kind(job.first.kinds[:TURNS].argmax()) for job in batch if job.taken}
-            begun.extend(turns)
+        steps = [([job for job in jobs if job.cut.work <= LEAST_WORK][:1], NEVER)] if deadline.is_set else []
+        for batch, end in [*steps, *((batch, deadline) for batch in self._in_steps(jobs, deadline))]:
+            end = self._before_concluding(sum(bool(job.taken) for job in jobs), end)
+            if not end.allows():
+                break
+            self._take(FIRST, dict.fromkeys(batch, Kind.ROW), end)
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            self._take(UPRIGHT, {job: turn for job, turn in turns.items() if turn}, deadline)
-
-        if deadline.is_set:
-            begin([job for job in jobs if job.cut.work <= LEAST_WORK][:1], NEVER)
-        self._workers.map(begin, self._batches([job for job in jobs if not job.taken], deadline))
+            turns = {job: job.first.kinds[:TURNS].argmax() for job in batch if job.taken}
+            self._take(UPRIGHT, {job: Kind(turn) for job, turn in turns.items() if turn}, end)
         return [job for job in jobs if job.taken]
 
     def _before_concluding(self, lines: int, deadline: Deadline) -> Deadline:
         return deadline.keeping(seconds=lines * CONCLUDING_WORK * self.pace.seconds)
 
-    def _batches(self, jobs: list[Job], deadline: Deadline) -> list[list[Job]]:
-        """The jobs in their order, in runs of about equal work."""
-        starts = list(accumulate([job.cut.work for job in jobs], initial=0))
-        size = min(BATCH_WORK, deadline.left / self.pace.seconds / FEWEST_BATCHES)
-        if self._workers.count > 1:
-            size = min(size, starts[-1] / self._workers.count / FEWEST_BATCHES)
-        numbers = {job: start // max(size, 1) for job, start in zip(jobs, starts, strict=False)}
-        return [list(batch) for _, batch in groupby(jobs, numbers.__getitem__)]
+    def _in_steps(self, jobs: list[Job], deadline: Deadline) -> list[list[Job]]:
+        """The clock is read again between steps, so a wrong pace cannot use up all of the time."""
+        return _runs({job: job.cut for job in jobs}, deadline.left / self.pace.seconds / FEWEST_STEPS)
 
-    def _look_further(self, wanted: Iterable[FurtherView], deadline: Deadline, jobs: list[Job]) -> None:
-        for further in wanted:
-            turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
-            self._take(further, turns, deadline)
-            for job, turn in turns.items():
-                if view := job.taken.get((further, turn)):
-                    job.accept(view, turn)
+    def _look_further(self, further: FurtherView, jobs: list[Job], deadline: Deadline) -> None:
+        turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
+        for step in self._in_steps(list(turns), deadline):
+            self._take(further, {job: turns[job] for job in step}, deadline)
+        for job, turn in turns.items():
+            if view := job.taken.get((further, turn)):
+                job.accept(view, turn)
 
     def _take(self, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline) -> None:
-        """Take that view of each job in the turn given, while there is time, unless it would show nothing new."""
+        """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
         cuts, work, seconds = {}, 0, self.pace.seconds
         for job, turn in turns.items():
             if (further, turn) in job.taken or not deadline.allows((work + FIXED_WORK) * seconds):
+                continue
+            if further.is_destriped and not has_stripes(job.cut.pixels, job.cut.frame):
                 continue
             cut = job.cut_for(further, turn)
             if further.is_destriped:
@@ -177,10 +169,24 @@ class Reader:
                 cut = replace(cut, pixels=even[0], frame=even[1])
             if deadline.allows((work + cut.work) * seconds):
                 cuts[job], work = cut, work + cut.work
-        if cuts:
-            with self.pace.timing(deadline, work):
-                for job, view in zip(cuts, look_at(self.recogniser, list(cuts.values())), strict=True):
+
+        def look(batch: list[Job]) -> None:
+            with self.pace.timing(deadline, sum(cuts[job].work for job in batch)):
+                for job, view in zip(
+                    batch, look_at(self.recogniser, [cuts[job] for job in batch]), strict=True
+                ):
                     job.taken[further, turns[job]] = view
+
+        # Only this part is shared out. Threads that ran the Python round it would wait for each other.
+        parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)
+        self._workers.map(look, _runs(cuts, work / max(parts, 1)))
+
+
+def _runs(cuts: dict[Job, Cut], size: float) -> list[list[Job]]:
+    """The jobs in their order, in runs whose cuts take about so much work."""
+    ends = accumulate(cut.work for cut in cuts.values())
+    numbers = {job: (end - cuts[job].work / 2) // max(size, 1) for job, end in zip(cuts, ends, strict=True)}
+    return [list(run) for _, run in groupby(cuts, numbers.__getitem__)]
 
 
 def choose(evidence: Evidence, listed: Text | None) -> Text:

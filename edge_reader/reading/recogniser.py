@@ -44,8 +44,6 @@ VECTOR = slice(KINDS.stop, None)
 
 KEPT = 24
 """Classes kept for each column."""
-COMPARED_AT_ONCE = 48
-"""Columns. Their scores for the whole alphabet must stay in the processor's cache."""
 LEAST_PRESENT = -2.0
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
@@ -125,6 +123,8 @@ class Recogniser:
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)
             self.language = self.grams.steered(self.steering, space)
+        except ModelError:
+            raise
         except Exception as error:  # JSON, NumPy, zip and zlib each fail in their own ways.
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
@@ -188,16 +188,11 @@ class Recogniser:
         blank, compared = -np.logaddexp(0, odds), (odds > LEAST_PRESENT).nonzero()[0]
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances, barred = np.full((len(columns), KEPT), UNCOMPARED, np.float32), np.zeros_like(blank)
-        parts = -(-len(compared) // COMPARED_AT_ONCE)
-        for rows in (compared[part::parts] for part in range(parts)):
-            scores = self._classes(columns[rows, VECTOR]).astype(np.uint8, copy=False)
-            if self.allowed:
-                scores -= np.minimum(
-                    scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255))
-                )
-            classes[rows], chances[rows], barred[rows] = likeliest(
-                scores, self._score_step, KEPT, self._is_barred
-            )
+        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
+        if self.allowed:
+            scores -= np.minimum(scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255)))
+        kept = likeliest(scores, self._score_step, KEPT, self._is_barred)
+        classes[compared], chances[compared], barred[compared] = kept
         chances += (blank + odds)[:, None]
         barred *= np.exp(blank + odds)
         if not self.allowed:

@@ -83,7 +83,7 @@ def cut(
         return cv2.warpPerspective(pixels, to_picture, size, board, flags, border)
 
     size, (bottom, right) = (width << halvings, rows << halvings), pixels.shape[:2]
-    is_inside = all([-1 <= x <= right + 1 and -1 <= y <= bottom + 1 for x, y in frame.tolist()])
+    is_inside = all(-1 <= x <= right + 1 and -1 <= y <= bottom + 1 for x, y in frame.tolist())
     # Repeating the picture's edge would draw out every stroke that touches it.
     strip = warp(size, None if is_inside else _board_like(warp((width, rows)), size, height))
     for _ in range(halvings):
@@ -112,7 +112,7 @@ def _board_like(strip: np.ndarray, size: tuple[int, int], height: float) -> np.n
 def normalise(strip: np.ndarray, channels: int) -> np.ndarray:
     """(height, width, channels) bytes from a BGR or grey strip: the principal axes of its colours.
 
-    The first has bright ink and a fixed spread. The second stays near MID_GREY unless there is a third colour.
+    The first has bright ink and a fixed spread. The second stays near MID_GREY unless a third colour shows.
     """
     coloured = strip if strip.ndim == 3 else np.dstack([strip, *[np.zeros_like(strip)] * 2])
     return project(np.ascontiguousarray(coloured, np.uint8), MID_GREY, SPREAD)[..., :channels]
