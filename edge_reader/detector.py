@@ -16,18 +16,15 @@ from .finding.budget import Meter
 from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Look, Trace
-from .images import Picture, PictureSource, load_picture
+from .images import PictureSource, load_picture
 from .layout import ArrowFinder, arrange, give_directions, group_lines, make_signs
 from .meaning import Explainer
 from .options import Options
-from .reading import Reader
-from .reading.arcs import Arc, join_arcs
-from .reading.columns import read_down
-from .reading.departures import complete_rows
-from .reading.evidence import Evidence
+from .reading import Evidence, Reader
 from .reading.given import given_lines, whole_picture
 from .reading.recogniser import holds_recogniser
 from .result import Line, Result
+from .transcription import Transcription
 
 P = ParamSpec("P")
 
@@ -114,61 +111,15 @@ class Detector:
         result, looks = self.finder.find(picture, meter, prior)
         seen: list[Evidence] = []
         if self.reader:
-            lines, seen = self._read(picture, result.lines, looks, deadline.keeping(Share.EXPLAINING), meter)
+            reading = Transcription(picture, self.reader, self.explainer, deadline.keeping(Share.EXPLAINING))
+            lines, seen = reading.lines(result.lines, looks, self.finder), reading.seen
+            meter.cut_short |= reading.is_cut_short
             result = replace(result, lines=lines, boards=looks[0].boards(lines))
             meter.lap("read")
         result = arrange(result, group_lines(picture, result.lines), picture)
         result = give_directions(result, self.arrow_finder.find(result.lines, looks), picture)
         meter.lap("group")
         return self._finish(result, meter, seen), looks
-
-    def _read(
-        self,
-        picture: Picture,
-        found: Sequence[Line],
-        looks: Sequence[Look],
-        deadline: Deadline,
-        meter: Meter,
-    ) -> tuple[tuple[Line, ...], list[Evidence]]:
-        """Read the lines, let finding weigh them against each look's runners-up, and join those on an arc."""
-        reader = self.reader
-        assert reader
-
-        all_seen: list[Evidence] = []
-
-        def legible(seen: Sequence[Evidence]) -> list[Line]:
-            all_seen.extend(seen)
-            lines = self.explainer.conclude(reader, seen, deadline)
-            meter.cut_short |= any(line.text is None for line in lines)
-            return [line for line in lines if line.text != "" or line.script not in reader.recogniser.scripts]
-
-        # Lines that are near each other vote on which way is up. Signs are made later, of the final lines.
-        lines: Sequence[Line] = legible(reader.observe(picture, found, group_lines(None, found), deadline))
-        read = list(lines)
-        for look in looks:
-            if not reader.has_time(deadline):
-                meter.cut_short = True
-                break
-            known = [line for line in lines if line.text]
-            further = legible(
-                reader.observe(picture, self.finder.runners_up(look, lines), (), deadline, known)
-            )
-            read += further
-            lines = self.finder.choose(look, lines, [line for line in further if line.text])
-
-        def along(arc: Arc) -> list[Line]:
-            straight = [arc.straight_line] * reader.has_time(deadline)
-            seen = reader.observe(arc.straightened, straight, (), deadline)
-            return legible([replace(each, line=arc.line) for each in seen])
-
-        def observe(cells: Sequence[Line]) -> list[Evidence]:
-            return reader.observe(picture, cells, (), deadline, known=[line for line in lines if line.text])
-
-        if reader.has_time(deadline):
-            lines = complete_rows(picture, lines, observe, legible)
-            evidence = {each.line.quad: each for each in all_seen}
-            lines = read_down(lines, evidence, reader.recogniser.prior, lambda new: legible(observe(new)))
-        return tuple(join_arcs(picture, lines, read, along)), all_seen
 
     def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:
         if self.reader:

@@ -16,6 +16,7 @@ ORDER = [
         "live",
         "formats",
         "detector",
+        "transcription",
         "meaning",
         "layout",
         "reading",

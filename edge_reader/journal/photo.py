@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass, field
 
 from ..images import Picture
-from ..reading.crops import straighten
+from ..images.crops import straighten
 from ..result import Result
 from ..sightings import Sighting
 

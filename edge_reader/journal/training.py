@@ -13,7 +13,7 @@ from ..formats.atomic import atomic_writer
 from ..formats.labels import write_icdar
 from ..formats.report import Report
 from ..images import load_picture
-from ..reading.crops import MARGIN
+from ..images.crops import MARGIN
 from ..result import Result, as_quad
 from .entry import Entry
 

@@ -10,8 +10,8 @@ import numpy as np
 
 from ..formats.records import to_record
 from ..images import Picture
+from ..images.crops import straighten
 from ..images.sizes import shrink, working_size
-from ..reading.crops import straighten
 from ..result import Result
 
 PICTURE_AREA = 1280 * 960

@@ -30,8 +30,8 @@ COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 LETTER_PITCH, SQUARE_PITCH = 18, 25
 """Pixels of a strip from one character to the next, at which a further view shows them."""
 LEAST_STRETCH, MOST_STRETCH = 0.7, 1.5
-LETTER_STRETCH, SQUARE_STRETCH = 0.9, 0.78
-"""A first strip is narrowed so, to cost less. Letters bear less of that, since neighbours such as "ri" merge."""
+LETTER_STRETCH, SQUARE_STRETCH = 0.9, 0.8
+"""A first strip is narrowed so, to cost less. Letters bear less, since pairs such as "ri" merge."""
 THINNEST = 0.3
 """The least height of ink that is believed, in shares of the first frame's."""
 FIXED_WORK = 96

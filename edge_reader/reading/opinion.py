@@ -37,7 +37,7 @@ class SecondOpinion:
         is_unsure = not evidence.is_foreign and evidence.best.score < UNSURE
         if not (evidence.views and (self._reads_alone(evidence) or (is_unsure and self._covers(evidence)))):
             return
-        cut = job.cut_for(UPRIGHT, job.turn)
+        cut = job.cut.again(job.first, job.turn, UPRIGHT.side, UPRIGHT.stretch)
         if deadline.allows(self._pace.seconds * cut.work):
             with self._pace.timing(deadline, cut.work):
                 job.evidence = replace(evidence, opinion=self._reader.read(cut.crop(self._reader.height)))

@@ -20,7 +20,7 @@ from ..text import key_of
 from ..workers import Workers
 from . import strips
 from .evidence import Evidence
-from .flicker import has_stripes, without_stripes
+from .flicker import without_stripes
 from .framing import FIXED_WORK, TURNS, Cut, along_length, look_at
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, holds_recogniser
@@ -86,12 +86,9 @@ class Reader:
         jobs = []
         for line in lines:
             cut = Cut.first(picture, line, are_given)
-            jobs.append(
-                Job(line, cut, Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge))
-            )
-        if begun := self._begin(
-            sorted(jobs, key=lambda job: -strips.size_of(along_length(job.line))[1]), deadline
-        ):
+            evidence = Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge)
+            jobs.append(Job(line, cut, evidence))
+        if begun := self._begin(jobs, deadline):
             vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
             deadline = self._before_concluding(len(begun), deadline)
             for further in FURTHER_VIEWS:
@@ -127,7 +124,8 @@ class Reader:
         return replace(line, script=script, text=said, text_score=round(text.score, 3))
 
     def _begin(self, jobs: list[Job], deadline: Deadline) -> list[Job]:
-        """The jobs whose first view there was time for."""
+        """The jobs whose first view there was time for, the largest first."""
+        jobs = sorted(jobs, key=lambda job: -strips.size_of(along_length(job.line))[1])
         steps = [([job for job in jobs if job.cut.work <= LEAST_WORK][:1], NEVER)] if deadline.is_set else []
         for batch, end in [*steps, *((batch, deadline) for batch in self._in_steps(jobs, deadline))]:
             end = self._before_concluding(sum(bool(job.taken) for job in jobs), end)
@@ -160,22 +158,21 @@ class Reader:
         for job, turn in turns.items():
             if (further, turn) in job.taken or not deadline.allows((work + FIXED_WORK) * seconds):
                 continue
-            if further.is_destriped and not has_stripes(job.cut.pixels, job.cut.frame):
-                continue
-            cut = job.cut_for(further, turn)
+            cut = job.cut
             if further.is_destriped:
                 if not (even := without_stripes(cut.pixels, cut.frame)):
                     continue
                 cut = replace(cut, pixels=even[0], frame=even[1])
+            if further is not FIRST:
+                cut = cut.again(job.first, turn, further.side, further.stretch)
             if deadline.allows((work + cut.work) * seconds):
                 cuts[job], work = cut, work + cut.work
 
         def look(batch: list[Job]) -> None:
             with self.pace.timing(deadline, sum(cuts[job].work for job in batch)):
-                for job, view in zip(
-                    batch, look_at(self.recogniser, [cuts[job] for job in batch]), strict=True
-                ):
-                    job.taken[further, turns[job]] = view
+                views = look_at(self.recogniser, [cuts[job] for job in batch])
+            for job, view in zip(batch, views, strict=True):
+                job.taken[further, turns[job]] = view
 
         # Only this part is shared out. Threads that ran the Python round it would wait for each other.
         parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)

@@ -91,11 +91,6 @@ class Job:
             return None
         return self.other_turn if further.is_turned else self.turn
 
-    def cut_for(self, further: FurtherView, turn: Kind) -> Cut:
-        return (
-            self.cut if further is FIRST else self.cut.again(self.first, turn, further.side, further.stretch)
-        )
-
     def accept(self, view: View, turn: Kind) -> None:
         """Pool a view with the earlier ones of the same turn, unless it reads much better alone."""
         held = self.evidence

@@ -21,9 +21,9 @@ from ...finding.trace import Stage, Trace
 from ...formats.atomic import atomic_writer
 from ...formats.overlay import draw_overlay, draw_stage
 from ...images import Picture
+from ...images.crops import straighten
 from ...images.files import open_image
 from ...images.sizes import shrink, working_size
-from ...reading.crops import straighten
 from . import names
 
 DRAWING_AREA = 2048 * 1536  # pixels a tile

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ...images import Picture
+from ...images.crops import straighten
 from ...reading import Evidence
-from ...reading.crops import straighten
 from ...result import DOUBTFUL, Line, as_quad
 from .anchor import BETTER, Anchor, Match
 from .geometry import TURNS, moved, nearest_turn, thickness

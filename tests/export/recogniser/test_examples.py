@@ -25,7 +25,9 @@ def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(examples):
     edges = [abs(each.edges.T - view.edges).mean() for each, view in pairs if each.edges is not None]
     assert np.median(edges) < 0.05
     counted = [
-        (each, view.centres) for each, view in pairs if each.text and len(each.text) == len(view.centres)
+        (each, np.array(view.centres))
+        for each, view in pairs
+        if each.text and len(each.text) == len(view.centres)
     ]
     assert len(counted) > 80
     assert (

@@ -5,15 +5,18 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from ..images import Picture
-from ..images.sizes import shrink
 from ..result import Line
-from .framing import along_length
-from .strips import size_of
+from .picture import Picture
+from .sizes import shrink
 
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels
 LEAST_WARP = 0.6  # the smallest scale at which a warp still sees every stroke
+
+
+def _size_of(quad: np.ndarray) -> np.ndarray:
+    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
+    return np.maximum([(top + bottom) / 2, (left + right) / 2], 1.0)
 
 
 def straighten(picture: Picture, line: Line, height: int | None = None) -> np.ndarray:
@@ -22,10 +25,9 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     `height` is the crop's size across the line, in pixels; by default the picture's own resolution is kept.
     A vertical line stays a column, so there `height` is the crop's width.
     """
-    pixels, quad = picture.showing(np.array(line.quad), size_of(along_length(line))[1])
-    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
-    size = np.maximum([(top + bottom) / 2, (left + right) / 2], 1.0)
     across = 0 if line.vertical else 1
+    pixels, quad = picture.showing(np.array(line.quad), _size_of(np.array(line.quad))[across])
+    size = _size_of(quad)
     margin = MARGIN * size[across]
     framed = size + 2 * margin
     scale = min(height / framed[across] if height else 1.0, LONGEST / framed.max())

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from edge_reader.images import Picture
-from edge_reader.reading.crops import LONGEST, MARGIN, straighten
+from edge_reader.images.crops import LONGEST, MARGIN, straighten
 from edge_reader.result import Line, Script, as_quad
 
 QUAD = np.float32([(300, 60), (380, 330), (310, 360), (200, 90)])  # runs down the picture, in perspective

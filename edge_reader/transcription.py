@@ -1,0 +1,69 @@
+"""Reads the lines that were found in one picture, and lets their text revise which lines there are."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from .deadline import Deadline
+from .finding.pipeline import Finder
+from .finding.trace import Look
+from .images import Picture
+from .layout import group_lines
+from .meaning import Explainer
+from .reading import Evidence, Reader
+from .reading.arcs import Arc, join_arcs
+from .reading.columns import read_down
+from .reading.departures import complete_rows
+from .result import Line
+
+
+@dataclass(slots=True)
+class Transcription:
+    picture: Picture
+    reader: Reader
+    explainer: Explainer
+    deadline: Deadline
+    seen: list[Evidence] = field(default_factory=list)
+    """For every line that was concluded, whether or not it was kept."""
+    is_cut_short: bool = False
+
+    def lines(self, found: Sequence[Line], looks: Sequence[Look], finder: Finder) -> tuple[Line, ...]:
+        """Weigh the found lines against each look's runners-up, and then mend boards, grids and arcs."""
+        # Lines that are near each other vote on which way is up. Signs are made later, of the final lines.
+        first = self.reader.observe(self.picture, found, group_lines(None, found), self.deadline)
+        read = self._legible(first)
+        lines: Sequence[Line] = tuple(read)
+        for look in looks:
+            if not self.reader.has_time(self.deadline):
+                self.is_cut_short = True
+                break
+            further = self._legible(self._observe_beside(lines, finder.runners_up(look, lines)))
+            read += further
+            lines = finder.choose(look, lines, [line for line in further if line.text])
+        if self.reader.has_time(self.deadline):
+            lines = complete_rows(self.picture, lines, partial(self._observe_beside, lines), self._legible)
+            evidence, prior = {each.line.quad: each for each in self.seen}, self.reader.recogniser.prior
+            observe = partial(self._observe_beside, lines)
+            lines = read_down(lines, evidence, prior, lambda new: self._legible(observe(new)))
+        return tuple(join_arcs(self.picture, lines, read, self._read_along))
+
+    def _observe_beside(self, read: Sequence[Line], lines: Sequence[Line]) -> list[Evidence]:
+        return self.reader.observe(
+            self.picture, lines, (), self.deadline, [line for line in read if line.text]
+        )
+
+    def _read_along(self, arc: Arc) -> list[Line]:
+        straight = [arc.straight_line] * self.reader.has_time(self.deadline)
+        seen = self.reader.observe(arc.straightened, straight, (), self.deadline)
+        return self._legible([replace(each, line=arc.line) for each in seen])
+
+    def _legible(self, seen: Sequence[Evidence]) -> list[Line]:
+        """The lines that have a text, or that lack one for want of time or of their script."""
+        self.seen += seen
+        lines = self.explainer.conclude(self.reader, seen, self.deadline)
+        self.is_cut_short |= any(line.text is None for line in lines)
+        return [
+            line for line in lines if line.text != "" or line.script not in self.reader.recogniser.scripts
+        ]
