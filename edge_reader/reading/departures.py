@@ -71,7 +71,8 @@ class Span(NamedTuple):
         is_in_row = _is_in_row(corners) & (left > self.start - OVERHANG) & (right < self.end + OVERHANG)
         shared = np.minimum(right, self.end) - np.maximum(left, self.start)
         is_near = (corners.imag.min(1) < 0) & (corners.imag.max(1) > 0)
-        order = [k for k in left.argsort() if is_near[k] and 2 * shared[k] > min(right[k] - left[k], 1)]
+        least = np.minimum(right - left, min(self.end - self.start, 1)) / 2
+        order = [k for k in left.argsort() if is_near[k] and shared[k] > least[k]]
         return [lines[k] for k in order if is_in_row[k]], [lines[k] for k in order if not is_in_row[k]]
 
 
