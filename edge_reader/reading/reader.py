@@ -34,8 +34,8 @@ Nor is a doubtful one, where the strip looks like no text at all."""
 # Work is counted in pixels of a strip's width.
 LEAST_WORK = 450
 """The largest line that takes no more than this is read however late it is."""
-BATCH_WORK = 1500
-"""A thread takes this much at a time. The scores of more columns would not stay in the processor's cache."""
+BATCH_WORK = 8000
+"""A thread takes at most about this much at a time. Each batch loads both networks into the cache anew."""
 FEWEST_STEPS = 3
 """Within the time that is left."""
 CONCLUDING_WORK = 48

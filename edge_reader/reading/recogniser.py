@@ -44,6 +44,8 @@ VECTOR = slice(KINDS.stop, None)
 
 KEPT = 24
 """Classes kept for each column."""
+COMPARED_AT_ONCE = 96
+"""Columns. Their scores for the whole alphabet must stay in the processor's cache."""
 LEAST_PRESENT = -2.0
 """The log odds of a character below which a column is not compared with the alphabet."""
 UNCOMPARED = -5.0
@@ -109,7 +111,7 @@ class Recogniser:
         part = folder / MANIFEST
         try:
             manifest = _load_manifest(part)
-            self._score_step = float(manifest["score_step"])
+            self._step = float(manifest["score_step"])
             self.height, self.stride, self.channels, self._padding = (
                 int(manifest[name]) for name in ("height", "stride", "channels", "padding")
             )
@@ -117,7 +119,7 @@ class Recogniser:
             self.alphabet: str = manifest["alphabet"]
             weights = DEFAULT_WEIGHTS | manifest["calibration"]
             self.calibration = {name: float(weight) for name, weight in weights.items()}
-            is_sound = 0.01 <= self._score_step <= 1 and self.stride > 0 and self.channels <= 2
+            is_sound = 0.01 <= self._step <= 1 and self.stride > 0 and self.channels <= 2
             if not (is_sound and np.isfinite(list(self.calibration.values())).all()):
                 raise ValueError("a number is out of its range")
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
@@ -188,11 +190,12 @@ class Recogniser:
         blank, compared = -np.logaddexp(0, odds), (odds > LEAST_PRESENT).nonzero()[0]
         classes = np.full((len(columns), KEPT), -1, np.int32)
         chances, barred = np.full((len(columns), KEPT), UNCOMPARED, np.float32), np.zeros_like(blank)
-        scores = self._classes(columns[compared, VECTOR]).astype(np.uint8, copy=False)
-        if self.allowed:
-            scores -= np.minimum(scores, self._is_barred * np.uint8(min(DISALLOWED / self._score_step, 255)))
-        kept = likeliest(scores, self._score_step, KEPT, self._is_barred)
-        classes[compared], chances[compared], barred[compared] = kept
+        parts = math.ceil(len(compared) / COMPARED_AT_ONCE)
+        for rows in (compared[part::parts] for part in range(parts)):
+            scores = self._classes(columns[rows, VECTOR]).astype(np.uint8, copy=False)
+            if self.allowed:
+                scores -= np.minimum(scores, self._is_barred * np.uint8(min(DISALLOWED / self._step, 255)))
+            classes[rows], chances[rows], barred[rows] = likeliest(scores, self._step, KEPT, self._is_barred)
         chances += (blank + odds)[:, None]
         barred *= np.exp(blank + odds)
         if not self.allowed:
