@@ -125,9 +125,8 @@ def from_image(
     if swap:
         width, height = height, width
     taken, utc_offset = metadata.time_of(image)
-    original = (
-        Original(jpeg, finest, (-(-width // finest), -(-height // finest)), swap, flip) if jpeg else None
-    )
+    size = -(-width // finest), -(-height // finest)
+    original = Original(jpeg, pixels, finest, size, swap, flip) if jpeg else None
     position = metadata.position_of(image)
     return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
 

@@ -21,21 +21,25 @@ def to_pixels(image: Image.Image, factor: int, swap: bool, flip: int | None) -> 
     """
     convert = converter(image)
     height, width = -(-image.height // factor), -(-image.width // factor)
+    # A band is flipped while it is in the cache, and so in the file's own axes.
+    flip = 1 - flip if swap and flip in (0, 1) else flip
     pixels, top = None, 0
     for band in bands(image, factor):
         plain = convert(band)
         rows = np.asarray(plain.reduce(factor) if factor > 1 else plain)
         rows = rows if rows.ndim == 2 else cv2.cvtColor(rows, cv2.COLOR_RGB2BGR)
+        rows = rows if flip is None else cv2.flip(rows, flip)
         if pixels is None:
             size = (width, height) if swap else (height, width)
             pixels = np.empty(size + rows.shape[2:], np.uint8)
+        start = height - top - len(rows) if flip in (0, -1) else top
         if swap:
-            pixels[:, top : top + len(rows)] = cv2.transpose(rows)
+            pixels[:, start : start + len(rows)] = cv2.transpose(rows)
         else:
-            pixels[top : top + len(rows)] = rows
+            pixels[start : start + len(rows)] = rows
         top += len(rows)
     assert pixels is not None
-    return pixels if flip is None else cv2.flip(pixels, flip, dst=pixels)
+    return pixels
 
 
 def bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:

@@ -2,6 +2,7 @@
 
 import io
 
+import cv2
 import numpy as np
 import pytest
 from PIL import ExifTags, Image, ImageDraw, ImageFont
@@ -11,9 +12,11 @@ from edge_reader.images import load_picture, loading, original
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("most_pixels", [10**6, 20_000])
+@pytest.mark.parametrize(
+    ("most_pixels", "mode"), [(10**6, "RGB"), (20_000, "RGB"), (10**6, "L"), (10**6, "CMYK")]
+)
 def test_a_part_of_the_original_is_that_part_of_the_full_size_picture(
-    orientation, most_pixels, encode, monkeypatch
+    orientation, most_pixels, mode, encode, monkeypatch
 ):
     for name, pixels in {
         "DETECTION_AREA": 1200,
@@ -23,13 +26,19 @@ def test_a_part_of_the_original_is_that_part_of_the_full_size_picture(
         monkeypatch.setattr(loading, name, pixels)
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
-    noise = np.random.default_rng(orientation).integers(0, 256, (171, 253, 3), np.uint8)
-    data = encode(Image.fromarray(noise), "JPEG", exif=exif)
+    rng = np.random.default_rng(orientation)
+    colours = cv2.resize(rng.integers(60, 196, (3, 4, 3), np.uint8), (253, 171))
+    grain = rng.integers(-50, 50, (171, 253, 1))
+    data = encode(Image.fromarray((colours + grain).astype(np.uint8)).convert(mode), "JPEG", exif=exif)
     lazy, full = load_picture(data, full_size=True, lazily=True), load_picture(data, full_size=True)
     assert lazy.scale < lazy.finest_scale == full.scale
     for box in np.array([[(10.5, 31), (97, 66.2)], [(-9, -9), (999, 999)], [(500, 500), (600, 600)]]):
-        for got, wanted in zip(lazy.cut(box, is_fine=True), full.cut(box), strict=True):
-            assert got.size and np.array_equal(got, wanted)
+        (got, filled), (wanted, wanted_filled) = lazy.cut(box, is_fine=True), full.cut(box)
+        assert got.size and got.shape == wanted.shape and np.array_equal(filled, wanted_filled)
+        # Colour comes from the small picture, so only brightness is the same at every pixel.
+        difference = got.astype(int) - wanted
+        assert np.abs(difference @ (0.114, 0.587, 0.299) if mode != "L" else difference).max() < 4
+        assert np.abs(difference).mean() < 3
 
 
 @pytest.mark.parametrize(("size", "decodings"), [(300, 0), (22, 1)])
