@@ -7,8 +7,6 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
-import numpy as np
-
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -38,12 +36,6 @@ class Workers:
         finally:
             for future in futures.values():
                 future.cancel()
-
-    def map_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
-        """`work(rows)`, with an even share of the rows for each thread."""
-        if self.count == 1:
-            return work(rows)
-        return np.concatenate(self.map(work, np.array_split(rows, self.count)))
 
 
 ALONE = Workers()

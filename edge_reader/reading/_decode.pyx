@@ -253,17 +253,16 @@ cdef class CharacterModel:
     cdef float step(self, uint64_t context, int group, int32_t following) noexcept nogil:
         cdef uint64_t symbol = self.symbols[following]
         cdef int cost = 0, length
-        cdef Py_ssize_t at
+        cdef Py_ssize_t at, beginning = 0
         for length in range(_ORDER - 1, -1, -1):
             context &= (<uint64_t>1 << (SYMBOL_BITS * length)) - 1
-            if length and not context >> (SYMBOL_BITS * (length - 1)):
+            # A gram is kept only if its beginning is, and that was just looked up and so is in the cache.
+            if length and (not context >> (SYMBOL_BITS * (length - 1)) or (beginning := self.find(context)) < 0):
                 continue
-            at = self.find(context << SYMBOL_BITS | symbol)
-            if at >= 0:
+            if (at := self.find(context << SYMBOL_BITS | symbol)) >= 0:
                 cost += self.chances[at]
                 break
-            at = self.find(context)
-            cost += self.backoffs[at] if at >= 0 else 0
+            cost += self.backoffs[beginning] if length else 0
         return self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
 
     def prior(self, const int32_t[::1] text):

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..images import Picture
 from ..result import Line, as_quad
-from ..scripts import info_of, is_square
+from ..scripts import is_square
 from . import strips
 from ._decode import fit_edge
 from .recogniser import Recogniser, View
@@ -30,8 +30,6 @@ COLUMNS_A_VOTE, MOST_VOTES = 10, 8
 LETTER_PITCH, SQUARE_PITCH = 18, 25
 """Pixels of a strip from one character to the next, at which a further view shows them."""
 LEAST_STRETCH, MOST_STRETCH = 0.7, 1.5
-LETTER_STRETCH, SQUARE_STRETCH = 0.9, 0.8
-"""A first strip is narrowed so, to cost less. Letters bear less, since pairs such as "ri" merge."""
 THINNEST = 0.3
 """The least height of ink that is believed, in shares of the first frame's."""
 FIXED_WORK = 96
@@ -67,13 +65,12 @@ class Cut:
         self.work = strips.width_of(self.frame, self.stretch) + FIXED_WORK
 
     @classmethod
-    def first(cls, picture: Picture, line: Line, is_given: bool = False) -> Cut:
+    def first(cls, picture: Picture, line: Line, is_given: bool = False, stretch: float = 1) -> Cut:
         """A given line may be one word of several, so it gets less room at its ends than a found one."""
         quad, end = along_length(line), strips.END_MARGIN if is_given else FOUND_END_MARGIN
         length, height = strips.size_of(quad)
         pixels, quad = picture.showing(quad, height)
         margin = end * height / (length + 2 * end * height)
-        stretch = SQUARE_STRETCH if info_of(line.script).square else LETTER_STRETCH
         return cls(pixels, strips.with_margins(quad, end=end), margin, stretch)
 
     def again(self, view: View, turn: Kind, side: float, stretch: float) -> Cut:

@@ -15,7 +15,7 @@ from ..errors import SettingsError
 from ..images import Picture
 from ..options import Options
 from ..result import DOUBTFUL, Line
-from ..scripts import Script, script_of_text
+from ..scripts import Script, info_of, script_of_text
 from ..text import key_of
 from ..workers import Workers
 from . import strips
@@ -85,7 +85,7 @@ class Reader:
         """
         jobs = []
         for line in lines:
-            cut = Cut.first(picture, line, are_given)
+            cut = Cut.first(picture, line, are_given, self.recogniser.stretches[info_of(line.script).square])
             evidence = Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge)
             jobs.append(Job(line, cut, evidence))
         if begun := self._begin(jobs, deadline):

@@ -33,8 +33,12 @@ IMPLIED_BY_FORMAT_2 = {
     "channels": 1,
     "padding": 8,
     "score_step": 0.2,
+    "stretches": [1, 1],
     "scripts": ["latin", "digit", "hangul", "han", "kana"],
 }
+STRETCHES = 0.9, 0.8
+"""A first strip of letters, and one of square characters, is narrowed so unless the manifest says otherwise.
+That costs less and reads as well. Letters bear less of it, since pairs such as "ri" merge."""
 FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
 BUNDLED = Path(__file__).parents[1] / "models" / "reader"
 
@@ -115,12 +119,13 @@ class Recogniser:
             self.height, self.stride, self.channels, self._padding = (
                 int(manifest[name]) for name in ("height", "stride", "channels", "padding")
             )
+            self.stretches = tuple(float(manifest.get("stretches", STRETCHES)[k]) for k in range(2))
             self.scripts = frozenset(map(Script, manifest["scripts"]))
             self.alphabet: str = manifest["alphabet"]
             weights = DEFAULT_WEIGHTS | manifest["calibration"]
             self.calibration = {name: float(weight) for name, weight in weights.items()}
             is_sound = 0.01 <= self._step <= 1 and self.stride > 0 and self.channels <= 2
-            if not (is_sound and np.isfinite(list(self.calibration.values())).all()):
+            if not (is_sound and np.isfinite([*self.calibration.values(), *self.stretches]).all()):
                 raise ValueError("a number is out of its range")
             self.steering, space = Steering(**manifest["steering"]), self.alphabet.index(" ")
             self.grams = Grams.load(part := folder / LANGUAGE)

@@ -13,7 +13,7 @@ def test_a_further_view_brings_condensed_type_nearer_to_the_usual_pitch(reader, 
     picture, line = sign("PLATFORM")
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
-    first = replace(Cut.first(replace(picture, pixels=pixels), line), stretch=1)
+    first = Cut.first(replace(picture, pixels=pixels), line)
     (view,) = look_at(reader.recogniser, [first])
     (second,) = look_at(reader.recogniser, [first.again(view, Kind.ROW, 0.1, 1)])
     pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))

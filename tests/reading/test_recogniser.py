@@ -93,6 +93,7 @@ def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_pat
     old = reshaped("old", bare | {"format": 2}, 3)
     new = reshaped("new", bare | IMPLIED_BY_FORMAT_2 | {"format": 3}, 4)
     assert (old.height, old.stride, old.channels, old.scripts) == (32, 4, 1, new.scripts)
+    assert old.stretches == (1, 1) != Recogniser().stretches
     assert (view_of(old, sign, "Gate 7").chances == view_of(new, sign, "Gate 7").chances).all()
     with pytest.raises(ModelError, match="different models"):
         reshaped("wrong", bare | IMPLIED_BY_FORMAT_2 | {"format": 3, "channels": 2}, 4)
