@@ -24,8 +24,8 @@ from .sizes import working_size
 DETECTION_AREA = 1280 * 960  # pixels a tile: no effort looks at more
 # Past this, even `full_size` is halved. At 7 bytes a pixel, it is what a board of 512 MB can spare.
 FULL_SIZE_PIXELS = 28_000_000
-# A JPEG that is loaded `lazily` is first halved down to this, in which far text still shows that it is there.
-FIRST_PIXELS = 2_700_000
+# A JPEG that is loaded `lazily` is first halved if that leaves this many, as every effort would halve it.
+FIRST_PIXELS = 1440 * 1080
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
@@ -114,9 +114,9 @@ def from_image(
     # A HEIC would answer the same call with its thumbnail.
     is_jpeg = is_ours and image.format in ("JPEG", "MPO")
     finest, jpeg = factor, b""
-    if is_jpeg and full_size and lazily and (first := first_reduction(width, height)) > factor:
+    if is_jpeg and full_size and lazily and is_worth_halving(image, factor):
         image.fp.seek(0)  # type: ignore[attr-defined]
-        factor, jpeg = first, image.fp.read()  # type: ignore[attr-defined]
+        factor, jpeg = 2 * factor, image.fp.read()  # type: ignore[attr-defined]
     if is_jpeg and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
         factor //= round(width / draft[1][2])
     image.load()
@@ -131,10 +131,16 @@ def from_image(
     return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
 
 
-def first_reduction(width: int, height: int) -> int:
-    """The power of two by which to divide each side of a JPEG that is loaded lazily."""
-    halvings = int(math.log(max(width * height / FIRST_PIXELS, 1), 4))
-    return 1 << min(halvings, reduction(width, height, full_size=False).bit_length() - 1)
+def is_worth_halving(jpeg: Image.Image, factor: int) -> bool:
+    """Whether to decode it first at half the size that `factor` gives.
+
+    A progressive JPEG takes nearly as long at any size, so it is decoded only once.
+    """
+    return (
+        not jpeg.info.get("progressive")
+        and jpeg.width * jpeg.height >= FIRST_PIXELS * (2 * factor) ** 2
+        and 2 * factor <= reduction(*jpeg.size, full_size=False)
+    )
 
 
 def reduction(width: int, height: int, full_size: bool) -> int:

@@ -51,3 +51,13 @@ def test_the_original_is_decoded_for_small_text_alone(size, decodings, monkeypat
     (line,) = Detector(read=True).detect(file.getvalue()).lines
     assert (line.text, len(opened)) == ("Platform 24", decodings)
     assert line.quad[0] == pytest.approx((900, 1400), abs=size / 2)
+
+
+@pytest.mark.parametrize(
+    ("size", "options", "scale"),
+    [((2880, 2160), {}, 0.5), ((2560, 1920), {}, 1), ((2880, 2160), {"progressive": True}, 1)],
+    ids=["large", "small", "progressive"],
+)
+def test_two_steps_are_taken_only_where_they_pay(size, options, scale, encode):
+    picture = load_picture(encode(Image.new("L", size), "JPEG", **options), full_size=True, lazily=True)
+    assert (picture.scale, picture.finest_scale) == (scale, 1)
