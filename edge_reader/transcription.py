@@ -39,20 +39,22 @@ class Transcription:
             if not self.reader.has_time(self.deadline):
                 self.is_cut_short = True
                 break
-            further = self._legible(self._observe_beside(lines, finder.runners_up(look, lines)))
+            further = self._read_beside(lines, finder.runners_up(look, lines))
             read += further
             lines = finder.choose(look, lines, [line for line in further if line.text])
         if self.reader.has_time(self.deadline):
-            lines = complete_rows(self.picture, lines, partial(self._observe_beside, lines), self._legible)
-            evidence, prior = {each.line.quad: each for each in self.seen}, self.reader.recogniser.prior
-            observe = partial(self._observe_beside, lines)
-            lines = read_down(lines, evidence, prior, lambda new: self._legible(observe(new)))
+            known = [line for line in lines if line.text]
+            glance = partial(self.reader.observe, self.picture, deadline=self.deadline, known=known, views=())
+            lines = complete_rows(self.picture, lines, glance, partial(self._read_beside, lines))
+            evidence = {each.line.quad: each for each in self.seen}
+            lines = read_down(
+                lines, evidence, self.reader.recogniser.prior, partial(self._read_beside, lines)
+            )
         return tuple(join_arcs(self.picture, lines, read, self._read_along))
 
-    def _observe_beside(self, read: Sequence[Line], lines: Sequence[Line]) -> list[Evidence]:
-        return self.reader.observe(
-            self.picture, lines, (), self.deadline, [line for line in read if line.text]
-        )
+    def _read_beside(self, read: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
+        known = [line for line in read if line.text]
+        return self._legible(self.reader.observe(self.picture, lines, (), self.deadline, known))
 
     def _read_along(self, arc: Arc) -> list[Line]:
         straight = [arc.straight_line] * self.reader.has_time(self.deadline)

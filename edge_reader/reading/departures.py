@@ -79,15 +79,15 @@ class Span(NamedTuple):
 def complete_rows(
     picture: Picture,
     lines: Sequence[Line],
-    observe: Callable[[Sequence[Line]], Sequence[Evidence]],
-    conclude: Callable[[Sequence[Evidence]], Sequence[Line]],
+    glance: Callable[[Sequence[Line]], Sequence[Evidence]],
+    read: Callable[[Sequence[Line]], Sequence[Line]],
 ) -> Sequence[Line]:
     """The lines, with the cells that the rows of their times lack, and without the lines that those beat."""
     if not (stretches := list(_stretches(picture, lines))):
         return lines
     lacking: dict[Quad, Span] = {}
     crossed: dict[Line, list[str]] = defaultdict(list)
-    for stretch, seen in zip(stretches, observe([each.line for each in stretches]), strict=True):
+    for stretch, seen in zip(stretches, glance([each.line for each in stretches]), strict=True):
         for span, text in _cells(stretch, seen):
             in_row, crossing = span.over(lines)
             if letters(text) not in "".join(letters(line.text) for line in in_row):
@@ -95,7 +95,7 @@ def complete_rows(
             for line in crossing:
                 crossed[line].append(letters(text))
     cells: dict[Line, list[Line]] = {}
-    for cell in conclude(observe([span.line for span in lacking.values()])):
+    for cell in read([span.line for span in lacking.values()]):
         if cell.quad in lacking and _score(cell) >= DOUBTFUL:
             in_row, crossing = lacking[cell.quad].over(lines)
             if _sure_letters([cell]) > _sure_letters(in_row):

@@ -76,12 +76,14 @@ class Reader:
         deadline: Deadline = NEVER,
         known: Sequence[Line] = (),
         are_given: bool = False,
+        views: Sequence[FurtherView] = FURTHER_VIEWS,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
         `signs` are the indices of the lines on each sign.
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
+        Without further `views`, each line gets just a glance, and a turned one has no evidence.
         """
         jobs = []
         for line in lines:
@@ -91,9 +93,9 @@ class Reader:
         if begun := self._begin(jobs, deadline):
             vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
             deadline = self._before_concluding(len(begun), deadline)
-            for further in FURTHER_VIEWS:
+            for further in views:
                 self._look_further(further, begun, deadline)
-            if self._second:
+            if self._second and views:
                 self._workers.map(partial(self._second.consult, deadline), begun)
         elif jobs:
             self.pace.relax()
@@ -133,7 +135,7 @@ class Reader:
                 break
             self._take(FIRST, dict.fromkeys(batch, Kind.ROW), end)
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            turns = {job: job.first.kinds[:TURNS].argmax() for job in batch if job.taken}
+            turns = {job: int(job.first.kinds[:TURNS].argmax()) for job in batch if job.taken}
             self._take(UPRIGHT, {job: Kind(turn) for job, turn in turns.items() if turn}, end)
         return [job for job in jobs if job.taken]
 

@@ -12,7 +12,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
-from itertools import accumulate, repeat
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -161,16 +161,13 @@ class Recogniser:
         columns = np.concatenate(described)
         blank, classes, chances, unknown = self._compare(columns)
         edges, odds = columns[:, EDGES].copy(), columns[:, KINDS].astype(float)
-        counts = [len(each) for each in described]
-        starts = list(accumulate(counts[:-1], initial=0))
-        kinds = np.add.reduceat(odds - np.log(np.exp(odds).sum(axis=1, keepdims=True)), starts)
-        wholes = zip(
-            kinds / np.array(counts)[:, None], np.maximum.reduceat(unknown, starts).tolist(), strict=True
-        )
-        views = []
-        for start, count, whole, margin in zip(starts, counts, wholes, margins or repeat(0), strict=False):
-            own = [each[start : start + count] for each in (blank, classes, chances, edges)]
-            views.append(View(*own, *whole, self._search(*own[:3]), margin))
+        ends = list(accumulate(map(len, described), initial=0))
+        kinds = np.add.reduceat(odds - np.log(np.exp(odds).sum(axis=1, keepdims=True)), ends[:-1])
+        unknown, views = np.maximum.reduceat(unknown, ends[:-1]), []
+        for k, (start, stop) in enumerate(pairwise(ends)):
+            own = blank[start:stop], classes[start:stop], chances[start:stop]
+            whole = edges[start:stop], kinds[k] / (stop - start), float(unknown[k])
+            views.append(View(*own, *whole, self._search(*own), margins[k] if margins else 0))
         return views
 
     def likelihood(self, view: View, text: str) -> float:

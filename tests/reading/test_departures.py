@@ -1,6 +1,7 @@
 """The rows of a departure board are completed from its times, whatever the finder made of the rest."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -43,10 +44,9 @@ def board(*lists):
 
 
 def completed(reader, picture, lines):
-    def conclude(seen):
-        return [reader.conclude(each) for each in seen]
-
-    return complete_rows(picture, lines, lambda cells: reader.observe(picture, cells), conclude)
+    return complete_rows(
+        picture, lines, partial(reader.observe, picture, views=()), partial(reader.read, picture)
+    )
 
 
 def texts(lines):
