@@ -51,7 +51,7 @@ def rivals(numbered: list[Track], found: list[Track]) -> Iterator[tuple[list[Tra
             if same and not (linked[:, j].any() or linked[same[0]].any()):
                 linked[same[0], j] = True
     for rows in join_groups([[i] for i in range(len(found))], np.argwhere(linked @ linked.T)):
-        olds = [numbered[j] for j in linked[rows].any(0).nonzero()[0]]
+        olds = [numbered[j] for j in np.flatnonzero(linked[rows].any(0))]
         # A line that is in view has the better claim to its place than one that was lost there.
         olds = [old for old in olds if old.state is State.SHOWN] or olds
         yield _in_reading_order(olds), _in_reading_order([found[i] for i in rows])
