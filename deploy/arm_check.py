@@ -26,9 +26,11 @@ TESTS = (
     "tests/reading",
     "tests/layout",
     "tests/test_detector.py",
-    "tests/images/test_decoding.py",
+    "tests/images",
     "tests/live/capture/test_recorder.py",
     "tests/live/capture/test_video.py",
+    # The memory of an emulated process is mostly the emulator's.
+    "--ignore=tests/images/test_memory.py",
     # Whole frames of noise keep the networks busy for minutes under emulation.
     "--deselect=tests/finding/paper/test_paper_sources.py::test_noise_passes_through_the_detector[shape2",
     # qemu 7.2 fails an assertion of its own when a forked child starts a thread.
