@@ -34,4 +34,7 @@ def shrink(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
     """Resize without aliasing. OpenCV's area filter is quick only for a factor of two."""
     while pixels.shape[1] >= 2 * size[0] and pixels.shape[0] >= 2 * size[1]:
         pixels = halve(pixels)
-    return pixels if pixels.shape[1::-1] == size else cv2.resize(pixels, size)
+    if pixels.shape[1::-1] == size:
+        return pixels
+    # The plain bilinear filter rounds differently on ARM, by enough to change where a line is found.
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_LINEAR_EXACT)
