@@ -289,53 +289,53 @@ cdef class CharacterModel:
         cdef float least, chance, reached
         cdef uint64_t name
         beam[0] = Prefix(1, self.boundary, 0, -1, 0, False, 0, -INFINITY, 0, 0)
-        with nogil:
-            for column in range(blank.shape[0]):
+        # As in `likelihood`, handing over the GIL would take longer than this does.
+        for column in range(blank.shape[0]):
+            for b in range(count):
+                grown[b] = beam[b]
+                grown[b].after = add_logs(beam[b].after, beam[b].upon) + blank[column]
+                grown[b].upon = -INFINITY
+            size, least = count, max(blank[column], chances[column, 0]) - BRANCH_REACH
+            for k in range(min(BRANCHES, classes.shape[1])):
+                following, chance = classes[column, k], chances[column, k]
+                if not (0 <= following < self.symbols.shape[0] and chance >= least):
+                    break
                 for b in range(count):
-                    grown[b] = beam[b]
-                    grown[b].after = add_logs(beam[b].after, beam[b].upon) + blank[column]
-                    grown[b].upon = -INFINITY
-                size, least = count, max(blank[column], chances[column, 0]) - BRANCH_REACH
-                for k in range(min(BRANCHES, classes.shape[1])):
-                    following, chance = classes[column, k], chances[column, k]
-                    if not (0 <= following < self.symbols.shape[0] and chance >= least):
-                        break
-                    for b in range(count):
-                        prefix = &beam[b]
-                        if following == prefix.last:
-                            grown[b].upon = add_logs(grown[b].upon, prefix.upon + chance)
-                            reached = prefix.after + chance
-                        else:
-                            reached = add_logs(prefix.after, prefix.upon) + chance
-                        name = prefix.name * 0x9E3779B97F4A7C15ULL + following + 1
-                        for j in range(count):
-                            if grown[j].name == name:
-                                grown[j].upon = add_logs(grown[j].upon, reached)
-                                break
-                        else:
-                            if reached + prefix.prior > beam[0].total - BEAM_REACH + least + BRANCH_REACH:
-                                grown[size] = Prefix(
-                                    name, prefix.context << SYMBOL_BITS | self.symbols[following],
-                                    prefix.node, following, self.groups[following], True, -INFINITY, reached,
-                                    prefix.prior + self.step(prefix.context, prefix.group, following), 0,
-                                )
-                                size += 1
+                    prefix = &beam[b]
+                    if following == prefix.last:
+                        grown[b].upon = add_logs(grown[b].upon, prefix.upon + chance)
+                        reached = prefix.after + chance
+                    else:
+                        reached = add_logs(prefix.after, prefix.upon) + chance
+                    name = prefix.name * 0x9E3779B97F4A7C15ULL + following + 1
+                    for j in range(count):
+                        if grown[j].name == name:
+                            grown[j].upon = add_logs(grown[j].upon, reached)
+                            break
+                    else:
+                        if reached + prefix.prior > beam[0].total - BEAM_REACH + least + BRANCH_REACH:
+                            grown[size] = Prefix(
+                                name, prefix.context << SYMBOL_BITS | self.symbols[following],
+                                prefix.node, following, self.groups[following], True, -INFINITY, reached,
+                                prefix.prior + self.step(prefix.context, prefix.group, following), 0,
+                            )
+                            size += 1
 
+            for j in range(size):
+                grown[j].total = add_logs(grown[j].after, grown[j].upon) + grown[j].prior
+            count = 0
+            while count < BEAM and size:
+                best = 0
                 for j in range(size):
-                    grown[j].total = add_logs(grown[j].after, grown[j].upon) + grown[j].prior
-                count = 0
-                while count < BEAM and size:
-                    best = 0
-                    for j in range(size):
-                        best = j if grown[j].total > grown[best].total else best
-                    if count and not grown[best].total > beam[0].total - BEAM_REACH:
-                        break
-                    beam[count], grown[best] = grown[best], grown[size - 1]
-                    if beam[count].is_new:
-                        tree[nodes, 0], tree[nodes, 1] = beam[count].node, beam[count].last
-                        beam[count].node, beam[count].is_new = nodes, False
-                        nodes += 1
-                    count, size = count + 1, size - 1
+                    best = j if grown[j].total > grown[best].total else best
+                if count and not grown[best].total > beam[0].total - BEAM_REACH:
+                    break
+                beam[count], grown[best] = grown[best], grown[size - 1]
+                if beam[count].is_new:
+                    tree[nodes, 0], tree[nodes, 1] = beam[count].node, beam[count].last
+                    beam[count].node, beam[count].is_new = nodes, False
+                    nodes += 1
+                count, size = count + 1, size - 1
 
         found = []
         for b in range(count):

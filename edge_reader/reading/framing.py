@@ -98,8 +98,9 @@ class Cut:
 
 
 def look_at(recogniser: Recogniser, cuts: Sequence[Cut]) -> list[View]:
-    crops = [cut.crop(recogniser.height, recogniser.stride) for cut in cuts]
-    normalised = [strips.normalise(crop, recogniser.channels) for crop in crops]
+    # Each is cut just before it is read, so that one thread's Python falls while another is in the network.
+    crops = (cut.crop(recogniser.height, recogniser.stride) for cut in cuts)
+    normalised = (strips.normalise(crop, recogniser.channels) for crop in crops)
     return recogniser.look(normalised, [cut.margin for cut in cuts])
 
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import math
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import accumulate, pairwise
@@ -151,7 +151,7 @@ class Recogniser:
         self.allowed = None if allow is None else self._allow(allow)
         self.classes_of = lru_cache(1 << 10)(self._classes_of)
 
-    def look(self, strips: Sequence[np.ndarray], margins: Sequence[float] = ()) -> list[View]:
+    def look(self, strips: Iterable[np.ndarray], margins: Sequence[float] = ()) -> list[View]:
         """The view of each normalised strip, with its `View.margin`.
 
         Each is described alone, so that no line depends on another. The rest goes column by column, and is

@@ -176,6 +176,7 @@ def slowed(reader, monkeypatch):
     now, look = [0.0], reader.recogniser.look
 
     def slow_look(strips, margins):
+        strips = list(strips)
         now[0] += 0.2 * sum(strip.shape[1] + FIXED_WORK for strip in strips)
         return look(strips, margins)
 
