@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .deadline import Deadline
+from .finding.loose_ends import take_in_ends
 from .finding.pipeline import Finder
 from .finding.trace import Look
 from .images import Picture
@@ -43,6 +44,7 @@ class Transcription:
             read += further
             lines = finder.choose(look, lines, [line for line in further if line.text])
         if self.reader.has_time(self.deadline):
+            lines = take_in_ends(looks[0], lines, partial(self._read_beside, lines))
             known = [line for line in lines if line.text]
             glance = partial(self.reader.observe, self.picture, deadline=self.deadline, known=known, views=())
             lines = complete_rows(self.picture, lines, glance, partial(self._read_beside, lines))

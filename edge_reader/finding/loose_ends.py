@@ -1,0 +1,126 @@
+"""Lengthens lines over the characters that the verifier left out, such as a circled number or an arrow.
+
+Those look like the pictograms that it has learnt to pass over. The recogniser can tell them apart.
+"""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from ..result import Line, as_quad
+from ..scripts import is_square
+from ..text import letters
+from .bands import make_bands
+from .fit.members import Members
+from .overlaps import Pairs
+from .tables import as_matrix, take
+from .trace import Look
+
+ZONE = 1.6
+"""Line heights beyond an end, in which a blob's middle may lie."""
+LEAST_CHARACTER, LEAST_MARK = 0.7, 0.3
+"""The probability of text from which a whole blob lengthens a line, and any blob joins two."""
+LEAST_WIDTH, WIDEST_GAP = 0.4, 0.6
+"""Line heights: of such a blob, and from the line to it."""
+LIKE_HEIGHT, PARALLEL = 1.3, 0.995
+"""Of two lines that are joined: the ratio of their heights, and the cosine of the angle between them."""
+LEAST_SHARE = 0.9
+"""Of the old text's score, which the longer one must reach."""
+
+
+def take_in_ends(
+    look: Look, lines: Sequence[Line], read: Callable[[Sequence[Line]], Sequence[Line]]
+) -> Sequence[Line]:
+    """The lines, with a longer one in place of each that reads as well with the blobs at its ends."""
+    if not (longer := _longer_lines(look, lines)):
+        return lines
+    parts = {line.quad: own for line, own in longer}
+    for line in read([line for line, _ in longer]):
+        old = parts.get(line.quad, ())
+        if old and _adds_to(line, old):
+            pairs = Pairs.of([each.quad for each in lines], [line.quad])
+            held = set(pairs.first[pairs.shared > pairs.first_area / 2].tolist())
+            lines = [*(each for k, each in enumerate(lines) if k not in held and each not in old), line]
+    return lines
+
+
+def _adds_to(line: Line, old: Sequence[Line]) -> bool:
+    """Whether it is as sure, and has the old texts and more.
+
+    At an end that must be a circled number, or a square character beside others: a triangle passes for an A.
+    """
+    said, known = "".join((line.text or "").split()), "".join("".join(e.text or "" for e in old).split())
+    if (line.text_score or 0) < LEAST_SHARE * min(each.text_score or 0 for each in old):
+        return False
+    if len(old) > 1:
+        return letters(said) == letters(known) and len(said) >= len(known)
+    before, found, after = said.partition(known)
+    return bool(found and before + after) and all(
+        "CIRCLED" in unicodedata.name(added, "") or (is_square(added) and is_square(beside))
+        for text, beside in ((before, known[0]), (after, known[-1]))
+        for added in text
+    )
+
+
+def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[Line, ...]]]:
+    """Each line to try, with the one or two that it would replace."""
+    sure = [k for k, line in enumerate(lines) if len(line.text or "") > 1 and not line.is_doubtful]
+    if not sure:
+        return []
+    every, blobs = look.place.bands(lines), look.likely.blobs.properties
+    is_open = look.likely.text >= LEAST_MARK
+    is_open[Members.of(every, blobs).blob] = False
+    if not is_open.any():
+        return []
+    x, y, angle, length, height, _ = as_matrix(every)[sure].repeat(2, 0).T
+    sides = np.arange(len(x)) % 2 * 2 - 1
+    outwards = sides * (length + ZONE * height) / 2
+    centres = x + outwards * np.cos(angle), y + outwards * np.sin(angle)
+    zones = make_bands(np.array([*centres, angle, ZONE * height, height, 0 * x]).T)
+    if not len(found := Members.of(zones, take(blobs, is_open)).rows):
+        return []
+    # In heights from the line's end.
+    middles, widths = (1 + sides[found["line"]] * found["along"]) * ZONE / 2, found["width"] * ZONE
+    is_near = (middles - widths / 2 < WIDEST_GAP) & (widths > LEAST_WIDTH)
+    is_character = found["is_tall"] & (look.likely.text[is_open][found["blob"]] >= LEAST_CHARACTER)
+    reaches, ends, joins = np.zeros(len(zones)), {}, {}
+    for k in np.flatnonzero(is_near).tolist():
+        zone, blob = int(found["line"][k]), int(found["blob"][k])
+        if is_character[k]:
+            reaches[zone] = max(reaches[zone], middles[k] + widths[k] / 2)
+        if (other := ends.setdefault(blob, zone)) % 2 != zone % 2 and _are_alike(zones[zone], zones[other]):
+            first, second = sorted((zone, other), key=lambda end: -sides[end])
+            joins[sure[first // 2]] = sure[second // 2]
+    longer = [(_joined(lines[a], lines[b]), (lines[a], lines[b])) for a, b in joins.items() if b not in joins]
+    for k, shares in zip(sure, (reaches * height / length).reshape(-1, 2).tolist(), strict=True):
+        if any(shares) and k not in joins and k not in joins.values():
+            longer.append((_lengthened(lines[k], *shares), (lines[k],)))
+    return longer
+
+
+def _are_alike(a: np.void, b: np.void) -> bool:
+    return (
+        1 / LIKE_HEIGHT < a["height"] / b["height"] < LIKE_HEIGHT
+        and np.cos(a["angle"] - b["angle"]) > PARALLEL
+    )
+
+
+def _joined(first: Line, second: Line) -> Line:
+    (a, b, _, d), (_, end_b, end_c, end_d) = first.quad, second.quad
+    quad = (a, b, end_c, end_d) if first.vertical else (a, end_b, end_c, d)
+    characters = first.characters and second.characters and first.characters + second.characters
+    return replace(first, quad=quad, characters=characters)
+
+
+def _lengthened(line: Line, before: float, after: float) -> Line:
+    """By those shares of its length."""
+    corners = np.array(line.quad)
+    starts, ends = ([0, 1], [3, 2]) if line.vertical else ([0, 3], [1, 2])
+    along = (corners[ends] - corners[starts]).mean(0)
+    corners[starts] -= before * along
+    corners[ends] += after * along
+    return replace(line, quad=as_quad(corners))

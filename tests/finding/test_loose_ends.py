@@ -1,0 +1,72 @@
+"""Characters that the verifier passes over join their line, and pictograms do not."""
+
+from dataclasses import replace
+
+import pytest
+from PIL import Image, ImageDraw
+
+from edge_reader import Detector
+from edge_reader.finding.budget import Meter
+from edge_reader.finding.loose_ends import take_in_ends
+from edge_reader.formats.fonts import system_font
+from edge_reader.images import load_picture
+from edge_reader.result import Line, Script, as_quad
+
+
+@pytest.fixture(scope="module")
+def detector():
+    return Detector(read=True)
+
+
+def mended(detector, whole, parts, draw_more=lambda draw, x: None):
+    """The texts of a sign that says `whole`, if only its `parts` had been found."""
+    if not (font := system_font("NotoSansCJK-Regular.ttc", 48)):
+        pytest.skip("needs fonts-noto-cjk")
+    image = Image.new("RGB", (640, 240), (20, 60, 120))
+    draw, lines = ImageDraw.Draw(image), []
+    draw.text((100, 120), whole, "white", font, "lm")
+    draw_more(draw, 100 + font.getlength(whole))
+    for part in parts:
+        left = 100 + font.getlength(whole[: whole.index(part)])
+        right = left + font.getlength(part)
+        lines.append(Line(as_quad([(left, 98), (right, 98), (right, 146), (left, 146)]), Script.LATIN, 0.9))
+    picture = load_picture(image)
+    look, reader = detector.finder.find(picture, Meter())[1][0], detector.reader
+    lines = take_in_ends(look, reader.read(picture, lines), lambda longer: reader.read(picture, longer))
+    return [line.text.replace(" ", "") for line in lines]
+
+
+@pytest.mark.parametrize(
+    ("whole", "parts"),
+    [
+        ("Platform ⑤", ["Platform"]),
+        ("④ 안내소", ["안내소"]),
+        ("改札口", ["改札"]),
+        ("Harbour → Museum", ["Harbour", "Museum"]),
+    ],
+)
+def test_what_was_left_out_joins_the_line(detector, whole, parts):
+    assert mended(detector, whole, parts) == [whole.replace(" ", "")]
+
+
+def test_an_arrow_or_a_shape_at_an_end_is_no_character(detector):
+    assert mended(detector, "Museum →", ["Museum"]) == ["Museum"]
+
+    def triangle(draw, x):
+        draw.regular_polygon((x + 36, 124, 26), 3, outline="white", width=5)
+
+    assert mended(detector, "Museum", ["Museum"], triangle) == ["Museum"]
+
+
+def test_a_longer_line_that_reads_otherwise_or_less_surely_is_not_taken(detector):
+    ImageDraw.Draw(image := Image.new("L", (400, 200), 255)).text((60, 60), "Gate 7", 0, font_size=64)
+    result, (look,) = detector.finder.find(load_picture(image), Meter())
+    (left, top), _, (_, bottom), _ = result.lines[0].quad
+    quad = as_quad([(left, top), (198, top), (198, bottom), (left, bottom)])
+    short = Line(quad, Script.LATIN, 0.9, False, "Gate", 0.99)
+
+    def taken(text, score):
+        lines = take_in_ends(look, [short], lambda new: [replace(new[0], text=text, text_score=score)])
+        return lines != [short]
+
+    assert [taken("Gate ⑦", 0.95), taken("Gate ⑦", 0.6), taken("Gale ⑦", 0.99)] == [True, False, False]
