@@ -36,7 +36,7 @@ IMPLIED_BY_FORMAT_2 = {
     "stretches": [1, 1],
     "scripts": ["latin", "digit", "hangul", "han", "kana"],
 }
-STRETCHES = 0.9, 0.8
+STRETCHES = 0.88, 0.8
 """A first strip of letters, and one of square characters, is narrowed so unless the manifest says otherwise.
 That costs less and reads as well. Letters bear less of it, since pairs such as "ri" merge."""
 FILES = MANIFEST, COLUMNS, CLASSES, LANGUAGE = "reader.json", "columns.onnx", "classes.onnx", "language.npz"
