@@ -116,7 +116,9 @@ def main() -> None:
     args = parser.parse_args()
     folders = {release: prepare(release) for release in args.releases}
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        list(pool.map(lambda release: check(release, folders[release], args.tests or TESTS), folders))
+        checks = [pool.submit(check, *each, args.tests or TESTS) for each in folders.items()]
+    if failures := [str(error) for each in checks if (error := each.exception())]:
+        raise SystemExit("\n\n".join(failures))
 
 
 if __name__ == "__main__":
