@@ -1,18 +1,17 @@
-"""Lengthens lines over the characters that the verifier left out, such as a circled number or an arrow.
+"""Lengthens lines over the circled numbers, and joins them over the arrows, that the verifier left out.
 
 Those look like the pictograms that it has learnt to pass over. The recogniser can tell them apart.
 """
 
 from __future__ import annotations
 
-import unicodedata
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ..result import Line, as_quad
-from ..scripts import is_square
 from ..text import letters
 from .bands import make_bands
 from .fit.members import Members
@@ -20,12 +19,14 @@ from .overlaps import Pairs
 from .tables import as_matrix, take
 from .trace import Look
 
+MARKS = re.compile(r"[①-⑳]|(?<=\w) ?[←-↔] ?(?=\w)")
+"""Circled numbers, and arrows between two words."""
 ZONE = 1.6
 """Line heights beyond an end, in which a blob's middle may lie."""
 LEAST_CHARACTER, LEAST_MARK = 0.7, 0.3
-"""The probability of text from which a whole blob lengthens a line, and any blob joins two."""
-LEAST_WIDTH, WIDEST_GAP = 0.4, 0.6
-"""Line heights: of such a blob, and from the line to it."""
+"""The probability of text that the digit in a ring needs, and that a ring or an arrow does."""
+RING_WIDTHS, LEAST_WIDTH, WIDEST_GAP = (0.7, 1.3), 0.5, 0.6
+"""Line heights: of a number's ring, of an arrow, and from the line to either."""
 LIKE_HEIGHT, PARALLEL = 1.3, 0.995
 """Of two lines that are joined: the ratio of their heights, and the cosine of the angle between them."""
 LEAST_SHARE = 0.9
@@ -49,20 +50,15 @@ def take_in_ends(
 
 
 def _adds_to(line: Line, old: Sequence[Line]) -> bool:
-    """Whether it is as sure, and has the old texts and more.
+    """Whether it is as sure, and has the old letters and a further mark.
 
-    At an end that must be a circled number, or a square character beside others: a triangle passes for an A.
+    Nothing else is taken, since a triangle passes for an A and a tick box for 口.
     """
-    said, known = "".join((line.text or "").split()), "".join("".join(e.text or "" for e in old).split())
-    if (line.text_score or 0) < LEAST_SHARE * min(each.text_score or 0 for each in old):
-        return False
-    if len(old) > 1:
-        return letters(said) == letters(known) and len(said) >= len(known)
-    before, found, after = said.partition(known)
-    return bool(found and before + after) and all(
-        "CIRCLED" in unicodedata.name(added, "") or (is_square(added) and is_square(beside))
-        for text, beside in ((before, known[0]), (after, known[-1]))
-        for added in text
+    said, known = line.text or "", "".join(each.text or "" for each in old)
+    return (
+        (line.text_score or 0) >= LEAST_SHARE * min(each.text_score or 0 for each in old)
+        and letters(MARKS.sub("", said)) == letters(MARKS.sub("", known))
+        and len(MARKS.findall(said)) > len(MARKS.findall(known))
     )
 
 
@@ -86,11 +82,15 @@ def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[L
     # In heights from the line's end.
     middles, widths = (1 + sides[found["line"]] * found["along"]) * ZONE / 2, found["width"] * ZONE
     is_near = (middles - widths / 2 < WIDEST_GAP) & (widths > LEAST_WIDTH)
-    is_character = found["is_tall"] & (look.likely.text[is_open][found["blob"]] >= LEAST_CHARACTER)
+    is_likely = look.likely.text[is_open][found["blob"]] >= LEAST_CHARACTER
+    has_digit = np.bincount(found["line"], is_likely & (widths < RING_WIDTHS[0]), len(zones)) > 0
+    is_ring = (
+        found["is_tall"] & (widths > RING_WIDTHS[0]) & (widths < RING_WIDTHS[1]) & has_digit[found["line"]]
+    )
     reaches, ends, joins = np.zeros(len(zones)), {}, {}
     for k in np.flatnonzero(is_near).tolist():
         zone, blob = int(found["line"][k]), int(found["blob"][k])
-        if is_character[k]:
+        if is_ring[k]:
             reaches[zone] = max(reaches[zone], middles[k] + widths[k] / 2)
         if (other := ends.setdefault(blob, zone)) % 2 != zone % 2 and _are_alike(zones[zone], zones[other]):
             first, second = sorted((zone, other), key=lambda end: -sides[end])

@@ -18,8 +18,11 @@ def detector():
     return Detector(read=True)
 
 
-def mended(detector, whole, parts, draw_more=lambda draw, x: None):
-    """The texts of a sign that says `whole`, if only its `parts` had been found."""
+def mended(detector, whole, parts, draw_more=lambda draw, x: None, **reading):
+    """The texts of a sign that says `whole`, if only its `parts` had been found.
+
+    `reading` overrides what the reader makes of a longer line.
+    """
     if not (font := system_font("NotoSansCJK-Regular.ttc", 48)):
         pytest.skip("needs fonts-noto-cjk")
     image = Image.new("RGB", (640, 240), (20, 60, 120))
@@ -32,7 +35,11 @@ def mended(detector, whole, parts, draw_more=lambda draw, x: None):
         lines.append(Line(as_quad([(left, 98), (right, 98), (right, 146), (left, 146)]), Script.LATIN, 0.9))
     picture = load_picture(image)
     look, reader = detector.finder.find(picture, Meter())[1][0], detector.reader
-    lines = take_in_ends(look, reader.read(picture, lines), lambda longer: reader.read(picture, longer))
+
+    def read(longer):
+        return [replace(line, **reading) for line in reader.read(picture, longer)]
+
+    lines = take_in_ends(look, reader.read(picture, lines), read)
     return [line.text.replace(" ", "") for line in lines]
 
 
@@ -41,7 +48,6 @@ def mended(detector, whole, parts, draw_more=lambda draw, x: None):
     [
         ("Platform ⑤", ["Platform"]),
         ("④ 안내소", ["안내소"]),
-        ("改札口", ["改札"]),
         ("Harbour → Museum", ["Harbour", "Museum"]),
     ],
 )
@@ -51,6 +57,7 @@ def test_what_was_left_out_joins_the_line(detector, whole, parts):
 
 def test_an_arrow_or_a_shape_at_an_end_is_no_character(detector):
     assert mended(detector, "Museum →", ["Museum"]) == ["Museum"]
+    assert mended(detector, "牛肉麵 ▣", ["牛肉麵"]) == ["牛肉麵"]
 
     def triangle(draw, x):
         draw.regular_polygon((x + 36, 124, 26), 3, outline="white", width=5)
@@ -58,15 +65,10 @@ def test_an_arrow_or_a_shape_at_an_end_is_no_character(detector):
     assert mended(detector, "Museum", ["Museum"], triangle) == ["Museum"]
 
 
-def test_a_longer_line_that_reads_otherwise_or_less_surely_is_not_taken(detector):
-    ImageDraw.Draw(image := Image.new("L", (400, 200), 255)).text((60, 60), "Gate 7", 0, font_size=64)
-    result, (look,) = detector.finder.find(load_picture(image), Meter())
-    (left, top), _, (_, bottom), _ = result.lines[0].quad
-    quad = as_quad([(left, top), (198, top), (198, bottom), (left, bottom)])
-    short = Line(quad, Script.LATIN, 0.9, False, "Gate", 0.99)
-
-    def taken(text, score):
-        lines = take_in_ends(look, [short], lambda new: [replace(new[0], text=text, text_score=score)])
-        return lines != [short]
-
-    assert [taken("Gate ⑦", 0.95), taken("Gate ⑦", 0.6), taken("Gale ⑦", 0.99)] == [True, False, False]
+@pytest.mark.parametrize(
+    ("text", "score", "is_taken"),
+    [("Gate ⑦", 0.99, True), ("Gate ⑦", 0.6, False), ("Gale ⑦", 0.99, False), ("Gate 口", 0.99, False)],
+)
+def test_a_longer_line_must_add_a_mark_and_be_as_sure(detector, text, score, is_taken):
+    said = mended(detector, "Gate ⑦", ["Gate"], text=text, text_score=score)
+    assert said == ["Gate⑦" if is_taken else "Gate"]
