@@ -76,7 +76,8 @@ def write_script(path: Path, *command: object) -> Path:
 def unpack_debian(name: str, release: str, architecture: str, packages: list[str]) -> Path:
     """Download packages with their dependencies and unpack them, once. None of their scripts is run."""
     root = WORK / "debian" / name
-    if not root.exists():
+    stamp = "-".join(["holds", *packages])
+    if not (root / stamp).exists():
         say(f"Unpacking {', '.join(packages)} for {release} {architecture}")
         with making(root) as partial:
             options = "--variant=extract", "--mode=chrootless", f"--arch={ARCHITECTURES[architecture]}"
@@ -86,6 +87,7 @@ def unpack_debian(name: str, release: str, architecture: str, packages: list[str
                 shutil.rmtree(partial / folder, ignore_errors=True)
             if not (partial / "lib").exists():
                 (partial / "lib").symlink_to("usr/lib")
+            (partial / stamp).touch()
     return root
 
 
@@ -120,7 +122,8 @@ class Target:
         ]
 
     def sysroot(self) -> Path:
-        packages = ["python3", "libpython3-dev", "libstdc++6"]
+        # Without FriBiDi, Pillow sets type another way, and the tests draw other pictures than on the host.
+        packages = ["python3", "libpython3-dev", "libstdc++6", "libfribidi0"]
         return unpack_debian(str(self), self.release, self.architecture, packages)
 
     def board(self, processor: str) -> Path:
