@@ -6,6 +6,7 @@ import inspect
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import astuple, replace
+from functools import partial
 from typing import Any, Concatenate, ParamSpec
 
 from numpy.typing import ArrayLike
@@ -21,7 +22,7 @@ from .layout import ArrowFinder, arrange, give_directions, group_lines, make_sig
 from .meaning import Explainer
 from .options import Options
 from .reading import Evidence, Reader
-from .reading.given import given_lines, whole_picture
+from .reading.given import given_lines, in_best_frame, whole_picture
 from .reading.recogniser import holds_recogniser
 from .result import Line, Result
 from .transcription import Transcription
@@ -91,6 +92,8 @@ class Detector:
         lines = (whole_picture(picture),) if quads is None else given_lines(quads)
         meter, groups = Meter(), group_lines(picture, lines)
         seen = self.reader.observe(picture, lines, groups, are_given=True)
+        observe = partial(self.reader.observe, picture, are_given=True)
+        seen = [in_best_frame(each, observe) for each in seen]
         lines = self.explainer.conclude(self.reader, seen)
         meter.lap("read")
         result = Result(lines, picture.width, picture.height, signs=make_signs(lines, groups))

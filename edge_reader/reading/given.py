@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 import reprlib
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,12 +15,22 @@ from ..errors import SettingsError
 from ..images import Picture
 from ..result import Line, as_quad
 from ..scripts import Script
+from ..text import letters
 from . import strips
+from .evidence import Evidence
 
 FARTHEST = 1e6
 """Pixels from the picture's corner."""
 COLUMN_SHAPE = 1.6
 BOX_CORNERS = [0, 1, 2, 1, 2, 3, 0, 3]
+SURE_ENOUGH = 0.9
+"""The score of a text that is not tried in other frames."""
+TILTS = (5, 10, 16, 23, 31, 40)
+"""Degrees, each way."""
+HEIGHTS = 0.7, 1.25
+"""Shares of a box's height, for one that is too loose or too tight."""
+THINNEST = 0.2
+"""The least share of a box's height that a tilted line in it may have."""
 
 
 def given_lines(quads: Iterable[ArrayLike]) -> tuple[Line, ...]:
@@ -52,3 +65,27 @@ def clockwise(corners: np.ndarray) -> np.ndarray:
 
 def whole_picture(picture: Picture) -> Line:
     return given_line(strips.SQUARE * (picture.width, picture.height))
+
+
+def in_best_frame(seen: Evidence, observe: Callable[[Sequence[Line]], Sequence[Evidence]]) -> Evidence:
+    """A caller's box is often upright while its text is not, so an unsure row is tried at several tilts."""
+    if seen.best.score >= SURE_ENOUGH or seen.line.vertical or seen.is_foreign:
+        return seen
+    frames = [replace(seen.line, quad=as_quad(quad)) for quad in _other_frames(np.array(seen.line.quad))]
+    upright = (own for own, line in zip(observe(frames), frames, strict=True) if own.line.quad == line.quad)
+    best = max([seen, *upright], key=lambda each: each.best.score * len(letters(each.best.text)))
+    return replace(best, line=seen.line, opinion=seen.opinion)
+
+
+def _other_frames(box: np.ndarray) -> Iterator[np.ndarray]:
+    """The box at other heights, and for each tilt the rectangle that touches all four sides of the box."""
+    yield from (strips.within(box, (strips.SQUARE - 0.5) * (1, share) + 0.5) for share in HEIGHTS)
+    size = width, height = strips.size_of(box)
+    for angle in np.radians([*TILTS, *np.negative(TILTS)]).tolist():
+        cos, sin = math.cos(angle), abs(math.sin(angle))
+        length, high = np.array([width * cos - height * sin, height * cos - width * sin]) / math.cos(
+            2 * angle
+        )
+        if THINNEST * height < high < length:
+            corners = ((strips.SQUARE - 0.5) @ (length, 1j * high)) * cmath.exp(1j * angle)
+            yield np.array(strips.within(box, np.stack([corners.real, corners.imag], 1) / size + 0.5))

@@ -136,7 +136,7 @@ class Texts:
             listed: dict[WordSource, float] = {each.urn: each.weight for each in own}
             made_up = MadeUp(letters or "a", 1, 6 if name == "en" else 4)
             odds = (sum(listed.values()) or 1) * language.random_share / (1 - language.random_share)
-            codes = {CODES: odds} if name == "en" else {}
+            codes: dict[WordSource, float] = {CODES: odds} if name == "en" else {}
             self._any[name] = replace(language.writing, words={**listed, made_up: odds, **codes})
             self._real[name] = replace(language.writing, words=listed or {made_up: 1})
 

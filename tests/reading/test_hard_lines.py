@@ -47,3 +47,12 @@ def test_grain_at_the_edge_of_a_small_crop_is_not_read_as_a_character(sign):
         np.clip(0.6 * np.atleast_3d(crop) + 40 + grains, 0, 255).astype(np.uint8),
     )
     assert {detector.read(each).lines[0].text.replace(" ", "") for each in crops} == {"서울시청"}
+
+
+@pytest.mark.parametrize("degrees", [-35, -20, 14, 28])
+def test_tilted_text_is_read_in_an_upright_box(sign, degrees):
+    picture, line = sign("Information", degrees=degrees)
+    box = [*np.min(line.quad, 0), *np.max(line.quad, 0)]
+    (read,) = Detector(read=True).read(picture, [box]).lines
+    assert read.text == "Information"
+    assert np.allclose([*read.quad[0], *read.quad[2]], box, atol=0.1)
