@@ -150,13 +150,18 @@ class Tables:
         return [chain[start:end] for start, end in pairwise([*starts, len(chain)])]
 
     def _split_trains(self, chain: Row) -> list[Row]:
-        """Boards hang side by side. Between two trains' times lie more cells than within one train's row."""
+        """Boards hang side by side, and each has its time in the same column.
+
+        So about as many cells lie between two trains' times as before the first time and after the last.
+        Few lie there in the row of one flight, which goes from its planned time to its expected one.
+        """
         times = [place for place, k in enumerate(chain) if self._cells[k] is Cell.TIME]
+        outside = times[0] + len(chain) - 1 - times[-1]
         quads = [self._lines[k].quad for k in chain]
         starts = [
             max(range(time + 1, later + 1), key=lambda place: math.dist(quads[place - 1][1], quads[place][0]))
             for time, later in pairwise(times)
-            if later - time > MOST_BETWEEN_TIMES + 1
+            if MOST_BETWEEN_TIMES < later - time - 1 < 2 * outside
         ]
         for start in starts:
             del self._following[chain[start - 1]]

@@ -154,3 +154,8 @@ def test_a_lone_character_that_was_found_as_a_column_stays_in_its_row():
     assert laid_out(lines).text == text_of(DEPARTURES)
     column = Line(as_quad([(70, 60), (90, 60), (90, 120), (70, 120)]), Script.HAN, 1, True, "牛肉面")
     assert all(line.vertical for line in laid_out([column, replace(cell(40, 60, "大"), vertical=True)]).lines)
+
+
+def test_a_flight_keeps_its_planned_and_its_expected_time():
+    rows = [[f"1{k}:30", "London", f"BA12{k}", f"A{k}", f"1{k}:45"] for k in range(3)]
+    assert laid_out(table(rows, (40, 150, 260, 360, 420))).text == text_of(rows)
