@@ -17,7 +17,7 @@ from .reading import Evidence, Reader
 from .reading.arcs import Arc, join_arcs
 from .reading.columns import read_down
 from .reading.departures import complete_rows
-from .result import Line
+from .result import Line, Quad
 
 
 @dataclass(slots=True)
@@ -37,29 +37,44 @@ class Transcription:
         read = self._legible(first)
         lines: Sequence[Line] = tuple(read)
         for look in looks:
-            if not self.reader.has_time(self.deadline):
-                self.is_cut_short = True
+            if not self._has_time():
                 break
             further = self._read_beside(lines, finder.runners_up(look, lines))
             read += further
             lines = finder.choose(look, lines, [line for line in further if line.text])
-        if self.reader.has_time(self.deadline):
+        if self._has_time():
             lines = take_in_ends(looks[0], lines, partial(self._read_beside, lines))
+        if self._has_time():
             known = [line for line in lines if line.text]
             glance = partial(self.reader.observe, self.picture, deadline=self.deadline, known=known, views=())
-            lines = complete_rows(self.picture, lines, glance, partial(self._read_beside, lines))
-            evidence = {each.line.quad: each for each in self.seen}
-            lines = read_down(
-                lines, evidence, self.reader.recogniser.prior, partial(self._read_beside, lines)
+            lines = complete_rows(
+                self.picture, lines, glance, partial(self._read_beside, lines), self.deadline
             )
-        return tuple(join_arcs(self.picture, lines, read, self._read_along))
+        if self._has_time():
+            prior = self.reader.recogniser.prior
+            lines = read_down(lines, self._evidence(), prior, partial(self._read_beside, lines))
+        if self._has_time():
+            lines = join_arcs(self.picture, lines, read, self._read_along, self.deadline)
+        if finder.options.characters:
+            evidence = self._evidence()
+            lines = [_with_characters(line, evidence) for line in lines]
+        return tuple(lines)
+
+    def _has_time(self) -> bool:
+        """Whether a further step can begin. If not, the picture counts as cut short."""
+        has_time = self.reader.has_time(self.deadline)
+        self.is_cut_short |= not has_time
+        return has_time
+
+    def _evidence(self) -> dict[Quad, Evidence]:
+        return {each.line.quad: each for each in self.seen if each.views}
 
     def _read_beside(self, read: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
         known = [line for line in read if line.text]
         return self._legible(self.reader.observe(self.picture, lines, (), self.deadline, known))
 
     def _read_along(self, arc: Arc) -> list[Line]:
-        straight = [arc.straight_line] * self.reader.has_time(self.deadline)
+        straight = [arc.straight_line] if self._has_time() else []
         seen = self.reader.observe(arc.straightened, straight, (), self.deadline)
         return self._legible([replace(each, line=arc.line) for each in seen])
 
@@ -71,3 +86,13 @@ class Transcription:
         return [
             line for line in lines if line.text != "" or line.script not in self.reader.recogniser.scripts
         ]
+
+
+def _with_characters(line: Line, evidence: dict[Quad, Evidence]) -> Line:
+    """A line that reading made has no boxes from the finder, so the recogniser places its characters."""
+    if line.characters is not None:
+        return line
+    text = line.text or ""
+    spans = [(k, k + 1) for k, character in enumerate(text) if not character.isspace()]
+    parts = evidence[line.quad].parts(text, spans) if spans else []
+    return replace(line, characters=tuple(part.quad for part in parts))

@@ -112,8 +112,7 @@ def _are_alike(a: np.void, b: np.void) -> bool:
 def _joined(first: Line, second: Line) -> Line:
     (a, b, _, d), (_, end_b, end_c, end_d) = first.quad, second.quad
     quad = (a, b, end_c, end_d) if first.vertical else (a, end_b, end_c, d)
-    characters = first.characters and second.characters and first.characters + second.characters
-    return replace(first, quad=quad, characters=characters)
+    return replace(first, quad=quad, characters=None)
 
 
 def _lengthened(line: Line, before: float, after: float) -> Line:
@@ -123,4 +122,4 @@ def _lengthened(line: Line, before: float, after: float) -> Line:
     along = (corners[ends] - corners[starts]).mean(0)
     corners[starts] -= before * along
     corners[ends] += after * along
-    return replace(line, quad=as_quad(corners))
+    return replace(line, quad=as_quad(corners), characters=None)

@@ -12,6 +12,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 
+from ..deadline import NEVER, Deadline
 from ..images import Picture
 from ..result import Line, Quad, as_quad
 from . import strips
@@ -52,15 +53,21 @@ class Arc:
 
 
 def join_arcs(
-    picture: Picture, lines: Sequence[Line], seen: Sequence[Line], read: Callable[[Arc], Sequence[Line]]
+    picture: Picture,
+    lines: Sequence[Line],
+    seen: Sequence[Line],
+    read: Callable[[Arc], Sequence[Line]],
+    deadline: Deadline = NEVER,
 ) -> Sequence[Line]:
     """The lines, with one in place of the chords of each arc that reads well.
 
     `seen` are all the lines that were read. Chords that overlap much are rivals, so some were not chosen.
     """
     unjoined = lines
-    for chords in (lines, seen)[: 1 + (len(seen) > len(lines))]:
+    for chords in (lines, seen) if len(seen) > len(lines) else (lines,):
         for arc in arcs_among(picture, chords):
+            if not deadline.allows():
+                return lines
             if any(map(arc.holds, unjoined)):
                 lines, unjoined = arc.joined(lines, read(arc)), [k for k in unjoined if not arc.holds(k)]
     return lines
@@ -73,12 +80,17 @@ def arcs_among(picture: Picture, lines: Sequence[Line]) -> Iterator[Arc]:
         return
     a, b, c, d = (np.array([line.quad for line in rows]) @ (1, 1j)).T
     starts, ends, heights = (a + d) / 2, (b + c) / 2, abs(d - a + c - b) / 2
-    following = _following(starts, ends, heights)
-    for first in following.keys() - following.values():
+    for run in chains(_following(starts, ends, heights)):
+        yield _unbent(picture, [rows[k] for k in run], starts[run], ends[run], float(heights[run].max()))
+
+
+def chains(following: dict[int, int]) -> Iterator[list[int]]:
+    """The runs that these links make, where no two lead to the same index. A closed ring is left out."""
+    for first in sorted(following.keys() - following.values()):
         run = [first]
         while run[-1] in following:
             run.append(following[run[-1]])
-        yield _unbent(picture, [rows[k] for k in run], starts[run], ends[run], float(heights[run].max()))
+        yield run
 
 
 def _following(starts: np.ndarray, ends: np.ndarray, heights: np.ndarray) -> dict[int, int]:
@@ -107,6 +119,7 @@ def _following(starts: np.ndarray, ends: np.ndarray, heights: np.ndarray) -> dic
 
 
 def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.ndarray, height: float) -> Arc:
+    """The arc through the chords, with its pixels straightened. Points are x + iy."""
     origin, way = starts[0], cmath.exp(1j * cmath.phase(ends[-1] - starts[0]))
     corners = ((np.array([line.quad for line in chords]) @ (1, 1j)).ravel() - origin) / way
     low, high = corners.real.min() + 1j * corners.imag.min(), corners.real.max() + 1j * corners.imag.max()
@@ -120,15 +133,17 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
     radius, stops = abs(points - centre).mean(), [0, *points, ends[-1] - origin]
     sweep = sum(cmath.phase((last - centre) / (first - centre)) for first, last in pairwise(stops))
 
-    pixels, moved = picture.showing(quad, height)
-    scale = min(strips.size_of(moved)[0] / strips.size_of(quad)[0], 2 * strips.HEIGHT / height)
+    # Only the arc's surroundings are taken, since OpenCV cannot remap from a very wide picture.
+    around = np.array([quad.min(0) - 2 * height, quad.max(0) + 2 * height])
+    pixels, (start, end) = picture.cut(around, picture.is_fine_print(height))
+    fineness = pixels.shape[1::-1] / (end - start)
+    scale = min(fineness[0], 2 * strips.HEIGHT / height)
     length, margin = abs(sweep) * radius, MARGIN * height
     along = np.arange(-margin, length + margin, 1 / scale) / length
     across = np.arange(-margin - height / 2, margin + height / 2, 1 / scale)[:, None]
     turns = np.exp(1j * (cmath.phase(-centre) + sweep * along))
     source = origin + centre + (radius - math.copysign(1, sweep) * across) * turns
-    source = complex(*moved[0]) + (source - box[0]) * abs(complex(*(moved[1] - moved[0])) / (box[1] - box[0]))
-    grid = np.stack([source.real, source.imag], -1).astype(np.float32)
+    grid = ((np.stack([source.real, source.imag], -1) - start) * fineness).astype(np.float32)
     patch = cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     score = round(fmean(chord.score for chord in chords), 3)

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import chain
 from statistics import fmean
 from typing import NamedTuple
@@ -16,11 +17,12 @@ import numpy as np
 from ..result import Line, Quad, as_quad
 from ..scripts import is_square
 from . import strips
-from .arcs import lies_in
+from .arcs import chains, lies_in
 from .evidence import Evidence
 
-SENSE = 0.6
-"""Nats for each character, by which the character model must prefer the columns to the rows."""
+SENSE = 1.0
+"""Nats for each character, by which the character model must prefer the columns to the rows.
+A short list of names often gains 0.6 by chance."""
 FEWEST, LEAST_DEPTH = 6, 1.7
 """Characters of a grid, and of its mean column. Fewer too often make words both ways."""
 NEAREST, FURTHEST, ASIDE = 0.6, 2.0, 0.55
@@ -50,16 +52,29 @@ def read_down(
         return sum(prior("".join(each.text for each in run)) for run in runs)
 
     rows = [line for line in lines if _is_square_row(line) and prior(line.text or "") < 0]
-    for block in _blocks([_characters(row, seen[row.quad]) for row in rows] if len(rows) > 1 else []):
+    known = [line for line in lines if line.vertical]
+    grids: list[tuple[list[Run], list[Line]]] = []
+    for block in _blocks(rows, seen):
         # Seen from the side, a board's rows slope while its columns stay upright. On a turned one both turn.
         columns = max((_columns(block, across) for across in (1, block[0][0].unit)), key=sense)
-        count, old = sum(map(len, block)), [row[0].row for row in block]
+        count = sum(map(len, block))
         if count >= max(FEWEST, LEAST_DEPTH * len(columns)) and sense(columns) > sense(block) + SENSE * count:
-            known = [line for line in lines if line.vertical]
-            new = read([c for c in map(_line_of, columns) if not any(lies_in(c.quad, k) for k in known)])
-            if 2 * sum(len(line.text or "") for line in new) > count:
-                lines = [*(line for line in lines if line not in old), *new]
-    return lines
+            unknown = [c for c in map(_line_of, columns) if not any(lies_in(c.quad, k) for k in known)]
+            grids.append((block, unknown))
+    if not grids:
+        return lines
+    # A line that is read in another turn comes back with its corners in another order.
+    said = {
+        frozenset(line.quad): line for line in read([column for _, unknown in grids for column in unknown])
+    }
+    old: set[Line] = set()
+    new: list[Line] = []
+    for block, unknown in grids:
+        legible = [line for column in unknown if (line := said.get(frozenset(column.quad)))]
+        if 2 * sum(len(line.text or "") for line in legible) > sum(map(len, block)):
+            old.update(row[0].row for row in block)
+            new += legible
+    return [*(line for line in lines if line not in old), *new]
 
 
 def _is_square_row(line: Line) -> bool:
@@ -74,15 +89,27 @@ def _characters(row: Line, seen: Evidence) -> Run:
     return [Character(row, c, complex(*np.mean(part.quad, 0)), unit) for c, part in parts if c != " "]
 
 
-def _blocks(rows: Sequence[Run]) -> list[list[Run]]:
+def _blocks(rows: Sequence[Line], seen: Mapping[Quad, Evidence]) -> list[list[Run]]:
     """The runs of two or more rows that lie one under another, each from the top."""
-    blocks: list[list[Run]] = []
-    for row in sorted(rows, key=lambda row: (row[0].middle / row[0].unit * abs(row[0].unit)).imag):
-        if block := next((block for block in reversed(blocks) if _is_under(row, block[-1])), None):
-            block.append(row)
-        else:
-            blocks.append([row])
-    return [block for block in blocks if len(block) > 1]
+    if len(rows) < 2:
+        return []
+    a, b, c, d = (np.array([row.quad for row in rows]) @ (1, 1j)).T
+    middles, halves = (a + b + c + d) / 4, (b - a + c - d) / 4
+    reaches = abs(halves) + FURTHEST * abs(d - a + c - b) / 2
+    characters = cache(lambda k: _characters(rows[k], seen[rows[k].quad]))
+    following: dict[int, int] = {}
+    taken: set[int] = set()
+    for upper, (middle, half) in enumerate(zip(middles, halves, strict=True)):
+        # Along the row and down from it. Only the few rows within reach are compared character by character.
+        steps = (middles - middle) * (abs(half) / half)
+        is_near = (abs(steps.real) < abs(half) + abs(halves)) & (steps.imag > 0)
+        near = np.flatnonzero(is_near & (steps.imag < reaches[upper])).tolist()
+        for lower in sorted(near, key=lambda k: steps[k].imag):
+            if lower not in taken and _is_under(characters(lower), characters(upper)):
+                following[upper] = lower
+                taken.add(lower)
+                break
+    return [[*map(characters, run)] for run in chains(following)]
 
 
 def _is_under(lower: Run, upper: Run) -> bool:

@@ -9,12 +9,13 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
+from ..deadline import NEVER, Deadline
 from ..images import Picture
 from ..result import DOUBTFUL, Line, Quad, as_quad
 from ..scripts import Script, is_square
@@ -26,6 +27,8 @@ TIME = re.compile(r"\d\d?:\d\d")
 SURE = 0.8
 """The score of a time that shows a row, and of a column that stays unless cells have all its characters."""
 FEWEST_TIMES = 2
+FOLLOWING = 0.3
+"""The most of the time that is left which goes into following rows. The rest is for reading them."""
 CELL_SCORE = 0.5
 """It stands in for the finder's score."""
 LEAST_GROUND, ROWS = 0.1, 24
@@ -50,29 +53,31 @@ class Span(NamedTuple):
     """One height along the row."""
     start: float
     end: float
+    script: Script
+    """That of its time, which is one that the caller allows."""
 
     @property
     def line(self) -> Line:
         ends = np.array([self.start - 0.5j, self.end - 0.5j, self.end + 0.5j, self.start + 0.5j])
         corners = self.middle + self.unit * ends
-        return Line(as_quad(np.stack([corners.real, corners.imag], 1)), Script.DIGIT, CELL_SCORE)
+        return Line(as_quad(np.stack([corners.real, corners.imag], 1)), self.script, CELL_SCORE)
 
-    def local(self, lines: Sequence[Line]) -> np.ndarray:
-        """(lines, 4): their corners, in heights along and across the row."""
-        return (np.array([line.quad for line in lines]) @ (1, 1j) - self.middle) / self.unit
+    def local(self, corners: np.ndarray) -> np.ndarray:
+        """Points of the picture, in heights along and across the row."""
+        return (corners - self.middle) / self.unit
 
-    def over(self, lines: Sequence[Line]) -> tuple[list[Line], list[Line]]:
+    def over(self, lines: Sequence[Line], corners: np.ndarray) -> tuple[list[Line], list[Line]]:
         """Of the lines that cover a part of it, those that lie in it, from the left, and those that cross it.
 
         A column crosses it, and so does a line that goes on into another cell.
         """
-        corners = self.local(lines)
+        corners = self.local(corners)
         left, right = corners.real.min(1), corners.real.max(1)
         is_in_row = _is_in_row(corners) & (left > self.start - OVERHANG) & (right < self.end + OVERHANG)
         shared = np.minimum(right, self.end) - np.maximum(left, self.start)
         is_near = (corners.imag.min(1) < 0) & (corners.imag.max(1) > 0)
         least = np.minimum(right - left, min(self.end - self.start, 1)) / 2
-        order = [k for k in left.argsort() if is_near[k] and shared[k] > least[k]]
+        order = sorted(np.flatnonzero(is_near & (shared > least)), key=lambda k: left[k])
         return [lines[k] for k in order if is_in_row[k]], [lines[k] for k in order if not is_in_row[k]]
 
 
@@ -81,23 +86,28 @@ def complete_rows(
     lines: Sequence[Line],
     glance: Callable[[Sequence[Line]], Sequence[Evidence]],
     read: Callable[[Sequence[Line]], Sequence[Line]],
+    deadline: Deadline = NEVER,
 ) -> Sequence[Line]:
     """The lines, with the cells that the rows of their times lack, and without the lines that those beat."""
-    if not (stretches := list(_stretches(picture, lines))):
+    following = deadline.part(FOLLOWING)
+    if not (stretches := list(takewhile(lambda _: following.allows(), _stretches(picture, lines)))):
         return lines
-    lacking: dict[Quad, Span] = {}
+    corners = _corners(lines)
+    lacking: dict[Quad, tuple[list[Line], list[Line]]] = {}
+    unread: list[Line] = []
     crossed: dict[Line, list[str]] = defaultdict(list)
     for stretch, seen in zip(stretches, glance([each.line for each in stretches]), strict=True):
         for span, text in _cells(stretch, seen):
-            in_row, crossing = span.over(lines)
+            in_row, crossing = span.over(lines, corners)
             if letters(text) not in "".join(letters(line.text) for line in in_row):
-                lacking[span.line.quad] = span
+                unread.append(span.line)
+                lacking[unread[-1].quad] = in_row, crossing
             for line in crossing:
                 crossed[line].append(letters(text))
     cells: dict[Line, list[Line]] = {}
-    for cell in read([span.line for span in lacking.values()]):
+    for cell in read(unread):
         if cell.quad in lacking and _score(cell) >= DOUBTFUL:
-            in_row, crossing = lacking[cell.quad].over(lines)
+            in_row, crossing = lacking[cell.quad]
             if _sure_letters([cell]) > _sure_letters(in_row):
                 cells[cell] = in_row + crossing
     staying = {line for line, texts in crossed.items() if _outlasts(line, texts)}
@@ -110,20 +120,24 @@ def _stretches(picture: Picture, lines: Sequence[Line]) -> Iterator[Span]:
     """The board on either side of each time, in a picture that has several."""
     sure = [line for line in lines if _score(line) >= SURE and not line.vertical]
     times = [line for line in sure if TIME.fullmatch(line.text or "")]
-    for time in times if len(times) >= FEWEST_TIMES else ():
-        a, b, c, d = (complex(*corner) for corner in time.quad)
+    if len(times) < FEWEST_TIMES:
+        return
+    of_sure, of_times = _corners(sure), _corners(times)
+    middles = of_times.mean(1)
+    for time, (a, b, c, d) in zip(times, of_times.tolist(), strict=True):
         along, height = (b - a + c - d) / 2, abs(d - a + c - b) / 2
         half = abs(along) / height / 2
-        row = Span((a + b + c + d) / 4, along / half / 2, -half, half)
-        corners = row.local(times)
-        near = corners[abs(corners.imag.mean(1)) < ROW_PITCH]
+        row = Span((a + b + c + d) / 4, along / half / 2, -half, half, time.script)
+        near = row.local(of_times[abs(row.local(middles).imag) < ROW_PITCH])
         offsets = near.real.mean(1)
         is_stacked = abs(offsets) < half
         # The times of a board beside this one have the further half of the way to them.
         start = offsets[offsets < -half].max(initial=-2 * REACH) / 2
         end = offsets[offsets > half].min(initial=2 * REACH) / 2
+        if max(-start, end) < half + 2 * CLEARANCE + SQUARE_WIDTH:
+            continue
         # So short a line gives a rough direction, which the other times and its row's cells correct.
-        corners = row.local(sure)
+        corners = row.local(of_sure)
         mates = corners.mean(1)[_is_in_row(corners)]
         ways = np.append(
             mates[(mates.real > start) & (mates.real < end)], near[is_stacked] @ (-1, 1, 1, -1) / 4
@@ -176,10 +190,17 @@ def _cells(stretch: Span, seen: Evidence) -> Iterator[tuple[Span, str]]:
 
 
 def _outlasts(line: Line, cells: Sequence[str]) -> bool:
-    """Whether a line that crosses cells stays: it is sure, and they lose some of it or only cut it up."""
+    """Whether a line that crosses cells stays: it reads well, and they lose some of it or only cut it up."""
+    if not line.vertical and all(c.isalpha() and not is_square(c) for c in letters(line.text)):
+        return _score(line) >= DOUBTFUL  # The space between two words can be as wide as that between cells.
+    is_lost = bool(Counter(letters(line.text)) - Counter("".join(cells)))
     only_cut_up = all(len(text) == 1 and is_square(text) for text in cells)
-    is_lost = Counter(letters(line.text)) - Counter("".join(cells))
-    return _score(line) >= SURE and (only_cut_up or bool(is_lost))
+    return _score(line) >= (SURE if line.vertical else DOUBTFUL) and (only_cut_up or is_lost)
+
+
+def _corners(lines: Sequence[Line]) -> np.ndarray:
+    """(lines, 4), as x + iy."""
+    return np.array([line.quad for line in lines]) @ (1, 1j)
 
 
 def _is_in_row(corners: np.ndarray) -> np.ndarray:

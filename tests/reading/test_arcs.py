@@ -6,8 +6,9 @@ import pytest
 from PIL import Image, ImageDraw, ImageFont
 
 from edge_reader import Detector
+from edge_reader.deadline import Deadline
 from edge_reader.images import load_picture
-from edge_reader.reading.arcs import arcs_among
+from edge_reader.reading.arcs import arcs_among, join_arcs
 from edge_reader.result import Line, Script, as_quad
 
 FONT = ImageFont.load_default(48)
@@ -70,3 +71,17 @@ def test_chords_stay_if_the_arc_reads_worse_or_shorter():
     )
     assert arc.joined(lines, [whole]) == [whole]
     assert arc.joined(lines, [unsure]) == arc.joined(lines, [short]) == arc.joined(lines, []) == lines
+
+
+def test_no_arc_is_read_once_the_time_is_up():
+    lines = [chord(100 + 200j, 300 + 200j), chord(305 + 200j, 500 + 280j)]
+    picture, late = load_picture(np.zeros((500, 800), np.uint8)), Deadline(end=0, budget=1, clock=lambda: 1)
+    assert join_arcs(picture, lines, lines, pytest.fail, late) == lines
+
+
+def test_an_arc_is_straightened_at_the_far_end_of_a_panorama():
+    pixels = np.zeros((400, 34000), np.uint8)
+    pixels[:, 33000:] = 200
+    lines = [chord(33100 + 200j, 33300 + 200j), chord(33305 + 200j, 33500 + 280j)]
+    (arc,) = arcs_among(load_picture(pixels), lines)
+    assert (arc.straightened.pixels == 200).all()

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
+from edge_reader import Detector
 from edge_reader.formats.fonts import system_font
 from edge_reader.images import load_picture
 from edge_reader.reading.columns import read_down
@@ -43,6 +44,16 @@ def test_rows_of_nonsense_become_the_columns_that_they_cross(reader, matrix):
     assert texts_of(reader, *grid(rows, np.array(matrix))) == sorted((dish, True) for dish in DISHES)
 
 
-@pytest.mark.parametrize("rows", [DISHES, ["鄭嘉琪", "柯志豪", "詹雅筑", "游承恩"]])
+@pytest.mark.parametrize(
+    "rows", [DISHES, ["鄭嘉琪", "柯志豪", "詹雅筑", "游承恩"], ["劉玲偉", "吳婷偉", "林婷明"]]
+)
 def test_rows_stay_unless_the_columns_make_more_sense(reader, rows):
     assert texts_of(reader, *grid(rows, np.eye(2))) == sorted((row, False) for row in rows)
+
+
+def test_each_column_has_a_box_for_each_character_from_the_top():
+    picture, _ = grid(["".join(row) for row in zip(*DISHES, strict=True)], np.eye(2))
+    lines = Detector(read=True, characters=True).detect(picture).lines
+    assert sorted(line.text for line in lines) == sorted(DISHES)
+    for line in lines:
+        assert np.mean(line.characters, 1)[:, 1] == pytest.approx(170 + PITCH * np.arange(4), abs=PITCH / 4)

@@ -5,11 +5,14 @@ from functools import partial
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from edge_reader import Detector
+from edge_reader.deadline import Deadline
 from edge_reader.formats.fonts import system_font
 from edge_reader.images import load_picture
+from edge_reader.options import Options
+from edge_reader.reading import Reader
 from edge_reader.reading.departures import complete_rows
 from edge_reader.result import Line, Script, as_quad
 
@@ -83,3 +86,28 @@ def test_boards_side_by_side_keep_their_own_rows():
     picture, _ = board(TRAINS, OTHER_TRAINS)
     rows = Detector(read=True).detect(np.array(picture.pixels)).text.replace(" ", "").split("\n")
     assert list(filter(None, rows)) == ["\t".join(each).replace("　", "") for each in TRAINS + OTHER_TRAINS]
+
+
+@pytest.mark.parametrize("score", [0.7, 0.98])
+def test_a_line_of_words_is_not_cut_up_at_a_wide_space(reader, score):
+    image, font = Image.new("L", (640, 200), 240), ImageFont.load_default(SIZE)
+    lines = [box(220, 45, 530, 75, "BANK HOLIDAYS", score)]
+    for x, y, text in ((40, 60, "10:00"), (40, 120, "11:30"), (220, 60, "BANK"), (350, 60, "HOLIDAYS")):
+        ImageDraw.Draw(image).text((x, y), text, 20, font, "lm")
+        lines += [box(x, y - 15, x + font.getlength(text), y + 15, text)] * (":" in text)
+    assert len(completed(reader, load_picture(image), lines[1:])) == 4
+    assert completed(reader, load_picture(image), lines) == lines
+
+
+def test_no_row_is_followed_once_the_time_is_up():
+    picture, cells = board(TRAINS)
+    late = Deadline(end=0, budget=1, clock=lambda: 1)
+    assert complete_rows(picture, cells[1::4], pytest.fail, pytest.fail, late) == cells[1::4]
+
+
+def test_a_new_cell_has_one_of_the_scripts_that_were_asked_for():
+    picture, cells = board(TRAINS)
+    times = [replace(time, script=Script.LATIN) for time in cells[1::4]]
+    lines = completed(Reader(Options(scripts=["latin"])), picture, times)
+    assert len(lines) == len(cells)
+    assert {line.script for line in lines} == {Script.LATIN}
