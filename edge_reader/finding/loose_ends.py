@@ -87,7 +87,9 @@ def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[L
     is_ring = (
         found["is_tall"] & (widths > RING_WIDTHS[0]) & (widths < RING_WIDTHS[1]) & has_digit[found["line"]]
     )
-    reaches, ends, joins = np.zeros(len(zones)), {}, {}
+    reaches = np.zeros(len(zones))
+    ends: dict[int, int] = {}  # For a blob, the first zone that it lies in.
+    joins: dict[int, int] = {}  # For a line, the one beyond the blob at its end.
     for k in np.flatnonzero(is_near).tolist():
         zone, blob = int(found["line"][k]), int(found["blob"][k])
         if is_ring[k]:
@@ -95,7 +97,9 @@ def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[L
         if (other := ends.setdefault(blob, zone)) % 2 != zone % 2 and _are_alike(zones[zone], zones[other]):
             first, second = sorted((zone, other), key=lambda end: -sides[end])
             joins[sure[first // 2]] = sure[second // 2]
-    longer = [(_joined(lines[a], lines[b]), (lines[a], lines[b])) for a, b in joins.items() if b not in joins]
+    longer: list[tuple[Line, tuple[Line, ...]]] = [
+        (_joined(lines[a], lines[b]), (lines[a], lines[b])) for a, b in joins.items() if b not in joins
+    ]
     for k, shares in zip(sure, (reaches * height / length).reshape(-1, 2).tolist(), strict=True):
         if any(shares) and k not in joins and k not in joins.values():
             longer.append((_lengthened(lines[k], *shares), (lines[k],)))

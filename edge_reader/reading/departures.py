@@ -77,7 +77,7 @@ class Span(NamedTuple):
         shared = np.minimum(right, self.end) - np.maximum(left, self.start)
         is_near = (corners.imag.min(1) < 0) & (corners.imag.max(1) > 0)
         least = np.minimum(right - left, min(self.end - self.start, 1)) / 2
-        order = sorted(np.flatnonzero(is_near & (shared > least)), key=lambda k: left[k])
+        order = sorted(np.flatnonzero(is_near & (shared > least)).tolist(), key=lambda k: left[k])
         return [lines[k] for k in order if is_in_row[k]], [lines[k] for k in order if not is_in_row[k]]
 
 
