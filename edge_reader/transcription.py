@@ -75,7 +75,7 @@ class Transcription:
 
     def _read_along(self, arc: Arc) -> list[Line]:
         straight = [arc.straight_line] if self._has_time() else []
-        seen = self.reader.observe(arc.straightened, straight, (), self.deadline)
+        seen = self.reader.observe(arc.straightened, straight, (), self.deadline, views=())
         return self._legible([replace(each, line=arc.line) for each in seen])
 
     def _legible(self, seen: Sequence[Evidence]) -> list[Line]:

@@ -130,8 +130,9 @@ class ListDecoder:
         Half a search decides nothing, as a rival may be yet to come.
         """
         own = evidence.best
-        # Only an operator's list is worth a search where the reader made out nothing.
-        is_open = any(map(str.isalpha, own.text)) if own.text else len(self._vocabularies) > 1
+        # Only an operator's list is worth a search where the reader made out nothing, or plain English.
+        is_open = not own.text or any(map(str.isalpha, own.text))
+        is_open &= len(self._vocabularies) > 1 or not own.text.isascii()
         if own.score >= UNCORRECTED or not is_open:
             return None
         try:

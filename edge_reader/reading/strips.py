@@ -25,6 +25,9 @@ MOST_GRAIN = 14
 """Grey levels. A rim that varies more than this shows ink or shade, and not noise."""
 SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
+HALVED_FROM, CUBIC_BELOW = (1.8, 7), 0.7
+"""Heights of a frame, in those of its strip, from which it is warped larger and halved, once and twice, and
+below which it is enlarged with the cubic filter."""
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 
@@ -71,8 +74,8 @@ def cut(
     """The frame's part of a BGR or grey picture, straightened."""
     width, height = width_of(frame, stretch, rows, stride), size_of(frame)[1]
     # A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
-    halvings = (height > 1.3 * rows) + (height > 4 * rows)
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < 0.7 * rows else cv2.INTER_LINEAR)
+    halvings = sum(height > most * rows for most in HALVED_FROM)
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < CUBIC_BELOW * rows else cv2.INTER_LINEAR)
 
     def warp(size: tuple[int, int], board: np.ndarray | None = None) -> np.ndarray:
         # A frame's corners lie on the edges of pixels, and OpenCV counts from their centres.
