@@ -96,6 +96,7 @@ def complete_rows(
     lacking: dict[Quad, tuple[list[Line], list[Line]]] = {}
     unread: list[Line] = []
     crossed: dict[Line, list[str]] = defaultdict(list)
+    over_rows: set[Line] = set()
     for stretch, seen in zip(stretches, glance([each.line for each in stretches]), strict=True):
         for span, text in _cells(stretch, seen):
             in_row, crossing = span.over(lines, corners)
@@ -104,13 +105,15 @@ def complete_rows(
                 lacking[unread[-1].quad] = in_row, crossing
             for line in crossing:
                 crossed[line].append(letters(text))
+                if not _is_in_row(span.local(_corners([line])))[0]:
+                    over_rows.add(line)
     cells: dict[Line, list[Line]] = {}
     for cell in read(unread):
         if cell.quad in lacking and _score(cell) >= DOUBTFUL:
             in_row, crossing = lacking[cell.quad]
             if _sure_letters([cell]) > _sure_letters(in_row):
                 cells[cell] = in_row + crossing
-    staying = {line for line, texts in crossed.items() if _outlasts(line, texts)}
+    staying = {line for line, texts in crossed.items() if _outlasts(line, texts, line in over_rows)}
     cells = {cell: beaten for cell, beaten in cells.items() if staying.isdisjoint(beaten)}
     beaten = {line for each in cells.values() for line in each}
     return [*(line for line in lines if line not in beaten), *cells]
@@ -142,7 +145,10 @@ def _stretches(picture: Picture, lines: Sequence[Line]) -> Iterator[Span]:
         ways = np.append(
             mates[(mates.real > start) & (mates.real < end)], near[is_stacked] @ (-1, 1, 1, -1) / 4
         )
-        row = row._replace(unit=row.unit * np.exp(1j * (ways.real @ ways.imag) / (ways.real @ ways.real)))
+        # Where rows touch, a time's edges are rough too.
+        size = np.median(abs(near[is_stacked] @ (-1, -1, 1, 1))) / 2
+        unit = row.unit * size * np.exp(1j * (ways.real @ ways.imag) / (ways.real @ ways.real))
+        row, start, end, half = row._replace(unit=unit), start / size, end / size, half / size
         start, end = _on_board(picture, row._replace(start=start, end=end), half)
         for first, last in ((start, -half - CLEARANCE), (half + CLEARANCE, end)):
             if last - first > SQUARE_WIDTH:
@@ -189,13 +195,13 @@ def _cells(stretch: Span, seen: Evidence) -> Iterator[tuple[Span, str]]:
                 yield stretch._replace(start=start, end=end), said
 
 
-def _outlasts(line: Line, cells: Sequence[str]) -> bool:
+def _outlasts(line: Line, cells: Sequence[str], is_over_rows: bool) -> bool:
     """Whether a line that crosses cells stays: it reads well, and they lose some of it or only cut it up."""
-    if not line.vertical and all(c.isalpha() and not is_square(c) for c in letters(line.text)):
+    if not is_over_rows and all(c.isalpha() and not is_square(c) for c in letters(line.text)):
         return _score(line) >= DOUBTFUL  # The space between two words can be as wide as that between cells.
     is_lost = bool(Counter(letters(line.text)) - Counter("".join(cells)))
     only_cut_up = all(len(text) == 1 and is_square(text) for text in cells)
-    return _score(line) >= (SURE if line.vertical else DOUBTFUL) and (only_cut_up or is_lost)
+    return _score(line) >= (SURE if is_over_rows else DOUBTFUL) and (only_cut_up or is_lost)
 
 
 def _corners(lines: Sequence[Line]) -> np.ndarray:
