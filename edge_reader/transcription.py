@@ -17,6 +17,7 @@ from .reading import Evidence, Reader
 from .reading.arcs import Arc, join_arcs
 from .reading.columns import read_down
 from .reading.departures import complete_rows
+from .reading.views import FURTHER_VIEWS, FurtherView
 from .result import Line, Quad
 
 
@@ -39,7 +40,7 @@ class Transcription:
         for look in looks:
             if not self._has_time():
                 break
-            further = self._read_beside(lines, finder.runners_up(look, lines))
+            further = self._read_beside(lines, finder.runners_up(look, lines), views=())
             read += further
             lines = finder.choose(look, lines, [line for line in further if line.text])
         if self._has_time():
@@ -69,9 +70,11 @@ class Transcription:
     def _evidence(self) -> dict[Quad, Evidence]:
         return {each.line.quad: each for each in self.seen if each.views}
 
-    def _read_beside(self, read: Sequence[Line], lines: Sequence[Line]) -> list[Line]:
+    def _read_beside(
+        self, read: Sequence[Line], lines: Sequence[Line], views: Sequence[FurtherView] = FURTHER_VIEWS
+    ) -> list[Line]:
         known = [line for line in read if line.text]
-        return self._legible(self.reader.observe(self.picture, lines, (), self.deadline, known))
+        return self._legible(self.reader.observe(self.picture, lines, (), self.deadline, known, views=views))
 
     def _read_along(self, arc: Arc) -> list[Line]:
         straight = [arc.straight_line] if self._has_time() else []

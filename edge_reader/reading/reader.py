@@ -83,7 +83,7 @@ class Reader:
         `signs` are the indices of the lines on each sign.
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, and not from the finder.
-        Without further `views`, each line gets just a glance, and a turned one has no evidence.
+        Without further `views`, each line gets just a glance: one view of it upright.
         """
         jobs = []
         for line in lines:
@@ -93,6 +93,8 @@ class Reader:
         if begun := self._begin(jobs, deadline):
             vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
             deadline = self._before_concluding(len(begun), deadline)
+            if not views:
+                self._look_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)
             for further in views:
                 self._look_further(further, begun, deadline)
             if self._second and views:

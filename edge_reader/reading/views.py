@@ -36,8 +36,8 @@ class FurtherView:
 
 
 FURTHER_VIEWS = (
-    FurtherView(0.6, 0.7),
-    FurtherView(0, 0.75, least_height=44, least_score=0.05, side=0.17, stretch=1.25),
+    FurtherView(0.5, 0.6),
+    FurtherView(0, 0.65, least_height=44, least_score=0.05, side=0.17, stretch=1.25),
     FurtherView(0, 0.6, least_height=44, least_score=0.05, side=0.02, stretch=1.15),
     FurtherView(0.3, 0.3, is_turned=True),
     FurtherView(0.9, 0.99, is_destriped=True),
