@@ -65,7 +65,7 @@ class Effort:
 
 EFFORTS: dict[EffortName, Effort] = {
     "fast": Effort(
-        area=324 * 243,
+        area=320 * 240,
         least_gate=0.18,
         ample_blobs=80,
         least_text=0.2,
