@@ -97,11 +97,11 @@ class Cut:
         return crop[:, : crop.shape[1] // stride * stride]
 
 
-def look_at(recogniser: Recogniser, cuts: Sequence[Cut]) -> list[View]:
+def take_views(recogniser: Recogniser, cuts: Sequence[Cut]) -> list[View]:
     # Each is cut just before it is read, so that one thread's Python falls while another is in the network.
     crops = (cut.crop(recogniser.height, recogniser.stride) for cut in cuts)
     normalised = (strips.normalise(crop, recogniser.channels) for crop in crops)
-    return recogniser.look(normalised, [cut.margin for cut in cuts])
+    return recogniser.views_of(normalised, [cut.margin for cut in cuts])
 
 
 def rate_turns(

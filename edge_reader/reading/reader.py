@@ -21,7 +21,7 @@ from ..workers import Workers
 from . import strips
 from .evidence import Evidence
 from .flicker import without_stripes
-from .framing import FIXED_WORK, TURNS, Cut, along_length, look_at
+from .framing import FIXED_WORK, TURNS, Cut, along_length, take_views
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, holds_recogniser
 from .score import NOTHING, Text, probability
@@ -57,7 +57,7 @@ class Reader:
         self._scripts, self._workers = options.scripts, Workers(options.threads)
         bars = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (32, 32))
         sample = Cut(bars, strips.SQUARE * bars.shape[::-1], 0)
-        self.pace = Pace.of(lambda: look_at(recogniser, [sample]), sample.work)
+        self.pace = Pace.of(lambda: take_views(recogniser, [sample]), sample.work)
 
     def read(
         self,
@@ -94,9 +94,9 @@ class Reader:
             vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
             deadline = self._before_concluding(len(begun), deadline)
             if not views:
-                self._look_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)
+                self._view_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)
             for further in views:
-                self._look_further(further, begun, deadline)
+                self._view_further(further, begun, deadline)
             if self._second and views:
                 self._workers.map(partial(self._second.consult, deadline), begun)
         elif jobs:
@@ -148,7 +148,7 @@ class Reader:
         """The clock is read again between steps, so a wrong pace cannot use up all of the time."""
         return _runs({job: job.cut for job in jobs}, deadline.left / self.pace.seconds / FEWEST_STEPS)
 
-    def _look_further(self, further: FurtherView, jobs: list[Job], deadline: Deadline) -> None:
+    def _view_further(self, further: FurtherView, jobs: list[Job], deadline: Deadline) -> None:
         turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
         for step in self._in_steps(list(turns), deadline):
             self._take(further, {job: turns[job] for job in step}, deadline)
@@ -172,15 +172,15 @@ class Reader:
             if deadline.allows((work + cut.work) * seconds):
                 cuts[job], work = cut, work + cut.work
 
-        def look(batch: list[Job]) -> None:
+        def take(batch: list[Job]) -> None:
             with self.pace.timing(deadline, sum(cuts[job].work for job in batch)):
-                views = look_at(self.recogniser, [cuts[job] for job in batch])
+                views = take_views(self.recogniser, [cuts[job] for job in batch])
             for job, view in zip(batch, views, strict=True):
                 job.taken[further, turns[job]] = view
 
         # Only this part is shared out. Threads that ran the Python round it would wait for each other.
         parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)
-        self._workers.map(look, _runs(cuts, work / max(parts, 1)))
+        self._workers.map(take, _runs(cuts, work / max(parts, 1)))
 
 
 def _runs(cuts: dict[Job, Cut], size: float) -> list[list[Job]]:

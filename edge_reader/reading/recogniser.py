@@ -151,7 +151,7 @@ class Recogniser:
         self.allowed = None if allow is None else self._allow(allow)
         self.classes_of = lru_cache(1 << 10)(self._classes_of)
 
-    def look(self, strips: Iterable[np.ndarray], margins: Sequence[float] = ()) -> list[View]:
+    def views_of(self, strips: Iterable[np.ndarray], margins: Sequence[float] = ()) -> list[View]:
         """The view of each normalised strip, with its `View.margin`.
 
         Each is described alone, so that no line depends on another. The rest goes column by column, and is

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from edge_reader.reading import Reader, strips
-from edge_reader.reading.framing import LETTER_PITCH, Cut, look_at
+from edge_reader.reading.framing import LETTER_PITCH, Cut, take_views
 from edge_reader.reading.strips import Kind
 
 
@@ -14,8 +14,8 @@ def test_a_further_view_brings_condensed_type_nearer_to_the_usual_pitch(reader, 
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
     first = Cut.first(replace(picture, pixels=pixels), line)
-    (view,) = look_at(reader.recogniser, [first])
-    (second,) = look_at(reader.recogniser, [first.again(view, Kind.ROW, 0.1, 1)])
+    (view,) = take_views(reader.recogniser, [first])
+    (second,) = take_views(reader.recogniser, [first.again(view, Kind.ROW, 0.1, 1)])
     pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))
     before, after = (abs(pitch - LETTER_PITCH) for pitch in pitches)
     assert after < before

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge_reader import ModelError
-from edge_reader.reading.framing import Cut, look_at
+from edge_reader.reading.framing import Cut, take_views
 from edge_reader.reading.recogniser import BUNDLED, COLUMNS, IMPLIED_BY_FORMAT_2, MANIFEST, Recogniser
 from edge_reader.reading.strips import MID_GREY, SPREAD, normalise
 
@@ -59,7 +59,7 @@ def test_a_manifest_with_an_impossible_number_is_refused(tmp_path, change):
 
 def view_of(recogniser, sign, *texts):
     """The view of the first text, when all are looked at together."""
-    return look_at(recogniser, [Cut.first(*sign(text)) for text in texts])[0]
+    return take_views(recogniser, [Cut.first(*sign(text)) for text in texts])[0]
 
 
 def test_a_view_does_not_depend_on_the_other_strips(reader, sign):

@@ -18,7 +18,7 @@ from edge_reader_export.synth.strips import Example
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(examples):
     recogniser, rng = Recogniser(), Random(1)
     drawn = [examples.coloured(rng) for _ in range(250)]
-    views = recogniser.look([normalise(each.strip, recogniser.channels) for each in drawn])
+    views = recogniser.views_of([normalise(each.strip, recogniser.channels) for each in drawn])
     pairs = list(zip(drawn, views, strict=True))
     assert {each.kind for each in drawn} == set(Kind)
     assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
