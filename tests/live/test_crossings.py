@@ -1,8 +1,8 @@
 from dataclasses import replace
 
-import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageDraw
 
 from edge_reader import Detector
 from edge_reader.deadline import NEVER, Deadline
@@ -18,11 +18,10 @@ COLUMN = Line(((105, 100), (165, 100), (165, 265), (105, 265)), Script.OTHER, 0.
 @pytest.fixture(scope="module")
 def scene():
     """Three rows, and a result in which finding has taken them for a column."""
-    detector, pixels = Detector(read=True), np.full((350, 350, 3), 255, np.uint8)
+    detector, image = Detector(read=True), Image.new("RGB", (350, 350), "white")
     for row, word in enumerate(WORDS):
-        cv2.putText(
-            pixels, word, (110, 141 + 58 * row), cv2.FONT_HERSHEY_SIMPLEX, 1.5, (0, 0, 0), 3, cv2.LINE_AA
-        )
+        ImageDraw.Draw(image).text((110, 141 + 58 * row), word, "black", anchor="ls", font_size=44)
+    pixels = np.array(image)
     found, looks = detector.finder.detect_with_looks(load_picture(pixels))
     return detector, pixels, replace(found, lines=(COLUMN,)), looks
 

@@ -173,14 +173,14 @@ def test_a_detector_that_does_not_read_says_so():
 
 def slowed(reader, monkeypatch):
     """A made-up clock, which moves only while the recogniser runs, by 0.2 s for each pixel."""
-    now, look = [0.0], reader.recogniser.look
+    now, look = [0.0], reader.recogniser.views_of
 
     def slow_look(strips, margins):
         strips = list(strips)
         now[0] += 0.2 * sum(strip.shape[1] + FIXED_WORK for strip in strips)
         return look(strips, margins)
 
-    monkeypatch.setattr(reader.recogniser, "look", slow_look)
+    monkeypatch.setattr(reader.recogniser, "views_of", slow_look)
     monkeypatch.setattr(reader, "pace", Pace(0.2))
     return lambda: now[0]
 
