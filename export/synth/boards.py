@@ -21,7 +21,6 @@ from .paint import BLACK, WHITE, Colour, brush, contrasting, mixed, scaled
 EMBOSSED_SHARE = 0.03  # of the printed boards: their letters are moulded or carved, and hardly coloured
 STRUCK_SHARE = 0.015  # of the lines
 LED_HUES = 0.0, 0.04, 0.08, 0.11, 0.15, 0.3, 0.36, 0.52
-COLOUR_PITCH = 3  # Ems across an LED display from one colour to the next, so that its columns differ.
 
 
 @dataclass(frozen=True)
@@ -77,15 +76,15 @@ def led_display(rng: Random, design: Design, scale: float) -> Board:
     ground = paint.hsv(rng.random(), rng.uniform(0, 0.4), rng.uniform(0.02, 0.16))
     unlit = mixed(ground, WHITE, rng.choice((0, rng.uniform(0.03, 0.14))))
     lamps, lit = paint.flat(unlit, columns, rows), np.zeros((rows, columns), np.uint8)
-    colours = [paint.hsv(rng.choice(LED_HUES), rng.choice((1, 0.9, 0.75, 0.1)), 1) for _ in range(4)]
-    colours, threshold = colours[: rng.choice((1, 2, 4, 4))], rng.uniform(0.35, 0.55)
+    hues = rng.choices(LED_HUES, k=2) if rng.random() < 0.5 else [rng.choice(LED_HUES)] * 2
+    saturation, threshold = rng.choice((1, 0.9, 0.75, 0.1)), rng.uniform(0.35, 0.55)
     boxes = []
     for mark in design.marks:
         mask, x, y = mark.stencil(dots)
         # Thin strokes are faint at so few dots, so each is judged against its neighbourhood.
         least = np.maximum(threshold * cv2.dilate(mask, np.ones((3, 3), np.uint8)), 0.25 * mask.max())
         mask = (mask >= least) * np.uint8(255)
-        lamp = colours[int((mark.x + mark.width / 2) / COLOUR_PITCH) % len(colours)]
+        lamp = paint.hsv(hues[mark.script == "Digit"], saturation, 1)
         brush(lamps, mask, x, y, unlit if mark.layer == "plate" else lamp)
         if mark.script:
             brush(lit, mask, x, y, WHITE)

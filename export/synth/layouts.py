@@ -347,7 +347,7 @@ ROWS = {stacked: 22, single: 10, side_by_side: 13, spaced: 10, justified: 4, til
 APART = {fields: 9, lone_digit: 10, lone_character: 4}
 COLUMNS = {vertical: 11, banner: 3, poster: 5, column_grid: 4}
 NAMES = {numbered: 4, divided: 5, size_jump: 6, shop_front: 8, notice: 2.5}
-TABLES = {departures: 12, timetable: 5, price_list: 9, grid: 4}
+TABLES = {departures: 8, timetable: 5, price_list: 9, grid: 4}
 PRINTED = {**ROWS, **APART, **COLUMNS, **NAMES, **TABLES, shop_name: 4, no_text: 3}
 CLOSE_UP = {headline: 2, shop_name: 4, grid: 0.7, banner: 1.5, poster: 1.5, lone_character: 0.8}
 ON_LEDS = {departures: 8, single: 1, stacked: 1.5, side_by_side: 1}
@@ -374,7 +374,7 @@ def _lettered(writer: Writer) -> Writing:
 
 def _names(rng: Random, writer: Writer, script: Writing, count: int, longest: int = 4) -> list[Design]:
     """A column of names. Square characters are often spread, so that each name fills the column: 川　越."""
-    if not script.square or rng.random() < 0.4:
+    if not script.square or rng.random() < 0.5:
         return [writer.line(script, words=2, longest=longest * (2 - script.square)) for _ in range(count)]
     width = rng.choice((3, 3, 4))
     lengths = (rng.choice((2, 2, 3, width)) for _ in range(count))

@@ -18,7 +18,7 @@ CASES = Urn[Callable[[str], str]]({str.upper: 4.5, string.capwords: 3.2, str.cap
 ENDING_SHARE, PUNCTUATED_SHARE = 0.25, 0.08
 # Shares of the lines.
 JOINED_SHARE, ARROW_SHARE = 0.05, 0.03
-EXTRAS = Urn({"": 73, "short number": 11, "long number": 3, "latin": 7, "circled": 6})
+EXTRAS = Urn({"": 76, "short number": 11, "long number": 3, "latin": 7, "circled": 3})
 
 
 def words(rng: Random, writing: Writing, count: int = 0) -> str:

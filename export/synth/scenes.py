@@ -31,7 +31,6 @@ TINY = 7.5
 MOST_SIGNS = 6
 # Shares of the pictures.
 CLOSE_UP_SHARE, WALKING_SHARE, CROPPED_SHARE = 0.15, 0.14, 0.07
-LED_SHARE = 0.14  # of the signs
 QUARTER_TURNS = {0: 0.93, 1: 0.025, 2: 0.02, 3: 0.025}
 """Of the camera itself, anticlockwise."""
 
@@ -144,7 +143,7 @@ def _extent(corners: np.ndarray) -> np.ndarray:
 
 def _invent(rng: Random, scripts: Sequence[Writing], *, huge: bool) -> Sign:
     """A sign with its margins, as the camera sees it. Its corners are in ems until it has a place."""
-    led = not huge and rng.random() < LED_SHARE
+    led = not huge and rng.random() < 0.08
     layout = pick(rng, CLOSE_UP if huge and rng.random() < 0.65 else ON_LEDS if led else PRINTED)
     design = layout(rng, Writer(rng, scripts, plain=led))
     across, down = log_uniform(rng, 0.2, 0.5 if huge else 1.3), log_uniform(rng, 0.25 if led else 0.15, 0.8)
@@ -164,7 +163,7 @@ def _type_size(rng: Random, sign: Sign) -> float:
     """The pixels to the em that a sign would like."""
     if not sign.led and rng.random() < 0.1:
         return _smallest_em(sign.design) * rng.uniform(1, 1.5)
-    return log_uniform(rng, 12, 60) if sign.led else log_uniform(rng, 22, 95)
+    return log_uniform(rng, 22, 70) if sign.led else log_uniform(rng, 22, 95)
 
 
 def _find_room(rng: Random, sign: Sign, em: float, others: list[Sign], size: tuple[int, int]) -> Sign | None:

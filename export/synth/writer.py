@@ -58,12 +58,11 @@ def ways_of(script: Writing) -> dict[Writing, float]:
 
 
 def choose_type(rng: Random, writing: Writing, *, plain: bool = False) -> Type:
-    """A `plain` type is one face with no effects, at most narrowed, as in small print or on LEDs."""
+    """A `plain` type is one undistorted face, as in small print or on LEDs."""
     faces, symbols = faces_for(writing.language, writing.families), faces_for("ja", WITH_SYMBOLS)
     spare = symbols(rng) if symbols else None
     if plain or writing.families:
-        tracking, stretch = rng.uniform(0.02, 0.12), rng.uniform(0.55, 0.9) if rng.random() < 0.12 else 1
-        return Type(faces(rng), tracking=tracking, stretch=stretch, shaped=writing.shaped, symbols=spare)
+        return Type(faces(rng), tracking=rng.uniform(0.02, 0.12), shaped=writing.shaped, symbols=spare)
     is_brushed = rng.random() < BRUSH_SHARE * (1 if writing.square else 0.4)
     face = faces(rng)
     if is_brushed and writing.square and rng.random() < 0.5:
