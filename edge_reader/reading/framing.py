@@ -105,12 +105,17 @@ def take_views(recogniser: Recogniser, cuts: Sequence[Cut]) -> list[View]:
 
 
 def rate_turns(
-    lines: Sequence[Line], views: Sequence[View], signs: Iterable[Sequence[int]], known: Sequence[Line] = ()
+    lines: Sequence[Line],
+    views: Sequence[View],
+    signs: Iterable[Sequence[int]],
+    known: Sequence[Line] = (),
+    by_picture: bool = True,
 ) -> np.ndarray:
     """(lines, TURNS): the nats for each way in which a line's characters may be turned in its strip.
 
     Digits and many letters look much the same upside down, so the lines of a sign vote on the way up.
     The nearest of the `known` lines, whose quads start at their own top-left, votes as if on the same sign.
+    With `by_picture`, the lines of other signs have a smaller say.
     """
     frames = np.array([along_length(line) for line in lines]) @ np.array([1, 1j])
     # For each turn, the direction in the picture of the characters' tops. y runs down.
@@ -133,7 +138,7 @@ def rate_turns(
         centres = quads.mean(axis=1)
         of_sign += [said[abs(centres - centre).argmin()] for centre in frames.mean(axis=1)]
         of_picture += said.sum()
-    for others, nats in ((of_sign, LIKE_THE_SIGN), (of_picture, LIKE_THE_PICTURE)):
+    for others, nats in ((of_sign, LIKE_THE_SIGN), (of_picture, LIKE_THE_PICTURE * by_picture)):
         own += nats * (ups * (others / (np.abs(others) + 1)).conj()[:, None]).real
     return own
 

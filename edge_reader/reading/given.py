@@ -18,13 +18,12 @@ from ..scripts import Script
 from ..text import letters
 from . import strips
 from .evidence import Evidence
+from .views import TAKEOVER
 
 FARTHEST = 1e6
 """Pixels from the picture's corner."""
 COLUMN_SHAPE = 1.6
 BOX_CORNERS = [0, 1, 2, 1, 2, 3, 0, 3]
-SURE_ENOUGH = 0.9
-"""The score of a text that is not tried in other frames."""
 TILTS = (5, 10, 16, 23, 31, 40)
 """Degrees, each way."""
 HEIGHTS = 0.7, 1.25
@@ -68,12 +67,16 @@ def whole_picture(picture: Picture) -> Line:
 
 
 def in_best_frame(seen: Evidence, observe: Callable[[Sequence[Line]], Sequence[Evidence]]) -> Evidence:
-    """A caller's box is often upright while its text is not, so an unsure row is tried at several tilts."""
-    if seen.best.score >= SURE_ENOUGH or seen.line.vertical or seen.is_foreign:
+    """A caller's box is often upright while its text is not, so an unsure row is tried at several tilts.
+
+    One of so many frames will score a little more by chance, so it must do clearly better.
+    """
+    if seen.best.score >= 1 - TAKEOVER or seen.line.vertical or seen.is_foreign:
         return seen
     frames = [replace(seen.line, quad=as_quad(quad)) for quad in _other_frames(np.array(seen.line.quad))]
     upright = (own for own, line in zip(observe(frames), frames, strict=True) if own.line.quad == line.quad)
-    best = max([seen, *upright], key=lambda each: each.best.score * len(letters(each.best.text)))
+    better = (each for each in upright if each.best.score > seen.best.score + TAKEOVER)
+    best = max([seen, *better], key=lambda each: each.best.score * len(letters(each.best.text)))
     return replace(best, line=seen.line, opinion=seen.opinion)
 
 

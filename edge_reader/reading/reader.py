@@ -82,7 +82,7 @@ class Reader:
 
         `signs` are the indices of the lines on each sign.
         `known` are lines of the picture that have been read, and so show the way up.
-        Lines that `are_given` come from a caller, and not from the finder.
+        Lines that `are_given` come from a caller, who may have pasted them together from many pictures.
         Without further `views`, each line gets just a glance: one view of it upright.
         """
         jobs = []
@@ -91,7 +91,7 @@ class Reader:
             evidence = Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge)
             jobs.append(Job(line, cut, evidence))
         if begun := self._begin(jobs, deadline):
-            vote(begun, [[jobs[k] for k in sign] for sign in signs], known)
+            vote(begun, [[jobs[k] for k in sign] for sign in signs], known, by_picture=not are_given)
             deadline = self._before_concluding(len(begun), deadline)
             if not views:
                 self._view_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)

@@ -101,11 +101,13 @@ class Job:
         self.evidence = pooled
 
 
-def vote(jobs: Sequence[Job], signs: Sequence[Sequence[Job]], known: Sequence[Line]) -> None:
+def vote(
+    jobs: Sequence[Job], signs: Sequence[Sequence[Job]], known: Sequence[Line], by_picture: bool
+) -> None:
     """Let the first views of each sign's lines settle their way up and their language."""
     place = {job: k for k, job in enumerate(jobs)}
     members = [[place[job] for job in sign if job in place] for sign in signs if len(sign) > 1]
-    ratings = rate_turns([job.line for job in jobs], [job.first for job in jobs], members, known)
+    ratings = rate_turns([job.line for job in jobs], [job.first for job in jobs], members, known, by_picture)
     are_rows = (ratings.argmax(axis=1) == Kind.ROW).tolist()
     texts = [job.first.texts[0] if is_row else "" for job, is_row in zip(jobs, are_rows, strict=True)]
     for job, own, languages in zip(jobs, ratings.tolist(), language_costs(texts, members), strict=True):

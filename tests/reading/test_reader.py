@@ -239,3 +239,16 @@ def test_a_recogniser_that_does_not_fit_is_refused(tmp_path, change, words):
     part.write_text(json.dumps(json.loads(part.read_bytes()) | change))
     with pytest.raises(ModelError, match=words):
         Reader(Options(model=part.parent))
+
+
+def test_another_sign_has_a_say_on_the_way_up_of_a_found_line_but_not_of_a_given_one(reader, sign):
+    picture, line = sign("HOH", degrees=90)
+
+    def top_left(degrees, are_given):
+        beside, other = sign("Departure lounge", degrees=degrees)
+        both = load_picture(np.hstack([picture.pixels, beside.pixels]))
+        other = replace(other, quad=as_quad(np.add(other.quad, (picture.width, 0))))
+        return reader.observe(both, [line, other], are_given=are_given)[0].line.quad[0]
+
+    assert top_left(90, False) != top_left(-90, False)
+    assert top_left(90, True) == top_left(-90, True)
