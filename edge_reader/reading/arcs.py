@@ -27,6 +27,8 @@ LEAST_SHARE = 0.5
 """An arc must reach this share of the product of its lines' scores, which ignores that they overlap."""
 CROSSINGS = np.array([0.21, 0.79])
 """The shares of its length at which the line that fits an arc best crosses that arc."""
+BEYOND = 0.3
+"""Heights by which an arc is followed past its chords, whose ends often cut a character that leans away."""
 MARGIN = 0.5
 """Heights of the surroundings on each side of a straightened line."""
 
@@ -138,8 +140,8 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
     pixels, (start, end) = picture.cut(around, picture.is_fine_print(height))
     fineness = pixels.shape[1::-1] / (end - start)
     scale = min(fineness[0], 2 * strips.HEIGHT / height)
-    length, margin = abs(sweep) * radius, MARGIN * height
-    along = np.arange(-margin, length + margin, 1 / scale) / length
+    length, margin = abs(sweep) * radius + 2 * BEYOND * height, MARGIN * height
+    along = (np.arange(-margin, length + margin, 1 / scale) - BEYOND * height) / (abs(sweep) * radius)
     across = np.arange(-margin - height / 2, margin + height / 2, 1 / scale)[:, None]
     turns = np.exp(1j * (cmath.phase(-centre) + sweep * along))
     source = origin + centre + (radius - math.copysign(1, sweep) * across) * turns
