@@ -6,7 +6,7 @@ import cmath
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import chain, pairwise, takewhile
 from statistics import fmean
 
 import cv2
@@ -64,14 +64,14 @@ def join_arcs(
     """The lines, with one in place of the chords of each arc that reads well.
 
     `seen` are all the lines that were read. Chords that overlap much are rivals, so some were not chosen.
+    Of the arcs through one place, the widest is read.
     """
+    pools = (lines, seen) if len(seen) > len(lines) else (lines,)
+    found = takewhile(lambda _: deadline.allows(), chain(*(arcs_among(picture, pool) for pool in pools)))
     unjoined = lines
-    for chords in (lines, seen) if len(seen) > len(lines) else (lines,):
-        for arc in arcs_among(picture, chords):
-            if not deadline.allows():
-                return lines
-            if any(map(arc.holds, unjoined)):
-                lines, unjoined = arc.joined(lines, read(arc)), [k for k in unjoined if not arc.holds(k)]
+    for arc in sorted(found, key=lambda arc: -math.dist(*arc.line.quad[:2])):
+        if deadline.allows() and any(map(arc.holds, unjoined)):
+            lines, unjoined = arc.joined(lines, read(arc)), [k for k in unjoined if not arc.holds(k)]
     return lines
 
 
