@@ -18,7 +18,7 @@ from ..result import Line, Quad, as_quad
 from . import strips
 
 LEAST_BEND, MOST_BEND = math.radians(8), math.radians(70)
-"""Between two chords that follow each other."""
+"""Between two chords that follow each other. Two that overlap need only half of the least."""
 WIDEST_GAP, STEP, HEIGHT_RATIO = 0.8, 0.7, 1.6
 """Heights from one chord's end to the next one's start, along and across, and the ratio of their heights."""
 NEAREST = 6
@@ -106,7 +106,7 @@ def _following(starts: np.ndarray, ends: np.ndarray, heights: np.ndarray) -> dic
     bends, height = np.angle(ways[second] / ways[first]), np.maximum(heights[first], heights[second])
     gaps = (starts[second] - ends[first]) / (ways[first] * np.exp(0.5j * bends))
     is_next = (
-        (abs(bends) > LEAST_BEND)
+        (abs(bends) > np.where(gaps.real < -height, LEAST_BEND / 2, LEAST_BEND))
         & (abs(bends) < MOST_BEND)
         & (height < HEIGHT_RATIO * np.minimum(heights[first], heights[second]))
         & (abs(gaps.imag) < STEP * height)
