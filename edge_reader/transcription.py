@@ -47,7 +47,14 @@ class Transcription:
             lines = take_in_ends(looks[0], lines, partial(self._read_beside, lines))
         if self._has_time():
             known = [line for line in lines if line.text]
-            glance = partial(self.reader.observe, self.picture, deadline=self.deadline, known=known, views=())
+            glance = partial(
+                self.reader.observe,
+                self.picture,
+                deadline=self.deadline,
+                known=known,
+                views=(),
+                consult=False,
+            )
             lines = complete_rows(
                 self.picture, lines, glance, partial(self._read_beside, lines), self.deadline
             )

@@ -64,14 +64,17 @@ def join_arcs(
     """The lines, with one in place of the chords of each arc that reads well.
 
     `seen` are all the lines that were read. Chords that overlap much are rivals, so some were not chosen.
-    Of the arcs through one place, the widest is read.
+    Of the arcs through one place, the widest that reads well is taken.
     """
     pools = (lines, seen) if len(seen) > len(lines) else (lines,)
     found = takewhile(lambda _: deadline.allows(), chain(*(arcs_among(picture, pool) for pool in pools)))
     unjoined = lines
-    for arc in sorted(found, key=lambda arc: -math.dist(*arc.line.quad[:2])):
+    for arc in sorted(
+        {arc.chords: arc for arc in found}.values(), key=lambda arc: -math.dist(*arc.line.quad[:2])
+    ):
         if deadline.allows() and any(map(arc.holds, unjoined)):
-            lines, unjoined = arc.joined(lines, read(arc)), [k for k in unjoined if not arc.holds(k)]
+            lines = arc.joined(lines, read(arc))
+            unjoined = [line for line in unjoined if line in lines]
     return lines
 
 

@@ -197,7 +197,7 @@ def _cells(stretch: Span, seen: Evidence) -> Iterator[tuple[Span, str]]:
 
 def _outlasts(line: Line, cells: Sequence[str], is_over_rows: bool) -> bool:
     """Whether a line that crosses cells stays: it reads well, and they lose some of it or only cut it up."""
-    if not is_over_rows and all(c.isalpha() and not is_square(c) for c in letters(line.text)):
+    if not line.vertical and all(c.isalpha() and not is_square(c) for c in letters(line.text)):
         return _score(line) >= DOUBTFUL  # The space between two words can be as wide as that between cells.
     is_lost = bool(Counter(letters(line.text)) - Counter("".join(cells)))
     only_cut_up = all(len(text) == 1 and is_square(text) for text in cells)

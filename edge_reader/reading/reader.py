@@ -77,6 +77,7 @@ class Reader:
         known: Sequence[Line] = (),
         are_given: bool = False,
         views: Sequence[FurtherView] = FURTHER_VIEWS,
+        consult: bool = True,
     ) -> list[Evidence]:
         """The evidence for each line. The largest are read first, for as long as there is time.
 
@@ -84,6 +85,7 @@ class Reader:
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, who may have pasted them together from many pictures.
         Without further `views`, each line gets just a glance: one view of it upright.
+        Without `consult`, the second reader is not asked.
         """
         jobs = []
         for line in lines:
@@ -97,7 +99,7 @@ class Reader:
                 self._view_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)
             for further in views:
                 self._view_further(further, begun, deadline)
-            if self._second and views:
+            if self._second and consult:
                 self._workers.map(partial(self._second.consult, deadline), begun)
         elif jobs:
             self.pace.relax()

@@ -85,3 +85,14 @@ def test_an_arc_is_straightened_at_the_far_end_of_a_panorama():
     lines = [chord(33100 + 200j, 33300 + 200j), chord(33305 + 200j, 33500 + 280j)]
     (arc,) = arcs_among(load_picture(pixels), lines)
     assert (arc.straightened.pixels == 200).all()
+
+
+def test_a_wider_arc_that_reads_badly_leaves_a_narrower_one_its_turn():
+    lines = [chord(100 + 200j, 300 + 200j, "Left"), chord(305 + 200j, 500 + 280j, "luggage")]
+    seen = [*lines, chord(503 + 283j, 600 + 400j, "###")]
+
+    def read(arc):
+        return [Line(arc.line.quad, Script.LATIN, 0.9, False, "Left luggage", 0.9 * (len(arc.chords) == 2))]
+
+    joined = join_arcs(load_picture(np.zeros((500, 800), np.uint8)), lines, seen, read)
+    assert [line.text for line in joined] == ["Left luggage"]

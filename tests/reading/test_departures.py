@@ -89,9 +89,10 @@ def test_boards_side_by_side_keep_their_own_rows():
 
 
 @pytest.mark.parametrize("score", [0.7, 0.98])
-def test_a_line_of_words_is_not_cut_up_at_a_wide_space(reader, score):
+@pytest.mark.parametrize("reach", [15, 28])
+def test_a_line_of_words_is_not_cut_up_at_a_wide_space(reader, score, reach):
     image, font = Image.new("L", (640, 200), 240), ImageFont.load_default(SIZE)
-    lines = [box(220, 45, 530, 75, "BANK HOLIDAYS", score)]
+    lines = [box(220, 60 - reach, 530, 60 + reach, "BANK HOLIDAYS", score)]
     for x, y, text in ((40, 60, "10:00"), (40, 120, "11:30"), (220, 60, "BANK"), (350, 60, "HOLIDAYS")):
         ImageDraw.Draw(image).text((x, y), text, 20, font, "lm")
         lines += [box(x, y - 15, x + font.getlength(text), y + 15, text)] * (":" in text)
