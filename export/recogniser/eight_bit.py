@@ -24,6 +24,8 @@ HEADROOM, FOOTROOM = 3, 9
 """Nats that a byte holds above and below the best scores of nearly all columns. An unclear character
 has a low best score, and its rivals lie lower still."""
 MOST_VECTORS = 4000
+LARGEST_STEP = 1.0
+"""Nats. The runtime takes no more, and a run that has diverged must still load, to be compared and refused."""
 
 
 class Joined(nn.Module):
@@ -54,7 +56,7 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> float:
     table, bias = model.table().numpy(), model.table.bias.numpy()
     table = table - table.mean(axis=0)  # A softmax is blind to what all rows share.
     low, high = np.quantile((likely[:MOST_VECTORS] @ table.T + bias).max(axis=1), (0.002, 0.999))
-    step = round(float(high - low + HEADROOM + FOOTROOM) / 255, 4)
+    step = min(round(float(high - low + HEADROOM + FOOTROOM) / 255, 4), LARGEST_STEP)
     onnx.save(_table_graph(table, bias - (low - FOOTROOM), likely, step), folder / CLASSES)
     return step
 
