@@ -25,7 +25,7 @@ HEADROOM, FOOTROOM = 3, 9
 has a low best score, and its rivals lie lower still."""
 MOST_VECTORS = 4000
 LARGEST_STEP = 1.0
-"""Nats. The runtime takes no more, and a run that has diverged must still load, to be compared and refused."""
+"""Nats. The runtime takes no more, and a run that has diverged must still load, to be compared."""
 
 
 class Joined(nn.Module):
