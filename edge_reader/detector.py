@@ -92,7 +92,7 @@ class Detector:
         lines = (whole_picture(picture),) if quads is None else given_lines(quads)
         meter, groups = Meter(), group_lines(picture, lines)
         seen = self.reader.observe(picture, lines, groups, are_given=True)
-        observe = partial(self.reader.observe, picture, are_given=True)
+        observe = partial(self.reader.observe, picture, are_given=True, consult=False)
         seen = [in_best_frame(each, observe) for each in seen]
         lines = self.explainer.conclude(self.reader, seen)
         meter.lap("read")

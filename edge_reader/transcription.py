@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from .deadline import Deadline
-from .finding.loose_ends import take_in_ends
 from .finding.pipeline import Finder
 from .finding.trace import Look
 from .images import Picture
 from .layout import group_lines
 from .meaning import Explainer
+from .mending.arcs import Arc, join_arcs
+from .mending.columns import read_down
+from .mending.departures import complete_rows
+from .mending.loose_ends import take_in_ends
 from .reading import Evidence, Reader
-from .reading.arcs import Arc, join_arcs
-from .reading.columns import read_down
-from .reading.departures import complete_rows
-from .reading.views import FURTHER_VIEWS, FurtherView
+from .reading.views import FURTHER_VIEWS, GLANCE, FurtherView
 from .result import Line, Quad
 
 
@@ -40,7 +40,7 @@ class Transcription:
         for look in looks:
             if not self._has_time():
                 break
-            further = self._read_beside(lines, finder.runners_up(look, lines), views=())
+            further = self._read_beside(lines, finder.runners_up(look, lines), views=GLANCE)
             read += further
             lines = finder.choose(look, lines, [line for line in further if line.text])
         if self._has_time():
@@ -52,14 +52,14 @@ class Transcription:
                 self.picture,
                 deadline=self.deadline,
                 known=known,
-                views=(),
+                views=GLANCE,
                 consult=False,
             )
             lines = complete_rows(
                 self.picture, lines, glance, partial(self._read_beside, lines), self.deadline
             )
         if self._has_time():
-            prior = self.reader.recogniser.prior
+            prior = self.reader.recogniser.language.prior
             lines = read_down(lines, self._evidence(), prior, partial(self._read_beside, lines))
         if self._has_time():
             lines = join_arcs(self.picture, lines, read, self._read_along, self.deadline)
@@ -85,7 +85,7 @@ class Transcription:
 
     def _read_along(self, arc: Arc) -> list[Line]:
         straight = [arc.straight_line] if self._has_time() else []
-        seen = self.reader.observe(arc.straightened, straight, (), self.deadline, views=())
+        seen = self.reader.observe(arc.straightened, straight, (), self.deadline, views=GLANCE)
         return self._legible([replace(each, line=arc.line) for each in seen])
 
     def _legible(self, seen: Sequence[Evidence]) -> list[Line]:
@@ -105,4 +105,4 @@ def _with_characters(line: Line, evidence: dict[Quad, Evidence]) -> Line:
     text = line.text or ""
     spans = [(k, k + 1) for k, character in enumerate(text) if not character.isspace()]
     parts = evidence[line.quad].parts(text, spans) if spans else []
-    return replace(line, characters=tuple(part.quad for part in parts))
+    return replace(line, characters=tuple(quad for quad, _ in parts))

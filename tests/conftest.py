@@ -7,11 +7,18 @@ os.environ["ORT_DISABLE_TELEMETRY"] = "1"
 import pytest
 from hypothesis import HealthCheck, settings
 
+from edge_reader.reading import Reader
+
 # The same examples on every run, and no limit on time: CI and qemu are slow.
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reader():
+    return Reader()
 
 
 @pytest.fixture

@@ -8,20 +8,8 @@ import edge_reader
 
 PACKAGE = Path(edge_reader.__file__).parent
 ORDER = [
-    *(
-        "cli",
-        "kiosk",
-        "snap",
-        "journal",
-        "live",
-        "formats",
-        "detector",
-        "transcription",
-        "meaning",
-        "layout",
-        "reading",
-        "finding",
-    ),
+    *("cli", "kiosk", "snap", "journal", "live", "formats", "detector", "transcription"),
+    *("meaning", "mending", "layout", "reading", "finding"),
     *("images", "sightings", "options", "deadline", "workers", "network", "result", "sheets", "text"),
     *("scripts", "errors", "demo"),
 ]

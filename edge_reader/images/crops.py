@@ -26,7 +26,9 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     A vertical line stays a column, so there `height` is the crop's width.
     """
     across = 0 if line.vertical else 1
-    pixels, quad = picture.showing(np.array(line.quad), _size_of(np.array(line.quad))[across])
+    quad = np.array(line.quad)
+    pixels, origin, fineness = picture.showing([*quad.min(0), *quad.max(0)], _size_of(quad)[across])
+    quad = (quad - origin) * fineness
     size = _size_of(quad)
     margin = MARGIN * size[across]
     framed = size + 2 * margin

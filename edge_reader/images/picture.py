@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..result import Point
 from .original import Original
 
 FINE_PRINT = 22
@@ -57,10 +59,14 @@ class Picture:
         pixels = original.cut(left, top, right, bottom) if original else self.pixels[top:bottom, left:right]
         return pixels, exact / scale
 
-    def showing(self, quad: np.ndarray, line_height: float) -> tuple[np.ndarray, np.ndarray]:
-        """The best pixels for a line and its surroundings, and the line's full-size quad moved into them."""
+    def showing(self, box: Sequence[float], line_height: float) -> tuple[np.ndarray, Point, Point]:
+        """The best pixels for a line and its surroundings, with their origin and their scale along each axis.
+
+        `box` is the line's left, top, right and bottom. It and the origin are in full-size pixels.
+        """
         if not self.is_fine_print(line_height):
-            return self.pixels, quad * (self.scale, len(self.pixels) / self.height)
-        reach = 2 * line_height
-        pixels, (start, end) = self.cut(np.array([quad.min(0) - reach, quad.max(0) + reach]), is_fine=True)
-        return pixels, (quad - start) * pixels.shape[1::-1] / (end - start)
+            return self.pixels, (0, 0), (self.scale, len(self.pixels) / self.height)
+        reach = np.array([[-2], [2]]) * line_height
+        pixels, exact = self.cut(np.reshape(box, (2, 2)) + reach, is_fine=True)
+        (left, top), (right, bottom) = exact.tolist()
+        return pixels, (left, top), (pixels.shape[1] / (right - left), len(pixels) / (bottom - top))

@@ -21,7 +21,7 @@ import numpy as np
 
 from ..deadline import NEVER, Deadline
 from ..reading import Evidence, Text
-from ..reading.recogniser import View
+from ..reading._columns import View
 from ..text import key_of
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .index import kind_of, tally
@@ -94,7 +94,8 @@ class Vocabulary:
         """The likelihood summed over all texts, each weighed by its letters' odds: CTC's forward pass."""
         total = 0.0
         shares: dict[int, float] = {}  # of the paths so far, by the class of their last column
-        columns = np.exp(view.blank).tolist(), view.classes.tolist(), np.exp(view.chances).tolist()
+        table = view.table
+        columns = np.exp(table[0]).tolist(), table[1].tolist(), np.exp(table[2]).tolist()
         for blank, classes, chances in zip(*columns, strict=True):
             grown = {}
             for k, chance in zip(classes, chances, strict=True):
@@ -233,11 +234,12 @@ def _in_time(items: Iterable[T], deadline: Deadline) -> Iterator[T]:
 
 def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int, float]]]:
     """Each column's classes, with the nats that they are behind its likeliest. -1 is the blank."""
-    tops = np.maximum(view.blank, view.chances[:, 0])
-    costs = tops[:, None] - view.chances
-    counts = ((costs <= reach) & (view.classes >= 0)).sum(1).tolist()
-    classes, nats = (table[:, : max(counts, default=0)].tolist() for table in (view.classes, costs))
-    for column, (count, blank) in enumerate(zip(counts, (tops - view.blank).tolist(), strict=True)):
+    blanks, kept, chances = view.table
+    tops = np.maximum(blanks, chances[:, 0])
+    costs = tops[:, None] - chances
+    counts = ((costs <= reach) & (kept >= 0)).sum(1).tolist()
+    classes, nats = (table[:, : max(counts, default=0)].tolist() for table in (kept, costs))
+    for column, (count, blank) in enumerate(zip(counts, (tops - blanks).tolist(), strict=True)):
         if count:
             pairs = zip(classes[column][:count], nats[column], strict=False)
             # The lists have no view on digits and marks, so those are taken only where they are likeliest.

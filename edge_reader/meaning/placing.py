@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from ..reading import Evidence
-from ..reading.stretches import stretch_of
+from ..reading._frames import stretch_of
 from ..result import Line, Quad, Word
 from ..scripts import is_square
 from .parsing import Term

@@ -63,23 +63,23 @@ def project(const uint8_t[:, :, ::1] strip, float grey, float spread):
     cdef double[3][3] covariance = [[0, 0, 0], [0, 0, 0], [0, 0, 0]]
     cdef float[2][4] weights
     cdef double gain = 0, deviation, away, middle_rows = 0, border_rows = 0, ink
-    with nogil:
-        for row in range(rows):
-            add_row(&strip[row, 0, 0], width, sums, covariance)
-            away = fabs((row + 0.5) / rows - 0.5)
-            middle_rows, border_rows = middle_rows + (away < MIDDLE), border_rows + (away > BORDER)
-            for i in range(3):
-                mean[i] += sums[i] / (rows * width)
-                middle[i], border[i] = middle[i] + sums[i] * (away < MIDDLE), border[i] + sums[i] * (away > BORDER)
-        for i in range(9):
-            covariance[i // 3][i % 3] = covariance[i // 3][i % 3] / (rows * width) - mean[i // 3] * mean[i % 3]
-        for row in range(2):
-            deviation, ink = take_axis(covariance, axis), 0
-            for i in range(3):
-                ink += axis[i] * (middle[i] / middle_rows - border[i] / border_rows)
-            gain, weights[row][3] = copysign(gain if row else spread / (deviation + LEAST_CONTRAST), ink), grey + 0.5
-            for i in range(3):
-                weights[row][i] = gain * axis[i]
-                weights[row][3] -= gain * axis[i] * mean[i]
-        mix(&strip[0, 0, 0], rows * width, weights, &out[0, 0, 0])
+    # This keeps the GIL, since handing it to another thread would take longer than the loops do.
+    for row in range(rows):
+        add_row(&strip[row, 0, 0], width, sums, covariance)
+        away = fabs((row + 0.5) / rows - 0.5)
+        middle_rows, border_rows = middle_rows + (away < MIDDLE), border_rows + (away > BORDER)
+        for i in range(3):
+            mean[i] += sums[i] / (rows * width)
+            middle[i], border[i] = middle[i] + sums[i] * (away < MIDDLE), border[i] + sums[i] * (away > BORDER)
+    for i in range(9):
+        covariance[i // 3][i % 3] = covariance[i // 3][i % 3] / (rows * width) - mean[i // 3] * mean[i % 3]
+    for row in range(2):
+        deviation, ink = take_axis(covariance, axis), 0
+        for i in range(3):
+            ink += axis[i] * (middle[i] / middle_rows - border[i] / border_rows)
+        gain, weights[row][3] = copysign(gain if row else spread / (deviation + LEAST_CONTRAST), ink), grey + 0.5
+        for i in range(3):
+            weights[row][i] = gain * axis[i]
+            weights[row][3] -= gain * axis[i] * mean[i]
+    mix(&strip[0, 0, 0], rows * width, weights, &out[0, 0, 0])
     return result

@@ -13,10 +13,11 @@ from numpy.typing import ArrayLike
 
 from ..errors import SettingsError
 from ..images import Picture
-from ..result import Line, as_quad
+from ..result import Line
 from ..scripts import Script
 from ..text import letters
 from . import strips
+from ._frames import Frame
 from .evidence import Evidence
 from .views import TAKEOVER
 
@@ -50,9 +51,8 @@ def given_line(quad: ArrayLike) -> Line:
         raise SettingsError(f"a quad of four numbers must be (x1, y1, x2, y2), not {reprlib.repr(quad)}")
     if not (np.abs(corners) < FARTHEST).all():
         raise SettingsError(f"a quad's corners must be numbers of pixels below {FARTHEST:.0f}")
-    corners = clockwise(corners)
-    width, height = strips.size_of(corners)
-    return Line(as_quad(corners), Script.OTHER, 1.0, vertical=height > COLUMN_SHAPE * width)
+    frame = Frame.of(clockwise(corners))
+    return Line(frame.quad, Script.OTHER, 1.0, vertical=frame.height > COLUMN_SHAPE * frame.length)
 
 
 def clockwise(corners: np.ndarray) -> np.ndarray:
@@ -73,22 +73,20 @@ def in_best_frame(seen: Evidence, observe: Callable[[Sequence[Line]], Sequence[E
     """
     if seen.best.score >= 1 - TAKEOVER or seen.line.vertical or seen.is_foreign:
         return seen
-    frames = [replace(seen.line, quad=as_quad(quad)) for quad in _other_frames(np.array(seen.line.quad))]
+    frames = [replace(seen.line, quad=frame.quad) for frame in _other_frames(Frame.of(seen.line.quad))]
     upright = (own for own, line in zip(observe(frames), frames, strict=True) if own.line.quad == line.quad)
     better = (each for each in upright if each.best.score > seen.best.score + TAKEOVER)
     best = max([seen, *better], key=lambda each: each.best.score * len(letters(each.best.text)))
     return replace(best, line=seen.line, opinion=seen.opinion)
 
 
-def _other_frames(box: np.ndarray) -> Iterator[np.ndarray]:
+def _other_frames(box: Frame) -> Iterator[Frame]:
     """The box at other heights, and for each tilt the rectangle that touches all four sides of the box."""
-    yield from (strips.within(box, (strips.SQUARE - 0.5) * (1, share) + 0.5) for share in HEIGHTS)
-    size = width, height = strips.size_of(box)
+    yield from (box.with_margins((share - 1) / 2, 0) for share in HEIGHTS)
+    width, height = box.length, box.height
     for angle in np.radians([*TILTS, *np.negative(TILTS)]).tolist():
-        cos, sin = math.cos(angle), abs(math.sin(angle))
-        length, high = np.array([width * cos - height * sin, height * cos - width * sin]) / math.cos(
-            2 * angle
-        )
+        cos, sin, both = math.cos(angle), abs(math.sin(angle)), math.cos(2 * angle)
+        length, high = (width * cos - height * sin) / both, (height * cos - width * sin) / both
         if THINNEST * height < high < length:
             corners = ((strips.SQUARE - 0.5) @ (length, 1j * high)) * cmath.exp(1j * angle)
-            yield np.array(strips.within(box, np.stack([corners.real, corners.imag], 1) / size + 0.5))
+            yield box.within((each.real / width + 0.5, each.imag / height + 0.5) for each in corners)

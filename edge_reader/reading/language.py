@@ -5,7 +5,6 @@ Beside it, the national character sets keep a line and its sign to the forms of 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from ..scripts import Script, script_of_character
-from ._decode import NATS, CharacterModel
+from ._search import NATS, CharacterModel
 
 LANGUAGES = (
     ("gb2312", b"\xff", Script.HAN),
@@ -26,8 +25,6 @@ which that holds only seldom used characters, and its own script."""
 FOREIGN_FORM, SELDOM_FORM = 3.0, 1.0
 """Nats against a character that a language does not have, and against one that it seldom uses."""
 ANY_LANGUAGE = (0.0,) * len(LANGUAGES)
-ROUNDS = 3
-"""Of expectation and maximisation, for the mixture of languages on a sign."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,16 +72,17 @@ class Grams:
         }
         np.savez_compressed(path, key_steps=steps, **others)
 
-    def steered(self, steering: Steering, space: int) -> CharacterModel:
-        """`space` is the class of the space, which is taken to stand before a line."""
+    def steered(self, steering: Steering, alphabet: str) -> CharacterModel:
         rarity = NATS * self.chances[np.searchsorted(self.keys, self.symbols.astype(np.uint64))]
         bonuses = (steering.length + steering.commonness * rarity).astype(np.float32)
         changes = (steering.change * self.changes).astype(np.float32)
-        return CharacterModel(self, changes, bonuses, steering.context, int(self.symbols[space]))
+        return CharacterModel(self, alphabet, changes, bonuses, steering.context)
 
 
 @lru_cache(1 << 14)
-def _character_costs(character: str) -> tuple[float, ...]:
+def character_costs(character: str) -> tuple[float, ...]:
+    """The nats against a character in each of LANGUAGES."""
+
     def cost(encoding: str, seldom_from: bytes, own: Script) -> float:
         if script is not Script.HAN:
             return FOREIGN_FORM * (script is not own)
@@ -95,33 +93,3 @@ def _character_costs(character: str) -> tuple[float, ...]:
         return ANY_LANGUAGE
     costs = [cost(*language) for language in LANGUAGES]
     return tuple(each - min(costs) for each in costs)
-
-
-@lru_cache(1 << 10)
-def form_costs(text: str) -> tuple[float, ...]:
-    """The nats against a text in each of LANGUAGES, for the forms of its characters."""
-    if text.isascii():
-        return ANY_LANGUAGE
-    return tuple(map(sum, zip(*map(_character_costs, text), strict=True)))
-
-
-def is_simplified(text: str) -> bool:
-    simplified, *others = form_costs(text)
-    return simplified < min(others)
-
-
-def language_costs(texts: Sequence[str], signs: Iterable[Sequence[int]]) -> list[tuple[float, ...]]:
-    """For each text, the nats against each of LANGUAGES, going by the other texts of its sign."""
-    costs = [ANY_LANGUAGE] * len(texts)
-    for members in signs:
-        if len(members) < 2 or not (table := np.array([form_costs(texts[k]) for k in members])).any():
-            continue
-        fits, counts = np.exp(table.min(axis=1, keepdims=True) - table), np.ones(len(LANGUAGES))
-        for _ in range(ROUNDS):
-            shares = fits * counts
-            shares *= table.any(axis=1, keepdims=True) / shares.sum(axis=1, keepdims=True)
-            counts = 1 + shares.sum(axis=0)
-        others = np.log(counts - shares)
-        for k, row in zip(members, (others.max(axis=1, keepdims=True) - others).tolist(), strict=True):
-            costs[k] = tuple(row)
-    return costs

@@ -9,6 +9,7 @@ import numpy as np
 from ..deadline import Deadline, Pace
 from ..scripts import Script, script_of_text
 from . import strips
+from ._frames import Frame
 from .evidence import Evidence
 from .framing import Cut
 from .ppocr import SecondReader
@@ -28,7 +29,7 @@ class SecondOpinion:
         self._theirs = reader.choose(scripts, self._ours)
         blank = np.zeros((reader.height, 4 * reader.height), np.uint8)
         self._pace = Pace.of(
-            lambda: reader.read(blank), Cut(blank, strips.SQUARE * blank.shape[::-1], 0).work
+            lambda: reader.read(blank), Cut(blank, Frame.of(strips.SQUARE * blank.shape[::-1])).work
         )
 
     def consult(self, deadline: Deadline, job: Job) -> None:

@@ -19,14 +19,16 @@ from ..scripts import Script, info_of, script_of_text
 from ..text import key_of
 from ..workers import Workers
 from . import strips
+from ._frames import Frame
+from ._pool import probability
 from .evidence import Evidence
 from .flicker import without_stripes
-from .framing import FIXED_WORK, TURNS, Cut, along_length, take_views
+from .framing import FIXED_WORK, Cut, take_views
 from .opinion import SecondOpinion
 from .recogniser import BUNDLED, Recogniser, holds_recogniser
-from .score import NOTHING, Text, probability
-from .strips import Kind
-from .views import FIRST, FURTHER_VIEWS, UPRIGHT, FurtherView, Job, vote
+from .score import NOTHING, Text
+from .strips import TURNS
+from .views import FURTHER_VIEWS, UPRIGHT, Framing, FurtherView, Job, vote
 
 RUBBISH, RUBBISH_EACH = 0.08, 0.6
 """A text is not given if it is less likely than this to be right, both as a whole and for each character.
@@ -56,7 +58,7 @@ class Reader:
         )
         self._scripts, self._workers = options.scripts, Workers(options.threads)
         bars = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (32, 32))
-        sample = Cut(bars, strips.SQUARE * bars.shape[::-1], 0)
+        sample = Cut(bars, Frame.of(strips.SQUARE * bars.shape[::-1]))
         self.pace = Pace.of(lambda: take_views(recogniser, [sample]), sample.work)
 
     def read(
@@ -84,26 +86,22 @@ class Reader:
         `signs` are the indices of the lines on each sign.
         `known` are lines of the picture that have been read, and so show the way up.
         Lines that `are_given` come from a caller, who may have pasted them together from many pictures.
-        Without further `views`, each line gets just a glance: one view of it upright.
         Without `consult`, the second reader is not asked.
         """
-        jobs = []
+        jobs, recogniser = [], self.recogniser
         for line in lines:
-            cut = Cut.first(picture, line, are_given, self.recogniser.stretches[info_of(line.script).square])
-            evidence = Evidence(line, self.recogniser, is_at_edge=not are_given and cut.is_at_edge)
-            jobs.append(Job(line, cut, evidence))
+            frame, stretch = Frame.of_line(line), recogniser.stretches[info_of(line.script).square]
+            jobs.append(Job(line, frame, Cut.first(picture, frame, are_given, stretch)))
         if begun := self._begin(jobs, deadline):
-            vote(begun, [[jobs[k] for k in sign] for sign in signs], known, by_picture=not are_given)
+            vote(begun, [[jobs[k] for k in sign] for sign in signs], known, recogniser, are_given)
             deadline = self._before_concluding(len(begun), deadline)
-            if not views:
-                self._view_further(UPRIGHT, [job for job in begun if not job.evidence.views], deadline)
             for further in views:
                 self._view_further(further, begun, deadline)
             if self._second and consult:
                 self._workers.map(partial(self._second.consult, deadline), begun)
         elif jobs:
             self.pace.relax()
-        return [job.evidence for job in jobs]
+        return [job.evidence if job.taken else Evidence(job.line, recogniser) for job in jobs]
 
     def has_time(self, deadline: Deadline) -> bool:
         """Whether `observe` could begin now, and yet end by the deadline."""
@@ -111,7 +109,8 @@ class Reader:
 
     def seconds_for(self, line: Line) -> float:
         """What one view of the line is expected to take."""
-        return self.pace.seconds * (strips.width_of(strips.with_margins(along_length(line))) + FIXED_WORK)
+        frame = Frame.of_line(line).with_margins(strips.SIDE_MARGIN, strips.END_MARGIN)
+        return self.pace.seconds * (strips.width_of(frame) + FIXED_WORK)
 
     def conclude(self, evidence: Evidence, listed: Text | None = None) -> Line:
         """The line with its likeliest text, and that text's script. One that was not read stays as it was.
@@ -131,16 +130,17 @@ class Reader:
 
     def _begin(self, jobs: list[Job], deadline: Deadline) -> list[Job]:
         """The jobs whose first view there was time for, the largest first."""
-        jobs = sorted(jobs, key=lambda job: -strips.size_of(along_length(job.line))[1])
+        jobs = sorted(jobs, key=lambda job: -job.frame.height)
         steps = [([job for job in jobs if job.cut.work <= LEAST_WORK][:1], NEVER)] if deadline.is_set else []
         for batch, end in [*steps, *((batch, deadline) for batch in self._in_steps(jobs, deadline))]:
             end = self._before_concluding(sum(bool(job.taken) for job in jobs), end)
             if not end.allows():
                 break
-            self._take(FIRST, dict.fromkeys(batch, Kind.ROW), end)
+            self._take(None, dict.fromkeys(batch, 0), end)
             # A turned line has no text until it is cut again, so smaller lines must not take that time.
-            turns = {job: int(job.first.kinds[:TURNS].argmax()) for job in batch if job.taken}
-            self._take(UPRIGHT, {job: Kind(turn) for job, turn in turns.items() if turn}, end)
+            kinds = {job: job.first.kinds[:TURNS] for job in batch if job.taken}
+            turns = {job: own.index(max(own)) for job, own in kinds.items()}
+            self._take(UPRIGHT, {job: turn for job, turn in turns.items() if turn}, end)
         return [job for job in jobs if job.taken]
 
     def _before_concluding(self, lines: int, deadline: Deadline) -> Deadline:
@@ -148,29 +148,31 @@ class Reader:
 
     def _in_steps(self, jobs: list[Job], deadline: Deadline) -> list[list[Job]]:
         """The clock is read again between steps, so a wrong pace cannot use up all of the time."""
+        if not (jobs and deadline.is_set):
+            return [jobs] * bool(jobs)
         return _runs({job: job.cut for job in jobs}, deadline.left / self.pace.seconds / FEWEST_STEPS)
 
     def _view_further(self, further: FurtherView, jobs: list[Job], deadline: Deadline) -> None:
         turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
         for step in self._in_steps(list(turns), deadline):
-            self._take(further, {job: turns[job] for job in step}, deadline)
+            self._take(further.framing, {job: turns[job] for job in step}, deadline)
         for job, turn in turns.items():
-            if view := job.taken.get((further, turn)):
+            if view := job.taken.get((further.framing, turn)):
                 job.accept(view, turn)
 
-    def _take(self, further: FurtherView, turns: dict[Job, Kind], deadline: Deadline) -> None:
-        """Take that view of each job in the turn given, unless it is too late or would show nothing new."""
+    def _take(self, framing: Framing | None, turns: dict[Job, int], deadline: Deadline) -> None:
+        """View each job in that framing and turn, unless it is too late or that would show nothing new."""
         cuts, work, seconds = {}, 0, self.pace.seconds
         for job, turn in turns.items():
-            if (further, turn) in job.taken or not deadline.allows((work + FIXED_WORK) * seconds):
+            if (framing, turn) in job.taken or not deadline.allows((work + FIXED_WORK) * seconds):
                 continue
             cut = job.cut
-            if further.is_destriped:
+            if framing and framing.is_destriped:
                 if not (even := without_stripes(cut.pixels, cut.frame)):
                     continue
                 cut = replace(cut, pixels=even[0], frame=even[1])
-            if further is not FIRST:
-                cut = cut.again(job.first, turn, further.side, further.stretch)
+            if framing:
+                cut = cut.again(job.first, turn, framing.side, framing.stretch)
             if deadline.allows((work + cut.work) * seconds):
                 cuts[job], work = cut, work + cut.work
 
@@ -178,11 +180,12 @@ class Reader:
             with self.pace.timing(deadline, sum(cuts[job].work for job in batch)):
                 views = take_views(self.recogniser, [cuts[job] for job in batch])
             for job, view in zip(batch, views, strict=True):
-                job.taken[further, turns[job]] = view
+                job.taken[framing, turns[job]] = view
 
         # Only this part is shared out. Threads that ran the Python round it would wait for each other.
         parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)
-        self._workers.map(take, _runs(cuts, work / max(parts, 1)))
+        by_width = dict(sorted(cuts.items(), key=lambda pair: -pair[1].work))
+        self._workers.map(take, _runs(by_width, work / max(parts, 1)))
 
 
 def _runs(cuts: dict[Job, Cut], size: float) -> list[list[Job]]:
@@ -201,10 +204,8 @@ def choose(evidence: Evidence, listed: Text | None) -> Text:
         weights = evidence.recogniser.calibration
         texts = [Text(said, probability(each, weights)) for said, each in evidence.features(listed).items()]
         text = max(texts, key=lambda text: text.score, default=NOTHING)
-    if evidence.kinds.argmax() == Kind.NOT_TEXT:
+    if evidence.pool.is_no_text:
         return text if text.score >= DOUBTFUL else NOTHING
     # With an unknown character the text is surely wrong, and yet the rest of it is of use.
-    is_rubbish = (
-        text.score < min(RUBBISH, RUBBISH_EACH ** len(key_of(text.text))) and evidence.unknown < DOUBTFUL
-    )
-    return NOTHING if is_rubbish else text
+    is_rubbish = text.score < min(RUBBISH, RUBBISH_EACH ** len(key_of(text.text)))
+    return NOTHING if is_rubbish and evidence.pool.unknown < DOUBTFUL else text

@@ -6,7 +6,6 @@ A *witness* is another source of the line's text: the second reader, or a glossa
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
 from typing import NamedTuple
 
 from ..text import are_same
@@ -56,11 +55,6 @@ class Text(NamedTuple):
 
 
 NOTHING = Text("", 0.0)
-
-
-def probability(features: Mapping[str, float], weights: Mapping[str, float]) -> float:
-    odds = sum([weights.get(name, 0) * value for name, value in features.items()])
-    return 0.5 + 0.5 * math.tanh(odds / 2)
 
 
 def witness_features(name: str, said: Text, own: Text, misfit: float) -> tuple[dict[str, float], ...]:

@@ -1,18 +1,15 @@
-"""What the recogniser sees of a line: a straight strip of fixed height. Training cuts the same.
-
-A *frame* is the four corners of a strip in the picture, clockwise from the strip's top-left.
-"""
+"""What the recogniser sees of a line: a straight strip of fixed height. Training cuts the same."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left
 from enum import IntEnum
 
 import cv2
 import numpy as np
 
 from ._colours import project
+from ._frames import Frame
 
 HEIGHT, STRIDE = 32, 4
 """The pixels of a strip's height, and of its width for each column of output, with which a new recogniser is
@@ -30,10 +27,11 @@ HALVED_FROM, CUBIC_BELOW = (1.8, 7), 0.7
 below which it is enlarged with the cubic filter."""
 
 SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
+TURNS = 4
 
 
 class Kind(IntEnum):
-    """What a strip shows. The first four count the quarter turns, anticlockwise, of its characters."""
+    """What a strip shows. The first TURNS count the quarter turns, anticlockwise, of its characters."""
 
     ROW = 0
     COLUMN = 1
@@ -44,49 +42,33 @@ class Kind(IntEnum):
     NOT_TEXT = 5
 
 
-def size_of(frame: np.ndarray) -> tuple[float, float]:
-    """The length and the height, in pixels of the picture."""
-    a, b, c, d = frame.tolist()
-    return max((math.dist(a, b) + math.dist(c, d)) / 2, 1), max((math.dist(b, c) + math.dist(d, a)) / 2, 1)
-
-
-def within(frame: np.ndarray, points: Iterable[Sequence[float]]) -> np.ndarray:
-    """Points given in shares of a frame's length and height, in the picture's pixels."""
-    return np.dot([((1 - x) * (1 - y), x * (1 - y), x * y, (1 - x) * y) for x, y in points], frame)
-
-
-def with_margins(quad: np.ndarray, side: float = SIDE_MARGIN, end: float = END_MARGIN) -> np.ndarray:
-    length, height = size_of(quad)
-    end *= height / length
-    return within(quad, [(-end, -side), (1 + end, -side), (1 + end, 1 + side), (-end, 1 + side)])
-
-
-def width_of(frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE) -> int:
+def width_of(frame: Frame, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE) -> int:
     """The width in pixels, a multiple of `stride`, of the frame's strip."""
-    length, height = size_of(frame)
-    width = min(max(stretch * HEIGHT * length / height, NARROWEST), WIDEST)
+    width = min(max(stretch * HEIGHT * frame.length / frame.height, NARROWEST), WIDEST)
     return stride * round(width * rows / HEIGHT / stride)
 
 
 def cut(
-    pixels: np.ndarray, frame: np.ndarray, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE
+    pixels: np.ndarray, frame: Frame, stretch: float = 1, rows: int = HEIGHT, stride: int = STRIDE
 ) -> np.ndarray:
     """The frame's part of a BGR or grey picture, straightened."""
-    width, height = width_of(frame, stretch, rows, stride), size_of(frame)[1]
+    width, height = width_of(frame, stretch, rows, stride), frame.height
     # A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
-    halvings = sum(height > most * rows for most in HALVED_FROM)
+    halvings = bisect_left(HALVED_FROM, height / rows)
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < CUBIC_BELOW * rows else cv2.INTER_LINEAR)
 
     def warp(size: tuple[int, int], board: np.ndarray | None = None) -> np.ndarray:
         # A frame's corners lie on the edges of pixels, and OpenCV counts from their centres.
-        x, y = size[0] - 0.5, size[1] - 0.5
-        corners = np.array([(-0.5, -0.5), (x, -0.5), (x, y), (-0.5, y)], np.float32)
-        to_picture = cv2.getPerspectiveTransform(corners, (frame - 0.5).astype(np.float32))
+        x, y = size[0], 1j * size[1]
+        corners = np.array([(0, x, x + y, y), (frame.a, frame.b, frame.c, frame.d)]) - (0.5 + 0.5j)
+        to_picture = cv2.getPerspectiveTransform(
+            *corners.astype(np.complex64).view(np.float32).reshape(2, 4, 2)
+        )
         border = cv2.BORDER_REPLICATE if board is None else cv2.BORDER_TRANSPARENT
         return cv2.warpPerspective(pixels, to_picture, size, board, flags, border)
 
-    size, (bottom, right) = (width << halvings, rows << halvings), pixels.shape[:2]
-    is_inside = all(-1 <= x <= right + 1 and -1 <= y <= bottom + 1 for x, y in frame.tolist())
+    size, (left, top, right, bottom) = (width << halvings, rows << halvings), frame.box
+    is_inside = min(left, top, pixels.shape[1] - right, len(pixels) - bottom) >= -1
     # Repeating the picture's edge would draw out every stroke that touches it.
     strip = warp(size, None if is_inside else _board_like(warp((width, rows)), size, height))
     for _ in range(halvings):

@@ -9,7 +9,7 @@ from pathlib import Path
 from edge_reader.formats.atomic import write_picture
 from edge_reader.images import load_picture
 from edge_reader.images.sizes import shrink, working_size
-from edge_reader.reading.strips import size_of
+from edge_reader.reading import Frame
 
 from ..labels import IGNORED, write_icdar
 from .labeller import Labeller
@@ -32,7 +32,7 @@ def add_photo(photo: Path, folder: Path, labeller: Labeller) -> bool:
     size = working_size(width, height, KEPT_AREA)
     labels = [replace(label, quad=(label.quad * size / (width, height)).round()) for label in labels]
     labels = [
-        label if min(size_of(label.quad)) >= THINNEST else replace(label, text=IGNORED, ignored=True)
+        label if min(Frame.of(label.quad).size) >= THINNEST else replace(label, text=IGNORED, ignored=True)
         for label in labels
     ]
     write_picture(folder / f"{name}.jpg", shrink(pixels, size))

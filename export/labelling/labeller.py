@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_reader import Detector
 from edge_reader.formats.geometry import angle
-from edge_reader.reading.strips import size_of, with_margins
+from edge_reader.reading import Frame
 from edge_reader.result import Line, as_quad
 from edge_reader.scripts import Script, is_square, script_of_text, scripts_in
 
@@ -92,9 +92,9 @@ def _quarter_turns(lines: Sequence[Line]) -> int:
 
 def _framed(quad: np.ndarray, side: float, end: float) -> np.ndarray:
     """The quad with margins along its sides and beyond its ends. A column's ends are its top and bottom."""
-    width, height = size_of(quad)
+    width, height = Frame.of(quad).size
     steps = int(height > width)
-    return np.roll(with_margins(np.roll(quad, -steps, axis=0), side, end), steps, axis=0)
+    return np.roll(Frame.of(quad, steps).with_margins(side, end).corners, steps, axis=0)
 
 
 def _is_apart(outline: Outline, others: Sequence[Outline]) -> bool:
@@ -103,14 +103,14 @@ def _is_apart(outline: Outline, others: Sequence[Outline]) -> bool:
 
 def _is_whole(quad: np.ndarray, pixels: np.ndarray) -> bool:
     """Whether both ends of the line lie inside the picture."""
-    width, height = size_of(quad)
+    width, height = Frame.of(quad).size
     ends = (quad[[0, 1]] + quad[[3, 2]]) / 2 if width > height else (quad[[0, 3]] + quad[[1, 2]]) / 2
     return bool(((ends > EDGE) & (ends < np.array(pixels.shape[1::-1]) - 1 - EDGE)).all())
 
 
 def _is_upright(quad: np.ndarray, text: str, own: Line) -> bool:
     """Training takes a label's characters to be upright, but both models also read turned ones."""
-    width, height = size_of(quad)
+    width, height = Frame.of(quad).size
     is_column = own.vertical and len(text) > 1 and any(map(is_square, text))
     # The teacher's quad starts at the top-left in the picture, and ours at that of the text.
     turn = max(abs(angle(as_quad(quad))), abs(angle(own.quad)))

@@ -15,7 +15,7 @@ import numpy as np
 
 from edge_reader.errors import LabelError, SettingsError
 from edge_reader.formats.atomic import atomic_writer, write_picture
-from edge_reader.reading.strips import size_of
+from edge_reader.reading import Frame
 from edge_reader.scripts import script_of_text
 
 from ..labels import IGNORED, blame, clean, read_folder, read_icdar, read_rows, write_icdar
@@ -43,9 +43,9 @@ def unsure_crops(folder: Path) -> list[Crop]:
         Crop(sample.picture, label.quad)
         for sample in read_folder(folder)
         for label in sample.labels
-        if label.ignored and min(size_of(label.quad)) >= THINNEST
+        if label.ignored and min(Frame.of(label.quad).size) >= THINNEST
     )
-    return sorted(crops, key=lambda crop: -min(size_of(crop.quad)))
+    return sorted(crops, key=lambda crop: -min(Frame.of(crop.quad).size))
 
 
 def write_sheets(crops: Sequence[Crop], folder: Path, sheets: Path) -> None:
@@ -67,7 +67,7 @@ def write_sheets(crops: Sequence[Crop], folder: Path, sheets: Path) -> None:
 
 def _tile(number: int, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     """BGR: the number, and beside it the straightened line in its box."""
-    size = np.array(size_of(quad))
+    size = np.array(Frame.of(quad).size)
     far = (size * min(ROW_HEIGHT / size.min(), LONGEST / size.max())).round().astype(int) + SURROUNDINGS
     near = SURROUNDINGS
     box = np.array([(near, near), (far[0], near), far, (near, far[1])])

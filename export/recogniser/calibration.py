@@ -72,7 +72,7 @@ def calibrate(
     trials = [*photo_trials(reader, held_out), *drawn_trials(reader, drawn)]
     recogniser = reader.recogniser
     steering = fit_steering(recogniser, trials)
-    recogniser.language = recogniser.grams.steered(steering, recogniser.alphabet.index(" "))
+    recogniser.language = recogniser.grams.steered(steering, recogniser.alphabet)
     if real := [t.is_right(t.evidence.best.text) for t in trials if t.wanted and not t.is_drawn]:
         log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
     return steering, fit_score(trials)
@@ -106,15 +106,16 @@ def drawn_trials(reader: Reader, drawn: Iterable[tuple[np.ndarray, str]]) -> Ite
 
 def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
     """Make the right text as likely as can be among a line's candidates. Priors are linear in the weights."""
-    space = recogniser.alphabet.index(" ")
-    units = [recogniser.grams.steered(Steering(*row), space) for row in np.eye(len(fields(Steering)))]
+    units = [
+        recogniser.grams.steered(Steering(*row), recogniser.alphabet) for row in np.eye(len(fields(Steering)))
+    ]
     tables = []
     for trial in trials:
         evidence = trial.evidence
-        texts = [text for text, _ in evidence.candidates]
+        texts = [text for text, _ in evidence.pool.candidates]
         if 0 < (right := np.array([trial.is_right(text) for text in texts])).sum() < len(texts):
-            fits = np.array([evidence.log_likelihood(text) - evidence.form_cost(text) for text in texts])
-            priors = np.array([[unit.prior(recogniser.classes_of(text)) for unit in units] for text in texts])
+            fits = np.array([evidence.log_likelihood(text) - evidence.pool.form_cost(text) for text in texts])
+            priors = np.array([[unit.prior(text) for unit in units] for text in texts])
             tables.append((fits, priors, right, trial.weight))
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,7 @@ from onnx import TensorProto, helper, numpy_helper
 from torch import nn
 from torch.nn import functional
 
-from edge_reader.reading.recogniser import CLASSES, COLUMNS, LEAST_PRESENT, PRESENT
+from edge_reader.reading.recogniser import CLASS_BLOCK, CLASSES, COLUMNS, LEAST_PRESENT, MANIFEST, PRESENT
 
 from ..training import OPSET
 from ..training.eight_bit import constants_of, convolutions_of, quantise, restore
@@ -24,6 +25,8 @@ HEADROOM, FOOTROOM = 3, 9
 """Nats that a byte holds above and below the best scores of nearly all columns. An unclear character
 has a low best score, and its rivals lie lower still."""
 MOST_VECTORS = 4000
+TAPS = 2
+"""A vector is folded into so many pixels, since on ARM a convolution of one pixel takes a slower path."""
 LARGEST_STEP = 1.0
 """Nats. The runtime takes no more, and a run that has diverged must still load, to be compared."""
 
@@ -48,6 +51,7 @@ def write_networks(model: Recogniser, rows: np.ndarray, folder: Path) -> float:
         to_onnx(Joined(model.columns), torch.from_numpy(rows[:1, :, :64].copy()), (2, 0))
     )
     vectors, figures = model.columns(torch.from_numpy(rows))
+    exact.graph.input[0].type.tensor_type.shape.dim[0].dim_param = "strips"
     exact.graph.output[0].type.tensor_type.shape.dim[1].dim_value = figures.shape[1] + vectors.shape[1]
     pieces = np.concatenate(np.split(rows, 8, axis=2))
     (folder / COLUMNS).write_bytes(quantise(exact, pieces, "figures", forgetting=0.05))
@@ -67,10 +71,20 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step:
     Both scales are fixed, so that a line's scores do not depend on the others in its batch.
     """
     scale, gains = np.abs(vectors).max() / 127, np.abs(table).max(axis=1) / LARGEST_WEIGHT + 1e-6
+    # The further classes always score 0.
+    spare = -len(table) % CLASS_BLOCK
+    table, gains, bias = (
+        np.pad(table, ((0, spare), (0, 0))),
+        np.pad(gains, (0, spare), "edge"),
+        np.pad(bias, (0, spare)),
+    )
     constants = {
         "scale": np.float32(scale),
         "zero": np.uint8(128),
-        "table": np.rint(table / gains[:, None]).astype(np.int8)[..., None, None],
+        "table": np.rint(table / gains[:, None])
+        .astype(np.int8)
+        .reshape(len(table), 1, TAPS, -1)
+        .transpose(0, 3, 1, 2),
         "gains": gains.astype(np.float32),
         "table_zero": np.int8(0),
         "score_nats": np.float32(step),
@@ -78,7 +92,10 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step:
         "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }
     # A convolution is the one 8-bit product that has a bias. The runtime drops the transposes around it.
-    shapes = {"as_picture": np.array([1, 1, -1, table.shape[1]]), "as_rows": np.array([-1, len(table)])}
+    shapes = {
+        "as_picture": np.array([1, -1, TAPS, table.shape[1] // TAPS]),
+        "as_rows": np.array([-1, len(table)]),
+    }
     nodes = [
         helper.make_node("QuantizeLinear", ["input", "scale", "zero"], ["bytes"]),
         helper.make_node("Reshape", ["bytes", "as_picture"], ["picture"]),
@@ -117,11 +134,10 @@ def read_networks(folder: Path, alphabet: str, rows: np.ndarray) -> Recogniser:
         return functional.pad(by_channel, (0, 0, 0, 0, 0, CHANNELS - by_channel.shape[2])).flatten(1, 2)
 
     restore(columns, model.columns, rows, widened)
-    table, bias = (
-        held["table"][..., 0, 0] * held["gains"][:, None],
-        held["bias"] * held["gains"] * held["scale"],
-    )
-    if len(alphabet) > (known := len(table)):
+    known = len(json.loads((folder / MANIFEST).read_bytes())["alphabet"])
+    table = (held["table"].permute(0, 2, 3, 1).flatten(1) * held["gains"][:, None])[:known]
+    bias = (held["bias"] * held["gains"] * held["scale"])[:known]
+    if len(alphabet) > known:
         shapes = torch.from_numpy(glyph_pictures(alphabet))
         alike = (shapes[known:] @ shapes[:known].T).topk(4).indices
         table, bias = (torch.cat([each, each[alike].mean(1)]) for each in (table, bias))

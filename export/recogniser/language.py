@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from edge_reader.reading._decode import NATS, ORDER
+from edge_reader.reading._search import NATS, ORDER
 from edge_reader.reading.language import Grams
 
 DISCOUNT = 0.85

@@ -15,8 +15,9 @@ from tqdm import tqdm
 
 from edge_reader.errors import LabelError
 from edge_reader.images.sizes import shrink, working_size
+from edge_reader.reading import Frame
 from edge_reader.reading.given import clockwise
-from edge_reader.reading.strips import SQUARE, cut, size_of, with_margins, within
+from edge_reader.reading.strips import SQUARE, cut
 
 from ..labels import Label, read_folder
 from ..pictures import load_named
@@ -109,13 +110,13 @@ def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
 
     A tall label does not say whether it is a column or is turned.
     """
-    text, (length, height) = as_read(label.text), size_of(label.quad)
+    text, (length, height) = as_read(label.text), Frame.of(label.quad).size
     letters = sum(map(str.isalnum, text))
     if label.ignored or not letters or not 0.22 * letters < length / height < LONGEST:
         return None
     if (letters > 1 and length < 0.8 * height) or any(map(is_foreign, text)):
         return None
-    room = with_margins(label.quad, ROOM, ROOM)
+    room = Frame.of(label.quad).with_margins(ROOM, ROOM).corners
     left, top = np.maximum(room.min(axis=0), 0).astype(int)
     right, bottom = np.maximum(room.max(axis=0), 0).astype(int) + 1
     part, scale = pixels[top:bottom, left:right], min(KEPT_HEIGHT / height, 1)
@@ -127,14 +128,14 @@ def _crop(pixels: np.ndarray, label: Label) -> Crop | None:
 
 def show(rng: Random, crop: Crop) -> np.ndarray:
     """The crop as a strip, in another frame, other colours and another light."""
-    length, height = size_of(crop.quad)
+    length, height = Frame.of(crop.quad).size
     above, below = (rng.gauss(0.06, 0.08) for _ in range(2))
     before, after = (rng.uniform(0, 0.25) * height / length for _ in range(2))
     corners = SQUARE * (1 + before + after, 1 + above + below) - (before, above)
     shear = rng.gauss(0, 0.09) * np.array([1, 1, -1, -1])
     jitter = np.array([(rng.gauss(0, 0.03), rng.gauss(0, 0.05)) for _ in range(4)])
     corners += np.column_stack([(jitter[:, 0] + shear) * height / length, jitter[:, 1]])
-    strip = cut(crop.pixels, within(crop.quad, corners), log_uniform(rng, 0.7, 1.45))
+    strip = cut(crop.pixels, Frame.of(crop.quad).within(corners), log_uniform(rng, 0.7, 1.45))
     if rng.random() < 0.5:  # Other colours give other contrasts between the parts.
         strip = cv2.transform(
             strip, np.diag([log_uniform(rng, 0.4, 1) for _ in range(3)])[rng.sample(range(3), 3)]

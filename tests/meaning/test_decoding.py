@@ -31,9 +31,7 @@ def evidence_of(*places):
     for row, column in enumerate(columns):
         for rank, letter in enumerate(filter(None, column)):
             classes[row, rank], chances[row, rank] = alphabet.index(letter), math.log(column[letter])
-    view = SimpleNamespace(
-        blank=np.log([column.get("", 1e-13) for column in columns]), classes=classes, chances=chances
-    )
+    view = SimpleNamespace(table=(np.log([column.get("", 1e-13) for column in columns]), classes, chances))
     texts = {"": 1.0}
     for place in places:
         texts = {
@@ -109,11 +107,8 @@ def test_two_listed_names_leave_each_other_doubtful(decode):
 @given(st.lists(st.lists(st.floats(0.05, 1), min_size=3, max_size=3), min_size=1, max_size=5))
 def test_the_sum_over_all_names_is_that_of_brute_force(columns):
     chances = np.array(columns) / np.sum(columns, 1, keepdims=True)
-    view = SimpleNamespace(
-        blank=np.log(chances[:, 2]),
-        classes=np.tile([0, 1], (len(columns), 1)),
-        chances=np.log(chances[:, :2]),
-    )
+    classes = np.tile([0, 1], (len(columns), 1))
+    view = SimpleNamespace(table=(np.log(chances[:, 2]), classes, np.log(chances[:, :2])))
     vocabulary = Vocabulary(WordList(pack([{"ko": "신촌"}])), 0)
     odds, total = (vocabulary.odds["신"], NOVEL, 1), 0
     for path in product(range(3), repeat=len(columns)):

@@ -5,15 +5,9 @@ from PIL import Image, ImageDraw, ImageFont
 
 from edge_reader.formats.fonts import system_font
 from edge_reader.images import load_picture
-from edge_reader.reading import Reader
 from edge_reader.result import Line, Script, as_quad
 
 SIDE, TYPE_SIZE = 700, 48
-
-
-@pytest.fixture(scope="session")
-def reader():
-    return Reader()
 
 
 @pytest.fixture(scope="session")

@@ -6,13 +6,16 @@ import numpy as np
 import pytest
 
 from edge_reader import Detector, SettingsError
+from edge_reader.images import load_picture
 from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader, Text
-from edge_reader.reading.language import ANY_LANGUAGE, language_costs
-from edge_reader.reading.recogniser import View
-from edge_reader.reading.score import probability
+from edge_reader.reading._columns import Columns, View
+from edge_reader.reading._pool import probability
+from edge_reader.reading._vote import language_costs
+from edge_reader.reading.language import ANY_LANGUAGE
+from edge_reader.reading.score import DEFAULT_WEIGHTS
 from edge_reader.reading.strips import Kind
-from edge_reader.result import DOUBTFUL, Line, Script
+from edge_reader.result import DOUBTFUL, Line, Script, as_quad
 
 LINE = Line(((0, 0), (90, 0), (90, 30), (0, 30)), Script.LATIN, 0.95)
 
@@ -24,22 +27,17 @@ def evidence_of(reader):
         recogniser, nothing = reader.recogniser, {"": 1}
         places = [place if isinstance(place, dict) else {place: 0.999} for place in places]
         columns = [nothing, *(column for place in places for column in (place, nothing))]
-        classes, chances = (
-            np.full((len(columns), 4), -1, np.int32),
-            np.full((len(columns), 4), -12, np.float32),
-        )
+        count, model = len(columns), recogniser.language
+        kinds = np.full((count, len(Kind)), 1e-4, np.float32)
+        kinds[:, [Kind.ROW, Kind.OTHER_SCRIPT]] = 1 - other_script, other_script
+        table = Columns(np.zeros(count, "f"), np.zeros((count, 2), "f"), np.log(kinds), 4, model.index)
+        table.blank[:] = np.log([column.get("", 1e-4) for column in columns])
+        table.chances[:], table.barred[:] = -12, unknown
         for row, column in enumerate(columns):
             for rank, character in enumerate(filter(None, column)):
-                classes[row, rank], chances[row, rank] = (
-                    recogniser.alphabet.index(character),
-                    np.log(column[character]),
-                )
-        blank = np.log(np.float32([column.get("", 1e-4) for column in columns]))
-        found = recogniser.language.search(blank, classes, chances)
-        texts = tuple("".join(recogniser.alphabet[k] for k in text) for text, _ in found)
-        kinds = np.full(len(Kind), 1e-4)
-        kinds[[Kind.ROW, Kind.OTHER_SCRIPT]] = 1 - other_script, other_script
-        view = View(blank, classes, chances, np.zeros((len(columns), 2)), np.log(kinds), unknown, texts)
+                table.classes[row, rank] = model.index[character]
+                table.chances[row, rank] = np.log(column[character])
+        view = View(table, 0, count, *model.search(table.blank, table.classes, table.chances, [0, count]))
         return Evidence(LINE, recogniser, (view,))
 
     return make
@@ -90,10 +88,32 @@ def test_a_line_keeps_to_the_forms_of_one_language(evidence_of):
 
 
 @pytest.mark.parametrize(("beside", "wanted"), [("电话号码", "鳕"), ("電話號碼", "鱈")])
-def test_a_sign_decides_between_forms_and_other_signs_have_no_say(evidence_of, beside, wanted):
-    own, *_, apart = language_costs(["鱈", *[beside] * 12, "鱈"], [range(13), [13]])
+def test_the_other_lines_of_a_sign_decide_between_forms(evidence_of, beside, wanted):
+    own, *_ = language_costs(["鱈", *[beside] * 12])
     assert replace(evidence_of({"鱈": 0.5, "鳕": 0.5}), languages=own).best.text == wanted
-    assert apart == ANY_LANGUAGE
+    assert language_costs(["鱈"]) == [pytest.approx(ANY_LANGUAGE)]
+
+
+def test_other_signs_have_no_say_on_a_lines_language(reader, sign):
+    (above, first), (below, second) = sign("電話號碼"), sign("鱈")
+    picture = load_picture(np.vstack([above.pixels, below.pixels]))
+    lines = [first, first, replace(second, quad=as_quad(np.add(second.quad, (0, above.height))))]
+    assert reader.observe(picture, lines, [[0, 1], [2]])[2].languages == ANY_LANGUAGE
+    assert reader.observe(picture, lines, [[0, 1, 2]])[2].languages != ANY_LANGUAGE
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_the_candidates_share_what_the_views_and_the_character_model_give_them(evidence_of, count):
+    seen = [evidence_of(*"Gat", {"e": 0.9 - k / 4, "o": 0.1 + k / 4}) for k in range(count)]
+    evidence = sum(seen[1:], seen[0])
+    texts, shares = zip(*evidence.pool.candidates, strict=True)
+    assert set(texts) == {text for view in evidence.views for text in view.texts} >= {"Gate", "Gato"}
+    prior = evidence.recogniser.language.prior
+    odds = np.exp([np.mean([v.likelihood(text) for v in evidence.views]) + prior(text) for text in texts])
+    assert shares == pytest.approx(np.sort(odds / odds.sum())[::-1])
+    agreeing = [view.texts[0] == texts[0] for view in evidence.views]
+    assert evidence.pool.features["agreement"] == pytest.approx(np.mean(agreeing))
+    assert evidence.pool.features.keys() <= DEFAULT_WEIGHTS.keys()
 
 
 @pytest.mark.parametrize(
@@ -109,8 +129,8 @@ def test_a_sign_decides_between_forms_and_other_signs_have_no_say(evidence_of, b
 def test_han_that_makes_sense_only_from_right_to_left_is_given_so(reader, evidence_of, seen, wanted):
     evidence = evidence_of(*seen)
     assert reader.conclude(evidence).text == wanted
-    (first,) = evidence.parts(wanted, [(0, 1)])
-    assert (first.quad[0][0] > 45) == (seen != wanted)
+    ((first, _),) = evidence.parts(wanted, [(0, 1)])
+    assert (first[0][0] > 45) == (seen != wanted)
     assert reader.conclude(replace(evidence, line=replace(LINE, vertical=True))).text == seen
 
 
@@ -123,10 +143,10 @@ def test_each_character_is_placed_in_its_own_cell(reader, sign, text, vertical, 
     (evidence,) = reader.observe(picture, [line])
     start, end = np.mean(np.array(line.quad)[[[0, 1], [3, 2]] if vertical else [[0, 3], [1, 2]]], axis=1)
     parts = evidence.parts(text, [(k, k + 1) for k in range(5)])
-    for k, part in enumerate(parts):
-        assert np.mean(part.quad, axis=0) == pytest.approx(start + (k + 0.5) / 5 * (end - start), abs=9)
-        assert part.score > 0.3
-    assert evidence.parts(text, [(0, 5)])[0].quad == line.quad
+    for k, (quad, score) in enumerate(parts):
+        assert np.mean(quad, axis=0) == pytest.approx(start + (k + 0.5) / 5 * (end - start), abs=9)
+        assert score > 0.3
+    assert evidence.parts(text, [(0, 5)])[0][0] == line.quad
 
 
 def test_only_allowed_characters_are_read(sign):

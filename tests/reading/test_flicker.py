@@ -3,9 +3,12 @@ import numpy as np
 import pytest
 
 from edge_reader.images import load_picture
-from edge_reader.reading import Reader, strips
+from edge_reader.reading import Frame, Reader, strips
 from edge_reader.reading.flicker import without_stripes
-from edge_reader.reading.framing import along_length
+
+
+def frame_of(line):
+    return Frame.of_line(line).with_margins(strips.SIDE_MARGIN, strips.END_MARGIN)
 
 
 def striped(pixels, phase=0, light=0.28):
@@ -16,7 +19,7 @@ def striped(pixels, phase=0, light=0.28):
 @pytest.mark.parametrize("degrees", [0, 15])
 def test_stripes_are_undone_on_a_level_or_tilted_line(sign, degrees):
     picture, line = sign("Departures", degrees=degrees)
-    frame = strips.with_margins(along_length(line))
+    frame = frame_of(line)
     even = strips.cut(*without_stripes(striped(picture.pixels), frame))
     assert np.abs(even.astype(int) - strips.cut(picture.pixels, frame)).mean() < 8
 
@@ -24,20 +27,20 @@ def test_stripes_are_undone_on_a_level_or_tilted_line(sign, degrees):
 @pytest.mark.parametrize(("ink", "board"), [("black", "white"), ("orange", "black")])
 def test_an_evenly_lit_line_has_no_stripes(sign, ink, board):
     picture, line = sign("Departures", ink=ink, board=board)
-    assert without_stripes(picture.pixels, strips.with_margins(along_length(line))) is None
+    assert without_stripes(picture.pixels, frame_of(line)) is None
 
 
 @pytest.mark.parametrize("shift", [(-900, 0), (0, -900), (900, 0), (0, 900), (-330, -340)])
 def test_a_frame_may_lie_outside_the_picture(shift):
-    frame = strips.SQUARE * (200, 40) + (250, 330) + shift
+    frame = Frame.of(strips.SQUARE * (200, 40) + (250, 330) + shift)
     assert without_stripes(np.full((700, 700), 90, np.uint8), frame) is None
 
 
 def test_the_patch_of_a_huge_line_is_shrunk(sign):
     picture, line = sign("Departures")
     pixels = cv2.resize(striped(picture.pixels), None, fx=8, fy=8)
-    frame = strips.with_margins(along_length(line))
-    patch, within = without_stripes(pixels, 8 * frame)
+    frame = frame_of(line)
+    patch, within = without_stripes(pixels, Frame.of(8 * frame.corners))
     assert len(patch) < 4 * strips.HEIGHT
     assert np.abs(strips.cut(patch, within).astype(int) - strips.cut(picture.pixels, frame)).mean() < 15
 

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge_reader.reading import Reader, strips
+from edge_reader.reading import Frame, Reader, strips
 from edge_reader.reading.framing import LETTER_PITCH, Cut, take_views
 from edge_reader.reading.strips import Kind
 
@@ -13,10 +13,10 @@ def test_a_further_view_brings_condensed_type_nearer_to_the_usual_pitch(reader, 
     picture, line = sign("PLATFORM")
     columns = (np.arange(int(squeeze * picture.width)) / squeeze).astype(int)
     pixels = np.ascontiguousarray(picture.pixels[:, columns])
-    first = Cut.first(replace(picture, pixels=pixels), line)
+    first = Cut.first(replace(picture, pixels=pixels), Frame.of_line(line))
     (view,) = take_views(reader.recogniser, [first])
     (second,) = take_views(reader.recogniser, [first.again(view, Kind.ROW, 0.1, 1)])
-    pitches = (np.median(np.diff(each.centres)) * len(each.blank) * strips.STRIDE for each in (view, second))
+    pitches = (np.median(np.diff(each.centres)) * each.width * strips.STRIDE for each in (view, second))
     before, after = (abs(pitch - LETTER_PITCH) for pitch in pitches)
     assert after < before
 

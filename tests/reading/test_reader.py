@@ -13,11 +13,10 @@ from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
 from edge_reader.images import load_picture
 from edge_reader.options import Options
-from edge_reader.reading import Reader
+from edge_reader.reading import Frame, Reader
 from edge_reader.reading.framing import FIXED_WORK
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.reading.score import DEFAULT_WEIGHTS
-from edge_reader.reading.strips import size_of
 from edge_reader.result import DOUBTFUL, as_quad
 
 
@@ -190,7 +189,7 @@ def test_the_largest_lines_are_read_first_and_the_rest_are_left(monkeypatch):
     detector.clock = slowed(detector.reader, monkeypatch)
     result = detector.detect(PICTURE)
     assert result.cut_short
-    by_height = sorted(result.lines, key=lambda line: -size_of(np.array(line.quad))[1])
+    by_height = sorted(result.lines, key=lambda line: -Frame.of(line.quad).height)
     assert [line.text is not None for line in by_height] == [True, True, False, False]
     assert detector.clock() <= 140
 

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from edge_reader import ModelError
+from edge_reader.reading import Frame
 from edge_reader.reading.framing import Cut, take_views
 from edge_reader.reading.recogniser import BUNDLED, COLUMNS, IMPLIED_BY_FORMAT_2, MANIFEST, Recogniser
 from edge_reader.reading.strips import MID_GREY, SPREAD, normalise
@@ -59,13 +60,16 @@ def test_a_manifest_with_an_impossible_number_is_refused(tmp_path, change):
 
 def view_of(recogniser, sign, *texts):
     """The view of the first text, when all are looked at together."""
-    return take_views(recogniser, [Cut.first(*sign(text)) for text in texts])[0]
+    cuts = [Cut.first(picture, Frame.of_line(line)) for picture, line in map(sign, texts)]
+    return take_views(recogniser, cuts)[0]
 
 
-def test_a_view_does_not_depend_on_the_other_strips(reader, sign):
-    alone, beside = (view_of(reader.recogniser, sign, *texts) for texts in (["1/2"], ["1/2", "Platform 9"]))
-    assert (alone.chances == beside.chances).all()
-    assert (alone.kinds == beside.kinds).all()
+@pytest.mark.parametrize("other", ["Platform 9", "1/5/3"])
+def test_a_view_does_not_depend_on_the_other_strips_whether_or_not_they_are_as_wide(reader, sign, other):
+    alone, beside = (view_of(reader.recogniser, sign, *texts) for texts in (["1/2/3"], ["1/2/3", other]))
+    assert (alone.width == view_of(reader.recogniser, sign, other).width) == (other == "1/5/3")
+    assert all(map(np.array_equal, alone.table, beside.table))
+    assert alone.kinds == beside.kinds
 
 
 def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_path, sign):
@@ -94,6 +98,6 @@ def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_pat
     new = reshaped("new", bare | IMPLIED_BY_FORMAT_2 | {"format": 3}, 4)
     assert (old.height, old.stride, old.channels, old.scripts) == (32, 4, 1, new.scripts)
     assert old.stretches == (1, 1) != Recogniser().stretches
-    assert (view_of(old, sign, "Gate 7").chances == view_of(new, sign, "Gate 7").chances).all()
+    assert all(map(np.array_equal, *(view_of(each, sign, "Gate 7", "Gate 7").table for each in (old, new))))
     with pytest.raises(ModelError, match="different models"):
         reshaped("wrong", bare | IMPLIED_BY_FORMAT_2 | {"format": 3, "channels": 2}, 4)

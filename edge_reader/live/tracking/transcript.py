@@ -53,7 +53,7 @@ class Transcript:
         held = self.evidence
         if held and not (fresh.best.score > SURE_TEXT and _contradict(held, fresh)):
             # Each text is weighed by every view, so the older views put forward only their best.
-            older = tuple(replace(view, texts=view.texts[:1]) for view in held.views)
+            older = tuple(view.with_best_text() for view in held.views)
             both = replace(held, views=older) + fresh
             fresh = replace(both, views=both.views[-VIEWS:], opinion=both.opinion or held.opinion)
         line = conclude(fresh)

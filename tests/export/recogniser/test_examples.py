@@ -18,11 +18,13 @@ from edge_reader_export.synth.strips import Example
 def test_drawn_lines_are_labelled_as_the_bundled_recogniser_sees_them(examples):
     recogniser, rng = Recogniser(), Random(1)
     drawn = [examples.coloured(rng) for _ in range(250)]
-    views = recogniser.views_of([normalise(each.strip, recogniser.channels) for each in drawn])
+    views = recogniser.views_of(
+        [normalise(each.strip, recogniser.channels) for each in drawn], [0] * len(drawn)
+    )
     pairs = list(zip(drawn, views, strict=True))
     assert {each.kind for each in drawn} == set(Kind)
-    assert np.mean([each.kind == view.kinds.argmax() for each, view in pairs]) > 0.8
-    edges = [abs(each.edges.T - view.edges).mean() for each, view in pairs if each.edges is not None]
+    assert np.mean([each.kind == view.kind for each, view in pairs]) > 0.8
+    edges = [abs(each.edges[:, [0, -1]] - view.ink).mean() for each, view in pairs if each.edges is not None]
     assert np.median(edges) < 0.05
     counted = [
         (each, np.array(view.centres))

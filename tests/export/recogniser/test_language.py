@@ -11,10 +11,8 @@ LINES = [" ".join(Random(seed).choices(["abc", "abd", "cab", "dad", "b"], k=3)) 
 
 
 def next_chances(grams, before, alphabet=ALPHABET):
-    model, classes = grams.steered(Steering(1, 0, 0, 0), 0), [alphabet.index(c) for c in before]
-    return np.exp(
-        [model.prior(np.int32([*classes, k])) - model.prior(np.int32(classes)) for k in range(len(alphabet))]
-    )
+    model = grams.steered(Steering(1, 0, 0, 0), alphabet)
+    return np.exp([model.prior(before + character) - model.prior(before) for character in alphabet])
 
 
 @pytest.mark.parametrize("most", [20, 1000])

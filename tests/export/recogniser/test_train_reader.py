@@ -103,6 +103,7 @@ def test_a_network_of_one_channel_as_in_format_2_goes_on_with_two(examples, tmp_
         old = network.Recogniser(EVERYDAY[:50], SMALL)
         torch.nn.init.normal_(old.table.own)
         eight_bit.write_networks(old, rows[..., :1].numpy(), tmp_path)
+        (tmp_path / "reader.json").write_text(json.dumps({"alphabet": old.alphabet}))
         before = old.columns(rows[..., :1])[0].detach()
     after = eight_bit.read_networks(tmp_path, EVERYDAY[:50], rows.numpy()).columns(rows)[0].detach()
     assert (after - before).std() < 0.1 * before.std(0).mean()
@@ -211,3 +212,15 @@ def test_the_bytes_of_the_scores_hold_unclear_characters_as_well_as_clear_ones(t
     stored = Network(tmp_path / "classes.onnx")(vectors.numpy()).max(axis=1)
     assert 0 < stored.min() < stored.max() < 255
     assert step * np.ptp(stored) == pytest.approx(np.ptp(best), rel=0.1)
+
+
+def test_strips_that_go_through_the_stored_network_together_come_out_as_they_do_alone(tmp_path):
+    torch.manual_seed(0)
+    strips = torch.randint(256, (3, 32, 64, 2)).byte().numpy()
+    model = network.Recogniser(EVERYDAY[:50], SMALL)
+    torch.nn.init.normal_(model.table.own)
+    eight_bit.write_networks(model, strips, tmp_path)
+    stored = Network(tmp_path / "columns.onnx")
+    assert stored(strips) == pytest.approx(
+        np.concatenate([stored(strip[None]) for strip in strips]), abs=1e-5
+    )

@@ -14,8 +14,8 @@ import numpy as np
 
 from ..deadline import NEVER, Deadline
 from ..images import Picture
+from ..reading import Frame, strips
 from ..result import Line, Quad, as_quad
-from . import strips
 
 LEAST_BEND, MOST_BEND = math.radians(8), math.radians(70)
 """Between two chords that follow each other. Two that overlap need only half of the least."""
@@ -83,8 +83,9 @@ def arcs_among(picture: Picture, lines: Sequence[Line]) -> Iterator[Arc]:
     rows = [line for line in lines if line.text and not line.vertical]
     if len(rows) < 2:
         return
-    a, b, c, d = (np.array([line.quad for line in rows]) @ (1, 1j)).T
-    starts, ends, heights = (a + d) / 2, (b + c) / 2, abs(d - a + c - b) / 2
+    frames = [Frame.of(line.quad) for line in rows]
+    starts, ends = np.array([(frame.at(0, 0.5), frame.at(1, 0.5)) for frame in frames]).T
+    heights = np.array([frame.height for frame in frames])
     for run in chains(_following(starts, ends, heights)):
         yield _unbent(picture, [rows[k] for k in run], starts[run], ends[run], float(heights[run].max()))
 
@@ -128,8 +129,10 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
     origin, way = starts[0], cmath.exp(1j * cmath.phase(ends[-1] - starts[0]))
     corners = ((np.array([line.quad for line in chords]) @ (1, 1j)).ravel() - origin) / way
     low, high = corners.real.min() + 1j * corners.imag.min(), corners.real.max() + 1j * corners.imag.max()
-    box = origin + way * np.array([low, high.real + 1j * low.imag, high, low.real + 1j * high.imag])
-    quad = np.stack([box.real, box.imag], 1)
+    level = 0.5j * (low + high).imag
+    box = Frame.between(
+        origin + way * (low.real + level), origin + way * (high.real + level), 1j * way * (high - low).imag
+    )
 
     # The circle through the crossings, by least squares: |p|^2 = 2 p . centre + k.
     points = (starts[:, None] + CROSSINGS * (ends - starts)[:, None]).ravel() - origin
@@ -139,7 +142,7 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
     sweep = sum(cmath.phase((last - centre) / (first - centre)) for first, last in pairwise(stops))
 
     # Only the arc's surroundings are taken, since OpenCV cannot remap from a very wide picture.
-    around = np.array([quad.min(0) - 2 * height, quad.max(0) + 2 * height])
+    around = np.reshape(box.box, (2, 2)) + np.array([[-2], [2]]) * height
     pixels, (start, end) = picture.cut(around, picture.is_fine_print(height))
     fineness = pixels.shape[1::-1] / (end - start)
     scale = min(fineness[0], 2 * strips.HEIGHT / height)
@@ -152,7 +155,7 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
     patch = cv2.remap(pixels, grid, None, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
 
     score = round(fmean(chord.score for chord in chords), 3)
-    line = Line(as_quad(quad), chords[0].script, score, characters=_characters(chords))
+    line = Line(box.quad, chords[0].script, score, characters=_characters(chords))
     straight = as_quad(scale * (margin + strips.SQUARE * (length, height)))
     return Arc(tuple(chords), line, Picture(patch, *patch.shape[1::-1]), replace(line, quad=straight))
 
@@ -171,6 +174,5 @@ def _characters(chords: list[Line]) -> tuple[Quad, ...] | None:
 
 def lies_in(quad: Quad, line: Line) -> bool:
     """Whether the quad's middle does."""
-    (left, top), _, (right, bottom), _ = quad
-    middle = (left + right) / 2, (top + bottom) / 2
-    return cv2.pointPolygonTest(np.array(line.quad, np.float32), middle, False) >= 0
+    middle = Frame.of(quad).middle
+    return cv2.pointPolygonTest(np.array(line.quad, np.float32), (middle.real, middle.imag), False) >= 0

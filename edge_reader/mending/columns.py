@@ -14,11 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..result import Line, Quad, as_quad
+from ..reading import Evidence, Frame
+from ..result import Line, Quad
 from ..scripts import is_square
-from . import strips
 from .arcs import chains, lies_in
-from .evidence import Evidence
 
 SENSE = 1.0
 """Nats for each character, by which the character model must prefer the columns to the rows.
@@ -83,19 +82,22 @@ def _is_square_row(line: Line) -> bool:
 
 
 def _characters(row: Line, seen: Evidence) -> Run:
-    text, along = row.text or "", complex(*row.quad[1]) - complex(*row.quad[0])
-    unit = along / abs(along) * strips.size_of(np.array(row.quad))[1]
+    text, frame = row.text or "", Frame.of(row.quad)
+    unit = frame.along / abs(frame.along) * frame.height
     parts = zip(text, seen.parts(text, [(k, k + 1) for k in range(len(text))]), strict=True)
-    return [Character(row, c, complex(*np.mean(part.quad, 0)), unit) for c, part in parts if c != " "]
+    return [Character(row, c, Frame.of(quad).middle, unit) for c, (quad, _) in parts if c != " "]
 
 
 def _blocks(rows: Sequence[Line], seen: Mapping[Quad, Evidence]) -> list[list[Run]]:
     """The runs of two or more rows that lie one under another, each from the top."""
     if len(rows) < 2:
         return []
-    a, b, c, d = (np.array([row.quad for row in rows]) @ (1, 1j)).T
-    middles, halves = (a + b + c + d) / 4, (b - a + c - d) / 4
-    reaches = abs(halves) + FURTHEST * abs(d - a + c - b) / 2
+    frames = [Frame.of(row.quad) for row in rows]
+    middles, halves = (
+        np.array([frame.middle for frame in frames]),
+        np.array([frame.along for frame in frames]) / 2,
+    )
+    reaches = abs(halves) + [FURTHEST * frame.height for frame in frames]
     characters = cache(lambda k: _characters(rows[k], seen[rows[k].quad]))
     following: dict[int, int] = {}
     taken: set[int] = set()
@@ -135,7 +137,6 @@ def _line_of(column: Run) -> Line:
     first, last = column[0], column[-1]
     down = last.middle - first.middle or 1j * first.unit
     down *= fmean(abs(each.unit) for each in column) / 2 / abs(down)
-    top, bottom, right = first.middle - down, last.middle + down, -1j * down
-    corners = np.array([top - right, top + right, bottom + right, bottom - right])
-    quad = as_quad(np.stack([corners.real, corners.imag], 1))
+    frame = Frame.between(first.middle - down, last.middle + down, 2j * down)
+    quad = Frame.of(frame.quad, -1).quad
     return Line(quad, first.row.script, round(fmean(each.row.score for each in column), 3), len(column) > 1)

@@ -7,9 +7,9 @@ from PIL import Image, ImageDraw
 
 from edge_reader import Detector
 from edge_reader.finding.budget import Meter
-from edge_reader.finding.loose_ends import take_in_ends
 from edge_reader.formats.fonts import system_font
 from edge_reader.images import load_picture
+from edge_reader.mending.loose_ends import take_in_ends
 from edge_reader.result import Line, Script, as_quad
 
 

@@ -17,11 +17,10 @@ import numpy as np
 
 from ..deadline import NEVER, Deadline
 from ..images import Picture
-from ..result import DOUBTFUL, Line, Quad, as_quad
+from ..reading import Evidence, Frame, strips
+from ..result import DOUBTFUL, Line, Quad
 from ..scripts import Script, is_square
 from ..text import letters
-from . import strips
-from .evidence import Evidence
 
 TIME = re.compile(r"\d\d?:\d\d")
 SURE = 0.8
@@ -57,10 +56,14 @@ class Span(NamedTuple):
     """That of its time, which is one that the caller allows."""
 
     @property
+    def frame(self) -> Frame:
+        return Frame.between(
+            self.middle + self.start * self.unit, self.middle + self.end * self.unit, 1j * self.unit
+        )
+
+    @property
     def line(self) -> Line:
-        ends = np.array([self.start - 0.5j, self.end - 0.5j, self.end + 0.5j, self.start + 0.5j])
-        corners = self.middle + self.unit * ends
-        return Line(as_quad(np.stack([corners.real, corners.imag], 1)), self.script, CELL_SCORE)
+        return Line(self.frame.quad, self.script, CELL_SCORE)
 
     def local(self, corners: np.ndarray) -> np.ndarray:
         """Points of the picture, in heights along and across the row."""
@@ -127,10 +130,10 @@ def _stretches(picture: Picture, lines: Sequence[Line]) -> Iterator[Span]:
         return
     of_sure, of_times = _corners(sure), _corners(times)
     middles = of_times.mean(1)
-    for time, (a, b, c, d) in zip(times, of_times.tolist(), strict=True):
-        along, height = (b - a + c - d) / 2, abs(d - a + c - b) / 2
-        half = abs(along) / height / 2
-        row = Span((a + b + c + d) / 4, along / half / 2, -half, half, time.script)
+    for time in times:
+        frame = Frame.of(time.quad)
+        half = frame.length / frame.height / 2
+        row = Span(frame.middle, frame.along / half / 2, -half, half, time.script)
         near = row.local(of_times[abs(row.local(middles).imag) < ROW_PITCH])
         offsets = near.real.mean(1)
         is_stacked = abs(offsets) < half
@@ -157,8 +160,8 @@ def _stretches(picture: Picture, lines: Sequence[Line]) -> Iterator[Span]:
 
 def _on_board(picture: Picture, row: Span, half: float) -> tuple[float, float]:
     """Where the board ends on each side. What lies beyond would set the contrast of the row's strip."""
-    quad = np.array(row.line.quad) * picture.scale
-    strip = np.atleast_3d(strips.cut(picture.pixels, quad, rows=ROWS, stride=1)).astype(np.int16)
+    frame = row.frame.moved((0, 0), (picture.scale, picture.scale))
+    strip = np.atleast_3d(strips.cut(picture.pixels, frame, rows=ROWS, stride=1)).astype(np.int16)
     along = np.linspace(row.start, row.end, strip.shape[1])
     if not (is_beside := (abs(along) > half) & (abs(along) < half + CLEARANCE)).any():
         return 0, 0
@@ -175,8 +178,7 @@ def _cells(stretch: Span, seen: Evidence) -> Iterator[tuple[Span, str]]:
         return
     view, text = seen.views[0], seen.views[0].texts[0]
     runs: list[tuple[float, float, str]] = []
-    for character, column in zip(text, seen.recogniser.align(view, text)[0], strict=False):
-        share = ((column + 0.5) / len(view.blank) - view.margin) / (1 - 2 * view.margin)
+    for character, share in zip(text, view.align(text)[0], strict=False):
         x, width = stretch.start + share * (stretch.end - stretch.start), _width_of(character)
         is_number = runs and character.isdigit() and is_square(runs[-1][2][-1])
         if character.isspace():

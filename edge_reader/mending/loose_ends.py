@@ -11,13 +11,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..result import Line, as_quad
+from ..finding.bands import make_bands
+from ..finding.fit.members import Members
+from ..finding.overlaps import Pairs
+from ..finding.tables import as_matrix, take
+from ..finding.trace import Look
+from ..reading import Frame
+from ..result import Line
 from ..text import letters
-from .bands import make_bands
-from .fit.members import Members
-from .overlaps import Pairs
-from .tables import as_matrix, take
-from .trace import Look
 
 MARKS = re.compile(r"[①-⑳]|(?<=\w) ?[←-↔] ?(?=\w)")
 """Circled numbers, and arrows between two words."""
@@ -114,16 +115,16 @@ def _are_alike(a: np.void, b: np.void) -> bool:
 
 
 def _joined(first: Line, second: Line) -> Line:
-    (a, b, _, d), (_, end_b, end_c, end_d) = first.quad, second.quad
-    quad = (a, b, end_c, end_d) if first.vertical else (a, end_b, end_c, d)
-    return replace(first, quad=quad, characters=None)
+    start, end = Frame.of_line(first), Frame.of_line(second)
+    return _in_frame(first, Frame(start.a, end.b, end.c, start.d))
 
 
 def _lengthened(line: Line, before: float, after: float) -> Line:
     """By those shares of its length."""
-    corners = np.array(line.quad)
-    starts, ends = ([0, 1], [3, 2]) if line.vertical else ([0, 3], [1, 2])
-    along = (corners[ends] - corners[starts]).mean(0)
-    corners[starts] -= before * along
-    corners[ends] += after * along
-    return replace(line, quad=as_quad(corners), characters=None)
+    frame = Frame.of_line(line)
+    back, on = before * frame.along, after * frame.along
+    return _in_frame(line, Frame(frame.a - back, frame.b + on, frame.c + on, frame.d - back))
+
+
+def _in_frame(line: Line, frame: Frame) -> Line:
+    return replace(line, quad=Frame.of(frame.quad, -line.vertical).quad, characters=None)

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw, ImageFont
 from edge_reader import Detector
 from edge_reader.deadline import Deadline
 from edge_reader.images import load_picture
-from edge_reader.reading.arcs import arcs_among, join_arcs
+from edge_reader.mending.arcs import arcs_among, join_arcs
 from edge_reader.result import Line, Script, as_quad
 
 FONT = ImageFont.load_default(48)

@@ -11,9 +11,9 @@ from edge_reader import Detector
 from edge_reader.deadline import Deadline
 from edge_reader.formats.fonts import system_font
 from edge_reader.images import load_picture
+from edge_reader.mending.departures import complete_rows
 from edge_reader.options import Options
 from edge_reader.reading import Reader
-from edge_reader.reading.departures import complete_rows
 from edge_reader.result import Line, Script, as_quad
 
 TRAINS = [("快速", "6:15", "品　川", "3"), ("普通", "6:21", "八王子", "8"), ("特急", "6:40", "松　本", "5")]

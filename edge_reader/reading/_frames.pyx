@@ -1,0 +1,87 @@
+"""A *frame* is the four corners of a strip in the picture, clockwise from the strip's top-left. Points are x + iy."""
+
+cimport cython
+from libc.math cimport rint, sqrt
+
+import numpy as np
+
+
+cdef inline double norm(double complex step) noexcept:
+    return sqrt(step.real * step.real + step.imag * step.imag)
+
+
+cdef inline tuple rounded(double complex point):
+    return rint(10 * point.real) / 10, rint(10 * point.imag) / 10
+
+
+@cython.final
+cdef class Frame:
+    cdef readonly double complex a, b, c, d, middle, along
+    cdef readonly double length, height
+
+    def __init__(self, double complex a, double complex b, double complex c, double complex d):
+        self.a, self.b, self.c, self.d, self.middle, self.along = a, b, c, d, (a + b + c + d) / 4, (b - a + c - d) / 2
+        self.length, self.height = max((norm(b - a) + norm(c - d)) / 2, 1), max((norm(c - b) + norm(d - a)) / 2, 1)
+
+    @staticmethod
+    def of(corners, int first=0):
+        cdef double complex[4] points
+        cdef double x, y
+        cdef int k
+        for k in range(4):
+            x, y = corners[(first + k) & 3]
+            points[k] = x + 1j * y
+        return Frame(points[0], points[1], points[2], points[3])
+
+    @staticmethod
+    def of_line(line):
+        return Frame.of(line.quad, line.vertical)
+
+    @staticmethod
+    def between(double complex start, double complex end, double complex down):
+        return Frame(start - down / 2, end - down / 2, end + down / 2, start + down / 2)
+
+    @property
+    def size(self):
+        return self.length, self.height
+
+    @property
+    def corners(self):
+        return np.array((self.a, self.b, self.c, self.d)).view(float).reshape(4, 2)
+
+    @property
+    def quad(self):
+        return rounded(self.a), rounded(self.b), rounded(self.c), rounded(self.d)
+
+    @property
+    def box(self):
+        return (
+            min(self.a.real, self.b.real, self.c.real, self.d.real), min(self.a.imag, self.b.imag, self.c.imag, self.d.imag),
+            max(self.a.real, self.b.real, self.c.real, self.d.real), max(self.a.imag, self.b.imag, self.c.imag, self.d.imag),
+        )
+
+    cpdef double complex at(self, double x, double y) noexcept:
+        return (1 - y) * ((1 - x) * self.a + x * self.b) + y * ((1 - x) * self.d + x * self.c)
+
+    def within(self, points):
+        return Frame(*[self.at(x, y) for x, y in points])
+
+    def with_margins(self, double side, double end):
+        end *= self.height / self.length
+        return Frame(self.at(-end, -side), self.at(1 + end, -side), self.at(1 + end, 1 + side), self.at(-end, 1 + side))
+
+    def moved(self, origin, scale):
+        cdef double left = origin[0], top = origin[1], across = scale[0], down = scale[1]
+        cdef double complex[4] points = [self.a, self.b, self.c, self.d]
+        for k in range(4):
+            points[k] = (points[k].real - left) * across + 1j * (points[k].imag - top) * down
+        return Frame(points[0], points[1], points[2], points[3])
+
+
+def stretch_of(line, double start, double end):
+    cdef Frame frame = Frame.of_line(line)
+    # Under perspective, the nearer end is the higher one, and its half of the text takes up more.
+    cdef double near = norm(frame.d - frame.a) or 1, far = norm(frame.c - frame.b) or 1
+    start, end = start * near / (start * near + (1 - start) * far), end * near / (end * near + (1 - end) * far)
+    a, b, c, d = rounded(frame.at(start, 0)), rounded(frame.at(end, 0)), rounded(frame.at(end, 1)), rounded(frame.at(start, 1))
+    return (d, a, b, c) if line.vertical else (a, b, c, d)

@@ -1,0 +1,18 @@
+import numpy as np
+
+from .language import Grams
+
+ORDER: int
+NATS: float
+
+class CharacterModel:
+    index: dict[str, int]  # each character's class
+    def __init__(
+        self, grams: Grams, alphabet: str, changes: np.ndarray, bonuses: np.ndarray, weight: float
+    ) -> None: ...
+    def prior(self, text: str) -> float:
+        """The nats that the search adds to a text's likelihood. An unknown character adds none."""
+    def search(
+        self, blank: np.ndarray, classes: np.ndarray, chances: np.ndarray, ends: list[int]
+    ) -> list[tuple[str, ...]]:
+        """The best few texts of each strip, the best first. The strips' columns lie between the `ends`."""
