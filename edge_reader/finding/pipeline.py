@@ -37,7 +37,7 @@ from .trace import Look, Trace
 from .verify.scorer import score
 from .verify.search import verify
 from .zoom.leads import find_leads
-from .zoom.windows import has_more_to_see, look_closer
+from .zoom.windows import has_more_to_see, look_closer, needs_original
 
 
 class Finder:
@@ -117,16 +117,18 @@ class Finder:
         looks, lines = [whole], whole.lines
 
         def search(window: Window, size: tuple[int, int]) -> Look:
-            pixels, window = window.cut(picture, is_fine=size[0] > picture.scale * window.size[0] + 1)
-            closer = build_pyramid(pixels, size)
+            is_fine = size[0] > picture.scale * window.size[0] + 1
+            pixels, window = window.cut(picture)
+            closer = build_pyramid(pixels, size, picture.fine_brightness(window.corners) if is_fine else None)
             meter.lap("zoom")
             looks.append(self._look(window, frame, closer, effort, meter, prior))
             return looks[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
-            leads, is_promising = find_leads(whole, self.model, effort, meter, self._workers)
-            source = picture if is_promising else replace(picture, original=None)
-            lines = look_closer(source, lines, leads, picture.width / pyramid.size[0], effort, meter, search)
+            leads, lowest = find_leads(whole, self.model, effort, meter, self._workers)
+            unit = picture.width / pyramid.size[0]
+            source = picture if needs_original(picture, lowest, unit) else replace(picture, original=None)
+            lines = look_closer(source, lines, leads, unit, effort, meter, search)
             meter.lap("zoom")
         boards = whole.boards(lines)
         return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks

@@ -70,9 +70,9 @@ class Window:
         corners = np.clip([points.min(0) - margin, points.max(0) + margin], *self.corners)
         return Window(*corners.ravel().tolist())
 
-    def cut(self, picture: Picture, is_fine: bool = False) -> tuple[np.ndarray, Window]:
+    def cut(self, picture: Picture) -> tuple[np.ndarray, Window]:
         """The decoded pixels that it touches, and the window that those fill exactly."""
-        pixels, exact = picture.cut(self.corners, is_fine)
+        pixels, exact = picture.cut(self.corners)
         return pixels, Window(*exact.ravel().tolist())
 
 

@@ -26,7 +26,7 @@ class Pyramid:
     detail: np.ndarray
     """Brightness at up to MOST_DETAIL times the size of level 0, where the picture has that much."""
     source: np.ndarray
-    """BGR or grey, at the size of `detail`."""
+    """BGR or grey, at the size of `detail` or at half of that."""
 
     @cached_property
     def planes(self) -> Planes:
@@ -43,12 +43,15 @@ class Pyramid:
         return shrink(self.source, self.size)
 
 
-def build_pyramid(pixels: np.ndarray, size: tuple[int, int]) -> Pyramid:
-    """`pixels` is BGR or grey uint8, and `size` the (width, height) of level 0."""
-    while pixels.shape[1] >= MOST_DETAIL * size[0] and pixels.shape[0] >= MOST_DETAIL * size[1]:
-        pixels = halve(pixels)
-    is_grey = pixels.ndim == 2
-    detail = np.ascontiguousarray(pixels) if is_grey else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+def build_pyramid(pixels: np.ndarray, size: tuple[int, int], brightness: np.ndarray | None = None) -> Pyramid:
+    """`pixels` is BGR or grey uint8, and `size` the (width, height) of level 0.
+
+    `brightness` shows the same more finely. `pixels` then give only the colour.
+    """
+    pixels, is_grey = _near(pixels, size), pixels.ndim == 2
+    if brightness is None:
+        brightness = pixels if is_grey else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    detail = np.ascontiguousarray(_near(brightness, size))
     levels: list[tuple[np.ndarray, ...]] = [(shrink(detail, size),)]
     while len(levels) < LEVELS and min(levels[-1][LUMA].shape) >= 2 * SMALLEST_LEVEL:
         planes = tuple(map(halve, levels[-1]))
@@ -60,3 +63,10 @@ def build_pyramid(pixels: np.ndarray, size: tuple[int, int]) -> Pyramid:
             planes += tuple(cv2.split(colour)[RED:])
         levels.append(planes)
     return Pyramid(levels, detail, pixels)
+
+
+def _near(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    """Halved until they have less than MOST_DETAIL times that size."""
+    while pixels.shape[1] >= MOST_DETAIL * size[0] and pixels.shape[0] >= MOST_DETAIL * size[1]:
+        pixels = halve(pixels)
+    return pixels

@@ -29,7 +29,7 @@ class Original:
         self._swap, self._flip = swap, flip
 
     def cut(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
-        brightness = self._brightness(left, top, right, bottom)
+        brightness = self.brightness(left, top, right, bottom)
         if self._small.ndim == 2:
             return brightness
         coarse = self._small[top // 2 : bottom // 2 + 1, left // 2 : right // 2 + 1]
@@ -37,18 +37,18 @@ class Original:
         colour = colour[top % 2 :, left % 2 :][: bottom - top, : right - left]
         return cv2.cvtColor(cv2.insertChannel(brightness, colour, 0), cv2.COLOR_YCrCb2BGR)
 
-    def _brightness(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
+    def brightness(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
         width, height = self.size
         if self._flip in (1, -1):
             left, right = width - right, width - left
         if self._flip in (0, -1):
             top, bottom = height - bottom, height - top
         box = (top, left, bottom, right) if self._swap else (left, top, right, bottom)
-        return to_pixels(self._image.crop(box).convert("L"), 1, self._swap, self._flip)
+        return to_pixels(self._image, 1, self._swap, self._flip, box)
 
     @cached_property
     def _image(self) -> Image.Image:
         with open_image(self._jpeg) as image:
             image.draft("L", (image.width // self._factor, image.height // self._factor))
             image.load()
-            return image
+            return image if image.mode == "L" else image.convert("L")

@@ -59,6 +59,13 @@ class Picture:
         pixels = original.cut(left, top, right, bottom) if original else self.pixels[top:bottom, left:right]
         return pixels, exact / scale
 
+    def fine_brightness(self, box: np.ndarray) -> np.ndarray | None:
+        """The original's brightness in a box that `cut` gave, if there is an original."""
+        if not self.original:
+            return None
+        exact = np.rint(box * self.original.size / (self.width, self.height)).astype(int)
+        return self.original.brightness(*exact.ravel().tolist())
+
     def showing(self, box: Sequence[float], line_height: float) -> tuple[np.ndarray, Point, Point]:
         """The best pixels for a line and its surroundings, with their origin and their scale along each axis.
 

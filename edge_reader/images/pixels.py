@@ -9,46 +9,52 @@ import cv2
 import numpy as np
 from PIL import Image
 
-BAND_PIXELS = 1 << 18  # A band of this size stays in the processor's cache.
+BAND_PIXELS = 1 << 17  # A band of this size stays in the processor's cache.
 BACKDROPS = (255, 0, 128)  # grey levels, in order of preference
 LEAST_CONTRAST = 60  # grey levels between a backdrop and what shows on it
 
+Box = tuple[int, int, int, int]
+"""Left, top, right and bottom."""
 
-def to_pixels(image: Image.Image, factor: int, swap: bool, flip: int | None) -> np.ndarray:
-    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`.
+
+def to_pixels(
+    image: Image.Image, factor: int, swap: bool, flip: int | None, box: Box | None = None
+) -> np.ndarray:
+    """Each pixel that comes out is the mean of `factor` by `factor` pixels of `image`, or of its `box`.
 
     `swap` exchanges the axes, and then `flip` is applied as `cv2.flip` counts.
     """
-    convert = converter(image)
-    height, width = -(-image.height // factor), -(-image.width // factor)
+    convert, (left, top, right, bottom) = converter(image), box or (0, 0, *image.size)
+    height, width = -((top - bottom) // factor), -((left - right) // factor)
     # A band is flipped while it is in the cache, and so in the file's own axes.
     flip = 1 - flip if swap and flip in (0, 1) else flip
-    pixels, top = None, 0
-    for band in bands(image, factor):
-        plain = convert(band)
-        rows = np.asarray(plain.reduce(factor) if factor > 1 else plain)
-        rows = rows if rows.ndim == 2 else cv2.cvtColor(rows, cv2.COLOR_RGB2BGR)
+    pixels, done = None, 0
+    for band in bands(image, factor, box):
+        plain = convert(band).reduce(factor) if factor > 1 else convert(band)
+        # Pillow holds colour in four bytes, which are also quicker to turn than three.
+        is_grey = plain.mode == "L"
+        rows = np.frombuffer(plain.tobytes("raw", "L" if is_grey else "RGBX"), np.uint8)
+        rows = rows.reshape(plain.height, width, -1)
         rows = rows if flip is None else cv2.flip(rows, flip)
         if pixels is None:
             size = (width, height) if swap else (height, width)
-            pixels = np.empty(size + rows.shape[2:], np.uint8)
-        start = height - top - len(rows) if flip in (0, -1) else top
-        if swap:
-            pixels[:, start : start + len(rows)] = cv2.transpose(rows)
+            pixels = np.empty(size if is_grey else (*size, 3), np.uint8)
+        start = height - done - len(rows) if flip in (0, -1) else done
+        place = pixels[:, start : start + len(rows)] if swap else pixels[start : start + len(rows)]
+        done, rows = done + len(rows), cv2.transpose(rows) if swap else rows
+        if is_grey:
+            place[:] = rows.reshape(place.shape)
         else:
-            pixels[start : start + len(rows)] = rows
-        top += len(rows)
+            cv2.cvtColor(rows, cv2.COLOR_RGBA2BGR, place)
     assert pixels is not None
     return pixels
 
 
-def bands(image: Image.Image, multiple: int = 1) -> Iterator[Image.Image]:
-    step = max(BAND_PIXELS // image.width // multiple, 1) * multiple
-    if step >= image.height:
-        yield image
-        return
-    for top in range(0, image.height, step):
-        yield image.crop((0, top, image.width, min(top + step, image.height)))
+def bands(image: Image.Image, multiple: int = 1, box: Box | None = None) -> Iterator[Image.Image]:
+    left, top, right, bottom = box or (0, 0, *image.size)
+    step = max(BAND_PIXELS // (right - left) // multiple, 1) * multiple
+    for start in range(top, bottom, step):
+        yield image.crop((left, start, right, min(start + step, bottom)))
 
 
 def converter(image: Image.Image) -> Callable[[Image.Image], Image.Image]:

@@ -141,7 +141,7 @@ class Recogniser:
         (compared,) = (odds > LEAST_PRESENT).nonzero()
         for start in range(0, len(compared), COMPARED_AT_ONCE):
             rows = compared[start : start + COMPARED_AT_ONCE]
-            scores = self._classes(described[rows, VECTOR]).astype(np.uint8, copy=False)
+            scores = np.asarray(self._classes(described[rows, VECTOR]), np.uint8).reshape(len(rows), -1)
             if self.allowed:
                 own = scores[:, : len(self.alphabet)]
                 own -= np.minimum(own, self._is_barred * np.uint8(min(DISALLOWED / self._step, 255)))

@@ -92,21 +92,17 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step:
         "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }
     # A convolution is the one 8-bit product that has a bias. The runtime drops the transposes around it.
-    shapes = {
-        "as_picture": np.array([1, -1, TAPS, table.shape[1] // TAPS]),
-        "as_rows": np.array([-1, len(table)]),
-    }
+    shapes = {"as_picture": np.array([1, -1, TAPS, table.shape[1] // TAPS])}
     nodes = [
         helper.make_node("QuantizeLinear", ["input", "scale", "zero"], ["bytes"]),
         helper.make_node("Reshape", ["bytes", "as_picture"], ["picture"]),
         helper.make_node("Transpose", ["picture"], ["planes"], perm=[0, 3, 1, 2]),
         helper.make_node("QLinearConv", ["planes", *constants], ["score_planes"]),
-        helper.make_node("Transpose", ["score_planes"], ["scores"], perm=[0, 2, 3, 1]),
-        helper.make_node("Reshape", ["scores", "as_rows"], ["output"]),
+        helper.make_node("Transpose", ["score_planes"], ["output"], perm=[0, 2, 3, 1]),
     ]
     ends = [
         [helper.make_tensor_value_info("input", TensorProto.FLOAT, ["columns", table.shape[1]])],
-        [helper.make_tensor_value_info("output", TensorProto.UINT8, ["columns", len(table)])],
+        [helper.make_tensor_value_info("output", TensorProto.UINT8, [1, "columns", 1, len(table)])],
     ]
     initialisers = [
         numpy_helper.from_array(np.asarray(value), name) for name, value in (constants | shapes).items()

@@ -22,8 +22,9 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 # A line that lies further than this from its strip's band gets another look. See `Measures`.
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef float MOST_OF = 0.8  # a line's length
-# Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already.
-# Then an open line gets no OPEN_MARGIN, and a piece of a known line gets no further look.
+# Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already, and
+# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line and one
+# that did not move get no further look; and marginal proposals get none, since following the lines finds what they hold.
 cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
@@ -92,8 +93,8 @@ cdef inline bint shows_whole(const Entry* line, const Entry* piece) noexcept nog
 cdef class Agenda:
     """Numbers each band: those that it starts with, and then those that are filed or added, in their order.
 
-    The first `expected` of `bands` go before all others. The rest are proposals, the best first. `Effort` describes
-    `sure_at_once`.
+    The first `expected` of `bands` go before all others. The rest are proposals, the best first, and from `marginal`
+    on they barely deserve a look. `Effort` describes `sure_at_once`.
     """
 
     cdef object table
@@ -101,15 +102,15 @@ cdef class Agenda:
     cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
     cdef int[::1] asked
     cdef Boxes boxes  # One for each entry.
-    cdef int queued, asked_count, first_count, sure_lines
+    cdef int queued, asked_count, first_count, marginal, sure_lines
     cdef bint is_crowded
     cdef float sure_at_once
     cdef readonly bint is_starved
     """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
 
-    def __init__(self, const Band[::1] bands, int expected, float sure_at_once):
+    def __init__(self, const Band[::1] bands, int expected, int marginal, float sure_at_once):
         self.entries = self.table = np.zeros(bands.shape[0], ENTRY)
-        self.first_count, self.sure_at_once = bands.shape[0], sure_at_once
+        self.first_count, self.marginal, self.sure_at_once = bands.shape[0], marginal, sure_at_once
         self.queued = min(max(expected, 0), self.first_count)
         self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
         for i in range(self.first_count):
@@ -165,7 +166,8 @@ cdef class Agenda:
     def plan(self, int allowance, bint is_last):
         """The numbers of the bands to look at now, and their columns, which add up to `allowance` at most.
 
-        Lines go first, and then proposals. One that repeats an earlier proposal, or lies in one, is put off.
+        Lines go first, and then proposals. One that repeats an earlier proposal, or lies in one, is put off. So is a
+        marginal one, if the others may well show that the picture is crowded.
         """
         rows = np.empty(self.entries.shape[0], np.intc)
         cdef int[::1] asked = rows
@@ -185,6 +187,7 @@ cdef class Agenda:
             for i in range(self.first_count):
                 if (
                     entries[i].state != WAITING or (is_full and entries[i].columns > allowance)
+                    or (i >= self.marginal and count >= 2 * CROWDED and not self.sure_lines)
                     or self.is_needless(i, PROPOSAL_SLACK, False)
                 ):
                     continue
@@ -208,30 +211,36 @@ cdef class Agenda:
         cdef Entry* entries = &self.entries[0]
         cdef const Measures* seen
         cdef float margin
+        cdef bint was_crowded = self.is_crowded
         with nogil:
             self.uncover()
+            for i in range(bands.shape[0]):
+                self.sure_lines += measures[i].text > EXPLAINING
+            self.is_crowded = self.sure_lines >= CROWDED
             for i in range(self.asked_count):
                 entries[self.asked[i]].covers = REPEATS
             for i in range(bands.shape[0]):
                 seen, margin = &measures[i], _LATER_MARGIN
                 if seen.open_start or seen.open_end:
-                    margin += OPEN_MARGIN * (not self.is_crowded) + OPEN_GROWTH * bands[i].length / bands[i].height
+                    margin += OPEN_MARGIN * (not was_crowded) + OPEN_GROWTH * bands[i].length / bands[i].height
                 entries[first + i] = Entry(
                     frame=frame_of(&bands[i]), state=SETTLED, columns=columns_of(&bands[i], margin),
                     urgency=seen.logit + seen.rank, covers=NOTHING, was_asked=False, is_line=True,
                     is_sure=seen.text > EXPLAINING, is_weak=seen.text < WEAK,
                     is_open=seen.open_start or seen.open_end, is_stray=not seen.rank,
                 )
-                if (has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once)) and seen.looks < MOST_LOOKS:
-                    entries[first + i].state = DROPPED if seen.text < FAINT and not seen.rank else QUEUED
+                if seen.looks < MOST_LOOKS and (
+                    has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once and not self.is_crowded)
+                ):
+                    entries[first + i].state = DROPPED if seen.text < FAINT and (self.is_crowded or not seen.rank) else QUEUED
                 if entries[first + i].is_sure:
                     entries[first + i].covers = CONTENTS
-                    self.sure_lines += 1
-        self.is_crowded = self.sure_lines >= CROWDED
         self.index()
         with nogil:
             for i in range(self.first_count):
-                if entries[i].state == WAITING and self.is_needless(i, PROPOSAL_SLACK, False):
+                if entries[i].state == WAITING and (
+                    (self.is_crowded and i >= self.marginal) or self.is_needless(i, PROPOSAL_SLACK, False)
+                ):
                     entries[i].state = DROPPED
         self.requeue()
 

@@ -21,6 +21,8 @@ from .verifier import Findings, Verifier
 
 LEAST_GUIDES = 6
 """Sure lines, repeats included. A picture with fewer has no table or list, so nothing is followed in it."""
+MARGINAL = 1.6
+"""A proposal is marginal below this many times the effort's least rank."""
 FOLLOWED_RANK = 0.3
 """What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
@@ -41,11 +43,11 @@ def verify(
     is_worthy = proposals.ranks * size >= effort.least_rank
     bands = join(prior, take(proposals.bands, is_worthy))
     ranks = np.concatenate([[1] * len(prior), proposals.ranks[is_worthy]])
+    marginal = int(np.count_nonzero(ranks >= MARGINAL * effort.least_rank))
     search = Search(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
         Findings.unseen(bands, ranks, len(model.scripts)),
-        len(prior),
-        effort.sure_at_once,
+        Agenda(bands, len(prior), marginal, effort.sure_at_once),
     )
     blobs = take(likely.blobs.properties, likely.text >= effort.least_followed)
     if _take_rounds(search, effort, meter) and len(blobs) and len(search.guides) >= LEAST_GUIDES:
@@ -78,11 +80,10 @@ def _take_rounds(search: Search, effort: Effort, meter: Meter) -> bool:
 
 
 class Search:
-    """The first `expected` of `unseen` are the last frame's lines, and the rest proposals, best first."""
+    """`unseen` are the bands with which the agenda starts."""
 
-    def __init__(self, verifier: Verifier, unseen: Findings, expected: int, sure_at_once: float) -> None:
-        self._verifier, self._known = verifier, unseen
-        self.agenda = Agenda(unseen.bands, expected, sure_at_once)
+    def __init__(self, verifier: Verifier, unseen: Findings, agenda: Agenda) -> None:
+        self._verifier, self._known, self.agenda = verifier, unseen, agenda
         self.shortlist: list[np.ndarray] = []
         """The bands of each call of the verifier."""
         self.spent = 0

@@ -33,10 +33,10 @@ LEAST_PROMISE = 1.5  # the verifier's logit, summed over a line's length in heig
 
 def find_leads(
     look: Look, model: Model, effort: Effort, meter: Meter, workers: Workers
-) -> tuple[np.ndarray, bool]:
+) -> tuple[np.ndarray, float]:
     """Quads in the user's pixels, the best first: small lines that are expected, probed or candidates.
 
-    Also whether any is more than a faint spot, and so worth decoding the picture's original for.
+    Also the height of the lowest that is more than a faint spot, or else infinity.
     """
     candidates, pyramid = look.candidates, look.pyramid
     order = np.argsort(-candidates.quality, kind="stable")
@@ -47,7 +47,8 @@ def find_leads(
     probed = _probe(spots[: effort.most_probes], pyramid, model, meter, workers)
     seen = join(look.expected, probed, doubted)
     seen = take(seen, seen["height"] < SMALL)
-    return look.place.quads(quads_of(join(seen, spots[:UNPROBED]))), len(seen) > 0 or strokes >= CLEAR_STROKES
+    lowest = seen["height"].min(initial=PROBE_HEIGHT if strokes >= CLEAR_STROKES else np.inf)
+    return look.place.quads(quads_of(join(seen, spots[:UNPROBED]))), float(lowest)
 
 
 def find_spots(pyramid: Pyramid) -> tuple[np.ndarray, float]:

@@ -209,7 +209,7 @@ def test_the_bytes_of_the_scores_hold_unclear_characters_as_well_as_clear_ones(t
         model.table.own *= 90 / np.ptp((vectors @ model.table().T).amax(1).numpy())
         best = (vectors @ model.table().T).amax(1).numpy()
     step = eight_bit.write_networks(model, rows.numpy(), tmp_path)
-    stored = Network(tmp_path / "classes.onnx")(vectors.numpy()).max(axis=1)
+    stored = Network(tmp_path / "classes.onnx")(vectors.numpy()).max(axis=-1)
     assert 0 < stored.min() < stored.max() < 255
     assert step * np.ptp(stored) == pytest.approx(np.ptp(best), rel=0.1)
 

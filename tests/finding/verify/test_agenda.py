@@ -67,7 +67,7 @@ def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
         if not any(repeats(band, other, 0.3) or lies_in(band, other) for other in bands[picks]):
             is_starved |= cost > left
             picks, left = ([*picks, index], left - cost) if cost <= left else (picks, left)
-    agenda = Agenda(bands, 0, 1)
+    agenda = Agenda(bands, 0, len(bands), 1)
     rows, columns = agenda.plan(allowance, True)
     assert (rows.tolist(), columns.tolist(), agenda.is_starved) == (picks, costs[picks].tolist(), is_starved)
 
@@ -77,16 +77,16 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
     bands = join(*(crowded_bands(rng) for _ in range(crowds)))
     measures = measures_of(rng, len(bands))
     has_moved = (abs(measures["rescale"]) > 0.2) | (measures["open_start"] > 0)
-    unsettled = (has_moved | ((measures["text"] < sure_at_once) & (measures["looks"] == 1))) & (
-        measures["looks"] < 4
-    )
+    is_crowded = np.count_nonzero(measures["text"] > 0.85) >= 24
+    is_unsure = (measures["text"] < sure_at_once) & (measures["looks"] == 1) & (not is_crowded)
+    unsettled = (has_moved | is_unsure) & (measures["looks"] < 4)
     settled, queue = np.flatnonzero(~unsettled).tolist(), []
     is_dropped = np.zeros(len(bands), bool)
     for index in np.argsort(-(measures["logit"] + measures["rank"])):
-        if not unsettled[index]:
+        if not unsettled[index] or (is_crowded and measures["text"][index] < 0.6):
             continue
         wholes = [k for k in np.flatnonzero(measures["text"] > 0.85) if is_piece_of(bands[index], bands[k])]
-        is_piece = np.count_nonzero(measures["text"] > 0.85) >= 24 and any(
+        is_piece = is_crowded and any(
             (k in settled and bands["length"][index] > 0.8 * bands["length"][k])
             or (measures["open_start"][index] and bands["length"][index] < bands["length"][k])
             for k in wholes
@@ -96,18 +96,30 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
             repeats(bands[index], line, 0.15) for line in bands[settled + queue]
         )
         queue += [index] * (not is_dropped[index])
-    agenda = Agenda(bands[:0], 0, sure_at_once)
+    agenda = Agenda(bands[:0], 0, 0, sure_at_once)
     agenda.file(bands, measures)
     assert agenda.lines().tolist() == sorted(settled + queue)
     assert agenda.plan(10**6, True)[0].tolist() == queue
     assert (agenda.lines().tolist(), agenda.is_done) == (settled, True)
 
 
+@pytest.mark.parametrize(("good", "sure", "looks"), [(30, 0, [35, 0]), (50, 23, [50, 5]), (50, 24, [50, 0])])
+def test_marginal_proposals_get_a_look_unless_the_picture_proves_crowded(good, sure, looks):
+    bands = make_bands([[100, 50 * k, 0, 90, 20, 0] for k in range(good + 5)])
+    measures = np.zeros(sure, MEASURES)
+    measures["text"], measures["looks"] = 0.99, 1
+    agenda = Agenda(bands, 0, good, 0.95)
+    first = agenda.plan(10**6, False)[0]
+    agenda.file(bands[:sure], measures)
+    assert [len(first), len(agenda.plan(10**6, False)[0])] == looks
+    assert agenda.is_done
+
+
 @pytest.mark.parametrize(("text", "is_done"), [(0.9, True), (0.8, False)])
 def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
     bands, measures = make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.zeros(1, MEASURES)
     measures["text"], measures["looks"] = text, 2
-    agenda = Agenda(bands, 0, 1)
+    agenda = Agenda(bands, 0, len(bands), 1)
     agenda.plan(1000, True)
     agenda.file(bands[:1], measures)
     assert agenda.is_done == is_done
@@ -127,7 +139,7 @@ def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
 )
 def test_a_doubtful_line_is_given_up_only_if_it_lay_in_a_strips_margin(x, angle, text, is_seen_again):
     for rank in (0, 0.5):
-        agenda, measures = Agenda(make_bands([100, 50, 0, 200, 40, 0]), 0, 1), np.zeros(2, MEASURES)
+        agenda, measures = Agenda(make_bands([100, 50, 0, 200, 40, 0]), 0, 1, 1), np.zeros(2, MEASURES)
         measures["text"], measures["looks"], measures["rank"] = (0.9, text), (2, 1), rank
         measures["open_end"] = 0, 1
         agenda.plan(1000, True)
@@ -137,7 +149,7 @@ def test_a_doubtful_line_is_given_up_only_if_it_lay_in_a_strips_margin(x, angle,
 
 @given(wild_bands, wild_bands, generators, st.integers(-2, 8), st.integers(-5, 500))
 def test_any_bands_stay_within_the_allowance(bands, found, rng, expected, allowance):
-    agenda, count = Agenda(bands, expected, 1), len(bands)
+    agenda, count = Agenda(bands, expected, len(bands), 1), len(bands)
     for _ in range(3):
         rows, columns = agenda.plan(allowance, False)
         assert set(rows) <= set(range(count))
