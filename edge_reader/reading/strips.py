@@ -22,7 +22,7 @@ MOST_GRAIN = 14
 """Grey levels. A rim that varies more than this shows ink or shade, and not noise."""
 SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
-HALVED_FROM, CUBIC_BELOW = (1.8, 7), 0.7
+HALVED_FROM, CUBIC_BELOW = (2.4, 7), 0.5
 """Heights of a frame, in those of its strip, from which it is warped larger and halved, once and twice, and
 below which it is enlarged with the cubic filter."""
 
