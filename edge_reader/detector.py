@@ -93,7 +93,7 @@ class Detector:
         meter, groups = Meter(), group_lines(picture, lines)
         seen = self.reader.observe(picture, lines, groups, are_given=True)
         observe = partial(self.reader.observe, picture, are_given=True, consult=False)
-        seen = [in_best_frame(each, observe) for each in seen]
+        seen = [in_best_frame(line, each, observe) for line, each in zip(lines, seen, strict=True)]
         lines = self.explainer.conclude(self.reader, seen)
         meter.lap("read")
         result = Result(lines, picture.width, picture.height, signs=make_signs(lines, groups))

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+import numpy as np
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -36,6 +38,12 @@ class Workers:
         finally:
             for future in futures.values():
                 future.cancel()
+
+    def by_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, least: int) -> np.ndarray:
+        """`work(rows)`, for work that takes each row by itself. No thread gets fewer than `least` rows."""
+        if (count := min(self.count, len(rows) // least)) < 2:
+            return work(rows)
+        return np.concatenate(self.map(work, np.array_split(rows, count)))
 
 
 ALONE = Workers()

@@ -149,8 +149,8 @@ class Finder:
 
         # From pixels to blobs that may be text.
         ink = method.find_ink(pyramid)
-        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup)
-        likely = classify(blobs, pyramid, model, effort, meter)
+        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self._workers)
+        likely = classify(blobs, pyramid, model, effort, meter, self._workers)
 
         # From those blobs to candidate lines, many of which are rivals.
         proposals = propose(likely, model.ranker, effort, meter, self._workers)

@@ -14,6 +14,7 @@ class Columns:
 
 class View:
     texts: tuple[str, ...]  # the best that the beam search found, the best first
+    priors: dict[str, float]  # the character model's nats for each of them
     kinds: tuple[float, ...]  # the mean chance of each `Kind`
     kind: int  # the likeliest
     width: int  # columns
@@ -23,7 +24,7 @@ class View:
     centres: list[float]  # of its characters, in shares of the strip's length
     ink: tuple[Point, Point]  # the ink's top and its bottom at both ends, in shares of the strip's height
     def __init__(
-        self, columns: Columns, start: int, stop: int, texts: tuple[str, ...], margin: float = 0
+        self, columns: Columns, start: int, stop: int, priors: dict[str, float], margin: float = 0
     ) -> None:
         """`margin` is the share of the strip's length that lies beyond each end of the line."""
     def with_best_text(self) -> View: ...

@@ -131,15 +131,16 @@ cdef class View:
     cdef Py_ssize_t start, stop
     cdef double margin
     cdef dict likelihoods  # Each further view of a line asks for them again.
+    cdef readonly dict priors
     cdef readonly tuple texts, kinds
     cdef readonly Py_ssize_t width, kind
     cdef readonly double unknown, runs_on
 
-    def __init__(self, Columns columns not None, Py_ssize_t start, Py_ssize_t stop, tuple texts, double margin=0):
-        if not (0 <= start < stop <= columns._blank.shape[0] and texts):
+    def __init__(self, Columns columns not None, Py_ssize_t start, Py_ssize_t stop, dict priors, double margin=0):
+        if not (0 <= start < stop <= columns._blank.shape[0] and priors):
             raise ValueError("a view needs some of the columns, and a text")
         self.columns, self.start, self.stop, self.width = columns, start, stop, stop - start
-        self.texts, self.margin, self.likelihoods = texts, margin, {}
+        self.texts, self.priors, self.margin, self.likelihoods = tuple(priors), priors, margin, {}
         cdef Py_ssize_t column, k
         cdef double total
         kinds = []
@@ -152,9 +153,11 @@ cdef class View:
             self.unknown = max(self.unknown, columns._barred[column])
         self.kinds, self.kind = tuple(kinds), kinds.index(max(kinds))
         self.runs_on = 1 - exp(min(columns._blank[start], columns._blank[stop - 1]))
+        for text in priors:  # Now, while the columns are in the cache and other threads are in the network.
+            self.likelihood(text)
 
     def with_best_text(self):
-        cdef View view = View(self.columns, self.start, self.stop, self.texts[:1], self.margin)
+        cdef View view = View(self.columns, self.start, self.stop, {self.texts[0]: self.priors[self.texts[0]]}, self.margin)
         view.likelihoods = self.likelihoods
         return view
 
@@ -165,7 +168,9 @@ cdef class View:
 
     cpdef double likelihood(self, str text) except? 1:
         if (known := self.likelihoods.get(text)) is None:
-            known = self.forward(text) if text == self.texts[0] else max(self.forward(text), self.likelihood(self.texts[0]) - VETO)
+            known = self.forward(text)
+            if text != self.texts[0]:
+                known = max(known, self.likelihood(self.texts[0]) - VETO)
             self.likelihoods[text] = known
         return known
 

@@ -31,6 +31,8 @@ class Frame:
     def within(self, points: Iterable[Sequence[float]]) -> Frame: ...
     def with_margins(self, side: float, end: float) -> Frame:
         """Both are in heights."""
+    def homography(self, width: int, height: int) -> np.ndarray:
+        """From the pixels of a strip of that size to the picture's."""
     def moved(self, origin: Point, scale: Point) -> Frame: ...
 
 def stretch_of(line: Line, start: float, end: float) -> Quad:

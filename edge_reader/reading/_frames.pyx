@@ -10,6 +10,10 @@ cdef inline double norm(double complex step) noexcept:
     return sqrt(step.real * step.real + step.imag * step.imag)
 
 
+cdef inline double cross(double complex a, double complex b) noexcept:
+    return a.real * b.imag - a.imag * b.real
+
+
 cdef inline tuple rounded(double complex point):
     return rint(10 * point.real) / 10, rint(10 * point.imag) / 10
 
@@ -69,6 +73,15 @@ cdef class Frame:
     def with_margins(self, double side, double end):
         end *= self.height / self.length
         return Frame(self.at(-end, -side), self.at(1 + end, -side), self.at(1 + end, 1 + side), self.at(-end, 1 + side))
+
+    def homography(self, double width, double height):
+        """Heckbert's (1989) map from a square to a quad. Corners lie on pixels' edges, and OpenCV counts from centres."""
+        cdef double complex skew = self.a - self.b + self.c - self.d, right = self.b - self.c, lower = self.d - self.c
+        cdef double area = cross(right, lower) or 1, g = cross(skew, lower) / area, h = cross(right, skew) / area
+        cdef double complex a = self.a - (0.5 + 0.5j), b = self.b - (0.5 + 0.5j), d = self.d - (0.5 + 0.5j)
+        cdef double complex x = (b - a + g * b) / width, y = (d - a + h * d) / height, start = a + (x + y) / 2
+        g, h = g / width, h / height
+        return np.array((x.real, y.real, start.real, x.imag, y.imag, start.imag, g, h, 1 + (g + h) / 2)).reshape(3, 3)
 
     def moved(self, origin, scale):
         cdef double left = origin[0], top = origin[1], across = scale[0], down = scale[1]

@@ -1,5 +1,4 @@
 from ._columns import View
-from .recogniser import Recogniser
 
 class Pool:
     candidates: list[tuple[str, float]]  # the texts of any view, the best first, each with its share
@@ -10,12 +9,7 @@ class Pool:
     line_features: dict[str, float]  # those of `score.DEFAULT_WEIGHTS` that hold for any text
     features: dict[str, float]  # the same, and those of `text`
     def __init__(
-        self,
-        views: tuple[View, ...],
-        recogniser: Recogniser,
-        languages: tuple[float, ...],
-        finders_score: float,
-        is_at_edge: bool,
+        self, views: tuple[View, ...], languages: tuple[float, ...], finders_score: float, is_at_edge: bool
     ) -> None: ...
     def log_likelihood(self, text: str) -> float: ...
     def form_cost(self, text: str) -> float:

@@ -20,14 +20,15 @@ cdef class Pool:
     cdef readonly bint is_no_text
     cdef readonly dict line_features, features
 
-    def __init__(self, tuple views, recogniser, tuple languages, double finders_score, bint is_at_edge):
+    def __init__(self, tuple views, tuple languages, double finders_score, bint is_at_edge):
         self.views, self.languages = views, languages
         self.candidates, self.text, self.line_features, self.features = [], "", {}, {}
         if views:
-            self.rank(recogniser.language)
+            priors = {text: prior for view in views for text, prior in view.priors.items()}
+            self.rank(priors)
             self.describe_line(finders_score, is_at_edge)
             if key := key_of(self.candidates[0][0]):
-                self.describe_text(key, recogniser.language)
+                self.describe_text(key, priors[self.candidates[0][0]])
 
     cpdef double log_likelihood(self, str text) except? 1:
         cdef double total = 0
@@ -41,9 +42,9 @@ cdef class Pool:
             least = min(least, own + others)
         return least
 
-    cdef rank(self, model):
-        texts = list({text: None for view in self.views for text in view.texts})
-        totals = [self.log_likelihood(text) + <double>model.prior(text) - self.form_cost(text) for text in texts]
+    cdef rank(self, dict priors):
+        texts = list(priors)
+        totals = [self.log_likelihood(text) + <double>priors[text] - self.form_cost(text) for text in texts]
         cdef double highest = max(totals), whole = 0, total
         for total in totals:
             whole += exp(total - highest)
@@ -74,7 +75,7 @@ cdef class Pool:
             "at_edge": is_at_edge,
         }
 
-    cdef describe_text(self, str key, model):
+    cdef describe_text(self, str key, double prior):
         cdef double own_share, other_share, share = 0, agreeing = 0
         self.text, own_share = self.candidates[0]
         for other, other_share in self.candidates:
@@ -92,7 +93,7 @@ cdef class Pool:
             "agreement": agreeing / len(self.views),
             "one_view": len(self.views) == 1,
             "unknown": self.unknown,
-            "prior": max(<double>model.prior(self.text) / len(self.text), -3),
+            "prior": max(prior / len(self.text), -3),
             "length": log(len(key)),
             "one_letter": len(key) == 1,
             "is_ascii": self.text.isascii(),

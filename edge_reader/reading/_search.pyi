@@ -14,5 +14,5 @@ class CharacterModel:
         """The nats that the search adds to a text's likelihood. An unknown character adds none."""
     def search(
         self, blank: np.ndarray, classes: np.ndarray, chances: np.ndarray, ends: list[int]
-    ) -> list[tuple[str, ...]]:
-        """The best few texts of each strip, the best first. The strips' columns lie between the `ends`."""
+    ) -> list[dict[str, float]]:
+        """Each strip's best few texts, the best first, with their priors. Strips lie between the `ends`."""

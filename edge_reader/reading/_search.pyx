@@ -97,7 +97,7 @@ cdef class CharacterModel:
             cost += beginning >> 8 & 255 if length else 0
         return self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
 
-    def prior(self, str text):
+    cpdef float prior(self, str text) noexcept:
         cdef uint64_t context = self.boundary
         cdef int group = 0, following
         cdef float total = 0
@@ -119,10 +119,8 @@ cdef class CharacterModel:
         with nogil:
             for strip in range(count):
                 self.search_strip(blank, classes, chances, bounds[strip], bounds[strip + 1], tree, &leaves[strip, 0])
-        return [
-            tuple({self.spelt(tree, leaves[strip, k]): None for k in range(MOST_TEXTS) if leaves[strip, k] >= 0})
-            for strip in range(count)
-        ]
+        spelt = [[self.spelt(tree, leaves[k, b]) for b in range(MOST_TEXTS) if leaves[k, b] >= 0] for k in range(count)]
+        return [{text: self.prior(text) for text in texts} for texts in spelt]
 
     cdef str spelt(self, int32_t[:, ::1] tree, int32_t node):
         characters = []

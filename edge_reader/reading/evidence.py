@@ -45,7 +45,7 @@ class Evidence:
     """Our own recogniser's reading, however doubtful, from left to right."""
 
     def __post_init__(self) -> None:
-        self.pool = pool = Pool(self.views, self.recogniser, self.languages, self.line.score, self.is_at_edge)
+        self.pool = pool = Pool(self.views, self.languages, self.line.score, self.is_at_edge)
         self.best = (
             Text(pool.text, probability(pool.features, self.recogniser.calibration)) if pool.text else NOTHING
         )

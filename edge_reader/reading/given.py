@@ -19,6 +19,8 @@ from ..text import letters
 from . import strips
 from ._frames import Frame
 from .evidence import Evidence
+from .framing import turned
+from .strips import Kind
 from .views import TAKEOVER
 
 FARTHEST = 1e6
@@ -66,18 +68,23 @@ def whole_picture(picture: Picture) -> Line:
     return given_line(strips.SQUARE * (picture.width, picture.height))
 
 
-def in_best_frame(seen: Evidence, observe: Callable[[Sequence[Line]], Sequence[Evidence]]) -> Evidence:
+def in_best_frame(
+    box: Line, seen: Evidence, observe: Callable[[Sequence[Line]], Sequence[Evidence]]
+) -> Evidence:
     """A caller's box is often upright while its text is not, so an unsure row is tried at several tilts.
 
     One of so many frames will score a little more by chance, so it must do clearly better.
     """
-    if seen.best.score >= 1 - TAKEOVER or seen.line.vertical or seen.is_foreign:
+    if seen.best.score >= 1 - TAKEOVER or box.vertical or seen.is_foreign:
         return seen
-    frames = [replace(seen.line, quad=frame.quad) for frame in _other_frames(Frame.of(seen.line.quad))]
-    upright = (own for own, line in zip(observe(frames), frames, strict=True) if own.line.quad == line.quad)
-    better = (each for each in upright if each.best.score > seen.best.score + TAKEOVER)
-    best = max([seen, *better], key=lambda each: each.best.score * len(letters(each.best.text)))
-    return replace(best, line=seen.line, opinion=seen.opinion)
+    # What was seen in the box may have been turned the wrong way, so the frames start from the box itself.
+    frames = [replace(box, quad=frame.quad) for frame in _other_frames(Frame.of(box.quad))]
+    least, choices = seen.best.score + min(TAKEOVER, (1 - seen.best.score) / 2), [seen]
+    for own, frame in zip(observe(frames), frames, strict=True):
+        if own.best.score > least and not own.line.vertical:
+            turn = Kind.ROW if own.line == frame else Kind.ROW_OVERTURNED
+            choices.append(replace(own, line=turned(box, turn), opinion=seen.opinion))
+    return max(choices, key=lambda each: each.best.score * len(letters(each.best.text)))
 
 
 def _other_frames(box: Frame) -> Iterator[Frame]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 import json
 import unicodedata
 from collections.abc import Iterable, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -106,7 +106,7 @@ class Recogniser:
         self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
         # The network of format 2 takes one strip at a time, and has no axis for channels.
         count, height, _, channels, *_ = *self._columns.takes, 1
-        self._takes_many, self._axes = count != 1, len(self._columns.takes)
+        self._takes_many, self._axes = count != 1 and not self._padding, len(self._columns.takes)
         shape = self.height, self.channels, VECTOR.start + int(self._classes.takes[-1])
         spare_classes = int(self._classes.gives[-1]) - len(self.alphabet)
         if (height, channels, self._columns.gives[-1]) != shape or not 0 <= spare_classes < CLASS_BLOCK:
@@ -119,21 +119,23 @@ class Recogniser:
 
         Neighbours of one width go through the network together, which is quicker.
         """
-        described: list[np.ndarray] = []
-        for _, alike in groupby(strips, np.shape):
+        described, ends = [], [0]
+        for shape, alike in groupby(strips, np.shape):
             for batch in [list(alike)] if self._takes_many else ([strip] for strip in alike):
-                described += self._describe(np.array(batch))
-        columns, ends = self._compare(np.concatenate(described)), [0, *accumulate(map(len, described))]
+                # NumPy would let go of the GIL for each strip, and then have to wait for it.
+                described.append(self._describe(np.ndarray((len(batch), *shape), "B", b"".join(batch))))
+                ends += [ends[-1] + shape[1] // self.stride * (k + 1) for k in range(len(batch))]
+        columns = self._compare(np.concatenate(described))
         texts = self.language.search(columns.blank, columns.classes, columns.chances, ends)
         rows = zip(pairwise(ends), texts, margins, strict=True)
         return [View(columns, start, stop, own, margin) for (start, stop), own, margin in rows]
 
-    def _describe(self, strips: np.ndarray) -> list[np.ndarray]:
+    def _describe(self, strips: np.ndarray) -> np.ndarray:
         count, first = strips.shape[2] // self.stride, self._padding // self.stride
         if self._padding:
             strips = np.pad(strips, ((0, 0), (0, 0), (self._padding,) * 2, (0, 0)), constant_values=MID_GREY)
         columns = self._columns(strips.reshape(strips.shape[: self._axes]))
-        return list(columns.reshape(len(strips), -1, columns.shape[-1])[:, first : first + count])
+        return columns[first : first + count] if self._padding else columns
 
     def _compare(self, described: np.ndarray) -> Columns:
         odds = described[:, PRESENT]

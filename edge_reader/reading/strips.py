@@ -58,14 +58,8 @@ def cut(
     flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < CUBIC_BELOW * rows else cv2.INTER_LINEAR)
 
     def warp(size: tuple[int, int], board: np.ndarray | None = None) -> np.ndarray:
-        # A frame's corners lie on the edges of pixels, and OpenCV counts from their centres.
-        x, y = size[0], 1j * size[1]
-        corners = np.array([(0, x, x + y, y), (frame.a, frame.b, frame.c, frame.d)]) - (0.5 + 0.5j)
-        to_picture = cv2.getPerspectiveTransform(
-            *corners.astype(np.complex64).view(np.float32).reshape(2, 4, 2)
-        )
         border = cv2.BORDER_REPLICATE if board is None else cv2.BORDER_TRANSPARENT
-        return cv2.warpPerspective(pixels, to_picture, size, board, flags, border)
+        return cv2.warpPerspective(pixels, frame.homography(*size), size, board, flags, border)
 
     size, (left, top, right, bottom) = (width << halvings, rows << halvings), frame.box
     is_inside = min(left, top, pixels.shape[1] - right, len(pixels) - bottom) >= -1
@@ -100,7 +94,9 @@ def normalise(strip: np.ndarray, channels: int) -> np.ndarray:
     The first has bright ink and a fixed spread. The second stays near MID_GREY unless a third colour shows.
     """
     coloured = strip if strip.ndim == 3 else np.dstack([strip, *[np.zeros_like(strip)] * 2])
-    return project(np.ascontiguousarray(coloured, np.uint8), MID_GREY, SPREAD)[..., :channels]
+    return np.ascontiguousarray(
+        project(np.ascontiguousarray(coloured, "B"), MID_GREY, SPREAD)[..., :channels]
+    )
 
 
 def unstack(strip: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -57,14 +57,14 @@ def search(model, columns, ends):
 def test_a_texts_likelihood_is_the_sum_over_its_paths(seed, count, start):
     table, columns = columns_of(seed, start + count + 1)
     for text, chance in every_text(table[start:-1]).items():
-        view = View(columns, start, start + count, (text,))
+        view = View(columns, start, start + count, {text: 0})
         assert view.likelihood(text) == pytest.approx(np.log(chance), abs=2e-3)
     too_long = "a" * count
-    assert View(columns, 0, count, (too_long,)).likelihood(too_long) == -np.inf or count == 1
+    assert View(columns, 0, count, {too_long: 0}).likelihood(too_long) == -np.inf or count == 1
 
 
 def test_one_view_holds_only_so_much_against_a_text():
-    view = View(columns_of(0, 2)[1], 0, 2, ("a",))
+    view = View(columns_of(0, 2)[1], 0, 2, {"a": 0})
     assert view.likelihood("abcabc") == view.likelihood("a") - 14
 
 
@@ -73,8 +73,8 @@ def test_the_search_finds_each_strips_best_text_of_all(seed, count, steering):
     (table, columns), model = columns_of(seed, count + 2), character_model(steering)
     for own, found in zip(np.split(table, [2]), search(model, columns, [0, 2, count + 2]), strict=True):
         totals = {text: np.log(chance) + model.prior(text) for text, chance in every_text(own).items()}
-        assert totals[found[0]] == pytest.approx(max(totals.values()), abs=0.1)
-        assert len(set(found)) == len(found) and set(found) <= totals.keys()
+        assert totals[next(iter(found))] == pytest.approx(max(totals.values()), abs=0.1)
+        assert found == {text: model.prior(text) for text in totals if text in found}
 
 
 def test_the_character_model_takes_the_longest_gram_and_pays_to_back_off():
@@ -124,7 +124,7 @@ def test_arrays_of_different_columns_are_refused():
     with pytest.raises(ValueError, match="within the columns"):
         search(model, columns, [0, 5])
     with pytest.raises(ValueError, match="some of the columns"):
-        View(columns, 2, 5, ("a",))
+        View(columns, 2, 5, {"a": 0})
     with pytest.raises(ValueError, match="no such column"):
         columns.compare(np.array([4]), np.zeros((1, 3), np.uint8), 0.2, np.zeros(3, np.uint8))
 
@@ -132,7 +132,7 @@ def test_arrays_of_different_columns_are_refused():
 @given(seeds, st.integers(1, 6), st.lists(st.integers(0, CLASSES - 1), min_size=1, max_size=4))
 def test_an_alignment_is_the_best_choice_of_one_column_for_each_character(seed, count, text):
     table, columns = columns_of(seed, count)
-    places, chances = View(columns, 0, count, ("",)).align("".join(ALPHABET[k] for k in text))
+    places, chances = View(columns, 0, count, {"": 0}).align("".join(ALPHABET[k] for k in text))
     found, odds = [int(place * count) for place in places], table[:, 1:] / table[:, :1]
     choices = [odds[list(choice), text].prod() for choice in combinations(range(count), len(text))]
     assert bool(found) == bool(choices)
@@ -145,7 +145,7 @@ def test_an_alignment_is_the_best_choice_of_one_column_for_each_character(seed, 
 def test_the_ink_and_the_kind_of_a_strip_are_weighted_means(seed, count):
     rng = np.random.default_rng(seed)
     present, edges, kinds = (rng.uniform(0.01, 0.99, (count, *more)).astype("f") for more in ((), (2,), (6,)))
-    view = View(blank_columns(np.log(present / (1 - present)), 1, edges, np.log(kinds)), 0, count, ("",))
+    view = View(blank_columns(np.log(present / (1 - present)), 1, edges, np.log(kinds)), 0, count, {"": 0})
     along = (np.arange(count) + 0.5) / count
     runs = [list(run) for stands, run in groupby(range(count), lambda k: present[k] > 0.3) if stands]
     assert view.centres == pytest.approx([np.average(along[run], weights=present[run]) for run in runs])

@@ -24,6 +24,8 @@ def test_a_frame_measures_and_interpolates_its_corners(seed, first, x, y):
     assert frame.box == (*corners.min(0), *corners.max(0))
     weights = (1 - x) * (1 - y), x * (1 - y), x * y, (1 - x) * y
     assert frame.at(x, y) == pytest.approx(complex(*np.dot(weights, corners)))
+    to_picture = cv2.getPerspectiveTransform(np.float32(SQUARE * (90, 32) - 0.5), np.float32(corners - 0.5))
+    assert frame.homography(90, 32) / frame.homography(90, 32)[2, 2] == pytest.approx(to_picture, abs=1e-3)
     assert frame.moved((3, 4), (2, 0.5)).corners == pytest.approx((corners - (3, 4)) * (2, 0.5))
 
 

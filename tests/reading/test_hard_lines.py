@@ -49,10 +49,13 @@ def test_grain_at_the_edge_of_a_small_crop_is_not_read_as_a_character(sign):
     assert {detector.read(each).lines[0].text.replace(" ", "") for each in crops} == {"서울시청"}
 
 
-@pytest.mark.parametrize("degrees", [-35, -20, 14, 28])
-def test_tilted_text_is_read_in_an_upright_box(sign, degrees):
-    picture, line = sign("Information", degrees=degrees)
+@pytest.mark.parametrize(
+    ("text", "degrees"),
+    [*(("Information", degrees) for degrees in (-35, -20, 14, 28)), ("Departures", -20), ("Platform 12", 28)],
+)
+def test_tilted_text_is_read_in_an_upright_box(sign, text, degrees):
+    picture, line = sign(text, degrees=degrees)
     box = [*np.min(line.quad, 0), *np.max(line.quad, 0)]
     (read,) = Detector(read=True).read(picture, [box]).lines
-    assert read.text == "Information"
+    assert read.text == text
     assert np.allclose([*read.quad[0], *read.quad[2]], box, atol=0.1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...workers import ALONE, Workers
 from ..budget import Meter
 from ..effort import Effort
 from ..scaling import Pyramid
@@ -67,9 +68,10 @@ def find_blobs(
     effort: Effort,
     meter: Meter,
     regroup: Regrouping | None = None,
+    workers: Workers = ALONE,
 ) -> Blobs:
     """Label the ink, and measure as many of its components as the effort and the budget allow."""
-    components, runs = find_components(ink.layers)
+    components, runs = find_components(ink.layers, workers)
     meter.lap("blobs", pyramid.size[0] * pyramid.size[1])
     most = meter.afford("gate", len(components), effort.most_blobs)
     if len(components) > most:  # Specks of noise and foliage at the finest level go first.
@@ -79,10 +81,10 @@ def find_blobs(
     return Blobs.of(components, runs, pyramid)
 
 
-def find_components(layers: list[Layer]) -> tuple[np.ndarray, np.ndarray]:
+def find_components(layers: list[Layer], workers: Workers = ALONE) -> tuple[np.ndarray, np.ndarray]:
     """Tables of every component of a fitting size, and of their runs."""
     components, runs, offset = [np.empty(0, COMPONENT)], [np.empty(0, RUN)], 0
-    for layer_components, layer_runs in map(_label_layer, layers):
+    for layer_components, layer_runs in workers.map(_label_layer, layers):
         layer_components["first_run"] += offset
         components.append(layer_components)
         runs.append(layer_runs)

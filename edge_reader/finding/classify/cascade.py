@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...network import Network
+from ...workers import ALONE, Workers
 from ..blobs.table import Blobs, most_promising
 from ..budget import Meter
 from ..effort import Effort
@@ -18,6 +19,7 @@ from .features import cheap, describe
 
 LIKELY_AT_GATE = 0.25  # The gate is never raised above this, which most letters of a page of print pass.
 GOOD_AT_GATE = 0.4  # See most_promising.
+LEAST_SHARED = 300  # blobs. Fewer are done in less time than another thread takes to wake.
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,10 +36,12 @@ class Likely:
         return 1 - self.probabilities[:, -1]
 
 
-def classify(blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter) -> Likely:
+def classify(
+    blobs: Blobs, pyramid: Pyramid, model: Model, effort: Effort, meter: Meter, workers: Workers = ALONE
+) -> Likely:
     passed = pass_gate(blobs, pyramid, model.gate, model.groups, effort, meter)
-    features = describe(passed, pyramid, model.groups)
-    probabilities = model.classifier(features)
+    features = describe(passed, pyramid, model.groups, workers if len(passed) >= 2 * LEAST_SHARED else ALONE)
+    probabilities = workers.by_rows(model.classifier, features, LEAST_SHARED)
     (kept,) = (probabilities[:, -1] <= 1 - effort.least_text).nonzero()
     likely = Likely(passed.take(kept), take(probabilities, kept), take(features, kept))
     meter.lap("classify", len(passed))

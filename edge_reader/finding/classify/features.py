@@ -9,6 +9,7 @@ from functools import cache
 import cv2
 import numpy as np
 
+from ...workers import ALONE, Workers
 from ..blobs.table import Blobs
 from ..scaling import Pyramid
 from ..tables import as_matrix, names_of
@@ -98,8 +99,9 @@ def feature_names(groups: Sequence[str]) -> list[str]:
     return [f"{group}.{name}" for group in groups for name in GROUPS[group].names]
 
 
-def describe(blobs: Blobs, pyramid: Pyramid, groups: Sequence[str]) -> np.ndarray:
+def describe(blobs: Blobs, pyramid: Pyramid, groups: Sequence[str], workers: Workers = ALONE) -> np.ndarray:
     """(blobs, features) float32, with the columns of `feature_names(groups)`."""
     if not len(blobs):
         return np.empty((0, len(feature_names(groups))), np.float32)
-    return np.concatenate([GROUPS[group].compute(blobs, pyramid) for group in groups], 1, dtype=np.float32)
+    parts = workers.map(lambda group: GROUPS[group].compute(blobs, pyramid), groups)
+    return np.concatenate(parts, 1, dtype=np.float32)

@@ -44,7 +44,7 @@ def propose(
         blobs, text, evidence = blobs.take(kept), text[kept], evidence[kept]
     bands, summaries = grow_bands(blobs, text, evidence, effort.least_seed, effort.most_proposals, workers)
     meter.cut_short |= len(bands) == effort.most_proposals
-    ranks = ranker(summaries)[:, 0] if ranker else 1 - summaries[:, -1]
+    ranks = workers.by_rows(ranker, summaries, LEAST_SHARED)[:, 0] if ranker else 1 - summaries[:, -1]
     order = np.argsort(-ranks, kind="stable")
     proposals = Proposals(take(bands, order), ranks[order], summaries[order])
     meter.lap("propose", most)
