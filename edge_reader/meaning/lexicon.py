@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
-
-import marisa_trie
 
 from . import dictionary
 from .glossary import KIND, REMEMBERED_KEYS, bundled_entries, reading_of
@@ -32,6 +30,8 @@ DICTIONARY_LETTER_COST = 1.65
 BOUND_COSTS = {Kind.SUFFIX: 0.9, Kind.GENERIC: 0.9, Kind.COUNTER: 0.5, Kind.PARTICLE: 0.5, Kind.ENDING: 0.3}
 KANA_COST, FEWEST_KANA = 1.35, 3
 """Of a lexicon's word that is respelt in kana, and the letters that it then needs."""
+RESPELT = "="
+"""Stands for its reading. Shops write any word in kana, as ギョーザ for 餃子, so it may be a homophone."""
 NEGATION_COST = 0.05
 """A Han character that negates is never lost in a name."""
 
@@ -49,7 +49,7 @@ class Sense(NamedTuple):
 
 
 Listed = tuple[str, str, str, str]
-"""A word's key, gloss, kind and reading. Plain tuples load quickly, and garbage collection skips them."""
+"""A word's key, gloss, kind and reading."""
 
 
 class Lexicon:
@@ -58,12 +58,9 @@ class Lexicon:
     def __init__(self, language: str) -> None:
         self.language, self._dictionary = language, dictionary.dictionary(language)
         self._forms = dictionary.simplified() if language == "zh" else {}
-        words = [*_phrase_book_words(language), *own_words(language)]
-        if language != "zh":
-            words += _stems(words)
-        self._listed = self._by_key(words)
-        self._respelt = self._by_key(_respelt(words) if language == "ja" else [])
-        self._trie = marisa_trie.Trie([*self._listed, *self._respelt], num_tries=1)
+        self._rows: dict[str, str] = {}
+        """Each key's senses, as rows of cells. Unlike tuples, strings give the garbage collector no work."""
+        self._load(chain(_phrase_book_words(language), own_words(language)))
         self.senses_of = lru_cache(REMEMBERED_KEYS)(self._senses_of)
 
     def folded(self, key: str) -> str:
@@ -72,7 +69,7 @@ class Lexicon:
 
     def words_starting(self, key: str) -> list[str]:
         """The words with which a folded key starts."""
-        words = self._trie.prefixes(key)
+        words = [word for end in range(1, len(key) + 1) if (word := key[:end]) in self._rows]
         if self.language != "ko":
             words += [word for word in self._dictionary.prefixes(key) if word not in words]
         return words
@@ -80,21 +77,34 @@ class Lexicon:
     def _senses_of(self, word: str) -> list[Sense]:
         public = [_public_sense(word, record) for record in self._dictionary.get(word, ())]
         usual = next((sense.reading for sense in public if sense.kind is not Kind.STEM), None)
-        own = [
-            Sense(gloss or None, Kind(kind), reading or usual, self._cost(word, gloss, Kind(kind)))
-            for _, gloss, kind, reading in self._listed.get(word, ())
-        ]
-        respelt = self._respelt.get(word, ())
-        return (
-            own + public + [Sense(gloss, Kind(kind), None, KANA_COST, False) for _, gloss, kind, _ in respelt]
-        )
+        own, respelt = [], []
+        for row in self._rows.get(word, "").splitlines():
+            gloss, name, reading = row.split("\t")
+            if reading == RESPELT:
+                respelt.append(Sense(gloss, Kind(name), None, KANA_COST, False))
+            else:
+                own.append(
+                    Sense(gloss or None, kind := Kind(name), reading or usual, self._cost(word, gloss, kind))
+                )
+        return own + public + respelt
 
-    def _by_key(self, words: list[Listed]) -> dict[str, tuple[Listed, ...]]:
-        found: dict[str, tuple[Listed, ...]] = {}
-        for word in words:
-            key = self.folded(word[0])
-            found[key] = (*found[key], word) if key in found else (word,)
-        return found
+    def _load(self, words: Iterable[Listed]) -> None:
+        """Keep each word, and after them all the stems and the spellings in kana that follow from them."""
+        rows, derived = self._rows, []
+        for word, gloss, kind, reading in words:
+            key = self.folded(word)
+            rows[key] = f"{rows.get(key, '')}{gloss}\t{kind}\t{reading}\n"
+            if kind == "verb" and self.language != "zh":
+                for stem, said in zip_longest(
+                    stems_of(word), stems_of(reading) if reading else (), fillvalue=""
+                ):
+                    derived += stem, f"{gloss}\tstem\t{said}\n"
+            elif self.language == "ja" and kind in THINGS:
+                for spelling in kana_spellings(reading or word):
+                    if len(spelling) >= FEWEST_KANA:
+                        derived += spelling, f"{gloss}\t{kind}\t{RESPELT}\n"
+        for key, row in zip(derived[::2], derived[1::2], strict=True):
+            rows[key] = rows.get(key, "") + row
 
     def _cost(self, word: str, gloss: str, kind: Kind) -> float:
         is_han_letter = len(word) == 1 and self.language != "ko"
@@ -103,26 +113,6 @@ class Lexicon:
         # The characters of dishes, such as 鸡 and 炒, are whole words and seldom parts of names.
         is_whole = len(word) > 1 or (is_han_letter and kind is Kind.THING)
         return BOUND_COSTS.get(kind, WORD_COST if is_whole else LETTER_COSTS[self.language])
-
-
-def _stems(words: list[Listed]) -> list[Listed]:
-    return [
-        (stem, gloss, "stem", said)
-        for verb, gloss, kind, reading in words
-        if kind == "verb"
-        for stem, said in zip_longest(stems_of(verb), stems_of(reading) if reading else (), fillvalue="")
-    ]
-
-
-def _respelt(words: list[Listed]) -> list[Listed]:
-    """Shops write any word in kana, as ギョーザ for 餃子. It may be another word that sounds the same."""
-    return [
-        (spelling, gloss, kind, "")
-        for word, gloss, kind, reading in words
-        if kind in THINGS
-        for spelling in kana_spellings(reading or word)
-        if len(spelling) >= FEWEST_KANA
-    ]
 
 
 def _public_sense(word: str, record: bytes) -> Sense:

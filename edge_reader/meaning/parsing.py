@@ -66,12 +66,13 @@ class Parse(NamedTuple):
 class Parser:
     def __init__(self, glossary: Glossary) -> None:
         self.glossary, self._own = glossary, glossary.own or None
+        self._tokens = lru_cache(REMEMBERED_TEXTS)(Tokens)
         self.split = lru_cache(REMEMBERED_TEXTS)(self._split)
         self.parse = lru_cache(REMEMBERED_TEXTS)(self._parse)
         self.join = lru_cache(REMEMBERED_TEXTS)(self._join)
 
     def _split(self, text: str, language: str | None) -> Split:
-        tokens = Tokens(text)
+        tokens = self._tokens(text)
         words = lexicon(language) if language and len(tokens) <= MOST_TOKENS else None
         return Split(tokens, *split_words(tokens, words, self._own))
 

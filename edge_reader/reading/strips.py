@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from enum import IntEnum
+from statistics import median
 
 import cv2
 import numpy as np
@@ -81,7 +82,8 @@ def _board_like(strip: np.ndarray, size: tuple[int, int], height: float) -> np.n
     colour = np.sort(rim, axis=0, kind="stable")[len(rim) // 2]
     if size != (width, rows):
         return cv2.repeat(np.repeat(colour[None, None], size[0], axis=1), size[1], 1)
-    deviation = min(1.48 * np.median(np.abs(rim - colour.astype(int))), MOST_GRAIN)  # As for normal noise.
+    errors = np.sort(np.abs(rim - colour.astype(int)), axis=None)
+    deviation = min(1.48 * errors[len(errors) // 2], MOST_GRAIN)  # As for normal noise.
     coarse = min(round(height), rows)
     grain = np.random.default_rng(0).normal(0, deviation, (coarse, coarse * width // rows + 1))
     grain = cv2.resize(grain.astype(np.float32), size, interpolation=cv2.INTER_CUBIC)
@@ -102,7 +104,7 @@ def normalise(strip: np.ndarray, channels: int) -> np.ndarray:
 def unstack(strip: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Set the characters of a COLUMN strip upright and side by side. `centres` are their x, in pixels."""
     rows = len(strip)
-    pitch = float(np.median(np.diff(centres))) if len(centres) > 1 else rows
+    pitch = median(np.diff(centres).tolist()) if len(centres) > 1 else rows
     cell = round(min(max(1.15 * pitch, 0.7 * rows), 1.05 * rows))
     squares = [cv2.getRectSubPix(strip, (cell, rows), (float(x) - 0.5, (rows - 1) / 2)) for x in centres]
     row = cv2.rotate(np.vstack(squares[::-1]), cv2.ROTATE_90_CLOCKWISE)
