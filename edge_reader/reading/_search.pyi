@@ -8,7 +8,13 @@ NATS: float
 class CharacterModel:
     index: dict[str, int]  # each character's class
     def __init__(
-        self, grams: Grams, alphabet: str, changes: np.ndarray, bonuses: np.ndarray, weight: float
+        self,
+        grams: Grams,
+        alphabet: str,
+        changes: np.ndarray,
+        floors: np.ndarray,
+        bonuses: np.ndarray,
+        weight: float,
     ) -> None: ...
     def prior(self, text: str) -> float:
         """The nats that the search adds to a text's likelihood. An unknown character adds none."""

@@ -48,7 +48,7 @@ cdef class CharacterModel:
 
     cdef const uint8_t[::1] groups
     cdef const uint16_t[::1] symbols
-    cdef const float[::1] bonuses
+    cdef const float[::1] bonuses, floors
     cdef const float[:, ::1] changes
     # A slot has a gram's hash, its backoff and its chance, so that a look-up misses the cache only once.
     cdef uint64_t[::1] slots
@@ -57,16 +57,16 @@ cdef class CharacterModel:
     cdef str alphabet
     cdef readonly dict index
 
-    def __init__(self, grams, str alphabet, changes, bonuses, weight):
+    def __init__(self, grams, str alphabet, changes, floors, bonuses, weight):
         cdef const uint64_t[::1] keys = grams.keys
         cdef const uint8_t[::1] chances = grams.chances, backoffs = grams.backoffs
         self.symbols, self.groups, self.alphabet = grams.symbols, grams.groups, alphabet
-        self.changes, self.bonuses, self.weight = changes, bonuses, weight
+        self.changes, self.floors, self.bonuses, self.weight = changes, floors, bonuses, weight
         if not (
             0 < len(keys) == len(chances) == len(backoffs)
             and (grams.keys[1:] > grams.keys[: len(keys) - 1]).all()
             and len(alphabet) == len(grams.symbols) == len(grams.groups) == len(bonuses)
-            and grams.groups.max() < min(changes.shape)
+            and grams.groups.max() < min(*changes.shape, len(floors))
         ):
             raise ValueError("the character model's arrays do not fit each other")
         self.index = {character: number for number, character in enumerate(alphabet)}
@@ -95,7 +95,8 @@ cdef class CharacterModel:
                 cost += gram & 255
                 break
             cost += beginning >> 8 & 255 if length else 0
-        return self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
+        cdef float nats = self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
+        return max(nats, self.floors[group])
 
     cpdef float prior(self, str text) noexcept:
         cdef uint64_t context = self.boundary

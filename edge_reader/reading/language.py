@@ -24,6 +24,8 @@ LANGUAGES = (
 which that holds only seldom used characters, and its own script."""
 FOREIGN_FORM, SELDOM_FORM = 3.0, 1.0
 """Nats against a character that a language does not have, and against one that it seldom uses."""
+MOST_IN_A_CODE = 0.5
+"""Nats against whatever follows a capital or a digit. No list of words has the codes of exits and rooms."""
 ANY_LANGUAGE = (0.0,) * len(LANGUAGES)
 
 
@@ -76,7 +78,9 @@ class Grams:
         rarity = NATS * self.chances[np.searchsorted(self.keys, self.symbols.astype(np.uint64))]
         bonuses = (steering.length + steering.commonness * rarity).astype(np.float32)
         changes = (steering.change * self.changes).astype(np.float32)
-        return CharacterModel(self, alphabet, changes, bonuses, steering.context)
+        floors = np.full(len(changes), -np.inf, np.float32)
+        floors[[self.groups[alphabet.index(each)] for each in "A0" if each in alphabet]] = -MOST_IN_A_CODE
+        return CharacterModel(self, alphabet, changes, floors, bonuses, steering.context)
 
 
 @lru_cache(1 << 14)

@@ -81,6 +81,11 @@ def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_te
     assert disputed.text == "Gate 2" and disputed.score < sure.best.score
 
 
+def test_a_letter_that_shows_well_is_kept_in_a_code_and_an_unclear_one_is_a_digit_in_a_number(evidence_of):
+    assert evidence_of({"A": 0.95, "4": 0.05}, "3").best.text == "A3"
+    assert evidence_of("1", {"O": 0.7, "0": 0.3}, "5").best.text == "105"
+
+
 def test_a_line_keeps_to_the_forms_of_one_language(evidence_of):
     either = {"鱈": 0.5, "鳕": 0.5}
     assert evidence_of(*"猪", "鸡", either).best.text[-1] == "鳕"
