@@ -28,18 +28,18 @@ def to_pixels(
     height, width = -((top - bottom) // factor), -((left - right) // factor)
     # A band is flipped while it is in the cache, and so in the file's own axes.
     flip = 1 - flip if swap and flip in (0, 1) else flip
-    pixels, done = None, 0
+    pixels, done, is_upwards = None, 0, flip in (0, -1)
     for band in bands(image, factor, box):
         plain = convert(band).reduce(factor) if factor > 1 else convert(band)
         # Pillow holds colour in four bytes, which are also quicker to turn than three.
         is_grey = plain.mode == "L"
-        rows = np.frombuffer(plain.tobytes("raw", "L" if is_grey else "RGBX"), np.uint8)
-        rows = rows.reshape(plain.height, width, -1)
-        rows = rows if flip is None else cv2.flip(rows, flip)
+        packed = plain.tobytes("raw", "L" if is_grey else "RGBX", 0, -1 if is_upwards else 1)
+        rows = np.frombuffer(packed, np.uint8).reshape(plain.height, width, -1)
+        rows = cv2.flip(rows, 1) if flip in (1, -1) else rows
         if pixels is None:
             size = (width, height) if swap else (height, width)
             pixels = np.empty(size if is_grey else (*size, 3), np.uint8)
-        start = height - done - len(rows) if flip in (0, -1) else done
+        start = height - done - len(rows) if is_upwards else done
         place = pixels[:, start : start + len(rows)] if swap else pixels[start : start + len(rows)]
         done, rows = done + len(rows), cv2.transpose(rows) if swap else rows
         if is_grey:
