@@ -24,6 +24,7 @@ HOST = "x86-64"
 TESTS = (
     "tests/finding",
     "tests/reading",
+    "tests/mending",
     "tests/layout",
     "tests/test_detector.py",
     "tests/images",

@@ -25,7 +25,7 @@ _COUNTED = re.compile(
     """,
     re.VERBOSE,
 )
-_NUMBER = re.compile(rf"[-.{_CURRENCY}]*\d(?:[-.,:/]?\d)*[{_CURRENCY}%]?")
+NUMBER = re.compile(rf"[-.{_CURRENCY}]*\d(?:[-.,:/]?\d)*[{_CURRENCY}%]?")
 
 
 class Run(NamedTuple):
@@ -64,7 +64,7 @@ def are_same(one: str | None, other: str | None) -> bool:
 
 def numbers_in(key: str) -> list[str]:
     """Return the numbers in a key, each with its marks: "-1", "$1.50" or "05:30"."""
-    return _NUMBER.findall(key)
+    return NUMBER.findall(key)
 
 
 def distance(one: str, other: str) -> int:

@@ -1,5 +1,6 @@
 import threading
 
+import numpy as np
 import pytest
 
 from edge_reader.workers import Workers
@@ -32,3 +33,10 @@ def test_a_part_may_share_out_work_of_its_own():
 def test_a_failure_in_any_part_is_raised(failing):
     with pytest.raises(ZeroDivisionError):
         Workers(2).map(lambda part: 1 / (part - failing), range(4))
+
+
+@pytest.mark.parametrize(("rows", "shares"), [(0, [0]), (19, [19]), (21, [10, 11]), (100, [33, 33, 34])])
+def test_rows_are_shared_out_only_in_parts_that_are_worth_a_thread(rows, shares):
+    table, seen = np.arange(2 * rows).reshape(rows, 2), []
+    sums = Workers(3).by_rows(lambda part: seen.append(len(part)) or part.sum(1), table, 10)
+    assert np.array_equal(sums, table.sum(1)) and sorted(seen) == shares

@@ -22,7 +22,7 @@ import numpy as np
 from ..deadline import NEVER, Deadline
 from ..reading import Evidence, Text
 from ..reading._columns import View
-from ..text import key_of
+from ..text import NUMBER, key_of
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .index import kind_of, tally
 from .phrases import Chart
@@ -165,6 +165,9 @@ class ListDecoder:
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
         chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
+        # A list cannot vouch for a number, so each is only as sure as the pixels make it.
+        if numbers := [number.span() for number in NUMBER.finditer(text)]:
+            chance *= math.prod(sure for _, sure in evidence.parts(text, numbers))
         return Text(text, chance) if chance >= LEAST_TO_WIN else None
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:

@@ -190,7 +190,10 @@ cdef class View:
             for i in range(min(length, column - self.start + 1), 0, -1):
                 before = states[i].upon + states[i - 1].after
                 before += states[i - 1].upon * (states[i].character != states[i - 1].character)
-                before *= other if self.columns._classes[column, 0] < 0 else expf(self.columns.chance_of(column, states[i].character))
+                if self.columns._classes[column, 0] < 0:
+                    before *= other
+                else:
+                    before *= expf(self.columns.chance_of(column, states[i].character))
                 states[i].after, states[i].upon = (states[i].after + states[i].upon) * blank / whole, before / whole
             states[0].after, whole = states[0].after * blank / whole, SMALLEST
             for i in range(length + 1):  # The processor is slow with the very smallest numbers.

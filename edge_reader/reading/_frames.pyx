@@ -59,9 +59,10 @@ cdef class Frame:
 
     @property
     def box(self):
+        cdef double complex a = self.a, b = self.b, c = self.c, d = self.d
         return (
-            min(self.a.real, self.b.real, self.c.real, self.d.real), min(self.a.imag, self.b.imag, self.c.imag, self.d.imag),
-            max(self.a.real, self.b.real, self.c.real, self.d.real), max(self.a.imag, self.b.imag, self.c.imag, self.d.imag),
+            min(a.real, b.real, c.real, d.real), min(a.imag, b.imag, c.imag, d.imag),
+            max(a.real, b.real, c.real, d.real), max(a.imag, b.imag, c.imag, d.imag),
         )
 
     cpdef double complex at(self, double x, double y) noexcept:
@@ -96,5 +97,6 @@ def stretch_of(line, double start, double end):
     # Under perspective, the nearer end is the higher one, and its half of the text takes up more.
     cdef double near = norm(frame.d - frame.a) or 1, far = norm(frame.c - frame.b) or 1
     start, end = start * near / (start * near + (1 - start) * far), end * near / (end * near + (1 - end) * far)
-    a, b, c, d = rounded(frame.at(start, 0)), rounded(frame.at(end, 0)), rounded(frame.at(end, 1)), rounded(frame.at(start, 1))
+    a, b = rounded(frame.at(start, 0)), rounded(frame.at(end, 0))
+    c, d = rounded(frame.at(end, 1)), rounded(frame.at(start, 1))
     return (d, a, b, c) if line.vertical else (a, b, c, d)

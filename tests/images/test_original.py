@@ -39,6 +39,8 @@ def test_a_part_of_the_original_is_that_part_of_the_full_size_picture(
         difference = got.astype(int) - wanted
         assert np.abs(difference @ (0.114, 0.587, 0.299) if mode != "L" else difference).max() < 4
         assert np.abs(difference).mean() < 3
+        grey = wanted if mode == "L" else cv2.cvtColor(wanted, cv2.COLOR_BGR2GRAY)
+        assert cv2.absdiff(lazy.fine_brightness(filled), grey).mean() < 1
 
 
 @pytest.mark.parametrize(("size", "decodings"), [(300, 0), (22, 1)])

@@ -9,6 +9,7 @@ from edge_reader import Detector
 from edge_reader.deadline import Deadline
 from edge_reader.images import load_picture
 from edge_reader.mending.arcs import arcs_among, join_arcs
+from edge_reader.reading.ppocr import SecondReader
 from edge_reader.result import Line, Script, as_quad
 
 FONT = ImageFont.load_default(48)
@@ -42,6 +43,16 @@ def test_an_arc_is_one_line_with_each_character_once(detector, text, radius):
     assert line.text == text
     assert [word.text for word in line.words] == text.split()
     assert abs(len(line.characters) - len(text.replace(" ", ""))) <= 2
+
+
+def test_a_second_reader_that_has_the_script_reads_the_arc_too(monkeypatch):
+    pytest.importorskip("rapidocr")
+    detector, read = Detector(reader="rapidocr", reader_scripts=["latin"]), SecondReader.read
+    monkeypatch.setattr(
+        SecondReader, "read", lambda *given: (said := read(*given))._replace(text=said.text.lower())
+    )
+    (line,) = detector.detect(arched("HARBOUR FISH MARKET", 260)).lines
+    assert line.text == "harbour fish market"
 
 
 @pytest.mark.parametrize(

@@ -23,8 +23,9 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef float MOST_OF = 0.8  # a line's length
 # Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already, and
-# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line and one
-# that did not move get no further look; and marginal proposals get none, since following the lines finds what they hold.
+# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line and
+# one that did not move get no further look; and marginal proposals get none, since following the lines finds what
+# they hold.
 cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
@@ -114,7 +115,10 @@ cdef class Agenda:
         self.queued = min(max(expected, 0), self.first_count)
         self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
         for i in range(self.first_count):
-            self.entries[i] = unseen(&bands[i], QUEUED, _LATER_MARGIN) if i < expected else unseen(&bands[i], WAITING, FIRST_MARGIN)
+            if i < expected:
+                self.entries[i] = unseen(&bands[i], QUEUED, _LATER_MARGIN)
+            else:
+                self.entries[i] = unseen(&bands[i], WAITING, FIRST_MARGIN)
         self.index()
 
     cdef index(self):
@@ -211,7 +215,7 @@ cdef class Agenda:
         cdef Entry* entries = &self.entries[0]
         cdef const Measures* seen
         cdef float margin
-        cdef bint was_crowded = self.is_crowded
+        cdef bint was_crowded = self.is_crowded, is_dropped
         with nogil:
             self.uncover()
             for i in range(bands.shape[0]):
@@ -232,7 +236,8 @@ cdef class Agenda:
                 if seen.looks < MOST_LOOKS and (
                     has_moved(seen) or (seen.looks == 1 and seen.text < self.sure_at_once and not self.is_crowded)
                 ):
-                    entries[first + i].state = DROPPED if seen.text < FAINT and (self.is_crowded or not seen.rank) else QUEUED
+                    is_dropped = seen.text < FAINT and (self.is_crowded or not seen.rank)
+                    entries[first + i].state = DROPPED if is_dropped else QUEUED
                 if entries[first + i].is_sure:
                     entries[first + i].covers = CONTENTS
         self.index()

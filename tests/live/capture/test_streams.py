@@ -251,24 +251,25 @@ def test_a_redirection_takes_no_login_to_another_server(start_camera, challenge)
     assert other.logins == [None]
 
 
+def assert_gives_each_frame_once(url, count):
+    with closing(find_source(url).open()) as video:
+        assert [number_of(video.read()) for _ in range(count)] == list(range(count))
+        with pytest.raises(EOFError):
+            video.read()
+
+
 @pytest.mark.parametrize("length_header", [b"Content-Length", b"X-Other"])
 @pytest.mark.parametrize("suffix", [".ts", ".mp4", ".avi", ".h264"])
 def test_a_video_on_a_server_without_range_gives_each_frame_once(camera, clip, suffix, length_header):
     camera.length_header = length_header
     camera.files[f"/clip{suffix}"] = clip(range(6), suffix)
-    with closing(find_source(f"{camera.url}/clip{suffix}").open()) as video:
-        assert [number_of(video.read()) for _ in range(6)] == list(range(6))
-        with pytest.raises(EOFError):
-            video.read()
+    assert_gives_each_frame_once(f"{camera.url}/clip{suffix}", 6)
 
 
 def test_a_video_of_unstated_length_that_is_too_large_to_hold_is_still_a_file(camera, clip, monkeypatch):
     monkeypatch.setattr(web, "AHEAD_BYTES", 2000)
     camera.files["/clip"], camera.length_header = clip(range(6)), b"X-Other"
-    with closing(find_source(f"{camera.url}/clip").open()) as video:
-        assert [number_of(video.read()) for _ in range(6)] == list(range(6))
-        with pytest.raises(EOFError):
-            video.read()
+    assert_gives_each_frame_once(f"{camera.url}/clip", 6)
 
 
 def test_a_stream_that_hangs_up_is_reopened_until_it_would_be_replayed(camera, clip, monkeypatch):
