@@ -74,7 +74,9 @@ def test_noise_of_any_shape_has_no_lines(detector, shape):
     assert detector.detect(np.random.default_rng(0).integers(0, 256, shape, np.uint8)).lines == ()
 
 
-def test_threads_and_sharing_change_nothing(detector):
+def test_threads_and_sharing_change_nothing(detector, monkeypatch):
+    for module in ("classify.cascade", "propose.proposals"):
+        monkeypatch.setattr(f"edge_reader.finding.{module}.LEAST_SHARED", 20)
     pictures = [SIGN, small_print(320, 120).pixels, SIGN[::2, ::2]] * 2
     alone = [detector.detect(picture) for picture in pictures]
     with ThreadPoolExecutor(3) as pool:

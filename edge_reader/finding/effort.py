@@ -36,12 +36,14 @@ class Effort:
     least_followed: float
     """An unexplained blob this likely to be text gets a band, if it lies in a line's row or column."""
     sure_at_once: float
-    """A line that the first look did not move is verified again, unless its probability is this high."""
+    """A line that the first look did not move is verified again, unless it is this sure or one of many."""
     refits: int
     most_probes: int
     """Spots in a large picture at which the verifier looks for far text."""
     zoom_area: int
     """Pixels of all the windows that get a closer look."""
+    ample_rank: float = 0
+    """In a crowded picture a proposal needs this rank, since following the lines finds what the rest hold."""
 
     # Limits far above what photos need. A picture that reaches one is `cut_short`.
     most_blobs: int = 20_000
@@ -86,6 +88,7 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.03,
         least_seed=0.3,
         least_rank=0.19,
+        ample_rank=0.3,
         large=0.1,
         rounds=4,
         least_followed=0.3,
@@ -101,6 +104,7 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.025,
         least_seed=0.1,
         least_rank=0.04,
+        ample_rank=0.065,
         large=1,
         rounds=4,
         least_followed=0.3,

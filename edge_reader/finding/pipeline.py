@@ -37,7 +37,7 @@ from .trace import Look, Trace
 from .verify.scorer import score
 from .verify.search import verify
 from .zoom.leads import find_leads
-from .zoom.windows import has_more_to_see, look_closer, needs_original
+from .zoom.windows import has_more_to_see, look_closer
 
 
 class Finder:
@@ -127,7 +127,7 @@ class Finder:
         if self.model.verifier and has_more_to_see(picture, effort):
             leads, lowest = find_leads(whole, self.model, effort, meter, self._workers)
             unit = picture.width / pyramid.size[0]
-            source = picture if needs_original(picture, lowest, unit) else replace(picture, original=None)
+            source = picture if picture.is_fine_print(lowest * unit) else replace(picture, original=None)
             lines = look_closer(source, lines, leads, unit, effort, meter, search)
             meter.lap("zoom")
         boards = whole.boards(lines)

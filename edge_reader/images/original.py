@@ -44,11 +44,12 @@ class Original:
         if self._flip in (0, -1):
             top, bottom = height - bottom, height - top
         box = (top, left, bottom, right) if self._swap else (left, top, right, bottom)
-        return to_pixels(self._image, 1, self._swap, self._flip, box)
+        pixels = to_pixels(self._image, 1, self._swap, self._flip, box)
+        return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)  # CMYK has no draft.
 
     @cached_property
     def _image(self) -> Image.Image:
         with open_image(self._jpeg) as image:
             image.draft("L", (image.width // self._factor, image.height // self._factor))
             image.load()
-            return image if image.mode == "L" else image.convert("L")
+            return image

@@ -55,6 +55,22 @@ def test_the_original_is_decoded_for_small_text_alone(size, decodings, monkeypat
     assert line.quad[0] == pytest.approx((900, 1400), abs=size / 2)
 
 
+def test_the_finest_print_of_24_megapixels_is_found_in_the_original():
+    image, file = Image.new("RGB", (6000, 4000), (200, 200, 200)), io.BytesIO()
+    draw, texts = (
+        ImageDraw.Draw(image),
+        ["Harbour Platform", "Museum Tickets", "Station Central", "Airport Garden"],
+    )
+    draw.text((1500, 1400), "Platform 24", "black", ImageFont.load_default(55))
+    for row, text in enumerate(texts):
+        draw.text((1500, 1480 + 20 * row), text, (70, 70, 70), ImageFont.load_default(10))
+    image.save(file, "JPEG", quality=90)
+    assert [line.text for line in Detector(read=True).detect(file.getvalue()).lines] == [
+        "Platform 24",
+        *texts,
+    ]
+
+
 @pytest.mark.parametrize(
     ("size", "options", "scale"),
     [((2880, 2160), {}, 0.5), ((2560, 1920), {}, 1), ((2880, 2160), {"progressive": True}, 1)],

@@ -19,7 +19,7 @@ from ._edges import list_neighbours
 from ._grow import grow
 
 GOOD_TEXT = 0.5  # See most_promising.
-LEAST_SHARED = 400  # seeds. Fewer are grown in less time than another thread takes to wake.
+LEAST_SHARED = 400  # seeds or bands. Fewer are done in less time than another thread takes to wake.
 
 
 @dataclass(frozen=True, slots=True)

@@ -23,9 +23,8 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef float MOST_OF = 0.8  # a line's length
 # Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already, and
-# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line and
-# one that did not move get no further look; and marginal proposals get none, since following the lines finds what
-# they hold.
+# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line (stray
+# or not) and one that did not move get no further look; and marginal proposals get none.
 cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
@@ -94,8 +93,8 @@ cdef inline bint shows_whole(const Entry* line, const Entry* piece) noexcept nog
 cdef class Agenda:
     """Numbers each band: those that it starts with, and then those that are filed or added, in their order.
 
-    The first `expected` of `bands` go before all others. The rest are proposals, the best first, and from `marginal`
-    on they barely deserve a look. `Effort` describes `sure_at_once`.
+    The first `expected` of `bands` go before all others. The rest are proposals, the best first. Those with the
+    numbers in `marginal` barely deserve a look. `Effort` describes `sure_at_once`.
     """
 
     cdef object table
@@ -103,15 +102,19 @@ cdef class Agenda:
     cdef int[::1] queue  # The lines that are to be seen again, the likeliest first.
     cdef int[::1] asked
     cdef Boxes boxes  # One for each entry.
-    cdef int queued, asked_count, first_count, marginal, sure_lines
+    cdef int queued, asked_count, first_count, sure_lines
+    cdef const unsigned char[::1] is_marginal
     cdef bint is_crowded
     cdef float sure_at_once
     cdef readonly bint is_starved
     """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
 
-    def __init__(self, const Band[::1] bands, int expected, int marginal, float sure_at_once):
+    def __init__(self, const Band[::1] bands, int expected, float sure_at_once, marginal=()):
         self.entries = self.table = np.zeros(bands.shape[0], ENTRY)
-        self.first_count, self.marginal, self.sure_at_once = bands.shape[0], marginal, sure_at_once
+        self.first_count, self.sure_at_once = bands.shape[0], sure_at_once
+        is_marginal = np.zeros(self.first_count, np.uint8)
+        is_marginal.put(marginal, True)
+        self.is_marginal = is_marginal
         self.queued = min(max(expected, 0), self.first_count)
         self.queue, self.asked = np.arange(self.queued, dtype=np.intc), np.empty(0, np.intc)
         for i in range(self.first_count):
@@ -171,13 +174,13 @@ cdef class Agenda:
         """The numbers of the bands to look at now, and their columns, which add up to `allowance` at most.
 
         Lines go first, and then proposals. One that repeats an earlier proposal, or lies in one, is put off. So is a
-        marginal one, if the others may well show that the picture is crowded.
+        marginal one in a first look that is large enough to show that the picture is crowded.
         """
         rows = np.empty(self.entries.shape[0], np.intc)
         cdef int[::1] asked = rows
         cdef Entry* entries = &self.entries[0]
         cdef int again = 0, count, i
-        cdef bint is_full = False
+        cdef bint is_full = False, may_wait = not (is_last or self.asked_count)
         with nogil:
             self.uncover()
             while again < self.queued and entries[self.queue[again]].columns <= allowance:
@@ -191,7 +194,7 @@ cdef class Agenda:
             for i in range(self.first_count):
                 if (
                     entries[i].state != WAITING or (is_full and entries[i].columns > allowance)
-                    or (i >= self.marginal and count >= 2 * CROWDED and not self.sure_lines)
+                    or (may_wait and self.is_marginal[i] and count >= 2 * CROWDED)
                     or self.is_needless(i, PROPOSAL_SLACK, False)
                 ):
                     continue
@@ -244,7 +247,7 @@ cdef class Agenda:
         with nogil:
             for i in range(self.first_count):
                 if entries[i].state == WAITING and (
-                    (self.is_crowded and i >= self.marginal) or self.is_needless(i, PROPOSAL_SLACK, False)
+                    (self.is_crowded and self.is_marginal[i]) or self.is_needless(i, PROPOSAL_SLACK, False)
                 ):
                     entries[i].state = DROPPED
         self.requeue()

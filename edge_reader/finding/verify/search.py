@@ -21,8 +21,6 @@ from .verifier import Findings, Verifier
 
 LEAST_GUIDES = 6
 """Sure lines, repeats included. A picture with fewer has no table or list, so nothing is followed in it."""
-MARGINAL = 1.6
-"""A proposal is marginal below this many times the effort's least rank."""
 FOLLOWED_RANK = 0.3
 """What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
@@ -40,14 +38,15 @@ def verify(
     """Look at the `prior` bands, then at the proposals, and then beside the lines while that finds more."""
     assert model.verifier
     size = np.maximum(proposals.bands["height"] / (effort.large * min(pyramid.size)), 1)
-    is_worthy = proposals.ranks * size >= effort.least_rank
+    worth = proposals.ranks * size
+    is_worthy = worth >= effort.least_rank
     bands = join(prior, take(proposals.bands, is_worthy))
     ranks = np.concatenate([[1] * len(prior), proposals.ranks[is_worthy]])
-    marginal = int(np.count_nonzero(ranks >= MARGINAL * effort.least_rank))
+    marginal = len(prior) + np.flatnonzero(worth[is_worthy] < effort.ample_rank)
     search = Search(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
         Findings.unseen(bands, ranks, len(model.scripts)),
-        Agenda(bands, len(prior), marginal, effort.sure_at_once),
+        Agenda(bands, len(prior), effort.sure_at_once, marginal),
     )
     blobs = take(likely.blobs.properties, likely.text >= effort.least_followed)
     if _take_rounds(search, effort, meter) and len(blobs) and len(search.guides) >= LEAST_GUIDES:

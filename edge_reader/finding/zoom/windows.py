@@ -18,7 +18,6 @@ from .leads import SMALL
 
 LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
-LEAST_FINER = 1.25  # times the pixels across that a window must gain, for the original to be decoded
 CROWDED = 24  # Once the windows have added this many lines, the whole picture gets a closer look.
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
@@ -28,11 +27,6 @@ MARGIN = np.array([52, 36])  # working pixels around a lead, for the rest of its
 def has_more_to_see(picture: Picture, effort: Effort) -> bool:
     width, height = (round(picture.finest_scale * side) for side in (picture.width, picture.height))
     return effort.zoom_area > 0 and width >= LEAST_GAIN * working_size(width, height, effort.area)[0]
-
-
-def needs_original(picture: Picture, lowest: float, unit: float) -> bool:
-    """Whether a lead `lowest` working pixels high is worth decoding the picture a second time."""
-    return picture.is_fine_print(lowest * unit) and ZOOM / unit > LEAST_FINER * picture.scale
 
 
 def look_closer(

@@ -67,7 +67,7 @@ def test_a_plan_is_what_a_plain_loop_picks(rng, allowance):
         if not any(repeats(band, other, 0.3) or lies_in(band, other) for other in bands[picks]):
             is_starved |= cost > left
             picks, left = ([*picks, index], left - cost) if cost <= left else (picks, left)
-    agenda = Agenda(bands, 0, len(bands), 1)
+    agenda = Agenda(bands, 0, 1)
     rows, columns = agenda.plan(allowance, True)
     assert (rows.tolist(), columns.tolist(), agenda.is_starved) == (picks, costs[picks].tolist(), is_starved)
 
@@ -96,7 +96,7 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
             repeats(bands[index], line, 0.15) for line in bands[settled + queue]
         )
         queue += [index] * (not is_dropped[index])
-    agenda = Agenda(bands[:0], 0, 0, sure_at_once)
+    agenda = Agenda(bands[:0], 0, sure_at_once)
     agenda.file(bands, measures)
     assert agenda.lines().tolist() == sorted(settled + queue)
     assert agenda.plan(10**6, True)[0].tolist() == queue
@@ -108,18 +108,27 @@ def test_marginal_proposals_get_a_look_unless_the_picture_proves_crowded(good, s
     bands = make_bands([[100, 50 * k, 0, 90, 20, 0] for k in range(good + 5)])
     measures = np.zeros(sure, MEASURES)
     measures["text"], measures["looks"] = 0.99, 1
-    agenda = Agenda(bands, 0, good, 0.95)
+    agenda = Agenda(bands, 0, 0.95, np.arange(good, good + 5))
     first = agenda.plan(10**6, False)[0]
     agenda.file(bands[:sure], measures)
     assert [len(first), len(agenda.plan(10**6, False)[0])] == looks
     assert agenda.is_done
 
 
+@pytest.mark.parametrize(("is_last", "looks"), [(False, [48, 252]), (True, [300, 0])])
+def test_marginal_proposals_are_put_off_once_at_most(is_last, looks):
+    bands = make_bands([[100, 50 * k, 0, 90, 20, 0] for k in range(300)])
+    agenda = Agenda(bands, 0, 0.95, np.arange(300))
+    first = agenda.plan(10**6, is_last)[0]
+    agenda.file(bands[:0], np.zeros(0, MEASURES))
+    assert [len(first), len(agenda.plan(10**6, False)[0])] == looks
+
+
 @pytest.mark.parametrize(("text", "is_done"), [(0.9, True), (0.8, False)])
 def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
     bands, measures = make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.zeros(1, MEASURES)
     measures["text"], measures["looks"] = text, 2
-    agenda = Agenda(bands, 0, len(bands), 1)
+    agenda = Agenda(bands, 0, 1)
     agenda.plan(1000, True)
     agenda.file(bands[:1], measures)
     assert agenda.is_done == is_done
@@ -139,7 +148,7 @@ def test_only_a_sure_line_explains_the_proposals_inside_it(text, is_done):
 )
 def test_a_doubtful_line_is_given_up_only_if_it_lay_in_a_strips_margin(x, angle, text, is_seen_again):
     for rank in (0, 0.5):
-        agenda, measures = Agenda(make_bands([100, 50, 0, 200, 40, 0]), 0, 1, 1), np.zeros(2, MEASURES)
+        agenda, measures = Agenda(make_bands([100, 50, 0, 200, 40, 0]), 0, 1), np.zeros(2, MEASURES)
         measures["text"], measures["looks"], measures["rank"] = (0.9, text), (2, 1), rank
         measures["open_end"] = 0, 1
         agenda.plan(1000, True)
@@ -149,7 +158,7 @@ def test_a_doubtful_line_is_given_up_only_if_it_lay_in_a_strips_margin(x, angle,
 
 @given(wild_bands, wild_bands, generators, st.integers(-2, 8), st.integers(-5, 500))
 def test_any_bands_stay_within_the_allowance(bands, found, rng, expected, allowance):
-    agenda, count = Agenda(bands, expected, len(bands), 1), len(bands)
+    agenda, count = Agenda(bands, expected, 1), len(bands)
     for _ in range(3):
         rows, columns = agenda.plan(allowance, False)
         assert set(rows) <= set(range(count))

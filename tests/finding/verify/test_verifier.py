@@ -95,7 +95,7 @@ def test_the_search_spends_no_more_than_allowed_and_nothing_on_repeats():
     def verifier(pixels):
         return saying(np.zeros(pixels.shape[2] // strips.STRIDE))(pixels)
 
-    search = Search(Verifier(verifier, 1, BLANK.planes), waiting, Agenda(waiting.bands, 0, len(waiting), 1))
+    search = Search(Verifier(verifier, 1, BLANK.planes), waiting, Agenda(waiting.bands, 0, 1))
     assert search.advance(70, is_last=True)
     assert 0 < search.spent <= 70
     assert search.agenda.is_starved
@@ -113,9 +113,7 @@ def test_a_proposal_that_is_only_put_off_does_not_starve_the_search():
     waiting = Findings.unseen(
         make_bands([[200, 100, 0, 300, 40, 0], [150, 100, 0, 60, 15, 0]]), np.ones(2), 2
     )
-    search = Search(
-        Verifier(seeing(False), 1, BLANK.planes), waiting, Agenda(waiting.bands, 0, len(waiting), 1)
-    )
+    search = Search(Verifier(seeing(False), 1, BLANK.planes), waiting, Agenda(waiting.bands, 0, 1))
     search.advance(1000, is_last=True)
     assert (search.agenda.is_done, search.agenda.is_starved) == (False, False)
 
