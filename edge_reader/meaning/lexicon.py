@@ -90,7 +90,7 @@ class Lexicon:
 
     def _load(self, words: Iterable[Listed]) -> None:
         """Keep each word, and after them all the stems and the spellings in kana that follow from them."""
-        rows, derived = self._rows, []
+        rows, derived = self._rows, list[str]()
         for word, gloss, kind, reading in words:
             key = self.folded(word)
             rows[key] = f"{rows.get(key, '')}{gloss}\t{kind}\t{reading}\n"

@@ -28,6 +28,7 @@ cdef class Frame:
         self.length, self.height = max((norm(b - a) + norm(c - d)) / 2, 1), max((norm(c - b) + norm(d - a)) / 2, 1)
 
     @staticmethod
+    @cython.boundscheck(True)
     def of(corners, int first=0):
         cdef double complex[4] points
         cdef double x, y

@@ -48,9 +48,10 @@ cdef class CharacterModel:
 
     cdef const uint8_t[::1] groups
     cdef const uint16_t[::1] symbols
-    cdef const float[::1] bonuses, floors
-    cdef const float[:, ::1] changes
+    cdef const float[::1] bonuses
+    cdef const float[:, ::1] changes, floors
     # A slot has a gram's hash, its backoff and its chance, so that a look-up misses the cache only once.
+    # Grams are told apart by 47 bits of that hash alone, and a rare clash costs no more than one wrong chance.
     cdef uint64_t[::1] slots
     cdef float weight
     cdef uint64_t boundary
@@ -66,7 +67,7 @@ cdef class CharacterModel:
             0 < len(keys) == len(chances) == len(backoffs)
             and (grams.keys[1:] > grams.keys[: len(keys) - 1]).all()
             and len(alphabet) == len(grams.symbols) == len(grams.groups) == len(bonuses)
-            and grams.groups.max() < min(*changes.shape, len(floors))
+            and grams.groups.max() < min(*changes.shape, *floors.shape)
         ):
             raise ValueError("the character model's arrays do not fit each other")
         self.index = {character: number for number, character in enumerate(alphabet)}
@@ -95,8 +96,9 @@ cdef class CharacterModel:
                 cost += gram & 255
                 break
             cost += beginning >> 8 & 255 if length else 0
-        cdef float nats = self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, self.groups[following]]
-        return max(nats, self.floors[group])
+        cdef int next_group = self.groups[following]
+        cdef float nats = self.bonuses[following] - self.weight * _NATS * cost + self.changes[group, next_group]
+        return max(nats, self.floors[group, next_group])
 
     cpdef float prior(self, str text) noexcept:
         cdef uint64_t context = self.boundary

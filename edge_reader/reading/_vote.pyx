@@ -3,12 +3,13 @@
 from libc.math cimport INFINITY, atan2, cos, exp, hypot, log, sin
 
 from .language import LANGUAGES, character_costs
+from .strips import TURNS as STRIP_TURNS
 
 cdef enum:
     TURNS = 4
     FORMS = 4
 
-assert FORMS == len(LANGUAGES)
+assert (TURNS, FORMS) == (STRIP_TURNS, len(LANGUAGES))
 # Nats, beside a strip's mean log chance of each turn.
 cdef double AS_FOUND = 1
 cdef double RIGHT_WAY_UP = 1  # Most signs are photographed the right way up.

@@ -25,7 +25,7 @@ which that holds only seldom used characters, and its own script."""
 FOREIGN_FORM, SELDOM_FORM = 3.0, 1.0
 """Nats against a character that a language does not have, and against one that it seldom uses."""
 MOST_IN_A_CODE = 0.5
-"""Nats against whatever follows a capital or a digit. No list of words has the codes of exits and rooms."""
+"""The most nats against a digit beside a capital or a digit. No list of words has the codes of rooms."""
 ANY_LANGUAGE = (0.0,) * len(LANGUAGES)
 
 
@@ -74,12 +74,14 @@ class Grams:
         }
         np.savez_compressed(path, key_steps=steps, **others)
 
-    def steered(self, steering: Steering, alphabet: str) -> CharacterModel:
+    def steered(self, steering: Steering, alphabet: str, in_a_code: float = MOST_IN_A_CODE) -> CharacterModel:
         rarity = NATS * self.chances[np.searchsorted(self.keys, self.symbols.astype(np.uint64))]
         bonuses = (steering.length + steering.commonness * rarity).astype(np.float32)
         changes = (steering.change * self.changes).astype(np.float32)
-        floors = np.full(len(changes), -np.inf, np.float32)
-        floors[[self.groups[alphabet.index(each)] for each in "A0" if each in alphabet]] = -MOST_IN_A_CODE
+        floors = np.full_like(changes, -np.inf)
+        for pair in ("A0", "0A", "00"):
+            if all(each in alphabet for each in pair):
+                floors[tuple(self.groups[alphabet.index(each)] for each in pair)] = -in_a_code
         return CharacterModel(self, alphabet, changes, floors, bonuses, steering.context)
 
 

@@ -21,7 +21,7 @@ from ..scripts import Script
 from ._columns import Columns, View
 from .language import Grams, Steering
 from .score import DEFAULT_WEIGHTS
-from .strips import MID_GREY, Kind
+from .strips import MID_GREY, NARROWEST, Kind
 
 FORMAT = 3
 IMPLIED_BY_FORMAT_2 = {
@@ -108,8 +108,15 @@ class Recogniser:
         count, height, _, channels, *_ = *self._columns.takes, 1
         self._takes_many, self._axes = count != 1 and not self._padding, len(self._columns.takes)
         shape = self.height, self.channels, VECTOR.start + int(self._classes.takes[-1])
-        spare_classes = int(self._classes.gives[-1]) - len(self.alphabet)
-        if (height, channels, self._columns.gives[-1]) != shape or not 0 <= spare_classes < CLASS_BLOCK:
+        is_alphabet = int(self._classes.gives[-1]) - len(self.alphabet) in (
+            0,
+            -len(self.alphabet) % CLASS_BLOCK,
+        )
+        if (height, channels, self._columns.gives[-1]) != shape or not is_alphabet:
+            raise mismatch
+        # With a wrong stride, one strip of a batch would get the columns of the next.
+        blank = np.zeros((1, self.height, NARROWEST * self.stride, self.channels), np.uint8)
+        if len(self._describe(blank)) != NARROWEST:
             raise mismatch
         self._is_barred = np.array([character == UNKNOWN for character in self.alphabet], np.uint8)
         self.allowed = None if allow is None else self._allow(allow)
@@ -123,7 +130,8 @@ class Recogniser:
         for shape, alike in groupby(strips, np.shape):
             for batch in [list(alike)] if self._takes_many else ([strip] for strip in alike):
                 # NumPy would let go of the GIL for each strip, and then have to wait for it.
-                described.append(self._describe(np.ndarray((len(batch), *shape), "B", b"".join(batch))))
+                joined = b"".join(strip.data for strip in batch)
+                described.append(self._describe(np.ndarray((len(batch), *shape), "B", joined)))
                 ends += [ends[-1] + shape[1] // self.stride * (k + 1) for k in range(len(batch))]
         columns = self._compare(np.concatenate(described))
         texts = self.language.search(columns.blank, columns.classes, columns.chances, ends)

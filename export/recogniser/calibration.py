@@ -69,10 +69,11 @@ def calibrate(
     The second reader's weights are fitted if RapidOCR is installed, and otherwise keep their defaults.
     """
     reader = Reader(Options(model=folder, reader="rapidocr" if find_spec("rapidocr") else None))
-    trials = [*photo_trials(reader, held_out), *drawn_trials(reader, drawn)]
-    recogniser = reader.recogniser
-    steering = fit_steering(recogniser, trials)
+    recogniser, rows = reader.recogniser, list(drawn)
+    steering = fit_steering(recogniser, [*photo_trials(reader, held_out), *drawn_trials(reader, rows)])
+    # A view keeps the texts and the priors that it was searched with, so the lines are read again.
     recogniser.language = recogniser.grams.steered(steering, recogniser.alphabet)
+    trials = [*photo_trials(reader, held_out), *drawn_trials(reader, rows)]
     if real := [t.is_right(t.evidence.best.text) for t in trials if t.wanted and not t.is_drawn]:
         log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
     return steering, fit_score(trials)
@@ -105,10 +106,12 @@ def drawn_trials(reader: Reader, drawn: Iterable[tuple[np.ndarray, str]]) -> Ite
 
 
 def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
-    """Make the right text as likely as can be among a line's candidates. Priors are linear in the weights."""
-    units = [
-        recogniser.grams.steered(Steering(*row), recogniser.alphabet) for row in np.eye(len(fields(Steering)))
-    ]
+    """Make the right text as likely as can be among a line's candidates.
+
+    The floor for codes is left out, so that priors are linear in the weights.
+    """
+    rows = np.eye(len(fields(Steering)))
+    units = [recogniser.grams.steered(Steering(*row), recogniser.alphabet, np.inf) for row in rows]
     tables = []
     for trial in trials:
         evidence = trial.evidence
@@ -163,7 +166,7 @@ def _scored(evidence: Evidence) -> Iterator[dict[str, dict[str, float]]]:
     for count in range(1, len(evidence.views) + 1):
         yield replace(evidence, views=evidence.views[:count], opinion=None).features()
     if evidence.opinion:
-        yield replace(evidence).features()
+        yield evidence.features()
 
 
 def _minimise(

@@ -14,6 +14,7 @@ from edge_reader.images import load_picture
 from edge_reader.mending.departures import complete_rows
 from edge_reader.options import Options
 from edge_reader.reading import Reader
+from edge_reader.reading.views import GLANCE
 from edge_reader.result import Line, Script, as_quad
 
 TRAINS = [("快速", "6:15", "品　川", "3"), ("普通", "6:21", "八王子", "8"), ("特急", "6:40", "松　本", "5")]
@@ -48,7 +49,7 @@ def board(*lists):
 
 def completed(reader, picture, lines):
     return complete_rows(
-        picture, lines, partial(reader.observe, picture, views=()), partial(reader.read, picture)
+        picture, lines, partial(reader.observe, picture, views=GLANCE), partial(reader.read, picture)
     )
 
 

@@ -86,6 +86,45 @@ def test_a_letter_that_shows_well_is_kept_in_a_code_and_an_unclear_one_is_a_digi
     assert evidence_of("1", {"O": 0.7, "0": 0.3}, "5").best.text == "105"
 
 
+def test_a_word_in_capitals_is_steered_like_any_other(reader):
+    recogniser = reader.recogniser
+    plain = recogniser.grams.steered(recogniser.steering, recogniser.alphabet, np.inf)
+    assert recogniser.language.prior("HQTEL") == plain.prior("HQTEL")
+    assert recogniser.language.prior("Q7") > plain.prior("Q7")
+
+
+def test_the_features_of_a_score_are_those_of_their_formulas(evidence_of):
+    seen = [
+        evidence_of(*"Gat", {"e": 0.5, "E": 0.2, "o": 0.3}, other_script=0.2, unknown=0.1),
+        evidence_of(*"Gat", {"e": 0.8, "o": 0.2}),
+    ]
+    evidence = replace(seen[0] + seen[1], is_at_edge=True)
+    views, shares = evidence.views, dict(evidence.pool.candidates)
+    kinds = np.exp(np.mean([view.kinds for view in views], 0))
+    other, nothing = (kinds / kinds.sum())[[Kind.OTHER_SCRIPT, Kind.NOT_TEXT]]
+    share = sum(chance for text, chance in shares.items() if text.lower() == "gate")
+    fit = np.mean([view.likelihood("Gate") for view in views]) - np.log(shares["Gate"] / share)
+    wanted = {
+        "not_text": np.log(other + nothing + 1e-4),
+        "other_script": other**2,
+        "faint": 1 - LINE.score,
+        "runs_on": np.mean([view.runs_on for view in views]),
+        "at_edge": 1,
+        "constant": 1,
+        "share": np.log(share),
+        "rivals": np.log(1 - share + 1e-4),
+        "misfit": np.log(0.01 - fit),
+        "agreement": 1,
+        "one_view": 0,
+        "unknown": np.mean([view.unknown for view in views]),
+        "prior": evidence.recogniser.language.prior("Gate") / 4,
+        "length": np.log(4),
+        "one_letter": 0,
+        "is_ascii": 1,
+    }
+    assert share < 1 and evidence.pool.features == pytest.approx(wanted, abs=1e-5)
+
+
 def test_a_line_keeps_to_the_forms_of_one_language(evidence_of):
     either = {"鱈": 0.5, "鳕": 0.5}
     assert evidence_of(*"猪", "鸡", either).best.text[-1] == "鳕"

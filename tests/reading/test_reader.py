@@ -231,7 +231,11 @@ def test_a_damaged_recogniser_is_named(tmp_path, name, damage):
 
 
 @pytest.mark.parametrize(
-    ("change", "words"), [({"format": 1}, "format 1"), ({"alphabet": " ab"}, "different models")]
+    ("change", "words"),
+    [
+        ({"format": 1}, "format 1"),
+        *((change, "different models") for change in ({"alphabet": " ab"}, {"stride": 2}, {"stride": 8})),
+    ],
 )
 def test_a_recogniser_that_does_not_fit_is_refused(tmp_path, change, words):
     part = shutil.copytree(BUNDLED, tmp_path / "own") / "reader.json"
