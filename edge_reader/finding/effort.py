@@ -42,6 +42,8 @@ class Effort:
     """Spots in a large picture at which the verifier looks for far text."""
     zoom_area: int
     """Pixels of all the windows that get a closer look."""
+    crowded: float = 24
+    """With this many sure lines a picture is crowded, and gets fewer looks for each: see `Agenda`."""
     ample_rank: float = 0
     """In a crowded picture a proposal needs this rank, since following the lines finds what the rest hold."""
 
@@ -91,7 +93,7 @@ EFFORTS: dict[EffortName, Effort] = {
         ample_rank=0.3,
         large=0.1,
         rounds=4,
-        least_followed=0.3,
+        least_followed=0.8,
         sure_at_once=0.95,
         refits=1,
         most_probes=64,
@@ -104,10 +106,10 @@ EFFORTS: dict[EffortName, Effort] = {
         least_text=0.025,
         least_seed=0.1,
         least_rank=0.04,
-        ample_rank=0.065,
+        crowded=math.inf,
         large=1,
         rounds=4,
-        least_followed=0.3,
+        least_followed=0.6,
         sure_at_once=1,
         refits=1,
         most_probes=160,

@@ -59,7 +59,7 @@ def project(const uint8_t[:, :, ::1] strip, float grey, float spread):
         raise ValueError("a strip must be BGR, at least 8 pixels high and less than 65536 wide")
     result = np.empty((rows, width, 2), np.uint8)
     cdef uint8_t[:, :, ::1] out = result
-    cdef double[3] sums, axis, mean = [0, 0, 0], middle = [0, 0, 0], border = [0, 0, 0]
+    cdef double[3] sums, axis = [0, 0, 0], mean = [0, 0, 0], middle = [0, 0, 0], border = [0, 0, 0]
     cdef double[3][3] covariance = [[0, 0, 0], [0, 0, 0], [0, 0, 0]]
     cdef float[2][4] weights
     cdef double gain = 0, deviation, away, middle_rows = 0, border_rows = 0, ink

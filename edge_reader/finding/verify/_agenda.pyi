@@ -5,8 +5,14 @@ LATER_MARGIN: float
 class Agenda:
     is_starved: bool
     is_done: bool
+    is_crowded: bool
     def __init__(
-        self, bands: np.ndarray, expected: int, sure_at_once: float, marginal: np.ndarray = ...
+        self,
+        bands: np.ndarray,
+        expected: int,
+        sure_at_once: float,
+        crowded: float = ...,
+        marginal: np.ndarray = ...,
     ) -> None: ...
     def lines(self, only_sure: bool = False) -> np.ndarray: ...
     def plan(self, allowance: int, is_last: bool) -> tuple[np.ndarray, np.ndarray]: ...

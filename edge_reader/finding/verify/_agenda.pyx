@@ -1,7 +1,7 @@
 """Decides which bands the verifier sees next, given what it has said of the others."""
 
 cimport cython
-from libc.math cimport fabsf
+from libc.math cimport INFINITY, fabsf
 
 from .._boxes cimport Boxes, box_round
 from .._tables cimport Band, Frame, frame_of
@@ -22,10 +22,6 @@ cdef float PROPOSAL_SLACK = 0.3, LINE_SLACK = 0.15  # line heights within which 
 # A line that lies further than this from its strip's band gets another look. See `Measures`.
 cdef float MOST_RESCALE = 0.2, MOST_OFFSET = 0.15, MOST_TURN = 0.3
 cdef float MOST_OF = 0.8  # a line's length
-# Once this many sure lines have been reported, a strip's margins mostly show neighbours that are known already, and
-# the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line (stray
-# or not) and one that did not move get no further look; and marginal proposals get none.
-cdef int CROWDED = 24
 cdef int MOST_LOOKS = 4
 cdef float EXPECTED_URGENCY = 1  # against a line's logit plus its rank
 cdef float EXPLAINING = 0.85  # A line with this mean probability explains the proposals and blobs inside it.
@@ -95,6 +91,10 @@ cdef class Agenda:
 
     The first `expected` of `bands` go before all others. The rest are proposals, the best first. Those with the
     numbers in `marginal` barely deserve a look. `Effort` describes `sure_at_once`.
+
+    Once `crowded` sure lines have been reported, a strip's margins mostly show neighbours that are known already, and
+    the lines vouch for each other. Then an open line gets no OPEN_MARGIN; a piece of a known line, a FAINT line (stray
+    or not) and one that did not move get no further look; and marginal proposals get none.
     """
 
     cdef object table
@@ -104,14 +104,14 @@ cdef class Agenda:
     cdef Boxes boxes  # One for each entry.
     cdef int queued, asked_count, first_count, sure_lines
     cdef const unsigned char[::1] is_marginal
-    cdef bint is_crowded
-    cdef float sure_at_once
+    cdef readonly bint is_crowded
+    cdef float sure_at_once, crowded
     cdef readonly bint is_starved
     """The last plan's allowance kept something waiting. A proposal that was only put off does not count."""
 
-    def __init__(self, const Band[::1] bands, int expected, float sure_at_once, marginal=()):
+    def __init__(self, const Band[::1] bands, int expected, float sure_at_once, float crowded=INFINITY, marginal=()):
         self.entries = self.table = np.zeros(bands.shape[0], ENTRY)
-        self.first_count, self.sure_at_once = bands.shape[0], sure_at_once
+        self.first_count, self.sure_at_once, self.crowded = bands.shape[0], sure_at_once, crowded
         is_marginal = np.zeros(self.first_count, np.uint8)
         is_marginal.put(marginal, True)
         self.is_marginal = is_marginal
@@ -194,7 +194,7 @@ cdef class Agenda:
             for i in range(self.first_count):
                 if (
                     entries[i].state != WAITING or (is_full and entries[i].columns > allowance)
-                    or (may_wait and self.is_marginal[i] and count >= 2 * CROWDED)
+                    or (may_wait and self.is_marginal[i] and count >= 2 * self.crowded)
                     or self.is_needless(i, PROPOSAL_SLACK, False)
                 ):
                     continue
@@ -223,7 +223,7 @@ cdef class Agenda:
             self.uncover()
             for i in range(bands.shape[0]):
                 self.sure_lines += measures[i].text > EXPLAINING
-            self.is_crowded = self.sure_lines >= CROWDED
+            self.is_crowded = self.sure_lines >= self.crowded
             for i in range(self.asked_count):
                 entries[self.asked[i]].covers = REPEATS
             for i in range(bands.shape[0]):

@@ -21,6 +21,8 @@ from .verifier import Findings, Verifier
 
 LEAST_GUIDES = 6
 """Sure lines, repeats included. A picture with fewer has no table or list, so nothing is followed in it."""
+CROWDED_SHARE = 0.4
+"""Of `Effort.least_followed`, which a blob needs in a crowded picture. Elsewhere faint ones give false lines."""
 FOLLOWED_RANK = 0.3
 """What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
@@ -46,10 +48,13 @@ def verify(
     search = Search(
         Verifier(model.verifier, model.taper_gain, pyramid.planes, workers),
         Findings.unseen(bands, ranks, len(model.scripts)),
-        Agenda(bands, len(prior), effort.sure_at_once, marginal),
+        Agenda(bands, len(prior), effort.sure_at_once, effort.crowded, marginal),
     )
-    blobs = take(likely.blobs.properties, likely.text >= effort.least_followed)
-    if _take_rounds(search, effort, meter) and len(blobs) and len(search.guides) >= LEAST_GUIDES:
+    if not _take_rounds(search, effort, meter):
+        return search
+    least = effort.least_followed * (CROWDED_SHARE if search.agenda.is_crowded else 1)
+    blobs = take(likely.blobs.properties, likely.text >= least)
+    if len(blobs) and len(search.guides) >= LEAST_GUIDES:
         bands, blobs = bands_beside(search.guides, blobs)
         bands = join(bands, slices_of(search.lines, search.guides))
         while len(bands):  # Each blob gets one band at most, so this ends.

@@ -96,19 +96,22 @@ def test_each_unsettled_line_is_seen_again_once_and_the_likeliest_first(rng, sur
             repeats(bands[index], line, 0.15) for line in bands[settled + queue]
         )
         queue += [index] * (not is_dropped[index])
-    agenda = Agenda(bands[:0], 0, sure_at_once)
+    agenda = Agenda(bands[:0], 0, sure_at_once, 24)
     agenda.file(bands, measures)
     assert agenda.lines().tolist() == sorted(settled + queue)
     assert agenda.plan(10**6, True)[0].tolist() == queue
     assert (agenda.lines().tolist(), agenda.is_done) == (settled, True)
 
 
-@pytest.mark.parametrize(("good", "sure", "looks"), [(30, 0, [35, 0]), (50, 23, [50, 5]), (50, 24, [50, 0])])
-def test_marginal_proposals_get_a_look_unless_the_picture_proves_crowded(good, sure, looks):
+@pytest.mark.parametrize(
+    ("good", "sure", "crowded", "looks"),
+    [(30, 0, 24, [35, 0]), (50, 23, 24, [50, 5]), (50, 24, 24, [50, 0]), (50, 24, np.inf, [55, 0])],
+)
+def test_marginal_proposals_get_a_look_unless_the_picture_proves_crowded(good, sure, crowded, looks):
     bands = make_bands([[100, 50 * k, 0, 90, 20, 0] for k in range(good + 5)])
     measures = np.zeros(sure, MEASURES)
     measures["text"], measures["looks"] = 0.99, 1
-    agenda = Agenda(bands, 0, 0.95, np.arange(good, good + 5))
+    agenda = Agenda(bands, 0, 0.95, crowded, np.arange(good, good + 5))
     first = agenda.plan(10**6, False)[0]
     agenda.file(bands[:sure], measures)
     assert [len(first), len(agenda.plan(10**6, False)[0])] == looks
@@ -118,7 +121,7 @@ def test_marginal_proposals_get_a_look_unless_the_picture_proves_crowded(good, s
 @pytest.mark.parametrize(("is_last", "looks"), [(False, [48, 252]), (True, [300, 0])])
 def test_marginal_proposals_are_put_off_once_at_most(is_last, looks):
     bands = make_bands([[100, 50 * k, 0, 90, 20, 0] for k in range(300)])
-    agenda = Agenda(bands, 0, 0.95, np.arange(300))
+    agenda = Agenda(bands, 0, 0.95, 24, np.arange(300))
     first = agenda.plan(10**6, is_last)[0]
     agenda.file(bands[:0], np.zeros(0, MEASURES))
     assert [len(first), len(agenda.plan(10**6, False)[0])] == looks
