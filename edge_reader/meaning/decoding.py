@@ -32,23 +32,23 @@ from .tokens import Tokens
 OWN_PRIOR = 0.0
 BUNDLED_PRIOR = -4.0
 """The log odds that a line is on the list. An operator's names are on their own signs."""
-UNLISTED = -1.5
+UNLISTED = -1.0
 """The log odds of a name like the listed ones, against a listed one."""
 SQUARE_LETTER_NATS = 7.5
 LETTER_NATS = 2.0
 """About how surprising the recogniser finds one letter of a name, before it has seen it."""
 NOVEL = 0.2
 """The share of an unlisted name's letters that are not drawn from the list's."""
-CLEAR = 6.0
+CLEAR = 8.0
 """No list makes good more evidence than this against a text."""
-UNCORRECTED = 0.7
+UNCORRECTED = 0.75
 """A reading that scores this much is left as it is."""
 LEAST_TO_WIN = 0.6
 """The probability that a listed text needs, before it changes a reading or its score."""
 # The newest views that are searched, the nats behind a view's best path at which another is given up, and
 # the paths that are kept.
 # The bundled list seldom changes a reading, so alone it gets little time.
-OWN_SEARCH, BUNDLED_SEARCH = (3, 11.0, 24), (1, 5.0, 6)
+OWN_SEARCH, BUNDLED_SEARCH = (3, 14.0, 48), (1, 5.0, 6)
 SLOT = re.compile(r"\{n(?:ame)?\}")
 DIGITS = re.compile(r"\d+")
 
