@@ -28,13 +28,14 @@ class Effort:
     least_seed: float
     """A blob less likely than this may join a line, but does not start one."""
     least_rank: float
-    """A proposal that the ranker scores lower is never verified."""
+    """A proposal that the ranker scores lower is never verified, unless it is `large`."""
     large: float
     """A proposal higher than this share of the picture's shorter side needs that much less rank. Few are."""
     rounds: int
     """Calls of the verifier for the proposals, and again for each set of bands that follow lines."""
     least_followed: float
-    """An unexplained blob this likely to be text gets a band, if it lies in a line's row or column."""
+    """An unexplained blob this likely to be text gets a band, if it lies in a line's row or column.
+    A crowded picture asks less: see CROWDED_SHARE."""
     sure_at_once: float
     """A line that the first look did not move is verified again, unless it is this sure or one of many."""
     refits: int
@@ -45,7 +46,7 @@ class Effort:
     crowded: float = 24
     """With this many sure lines a picture is crowded, and gets fewer looks for each: see `Agenda`."""
     ample_rank: float = 0
-    """In a crowded picture a proposal needs this rank, since following the lines finds what the rest hold."""
+    """Stands for `least_rank` in a crowded picture, where following the lines finds what the rest hold."""
 
     # Limits far above what photos need. A picture that reaches one is `cut_short`.
     most_blobs: int = 20_000

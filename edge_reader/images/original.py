@@ -15,8 +15,9 @@ from .pixels import to_pixels
 class Original:
     """It is decoded when a part is first asked for, and only that part is ever converted and turned.
 
-    Only its brightness is decoded, in 60% of the time and a quarter of the memory. Cameras store colour
-    at half the size, so that comes from `small`, the upright picture of the first decoding.
+    Only its brightness is decoded, in 60% of the time and a quarter of the memory. (A CMYK file has
+    to be decoded whole.) Cameras store colour at half the size, so that comes from `small`, the upright
+    picture of the first decoding.
 
     `factor` is a power of two by which the decoder divides each side, and `size` the (width, height) that
     this gives once it is upright. `swap` and `flip` are as for `to_pixels`.

@@ -22,7 +22,7 @@ import numpy as np
 from ..deadline import NEVER, Deadline
 from ..reading import Evidence, Text
 from ..reading._columns import View
-from ..text import NUMBER, key_of
+from ..text import key_of, numbers_in
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .index import kind_of, tally
 from .phrases import Chart
@@ -50,7 +50,6 @@ LEAST_TO_WIN = 0.6
 # The bundled list seldom changes a reading, so alone it gets little time.
 OWN_SEARCH, BUNDLED_SEARCH = (3, 14.0, 48), (1, 5.0, 6)
 SLOT = re.compile(r"\{n(?:ame)?\}")
-DIGITS = re.compile(r"\d+")
 
 T = TypeVar("T")
 
@@ -165,9 +164,6 @@ class ListDecoder:
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
         chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
-        # A list cannot vouch for a number, so each is only as sure as the pixels make it.
-        if numbers := [number.span() for number in NUMBER.finditer(text)]:
-            chance *= math.prod(sure for _, sure in evidence.parts(text, numbers))
         return Text(text, chance) if chance >= LEAST_TO_WIN else None
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
@@ -253,7 +249,8 @@ def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int
 
 def _may_replace(text: str, rival: str) -> bool:
     """Exit 3 never becomes Exit 8, and a name is never cut down to a listed part of it."""
-    return DIGITS.findall(rival) == DIGITS.findall(text) and len(key_of(rival)) >= len(key_of(text))
+    old, new = key_of(text), key_of(rival)
+    return numbers_in(new) == numbers_in(old) and len(new) >= len(old)
 
 
 def _surprise(letter: str) -> float:

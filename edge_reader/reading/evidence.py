@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from ..result import Line, Quad
 from ..scripts import Script, script_of_character
+from ..text import key_of, numbers_in
 from ._columns import View
 from ._frames import stretch_of
 from ._pool import Pool, probability
@@ -57,6 +58,11 @@ class Evidence:
         """How well any text explains the pixels: the mean over the views, with no character model."""
         return self.pool.log_likelihood(text)
 
+    def chance_of_numbers(self, text: str) -> float:
+        """The share of the candidates' probability that has just the numbers of `text`, with their marks."""
+        numbers = numbers_in(key_of(text))
+        return sum(share for other, share in self.pool.candidates if numbers_in(key_of(other)) == numbers)
+
     @property
     def is_foreign(self) -> bool:
         """Whether it is in a script that we do not read."""
@@ -75,6 +81,11 @@ class Evidence:
                 if for_theirs:
                     found.setdefault(said.text, self.pool.line_features | for_theirs)
         return found
+
+    def scores(self, listed: Text | None = None) -> dict[str, float]:
+        """The score of each text in `features`."""
+        weights = self.recogniser.calibration
+        return {text: probability(each, weights) for text, each in self.features(listed).items()}
 
     def in_reading_order(self, text: str) -> str:
         """A row of Han that makes sense only from right to left, as on old signs and vehicles, reversed."""

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
+from operator import attrgetter
 
 import numpy as np
 
@@ -20,7 +21,6 @@ from ..text import key_of
 from ..workers import Workers
 from . import strips
 from ._frames import Frame
-from ._pool import probability
 from .evidence import Evidence
 from .flicker import without_stripes
 from .framing import FIXED_WORK, Cut, take_views
@@ -201,9 +201,11 @@ def choose(evidence: Evidence, listed: Text | None) -> Text:
         return NOTHING
     text = evidence.best
     if listed or evidence.opinion:
-        weights = evidence.recogniser.calibration
-        texts = [Text(said, probability(each, weights)) for said, each in evidence.features(listed).items()]
-        text = max(texts, key=lambda text: text.score, default=NOTHING)
+        text = max(map(Text._make, evidence.scores(listed).items()), key=attrgetter("score"), default=NOTHING)
+    if listed:
+        # A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
+        most = max(evidence.scores().get(text.text, 0), evidence.chance_of_numbers(text.text))
+        text = Text(text.text, min(text.score, most))
     if evidence.pool.is_no_text:
         return text if text.score >= DOUBTFUL else NOTHING
     # With an unknown character the text is surely wrong, and yet the rest of it is of use.

@@ -44,7 +44,6 @@ def evidence_of(*places):
         recogniser=SimpleNamespace(alphabet=alphabet),
         best=Text(*next(iter(texts.items()))),
         log_likelihood=lambda text: math.log(texts[text]),
-        parts=lambda text, spans: [(QUAD, min(places[k][text[k]] for k in range(*span))) for span in spans],
     )
 
 
@@ -77,11 +76,6 @@ def test_a_close_call_goes_to_the_listed_name_also_within_a_phrase(decode):
 )
 def test_an_unlisted_name_is_not_turned_into_a_listed_one(places, text, decode):
     assert decode(*places).text == text
-
-
-@pytest.mark.parametrize("number", [[{"3": 0.55, "8": 0.45}], ["1", {"/": 0.55, "": 0.45}, "2"]])
-def test_a_listed_word_does_not_vouch_for_the_number_beside_it(number, decode):
-    assert decode(*"출구 ", *number).score <= 0.55
 
 
 def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing():

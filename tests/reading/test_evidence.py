@@ -7,6 +7,7 @@ import pytest
 
 from edge_reader import Detector, SettingsError
 from edge_reader.images import load_picture
+from edge_reader.meaning import Explainer
 from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader, Text
 from edge_reader.reading._columns import Columns, View
@@ -72,13 +73,36 @@ def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_te
         )
         return Text(line.text, line.text_score)
 
-    sure, unsure = evidence_of(*"Gate 2"), evidence_of(*"Gate ", {"2": 0.35, "3": 0.33, "7": 0.32})
+    sure, unsure = evidence_of(*"Gate B"), evidence_of(*"Gate ", {"B": 0.35, "D": 0.33, "P": 0.32})
     own = unsure.best
     agreed = concluded(unsure, Text(own.text.upper(), 0.95))
     assert agreed.text == own.text and agreed.score > own.score + 0.2
-    assert concluded(unsure, Text("Gate 7", 0.99)).text == "Gate 7" != own.text
-    disputed = concluded(sure, Text("Gate 7", 0.6))
-    assert disputed.text == "Gate 2" and disputed.score < sure.best.score
+    assert concluded(unsure, Text("Gate P", 0.99)).text == "Gate P" != own.text
+    disputed = concluded(sure, Text("Gate P", 0.6))
+    assert disputed.text == "Gate B" and disputed.score < sure.best.score
+
+
+@pytest.mark.parametrize(
+    "number",
+    [
+        [{"3": 0.55, "8": 0.45}],
+        [{"3": 0.62, "8": 0.38}],
+        ["1", {"": 0.55, "1": 0.45}],
+        *(["1", {mark: 0.55, "": 0.45}, "2"] for mark in "/~-"),
+    ],
+)
+def test_a_listed_word_does_not_vouch_for_the_number_beside_it(number, reader, evidence_of):
+    evidence = evidence_of(*"출구 ", *number)
+    (line,) = Explainer().conclude(reader, [evidence])
+    assert line.text == evidence.best.text and line.text_score < 0.8
+
+
+def test_a_doubtful_number_leaves_the_name_beside_it_to_be_corrected(reader, evidence_of, tmp_path):
+    (names := tmp_path / "names.csv").write_text("ko,en\n누솔,Nusol\n", "utf-8")
+    evidence = evidence_of("누", {"술": 0.7, "솔": 0.3}, *"역 ", {"2": 0.58, "7": 0.42}, *"번 출구")
+    (line,) = Explainer(names).conclude(reader, [evidence])
+    assert (evidence.best.text, line.text) == ("누술역 2번 출구", "누솔역 2번 출구")
+    assert line.text_score < 0.8
 
 
 def test_a_letter_that_shows_well_is_kept_in_a_code_and_an_unclear_one_is_a_digit_in_a_number(evidence_of):

@@ -22,7 +22,7 @@ from .verifier import Findings, Verifier
 LEAST_GUIDES = 6
 """Sure lines, repeats included. A picture with fewer has no table or list, so nothing is followed in it."""
 CROWDED_SHARE = 0.4
-"""Of `Effort.least_followed`, which a blob needs in a crowded picture. Elsewhere faint ones give false lines."""
+"""Of `Effort.least_followed`, in a crowded picture. Elsewhere such faint blobs give false lines."""
 FOLLOWED_RANK = 0.3
 """What the scorer is told of a band that follows a line, and that the ranker has not seen."""
 
