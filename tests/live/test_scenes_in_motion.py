@@ -230,7 +230,7 @@ def test_a_track_reads_more_than_its_frames_do(play, detector):
     scenes = [moved(faint, 0.7 * np.sin(n), 0.7 * np.cos(2 * n)) for n in range(20)]
     wanted = set(map(letters, words))
     alone = [
-        len(wanted & {letters(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes[:5], 11)
+        len(wanted & {letters(line.text) for line in detector.detect(f).lines}) for f in noisy(scenes, 11)
     ]
     together = len(wanted & set(play(scenes, noise=11)[0][-1].values()))
     assert together >= max(np.mean(alone) + 2, 5)

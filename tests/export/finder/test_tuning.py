@@ -40,8 +40,9 @@ def shot():
 
 @pytest.fixture(scope="module")
 def photos(tmp_path_factory, scripts):
+    """Enough that the rarest script is left in those that teach, once some are held out."""
     folder = tmp_path_factory.mktemp("photos")
-    assert main(["synth", str(folder), "--count", "12", "--scripts", ",".join(BASE.model.scripts)]) == 0
+    assert main(["synth", str(folder), "--count", "48", "--scripts", ",".join(BASE.model.scripts)]) == 0
     return folder
 
 
@@ -110,7 +111,7 @@ def test_a_worse_model_is_written_only_when_asked_for(photos, tmp_path, tmp_path
     manifest = json.loads((kept / "model.json").read_bytes()) | {"script_odds": {"han": 3}}
     (kept / "model.json").write_text(json.dumps(manifest))
     out, base = tmp_path / "m", ["--verifier-from", str(kept)]
-    words = ["train", str(photos), "--out", str(out), *base, "--limit", "12", "--trees", "1", "--jobs", "1"]
+    words = ["train", str(photos), "--out", str(out), *base, "--limit", "48", "--trees", "1", "--jobs", "1"]
     assert main(words) == 1
     assert "F on your pictures fell from" in capsys.readouterr().err
     assert not out.exists()
@@ -139,7 +140,7 @@ def test_a_broken_test_picture_stops_the_run_before_it_trains(photos, tmp_path, 
     folder = shutil.copytree(photos, tmp_path / "photos")
     broken = split_off_tests(read_folder(folder))[1][0].picture
     broken.write_bytes(b"no picture")
-    words = ["--out", str(tmp_path / "m"), "--from", "bundled", "--signs", "0", "--limit", "12"]
+    words = ["--out", str(tmp_path / "m"), "--from", "bundled", "--signs", "0", "--limit", "48"]
     assert main(["train", str(folder), *words]) == 1
     assert broken.name in capsys.readouterr().err
     assert list(tmp_path.iterdir()) == [folder]
