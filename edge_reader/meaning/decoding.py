@@ -50,6 +50,7 @@ LEAST_TO_WIN = 0.6
 # The bundled list seldom changes a reading, so alone it gets little time.
 OWN_SEARCH, BUNDLED_SEARCH = (3, 14.0, 48), (1, 5.0, 6)
 SLOT = re.compile(r"\{n(?:ame)?\}")
+DIGITS = re.compile(r"\d+")
 
 T = TypeVar("T")
 
@@ -250,7 +251,8 @@ def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int
 def _may_replace(text: str, rival: str) -> bool:
     """Exit 3 never becomes Exit 8, and a name is never cut down to a listed part of it."""
     old, new = key_of(text), key_of(rival)
-    return numbers_in(new) == numbers_in(old) and len(new) >= len(old)
+    is_split_alike = DIGITS.findall(rival) == DIGITS.findall(text)  # A key has no spaces to part numbers.
+    return is_split_alike and numbers_in(new) == numbers_in(old) and len(new) >= len(old)
 
 
 def _surprise(letter: str) -> float:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
+
+import numpy as np
 
 from ..result import Line, Quad
 from ..scripts import Script, script_of_character
@@ -24,6 +27,8 @@ BACKWARDS = 2.5
 """Nats by which the character model must prefer a row of Han from right to left, for it to be read so."""
 FEWEST_BACKWARDS = 3
 """Characters. Too many pairs are words both ways."""
+NUMERALS = "0123456789-~.,:/"
+"""The digits, and the commonest marks that change a number."""
 
 
 @dataclass(slots=True, eq=False)
@@ -59,9 +64,16 @@ class Evidence:
         return self.pool.log_likelihood(text)
 
     def chance_of_numbers(self, text: str) -> float:
-        """The share of the candidates' probability that has just the numbers of `text`, with their marks."""
-        numbers = numbers_in(key_of(text))
-        return sum(share for other, share in self.pool.candidates if numbers_in(key_of(other)) == numbers)
+        """The probability that the line has just the numbers of `text`, with their marks.
+
+        Where a word is blurred its rivals fill the few candidates, so each slip in a number is weighed too.
+        """
+        numbers, fit = numbers_in(key_of(text)), self.log_likelihood(text)
+        share = sum(share for other, share in self.pool.candidates if numbers_in(key_of(other)) == numbers)
+        odds = [
+            self.log_likelihood(slip) - fit for slip in _slips(text) if numbers_in(key_of(slip)) != numbers
+        ]
+        return min(share, math.exp(-np.logaddexp.reduce([0, *odds])))
 
     @property
     def is_foreign(self) -> bool:
@@ -120,3 +132,15 @@ class Evidence:
             )
             for start, stop in spans
         ]
+
+
+def _slips(text: str) -> list[str]:
+    """The text with one numeral added, dropped or replaced, at or beside a digit."""
+    slips = {
+        text[:k] + numeral + text[k + dropped :]
+        for k in range(len(text) + 1)
+        if any(map(str.isdigit, text[max(k - 1, 0) : k + 1]))
+        for dropped in range(1 + (text[k : k + 1] in NUMERALS))
+        for numeral in ("", *NUMERALS)
+    }
+    return sorted(slips)

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import accumulate, groupby
-from operator import attrgetter
 
 import numpy as np
 
@@ -201,11 +200,13 @@ def choose(evidence: Evidence, listed: Text | None) -> Text:
         return NOTHING
     text = evidence.best
     if listed or evidence.opinion:
-        text = max(map(Text._make, evidence.scores(listed).items()), key=attrgetter("score"), default=NOTHING)
-    if listed:
-        # A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
-        most = max(evidence.scores().get(text.text, 0), evidence.chance_of_numbers(text.text))
-        text = Text(text.text, min(text.score, most))
+        unlisted, texts = evidence.scores(), []
+        for said, score in evidence.scores(listed).items():
+            # A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
+            if score > (own := unlisted.get(said, 0)):
+                score = max(own, min(score, evidence.chance_of_numbers(said)))
+            texts.append(Text(said, score))
+        text = max(texts, key=lambda text: text.score, default=NOTHING)
     if evidence.pool.is_no_text:
         return text if text.score >= DOUBTFUL else NOTHING
     # With an unknown character the text is surely wrong, and yet the rest of it is of use.

@@ -44,6 +44,12 @@ def evidence_of(reader):
     return make
 
 
+@pytest.fixture
+def with_names(reader, tmp_path):
+    (names := tmp_path / "names.csv").write_text("ko,en\n누솔,Nusol\n", "utf-8")
+    return lambda evidence: Explainer(names).conclude(reader, [evidence])[0]
+
+
 def test_a_mark_in_doubt_lowers_the_score_only_if_it_changes_a_number(evidence_of):
     def score(before, after):
         evidence = evidence_of(*before, {":": 0.6, "": 0.4}, *after)
@@ -87,7 +93,7 @@ def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_te
     [
         [{"3": 0.55, "8": 0.45}],
         [{"3": 0.62, "8": 0.38}],
-        ["1", {"": 0.55, "1": 0.45}],
+        ["1", {"7": 0.52, "": 0.48}],
         *(["1", {mark: 0.55, "": 0.45}, "2"] for mark in "/~-"),
     ],
 )
@@ -97,12 +103,33 @@ def test_a_listed_word_does_not_vouch_for_the_number_beside_it(number, reader, e
     assert line.text == evidence.best.text and line.text_score < 0.8
 
 
-def test_a_doubtful_number_leaves_the_name_beside_it_to_be_corrected(reader, evidence_of, tmp_path):
-    (names := tmp_path / "names.csv").write_text("ko,en\n누솔,Nusol\n", "utf-8")
-    evidence = evidence_of("누", {"술": 0.7, "솔": 0.3}, *"역 ", {"2": 0.58, "7": 0.42}, *"번 출구")
-    (line,) = Explainer(names).conclude(reader, [evidence])
-    assert (evidence.best.text, line.text) == ("누술역 2번 출구", "누솔역 2번 출구")
-    assert line.text_score < 0.8
+@pytest.mark.parametrize(
+    "name", [["누", {"술": 0.6, "솔": 0.4}], ["누", {"솔": 0.3, "술": 0.25, "슬": 0.23, "쏠": 0.22}]]
+)
+@pytest.mark.parametrize(
+    ("places", "number", "most"),
+    [
+        ([{"2": 0.58, "7": 0.42}], "2", 0.6),
+        (["1", {"": 0.6, "-": 0.4}, "2"], "12", 0.65),
+        (["2"], "2", 1),
+    ],
+)
+def test_a_name_is_corrected_and_the_number_beside_it_keeps_its_doubt(
+    name, places, number, most, with_names, evidence_of
+):
+    line = with_names(evidence_of(*name, *"역 ", *places, *"번 출구"))
+    assert line.text == f"누솔역 {number}번 출구"
+    assert most - 0.15 < line.text_score <= most
+
+
+def test_a_list_does_not_split_a_number(with_names, evidence_of):
+    evidence = evidence_of("누", {"술": 0.7, "솔": 0.3}, *"역 1", {" ": 0.6, "": 0.4}, *"2번 출구")
+    assert "12번" in evidence.best.text and with_names(evidence).text == "누솔역 12번 출구"
+
+
+def test_a_list_does_not_overrule_the_second_reader_on_a_digit(with_names, evidence_of):
+    evidence = replace(evidence_of(*"출구 ", {"3": 0.55, "8": 0.45}), opinion=Text("출구 8", 0.99))
+    assert (evidence.best.text, with_names(evidence).text) == ("출구 3", "출구 8")
 
 
 def test_a_letter_that_shows_well_is_kept_in_a_code_and_an_unclear_one_is_a_digit_in_a_number(evidence_of):
