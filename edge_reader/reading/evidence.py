@@ -95,9 +95,18 @@ class Evidence:
         return found
 
     def scores(self, listed: Text | None = None) -> dict[str, float]:
-        """The score of each text in `features`."""
+        """The score of each text in `features`.
+
+        A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
+        """
         weights = self.recogniser.calibration
-        return {text: probability(each, weights) for text, each in self.features(listed).items()}
+        scores = {text: probability(each, weights) for text, each in self.features(listed).items()}
+        if listed:
+            unlisted = self.scores()
+            for text, score in scores.items():
+                if score > (own := unlisted.get(text, 0)):
+                    scores[text] = max(own, min(score, self.chance_of_numbers(text)))
+        return scores
 
     def in_reading_order(self, text: str) -> str:
         """A row of Han that makes sense only from right to left, as on old signs and vehicles, reversed."""

@@ -200,12 +200,7 @@ def choose(evidence: Evidence, listed: Text | None) -> Text:
         return NOTHING
     text = evidence.best
     if listed or evidence.opinion:
-        unlisted, texts = evidence.scores(), []
-        for said, score in evidence.scores(listed).items():
-            # A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
-            if score > (own := unlisted.get(said, 0)):
-                score = max(own, min(score, evidence.chance_of_numbers(said)))
-            texts.append(Text(said, score))
+        texts = [Text(said, score) for said, score in evidence.scores(listed).items()]
         text = max(texts, key=lambda text: text.score, default=NOTHING)
     if evidence.pool.is_no_text:
         return text if text.score >= DOUBTFUL else NOTHING

@@ -69,9 +69,9 @@ def test_the_rest_of_a_text_with_an_unknown_character_is_still_given(reader, evi
     assert (line.text, line.is_doubtful) == ("今日有位", True)
 
 
-@pytest.mark.parametrize("witness", ["opinion", "listed"])
+@pytest.mark.parametrize(("witness", "gates"), [("opinion", "237"), ("opinion", "BDP"), ("listed", "BDP")])
 def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_text(
-    reader, evidence_of, witness
+    reader, evidence_of, witness, gates
 ):
     def concluded(evidence, said):
         line = reader.conclude(
@@ -79,13 +79,17 @@ def test_a_witness_raises_a_score_by_agreeing_and_wins_only_against_an_unsure_te
         )
         return Text(line.text, line.text_score)
 
-    sure, unsure = evidence_of(*"Gate B"), evidence_of(*"Gate ", {"B": 0.35, "D": 0.33, "P": 0.32})
+    first, second, third = gates
+    sure, unsure = (
+        evidence_of(*"Gate ", first),
+        evidence_of(*"Gate ", {first: 0.35, second: 0.33, third: 0.32}),
+    )
     own = unsure.best
     agreed = concluded(unsure, Text(own.text.upper(), 0.95))
     assert agreed.text == own.text and agreed.score > own.score + 0.2
-    assert concluded(unsure, Text("Gate P", 0.99)).text == "Gate P" != own.text
-    disputed = concluded(sure, Text("Gate P", 0.6))
-    assert disputed.text == "Gate B" and disputed.score < sure.best.score
+    assert concluded(unsure, Text(f"Gate {third}", 0.99)).text == f"Gate {third}" != own.text
+    disputed = concluded(sure, Text(f"Gate {third}", 0.6))
+    assert disputed.text == f"Gate {first}" and disputed.score < sure.best.score
 
 
 @pytest.mark.parametrize(
