@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -27,8 +26,8 @@ BACKWARDS = 2.5
 """Nats by which the character model must prefer a row of Han from right to left, for it to be read so."""
 FEWEST_BACKWARDS = 3
 """Characters. Too many pairs are words both ways."""
-NUMERALS = "0123456789-~.,:/"
-"""The digits, and the commonest marks that change a number."""
+LEAST_RIVAL = 0.01
+"""A class that is less probable than this in its column casts no doubt on a number."""
 
 
 @dataclass(slots=True, eq=False)
@@ -66,14 +65,11 @@ class Evidence:
     def chance_of_numbers(self, text: str) -> float:
         """The probability that the line has just the numbers of `text`, with their marks.
 
-        Where a word is blurred its rivals fill the few candidates, so each slip in a number is weighed too.
+        Where a word is blurred its rivals fill the few candidates, so the columns are asked too.
         """
-        numbers, fit = numbers_in(key_of(text)), self.log_likelihood(text)
-        share = sum(share for other, share in self.pool.candidates if numbers_in(key_of(other)) == numbers)
-        odds = [
-            self.log_likelihood(slip) - fit for slip in _slips(text) if numbers_in(key_of(slip)) != numbers
-        ]
-        return min(share, math.exp(-np.logaddexp.reduce([0, *odds])))
+        numbers = _numbers(text)
+        share = sum(share for other, share in self.pool.candidates if _numbers(other) == numbers)
+        return min(share, _certainty_of_numbers(self._clearest_view(text), self.recogniser.alphabet))
 
     @property
     def is_foreign(self) -> bool:
@@ -97,15 +93,18 @@ class Evidence:
     def scores(self, listed: Text | None = None) -> dict[str, float]:
         """The score of each text in `features`.
 
-        A list knows words and not numbers, so it adds nothing beyond the chance that those are right.
+        A list knows words and not numbers, so it adds nothing beyond the chance that those are right, and
+        nothing to a text whose numbers would lose without it.
         """
         weights = self.recogniser.calibration
         scores = {text: probability(each, weights) for text, each in self.features(listed).items()}
         if listed:
             unlisted = self.scores()
+            numbers = _numbers(max(unlisted, key=unlisted.__getitem__, default=""))
             for text, score in scores.items():
                 if score > (own := unlisted.get(text, 0)):
-                    scores[text] = max(own, min(score, self.chance_of_numbers(text)))
+                    most = self.chance_of_numbers(text) if _numbers(text) == numbers else 0
+                    scores[text] = max(own, min(score, most))
         return scores
 
     def in_reading_order(self, text: str) -> str:
@@ -130,7 +129,7 @@ class Evidence:
         seen = text[::-1] if text[::-1] == self.best.text != text else text
         if seen != text:
             spans = [(len(text) - stop, len(text) - start) for start, stop in spans]
-        centres, chances = max(self.views, key=lambda view: view.likelihood(seen)).align(seen)
+        centres, chances = self._clearest_view(seen).align(seen)
         if not centres:
             centres, chances = [(k + 0.5) / len(text) for k in range(len(text))], [0.0] * len(text)
         bounds = [0, *[min(max((left + right) / 2, 0), 1) for left, right in pairwise(centres)], 1]
@@ -142,14 +141,32 @@ class Evidence:
             for start, stop in spans
         ]
 
+    def _clearest_view(self, text: str) -> View:
+        return max(self.views, key=lambda view: view.likelihood(text))
 
-def _slips(text: str) -> list[str]:
-    """The text with one numeral added, dropped or replaced, at or beside a digit."""
-    slips = {
-        text[:k] + numeral + text[k + dropped :]
-        for k in range(len(text) + 1)
-        if any(map(str.isdigit, text[max(k - 1, 0) : k + 1]))
-        for dropped in range(1 + (text[k : k + 1] in NUMERALS))
-        for numeral in ("", *NUMERALS)
-    }
-    return sorted(slips)
+
+def _numbers(text: str) -> list[str]:
+    return numbers_in(key_of(text))
+
+
+def _certainty_of_numbers(view: View, alphabet: str) -> float:
+    """The probability that no column changes the numbers that the likeliest classes spell."""
+    blanks, kept, chances = view.table
+    classes, odds = (
+        np.column_stack([np.full(len(kept), -1), kept]),
+        np.exp(np.column_stack([blanks, chances])),
+    )
+    tops = odds.argmax(1)
+    path = classes[range(len(tops)), tops].tolist()
+
+    def spelt(path: list[int]) -> list[str]:
+        return _numbers("".join([alphabet[k] for k, _ in groupby(path) if k >= 0]))
+
+    numbers, certainties = spelt(path), np.ones(len(path))
+    for column, rank in np.argwhere(odds > LEAST_RIVAL).tolist():
+        if (
+            rank != tops[column]
+            and spelt([*path[:column], classes[column, rank], *path[column + 1 :]]) != numbers
+        ):
+            certainties[column] -= odds[column, rank]
+    return float(certainties.prod())

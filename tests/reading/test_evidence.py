@@ -131,8 +131,25 @@ def test_a_list_does_not_split_a_number(with_names, evidence_of):
     assert "12번" in evidence.best.text and with_names(evidence).text == "누솔역 12번 출구"
 
 
-def test_a_list_does_not_overrule_the_second_reader_on_a_digit(with_names, evidence_of):
-    evidence = replace(evidence_of(*"출구 ", {"3": 0.55, "8": 0.45}), opinion=Text("출구 8", 0.99))
+@pytest.mark.parametrize(
+    "places",
+    [
+        [{"8": 0.55, "B": 0.45}],
+        [{"₩": 0.55, "": 0.45}, "5"],
+        ["5", {"": 0.55, "%": 0.45}],
+        [{"①": 0.55, "②": 0.45}],
+        ["1", {"": 0.55, "/": 0.45}, "2"],
+    ],
+)
+def test_a_blurred_name_hides_no_doubt_about_a_number(places, with_names, evidence_of):
+    name = {"솔": 0.3, "술": 0.25, "슬": 0.23, "쏠": 0.22}
+    line = with_names(evidence_of("누", name, *"역 ", *places))
+    assert line.text.startswith("누솔역") and line.text_score == pytest.approx(0.55, abs=0.02)
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(0.55, 0.99), (0.7, 0.95), (0.6, 0.9)])
+def test_a_list_does_not_overrule_the_second_reader_on_a_digit(ours, theirs, with_names, evidence_of):
+    evidence = replace(evidence_of(*"출구 ", {"3": ours, "8": 1 - ours}), opinion=Text("출구 8", theirs))
     assert (evidence.best.text, with_names(evidence).text) == ("출구 3", "출구 8")
 
 
