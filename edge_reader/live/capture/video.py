@@ -30,6 +30,7 @@ MISSING_END_S = 0.5  # A whole video may end this far short of its stated length
 LAST_PACKETS = 2  # Damage this near to the end is taken for a cut.
 CLOCK_RESET_S = 1.0  # Time stamps that go back by more than this have begun again, as in joined files.
 TRANSPORT_PACKET_BYTES = (188, 192, 204)
+UNCOUNTED_FRAMES = 1 << 30  # FFmpeg states this many in an AVI that it writes to a pipe.
 
 
 class Decoder:
@@ -100,7 +101,11 @@ class Decoder:
             return True
         if self._packets_since_damage <= LAST_PACKETS:
             return True
-        return reached is not None and reached < (container.duration or 0) / av.time_base - MISSING_END_S
+        stated_s, track = (container.duration or 0) / av.time_base, self._track
+        # FFmpeg shortens an AVI's duration by the share of its bytes that are missing, but not its count.
+        if container.format.name == "avi" and track.time_base:
+            stated_s = float(track.frames * track.time_base) if track.frames < UNCOUNTED_FRAMES else 0
+        return reached is not None and reached < stated_s - MISSING_END_S
 
     def close(self) -> None:
         self._parts.close()

@@ -120,6 +120,14 @@ def test_a_file_is_called_cut_off_only_if_it_is(tmp_path, suffix, caplog):
     assert "may be cut off" in caplog.text
 
 
+def test_an_avi_that_ends_between_two_frames_is_called_cut_off(tmp_path, caplog):
+    whole = encode(tmp_path / "whole.avi")
+    with av.open(whole) as container:
+        ends = [packet.pos + packet.size for packet in container.demux() if packet.size]
+    (tmp_path / "cut.avi").write_bytes(whole.read_bytes()[: ends[29]])
+    assert len(play(tmp_path / "cut.avi")[0]) == 30 and "may be cut off" in caplog.text
+
+
 @needs_ffmpeg
 @pytest.mark.parametrize(
     ("words", "count"),
@@ -127,8 +135,9 @@ def test_a_file_is_called_cut_off_only_if_it_is(tmp_path, suffix, caplog):
         ("-ss 2 -i whole.mp4 -c copy edited.mov", 20),
         ("-i whole.mp4 -f lavfi -i sine=d=6 -c:v copy -c:a aac edited.mkv", 40),
         ("-i whole.mp4 -c copy edited.h264", 40),
+        ("-i whole.mp4 -c:v mjpeg -seekable 0 edited.avi", 40),
     ],
-    ids=["trimmed losslessly", "with a longer sound track", "with no container"],
+    ids=["trimmed losslessly", "with a longer sound track", "with no container", "written as to a pipe"],
 )
 def test_a_whole_file_that_was_edited_is_not_called_cut_off(tmp_path, words, count, caplog):
     encode(tmp_path / "whole.mp4")
