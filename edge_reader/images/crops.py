@@ -6,17 +6,15 @@ import cv2
 import numpy as np
 
 from ..result import Line
+from ._frames import Frame
 from .picture import Picture
-from .sizes import shrink
+from .sizes import halve
 
+SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels
 LEAST_WARP = 0.6  # the smallest scale at which a warp still sees every stroke
-
-
-def _size_of(quad: np.ndarray) -> np.ndarray:
-    top, right, bottom, left = np.linalg.norm(np.roll(quad, -1, axis=0) - quad, axis=1)
-    return np.maximum([(top + bottom) / 2, (left + right) / 2], 1.0)
+CUBIC_FROM = 2  # the scale beyond which the cubic filter is worth its time
 
 
 def straighten(picture: Picture, line: Line, height: int | None = None) -> np.ndarray:
@@ -25,22 +23,39 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     `height` is the crop's size across the line, in pixels; by default the picture's own resolution is kept.
     A vertical line stays a column, so there `height` is the crop's width.
     """
-    across = 0 if line.vertical else 1
-    quad = np.array(line.quad)
-    pixels, origin, fineness = picture.showing([*quad.min(0), *quad.max(0)], _size_of(quad)[across])
-    quad = (quad - origin) * fineness
-    size = _size_of(quad)
-    margin = MARGIN * size[across]
-    framed = size + 2 * margin
-    scale = min(height / framed[across] if height else 1.0, LONGEST / framed.max())
-    # Warping skips pixels when it shrinks, so warp at a multiple of the size wanted and shrink afterwards.
-    wanted = np.maximum(np.rint(framed * scale), 1).astype(int)
-    warped = wanted
-    while warped[across] < LEAST_WARP * framed[across] and 2 * warped.max() <= LONGEST:
-        warped = 2 * warped
-    corners = (margin + np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * size) * warped / framed
-    # A quad's corners lie on the edges of pixels, and OpenCV counts from their centres.
-    to_picture = cv2.getPerspectiveTransform(*(np.asarray(q - 0.5, np.float32) for q in (corners, quad)))
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if scale > 1 else cv2.INTER_LINEAR)
-    crop = cv2.warpPerspective(pixels, to_picture, warped.tolist(), None, flags, cv2.BORDER_REPLICATE)
-    return shrink(crop, (int(wanted[0]), int(wanted[1])))
+    frame = Frame.of_line(line)
+    pixels, origin, fineness = picture.showing(frame.box, frame.height)
+    frame = frame.moved(origin, fineness)
+    framed = np.add(frame.size, 2 * MARGIN * frame.height)
+    scale = min(height / framed[1] if height else 1.0, LONGEST / framed.max())
+    width, rows = np.maximum(np.rint(framed * scale), 1).astype(int).tolist()
+    halvings = 0
+    while rows << halvings < LEAST_WARP * framed[1] and max(width, rows) << (halvings + 1) <= LONGEST:
+        halvings += 1
+    # The margin is equally wide on the sign, and so in perspective here.
+    corners = (SQUARE - 0.5) * framed / frame.size
+    outer = Frame.of(cv2.perspectiveTransform(corners[None], frame.homography(1, 1))[0] + 0.5)
+    crop = warp(pixels, outer, (width, rows), halvings)
+    return cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE) if line.vertical else crop
+
+
+def warp(
+    pixels: np.ndarray,
+    frame: Frame,
+    size: tuple[int, int],
+    halvings: int = 0,
+    board: np.ndarray | None = None,
+) -> np.ndarray:
+    """The frame's part of a BGR or grey picture, straightened to a (width, height).
+
+    A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
+    Beyond the picture, its edge is repeated, unless there is a `board` of that larger size to draw on.
+    """
+    larger = size[0] << halvings, size[1] << halvings
+    method = cv2.INTER_CUBIC if size[1] > CUBIC_FROM * frame.height else cv2.INTER_LINEAR
+    border = cv2.BORDER_REPLICATE if board is None else cv2.BORDER_TRANSPARENT
+    to_picture = frame.homography(*larger)
+    crop = cv2.warpPerspective(pixels, to_picture, larger, board, cv2.WARP_INVERSE_MAP | method, border)
+    for _ in range(halvings):
+        crop = halve(crop)
+    return crop

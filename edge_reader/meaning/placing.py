@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import accumulate
 
+from ..images import stretch_of
 from ..reading import Evidence
-from ..reading._frames import stretch_of
 from ..result import Line, Quad, Word
 from ..scripts import is_square
 from .parsing import Term

@@ -13,8 +13,9 @@ import cv2
 import numpy as np
 
 from ..deadline import NEVER, Deadline
-from ..images import Picture
-from ..reading import Frame, strips
+from ..images import Frame, Picture
+from ..images.crops import SQUARE
+from ..reading import strips
 from ..result import Line, Quad, as_quad
 
 LEAST_BEND, MOST_BEND = math.radians(8), math.radians(70)
@@ -156,7 +157,7 @@ def _unbent(picture: Picture, chords: list[Line], starts: np.ndarray, ends: np.n
 
     score = round(fmean(chord.score for chord in chords), 3)
     line = Line(box.quad, chords[0].script, score, characters=_characters(chords))
-    straight = as_quad(scale * (margin + strips.SQUARE * (length, height)))
+    straight = as_quad(scale * (margin + SQUARE * (length, height)))
     return Arc(tuple(chords), line, Picture(patch, *patch.shape[1::-1]), replace(line, quad=straight))
 
 

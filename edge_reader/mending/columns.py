@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..reading import Evidence, Frame
+from ..images import Frame
+from ..reading import Evidence
 from ..result import Line, Quad
 from ..scripts import is_square
 from .arcs import chains, lies_in

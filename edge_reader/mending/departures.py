@@ -16,8 +16,8 @@ import cv2
 import numpy as np
 
 from ..deadline import NEVER, Deadline
-from ..images import Picture
-from ..reading import Evidence, Frame, strips
+from ..images import Frame, Picture
+from ..reading import Evidence, strips
 from ..result import DOUBTFUL, Line, Quad
 from ..scripts import Script, is_square
 from ..text import letters

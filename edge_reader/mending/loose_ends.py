@@ -16,7 +16,7 @@ from ..finding.fit.members import Members
 from ..finding.overlaps import Pairs
 from ..finding.tables import as_matrix, take
 from ..finding.trace import Look
-from ..reading import Frame
+from ..images import Frame
 from ..result import Line
 from ..text import letters
 

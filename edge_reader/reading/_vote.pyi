@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 
+from ..images import Frame
 from ._columns import View
-from ._frames import Frame
 
 def choose_turns(
     frames: list[Frame],

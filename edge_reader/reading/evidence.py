@@ -8,11 +8,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
+from ..images import stretch_of
 from ..result import Line, Quad
 from ..scripts import Script, script_of_character
 from ..text import key_of, numbers_in
 from ._columns import View
-from ._frames import stretch_of
 from ._pool import Pool, probability
 from ._vote import form_costs
 from .language import ANY_LANGUAGE

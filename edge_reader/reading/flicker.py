@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from ._frames import Frame
+from ..images import Frame
 from .strips import HEIGHT
 
 LEAST_DIP = 1.8

@@ -9,12 +9,11 @@ from statistics import median
 
 import numpy as np
 
-from ..images import Picture
+from ..images import Frame, Picture
 from ..result import Line
 from ..scripts import is_square
 from . import strips
 from ._columns import View
-from ._frames import Frame
 from .recogniser import Recogniser
 from .strips import Kind
 

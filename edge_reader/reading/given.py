@@ -12,12 +12,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import SettingsError
-from ..images import Picture
+from ..images import Frame, Picture
+from ..images.crops import SQUARE
 from ..result import Line
 from ..scripts import Script
 from ..text import letters
-from . import strips
-from ._frames import Frame
 from .evidence import Evidence
 from .framing import turned
 from .strips import Kind
@@ -65,7 +64,7 @@ def clockwise(corners: np.ndarray) -> np.ndarray:
 
 
 def whole_picture(picture: Picture) -> Line:
-    return given_line(strips.SQUARE * (picture.width, picture.height))
+    return given_line(SQUARE * (picture.width, picture.height))
 
 
 def in_best_frame(
@@ -95,5 +94,5 @@ def _other_frames(box: Frame) -> Iterator[Frame]:
         cos, sin, both = math.cos(angle), abs(math.sin(angle)), math.cos(2 * angle)
         length, high = (width * cos - height * sin) / both, (height * cos - width * sin) / both
         if THINNEST * height < high < length:
-            corners = ((strips.SQUARE - 0.5) @ (length, 1j * high)) * cmath.exp(1j * angle)
+            corners = ((SQUARE - 0.5) @ (length, 1j * high)) * cmath.exp(1j * angle)
             yield box.within((each.real / width + 0.5, each.imag / height + 0.5) for each in corners)

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..deadline import Deadline, Pace
+from ..images import Frame
+from ..images.crops import SQUARE
 from ..scripts import Script, script_of_text
-from . import strips
-from ._frames import Frame
 from .evidence import Evidence
 from .framing import Cut
 from .ppocr import SecondReader
@@ -29,7 +29,7 @@ class SecondOpinion:
         self._theirs = reader.choose(scripts, self._ours)
         blank = np.zeros((reader.height, 4 * reader.height), np.uint8)
         self._pace = Pace.of(
-            lambda: reader.read(blank), Cut(blank, Frame.of(strips.SQUARE * blank.shape[::-1])).work
+            lambda: reader.read(blank), Cut(blank, Frame.of(SQUARE * blank.shape[::-1])).work
         )
 
     def consult(self, deadline: Deadline, job: Job) -> None:

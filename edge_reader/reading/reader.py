@@ -12,14 +12,14 @@ import numpy as np
 
 from ..deadline import NEVER, Deadline, Pace
 from ..errors import SettingsError
-from ..images import Picture
+from ..images import Frame, Picture
+from ..images.crops import SQUARE
 from ..options import Options
 from ..result import DOUBTFUL, Line
 from ..scripts import Script, info_of, script_of_text
 from ..text import key_of
 from ..workers import Workers
 from . import strips
-from ._frames import Frame
 from .evidence import Evidence
 from .flicker import without_stripes
 from .framing import FIXED_WORK, Cut, take_views
@@ -57,7 +57,7 @@ class Reader:
         )
         self._scripts, self._workers = options.scripts, Workers(options.threads)
         bars = np.tile(np.repeat(np.array([60, 200], np.uint8), 3), (32, 32))
-        sample = Cut(bars, Frame.of(strips.SQUARE * bars.shape[::-1]))
+        sample = Cut(bars, Frame.of(SQUARE * bars.shape[::-1]))
         self.pace = Pace.of(lambda: take_views(recogniser, [sample]), sample.work)
 
     def read(

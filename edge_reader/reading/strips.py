@@ -9,8 +9,9 @@ from statistics import median
 import cv2
 import numpy as np
 
+from ..images import Frame
+from ..images.crops import warp
 from ._colours import project
-from ._frames import Frame
 
 HEIGHT, STRIDE = 32, 4
 """The pixels of a strip's height, and of its width for each column of output, with which a new recogniser is
@@ -23,11 +24,9 @@ MOST_GRAIN = 14
 """Grey levels. A rim that varies more than this shows ink or shade, and not noise."""
 SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
-HALVED_FROM, CUBIC_BELOW = (2.4, 7), 0.5
-"""Heights of a frame, in those of its strip, from which it is warped larger and halved, once and twice, and
-below which it is enlarged with the cubic filter."""
+HALVED_FROM = 2.4, 7
+"""Heights of a frame, in those of its strip, from which it is warped larger and halved, once and twice."""
 
-SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 TURNS = 4
 
 
@@ -54,21 +53,12 @@ def cut(
 ) -> np.ndarray:
     """The frame's part of a BGR or grey picture, straightened."""
     width, height = width_of(frame, stretch, rows, stride), frame.height
-    # A warp skips pixels when it shrinks, so large text is warped to a multiple of the size and then halved.
-    halvings = bisect_left(HALVED_FROM, height / rows)
-    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_CUBIC if height < CUBIC_BELOW * rows else cv2.INTER_LINEAR)
-
-    def warp(size: tuple[int, int], board: np.ndarray | None = None) -> np.ndarray:
-        border = cv2.BORDER_REPLICATE if board is None else cv2.BORDER_TRANSPARENT
-        return cv2.warpPerspective(pixels, frame.homography(*size), size, board, flags, border)
-
-    size, (left, top, right, bottom) = (width << halvings, rows << halvings), frame.box
-    is_inside = min(left, top, pixels.shape[1] - right, len(pixels) - bottom) >= -1
+    halvings, (left, top, right, bottom) = bisect_left(HALVED_FROM, height / rows), frame.box
+    board = None
     # Repeating the picture's edge would draw out every stroke that touches it.
-    strip = warp(size, None if is_inside else _board_like(warp((width, rows)), size, height))
-    for _ in range(halvings):
-        strip = cv2.resize(strip, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return strip
+    if min(left, top, pixels.shape[1] - right, len(pixels) - bottom) < -1:
+        board = _board_like(warp(pixels, frame, (width, rows)), (width << halvings, rows << halvings), height)
+    return warp(pixels, frame, (width, rows), halvings, board)
 
 
 def _board_like(strip: np.ndarray, size: tuple[int, int], height: float) -> np.ndarray:

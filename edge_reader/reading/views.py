@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from ..images import Frame
 from ..result import Line
 from ..scripts import is_square
 from ._columns import View
-from ._frames import Frame
 from ._vote import choose_turns, language_costs
 from .evidence import Evidence
 from .framing import Cut, turned

@@ -7,9 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from edge_reader.formats.atomic import write_picture
-from edge_reader.images import load_picture
+from edge_reader.images import Frame, load_picture
 from edge_reader.images.sizes import shrink, working_size
-from edge_reader.reading import Frame
 
 from ..labels import IGNORED, write_icdar
 from .labeller import Labeller

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge_reader import Detector
 from edge_reader.formats.geometry import angle
-from edge_reader.reading import Frame
+from edge_reader.images import Frame
 from edge_reader.result import Line, as_quad
 from edge_reader.scripts import Script, is_square, script_of_text, scripts_in
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from edge_reader.errors import LabelError, SettingsError
 from edge_reader.formats.atomic import atomic_writer, write_picture
-from edge_reader.reading import Frame
+from edge_reader.images import Frame
 from edge_reader.scripts import script_of_text
 
 from ..labels import IGNORED, blame, clean, read_folder, read_icdar, read_rows, write_icdar

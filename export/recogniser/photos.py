@@ -14,10 +14,11 @@ import numpy as np
 from tqdm import tqdm
 
 from edge_reader.errors import LabelError
+from edge_reader.images import Frame
+from edge_reader.images.crops import SQUARE
 from edge_reader.images.sizes import shrink, working_size
-from edge_reader.reading import Frame
 from edge_reader.reading.given import clockwise
-from edge_reader.reading.strips import SQUARE, cut
+from edge_reader.reading.strips import cut
 
 from ..labels import Label, read_folder
 from ..pictures import load_named

@@ -2,8 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
-from edge_reader.images import load_picture
-from edge_reader.reading import Frame, Reader, strips
+from edge_reader.images import Frame, load_picture
+from edge_reader.images.crops import SQUARE
+from edge_reader.reading import Reader, strips
 from edge_reader.reading.flicker import without_stripes
 
 
@@ -32,7 +33,7 @@ def test_an_evenly_lit_line_has_no_stripes(sign, ink, board):
 
 @pytest.mark.parametrize("shift", [(-900, 0), (0, -900), (900, 0), (0, 900), (-330, -340)])
 def test_a_frame_may_lie_outside_the_picture(shift):
-    frame = Frame.of(strips.SQUARE * (200, 40) + (250, 330) + shift)
+    frame = Frame.of(SQUARE * (200, 40) + (250, 330) + shift)
     assert without_stripes(np.full((700, 700), 90, np.uint8), frame) is None
 
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from edge_reader.reading import Frame, Reader, strips
+from edge_reader.images import Frame
+from edge_reader.reading import Reader, strips
 from edge_reader.reading.framing import LETTER_PITCH, Cut, take_views
 from edge_reader.reading.strips import Kind
 

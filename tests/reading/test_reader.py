@@ -11,9 +11,9 @@ from edge_reader import Detector, ModelError, SettingsError
 from edge_reader.deadline import Deadline, Pace
 from edge_reader.demo import PICTURE
 from edge_reader.finding.model import BUNDLED as DETECTORS
-from edge_reader.images import load_picture
+from edge_reader.images import Frame, load_picture
 from edge_reader.options import Options
-from edge_reader.reading import Frame, Reader
+from edge_reader.reading import Reader
 from edge_reader.reading.framing import FIXED_WORK
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.reading.score import DEFAULT_WEIGHTS

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from edge_reader import ModelError
-from edge_reader.reading import Frame
+from edge_reader.images import Frame
 from edge_reader.reading.framing import Cut, take_views
 from edge_reader.reading.recogniser import BUNDLED, COLUMNS, IMPLIED_BY_FORMAT_2, MANIFEST, Recogniser
 from edge_reader.reading.strips import MID_GREY, SPREAD, normalise

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.reading import Frame
+from edge_reader.images import Frame
 from edge_reader.reading._vote import choose_turns, form_costs, language_costs
 from edge_reader.reading.language import character_costs
 

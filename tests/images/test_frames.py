@@ -6,9 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge_reader.reading import Frame
-from edge_reader.reading._frames import stretch_of
-from edge_reader.reading.strips import SQUARE
+from edge_reader.images import Frame, stretch_of
+from edge_reader.images.crops import SQUARE
 from edge_reader.result import Line, Script, as_quad
 
 seeds, shares = st.integers(0, 2**32 - 1), st.floats(-0.5, 1.5)
