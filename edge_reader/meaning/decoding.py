@@ -25,6 +25,7 @@ from ..reading._columns import View
 from ..text import key_of, numbers_in
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .index import kind_of, tally
+from .numbers import chance_of_numbers
 from .phrases import Chart
 from .tokens import Tokens
 
@@ -126,7 +127,7 @@ class ListDecoder:
         )
 
     def decode(self, evidence: Evidence, deadline: Deadline = NEVER) -> Text | None:
-        """A listed text with its probability, if one proves probable before the deadline.
+        """A listed text with its probability, numbers and all, if its words prove probable in time.
 
         Half a search decides nothing, as a rival may be yet to come.
         """
@@ -165,7 +166,7 @@ class ListDecoder:
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
         chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
-        return Text(text, chance) if chance >= LEAST_TO_WIN else None
+        return Text(text, chance * chance_of_numbers(evidence, text)) if chance >= LEAST_TO_WIN else None
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -91,10 +92,12 @@ def bundled() -> WordList:
 
 
 class Glossary:
-    """The phrase book, under an operator's own list if `path` names one."""
+    """The phrase book, under an operator's own list if there is one: the file at `path`, or `entries`."""
 
-    def __init__(self, path: Path | None = None, encoding: str | None = None) -> None:
-        self.own = WordList(packed_file(path, encoding) if path else pack(()))
+    def __init__(
+        self, path: Path | None = None, encoding: str | None = None, entries: Iterable[Entry] = ()
+    ) -> None:
+        self.own = WordList(packed_file(path, encoding) if path else pack(entries))
         self._lists = [bundled(), *filter(None, [self.own])]
         self.step = lru_cache(REMEMBERED_KEYS)(self._step)
 

@@ -30,5 +30,7 @@ class View:
     def with_best_text(self) -> View: ...
     def likelihood(self, text: str) -> float:
         """The chance of a text over all of its alignments, but at most a VETO below the best text's."""
+    def place_of(self, column: int) -> float:
+        """In shares of the line's length."""
     def align(self, text: str) -> tuple[list[float], list[float]]:
-        """Each character's place in shares of the line's length, and its probability. Empty if none fit."""
+        """Each character's place and its probability. Empty if they do not fit."""

@@ -202,6 +202,9 @@ cdef class View:
                 whole += states[i].after + states[i].upon
         return nats + log(states[length].after + states[length].upon)
 
+    cpdef double place_of(self, Py_ssize_t column) noexcept:
+        return ((column + 0.5) / self.width - self.margin) / (1 - 2 * self.margin)
+
     def align(self, str text):
         """Each character takes one column, in order, where it gains most over a blank."""
         cdef Py_ssize_t length = len(text), pitch = self.width + 1, i, k
@@ -222,7 +225,7 @@ cdef class View:
             while k > i and gains[i * pitch + k] == gains[i * pitch + k - 1]:
                 k -= 1
             k -= 1
-            places[i - 1] = ((k + 0.5) / self.width - self.margin) / (1 - 2 * self.margin)
+            places[i - 1] = self.place_of(k)
             probabilities[i - 1] = exp(self.columns.chance_of(self.start + k, self.columns.index.get(text[i - 1], -1)))
         return places, probabilities
 

@@ -200,8 +200,7 @@ def choose(evidence: Evidence, listed: Text | None) -> Text:
         return NOTHING
     text = evidence.best
     if listed or evidence.opinion:
-        texts = [Text(said, score) for said, score in evidence.scores(listed).items()]
-        text = max(texts, key=lambda text: text.score, default=NOTHING)
+        text = max(evidence.scores(listed), key=lambda text: text.score, default=NOTHING)
     if evidence.pool.is_no_text:
         return text if text.score >= DOUBTFUL else NOTHING
     # With an unknown character the text is surely wrong, and yet the rest of it is of use.

@@ -8,8 +8,6 @@ from __future__ import annotations
 import math
 from typing import NamedTuple
 
-from ..text import are_same
-
 DEFAULT_WEIGHTS = {
     # Of the line, whichever text it is given.
     "not_text": -0.05,  # the log probability of no text or another script
@@ -29,19 +27,17 @@ DEFAULT_WEIGHTS = {
     "length": -0.1,  # the log of its length
     "one_letter": -1.8,
     "is_ascii": 0.3,
-    "second_agrees": 0.5,  # the witness's certainty, in nats
-    "second_differs": -0.5,
-    "glossary_agrees": 2.0,
-    "glossary_differs": -1.0,
-    # Of a witness's text that differs from ours.
-    "second": -1.5,
+    # Of the second reader. Its certainty is in nats.
+    "second_agrees": 0.5,  # its certainty, for a text that it read too
+    "second_differs": -0.5,  # the same, for any other
+    "second": -1.5,  # a text that it alone read
     "second_certainty": 1.0,
     "second_ours": -1.9,  # the score of our own text
     "second_misfit": 0.0,  # the nats by which our network prefers its own text
-    "glossary": 0.0,
-    "glossary_certainty": 1.0,
-    "glossary_ours": -0.5,
-    "glossary_misfit": 0.0,
+    # Of a glossary.
+    "listed_differs": -1.0,  # its certainty, for our own text if it has another
+    "listed": 0.0,  # its text
+    "listed_odds": 1.0,  # the log odds that it gives that text, numbers and all
 }
 """Training fits a recogniser's own weights near these, which stand in for any that a folder lacks."""
 MOST_MISFIT = 20.0
@@ -57,14 +53,9 @@ class Text(NamedTuple):
 NOTHING = Text("", 0.0)
 
 
-def witness_features(name: str, said: Text, own: Text, misfit: float) -> tuple[dict[str, float], ...]:
-    """What a witness adds to the features of our own text, and those of its text if that is another."""
-    certainty = -math.log(1.01 - said.score)
-    if are_same(said.text, own.text):
-        return {f"{name}_agrees": certainty}, {}
-    return {f"{name}_differs": certainty}, {
-        name: 1,
-        f"{name}_certainty": certainty,
-        f"{name}_ours": own.score,
-        f"{name}_misfit": min(misfit, MOST_MISFIT),
-    }
+def certainty(said: Text) -> float:
+    return -math.log(1.01 - said.score)
+
+
+def log_odds(said: Text) -> float:
+    return math.log(0.01 + said.score) + certainty(said)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import logging
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from importlib.util import find_spec
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,8 @@ from scipy.special import expit, logsumexp
 from edge_reader import Detector
 from edge_reader.images import load_picture
 from edge_reader.layout import group_lines
+from edge_reader.meaning.decoding import ListDecoder
+from edge_reader.meaning.glossary import Glossary
 from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader
 from edge_reader.reading.given import whole_picture
@@ -27,6 +31,7 @@ from ..evaluate.texts import touch
 from ..labels import Label
 from ..pictures import load_named
 from ..scoring import Outline
+from .alphabet import language_of
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +43,10 @@ DRAWN_WEIGHT = 0.3
 STEERING_RIDGE, SCORE_RIDGE = 60.0, 0.25
 """How strongly each fit is held to its default weights. Few lines have a close rival text, so a free fit of
 the character model swings with each change of the finder."""
+WORD = re.compile(r"[^\W\d_]{2,}")
+
+Features = dict[str, dict[str, float]]
+"""Those of each text of one line."""
 
 
 @dataclass(frozen=True)
@@ -61,11 +70,15 @@ class Trial:
 
 
 def calibrate(
-    folder: Path, held_out: Sequence[tuple[Path, list[Label]]], drawn: Iterable[tuple[np.ndarray, str]]
+    folder: Path,
+    held_out: Sequence[tuple[Path, list[Label]]],
+    drawn: Iterable[tuple[np.ndarray, str]],
+    numbered: Iterable[tuple[np.ndarray, str]] = (),
 ) -> tuple[Steering, dict[str, float]]:
     """The weights for the manifest of the recogniser in `folder`.
 
     `drawn` are BGR or grey pictures of one upright row each, with its text, or "" where none should be read.
+    `numbered` are more of them, each a word and a number. They serve only to fit a glossary's weights.
     The second reader's weights are fitted if RapidOCR is installed, and otherwise keep their defaults.
     """
     reader = Reader(Options(model=folder, reader="rapidocr" if find_spec("rapidocr") else None))
@@ -76,7 +89,8 @@ def calibrate(
     trials = [*photo_trials(reader, held_out), *drawn_trials(reader, rows)]
     if real := [t.is_right(t.evidence.best.text) for t in trials if t.wanted and not t.is_drawn]:
         log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
-    return steering, fit_score(trials)
+    recogniser.calibration = fit_score(trials)
+    return steering, fit_listed([*trials, *drawn_trials(reader, numbered)], recogniser.calibration)
 
 
 def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -> Iterator[Trial]:
@@ -138,28 +152,56 @@ def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
 
 
 def fit_score(trials: Sequence[Trial]) -> dict[str, float]:
-    """Logistic regression over every text that the reader scores on its way through the trials.
+    """Logistic regression over every text that the reader scores on its way through the trials."""
+    scored = [(trial, texts) for trial in trials for texts in _scored(trial.evidence)]
+    return _regress(scored, DEFAULT_WEIGHTS, [*DEFAULT_WEIGHTS])
 
-    The glossary's weights keep their defaults. They are for a user's own list, which the trials do not have.
+
+def fit_listed(trials: Sequence[Trial], weights: dict[str, float]) -> dict[str, float]:
+    """The same for a glossary's weights, with the bundled list, and with one of the words of half the trials.
+
+    The other weights are held, so that a made-up list has no say in the score of an unlisted line.
     """
+    # The evidence is scored anew, by the weights that have just been fitted.
+    seen = [(trial, replace(trial.evidence, opinion=None)) for trial in trials if trial.evidence.views]
+    words = {word for trial in trials[::2] for text in trial.wanted for word in WORD.findall(text)}
+    entries = [{language_of(word): word} for word in sorted(words)]
+    decoders = ListDecoder(Glossary()), ListDecoder(Glossary(entries=entries))
+    scored = [
+        (trial, evidence.features(listed))
+        for decoder in decoders
+        for trial, evidence in seen
+        if not evidence.is_foreign and (listed := decoder.decode(evidence))
+    ]
+    log.info("a glossary has a text for %d unsure lines", len(scored))
+    names = [name for name in DEFAULT_WEIGHTS if name.startswith("listed")]
+    return _regress(scored, weights | {name: DEFAULT_WEIGHTS[name] for name in names}, names)
+
+
+def _regress(
+    scored: Sequence[tuple[Trial, Features]], start: dict[str, float], names: Sequence[str]
+) -> dict[str, float]:
+    """The weights of `start`, with those that are named fitted near it."""
     rows = [
-        ([features.get(name, 0) for name in DEFAULT_WEIGHTS], trial.is_right(text), trial.weight)
-        for trial in trials
-        for scored in _scored(trial.evidence)
-        for text, features in scored.items()
+        ([features.get(name, 0) for name in start], trial.is_right(text), trial.weight)
+        for trial, texts in scored
+        for text, features in texts.items()
     ]
     if not rows:
-        return dict(DEFAULT_WEIGHTS)
+        return dict(start)
     table, right, counts = (np.array(column, float) for column in zip(*rows, strict=True))
+    is_free, values = np.isin([*start], names), np.array([*start.values()])
+    table, held = table[:, is_free], table[:, ~is_free] @ values[~is_free]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = table @ weights
+        odds = held + table @ weights
         return counts @ (np.logaddexp(0, odds) - right * odds), (counts * (expit(odds) - right)) @ table
 
-    return dict(zip(DEFAULT_WEIGHTS, _minimise(loss, [*DEFAULT_WEIGHTS.values()], SCORE_RIDGE), strict=True))
+    fitted = _minimise(loss, values[is_free].tolist(), SCORE_RIDGE)
+    return start | dict(zip(compress(start, is_free), fitted, strict=True))
 
 
-def _scored(evidence: Evidence) -> Iterator[dict[str, dict[str, float]]]:
+def _scored(evidence: Evidence) -> Iterator[Features]:
     """The texts and their features after each view, and at last with the second reader."""
     if evidence.is_foreign or not evidence.views:
         return

@@ -52,6 +52,10 @@ class Examples:
             example = example.overturned()
         return replace(example, text="".join(c if c in self._alphabet else UNKNOWN for c in example.text))
 
+    def numbered(self, rng: Random) -> Example | None:
+        """A row of a word and a number, if a font has them."""
+        return self._row(rng, *self.texts.numbered_word(rng, self.texts.languages(rng)))
+
     def normalised(self, rng: Random) -> Example:
         """An example as the network takes it."""
         example = self.coloured(rng)

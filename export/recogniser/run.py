@@ -42,6 +42,8 @@ ROWS_AND_REPEATS = {"cpu": (4, 1), "cuda": (40, 3)}
 """The rows of a batch on each kind of device, and how often a batch is shown."""
 FEWEST_TO_CALIBRATE = 80
 """With fewer held-out pictures, the starting model's calibration is better than a new one."""
+NUMBERED_PER_DRAWN = 4
+"""Lines of a word and a number, for each other drawn line. A glossary is asked about few of them."""
 
 
 @dataclass(frozen=True)
@@ -176,7 +178,8 @@ def write_folder(
             (line.pixels, line.text)
             for line in islice(drawn_lines(examples, "calibration"), recipe.drawn_trials)
         )
-        write_manifest(*calibration.calibrate(folder, photos.held_out, drawn))
+        numbered = islice(numbered_lines(examples, "calibration"), recipe.drawn_trials * NUMBERED_PER_DRAWN)
+        write_manifest(*calibration.calibrate(folder, photos.held_out, drawn, numbered))
 
 
 def drawn_lines(examples: Examples, seed: str) -> Iterator[KnownLine]:
@@ -185,6 +188,13 @@ def drawn_lines(examples: Examples, seed: str) -> Iterator[KnownLine]:
     for example in (real_words.coloured(rng) for _ in count()):
         if example.kind in (Kind.ROW, Kind.OTHER_SCRIPT, Kind.NOT_TEXT) and not example.is_photo:
             yield KnownLine(np.ascontiguousarray(example.strip), example.text)
+
+
+def numbered_lines(examples: Examples, seed: str) -> Iterator[tuple[np.ndarray, str]]:
+    """Rows of one word and a number."""
+    rng = Random(seed)
+    for example in filter(None, (examples.numbered(rng) for _ in count())):
+        yield np.ascontiguousarray(example.strip), example.text
 
 
 def _further_characters(given: str) -> str:

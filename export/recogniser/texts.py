@@ -19,7 +19,7 @@ from edge_reader.meaning.lists import read_list
 from ..labels import read_rows
 from ..synth import scripts
 from ..synth.chance import Urn
-from ..synth.phrases import phrase
+from ..synth.phrases import SHORT_NUMBERS, phrase
 from ..synth.scripts import CODES, DIGIT, Writing
 from ..synth.words import MadeUp, WordList, WordSource, counted
 from .alphabet import HAN_RANGE, HANGUL_RANGE, as_read, language_of, languages_of
@@ -152,6 +152,11 @@ class Texts:
         """The text with one character changed for one of that language that the alphabet lacks."""
         at, outside = rng.randrange(len(text)), self._unknown[language]
         return text[:at] + rng.choice(outside) + text[at + 1 :] if outside else text
+
+    def numbered_word(self, rng: Random, language: str) -> tuple[str, Writing]:
+        """One word from the lists, and beside it a number such as an exit's, a time or a price."""
+        number = rng.choice((SHORT_NUMBERS, SHORT_NUMBERS, DIGIT.sources(rng)))
+        return phrase(rng, self._real[language], 1, number), LANGUAGES[language].writing
 
     def _listed_characters(self) -> str:
         used = set("".join(word for words in self.lists for word in words.urn.items))

@@ -15,7 +15,9 @@ from edge_reader.meaning import Explainer
 from edge_reader.meaning.decoding import NOVEL, ListDecoder, Vocabulary
 from edge_reader.meaning.glossary import Glossary, WordList
 from edge_reader.meaning.index import pack
+from edge_reader.meaning.numbers import chance_of_numbers
 from edge_reader.reading import Text
+from edge_reader.reading._columns import Columns, View
 from edge_reader.result import Line, Script
 
 QUAD = ((0, 0), (9, 0), (9, 3), (0, 3))
@@ -27,11 +29,12 @@ def evidence_of(*places):
     places = [place if isinstance(place, dict) else {place: 1.0} for place in places]
     alphabet = "".join({letter for place in places for letter in place})
     columns = [column for place in places for column in (place, {"": 1.0})]
-    classes, chances = np.full((len(columns), 4), -1), np.full((len(columns), 4), -30.0)
+    zeros, index = np.zeros((len(columns), 2), "f"), {letter: k for k, letter in enumerate(alphabet)}
+    table = Columns(zeros[:, 0].copy(), zeros, zeros, 4, index)
+    table.blank[:], table.chances[:] = np.log([column.get("", 1e-13) for column in columns]), -30
     for row, column in enumerate(columns):
         for rank, letter in enumerate(filter(None, column)):
-            classes[row, rank], chances[row, rank] = alphabet.index(letter), math.log(column[letter])
-    view = SimpleNamespace(table=(np.log([column.get("", 1e-13) for column in columns]), classes, chances))
+            table.classes[row, rank], table.chances[row, rank] = index[letter], math.log(column[letter])
     texts = {"": 1.0}
     for place in places:
         texts = {
@@ -40,10 +43,10 @@ def evidence_of(*places):
             for letter, chance in place.items()
         }
     return SimpleNamespace(
-        views=[view],
-        recogniser=SimpleNamespace(alphabet=alphabet),
+        views=[View(table, 0, len(columns), {next(iter(texts)): 0})],
+        recogniser=SimpleNamespace(alphabet=alphabet, language=SimpleNamespace(prior=lambda _: 0)),
         best=Text(*next(iter(texts.items()))),
-        log_likelihood=lambda text: math.log(texts[text]),
+        log_likelihood=lambda text: math.log(texts.get(text, 1e-13)),
     )
 
 
@@ -76,6 +79,35 @@ def test_a_close_call_goes_to_the_listed_name_also_within_a_phrase(decode):
 )
 def test_an_unlisted_name_is_not_turned_into_a_listed_one(places, text, decode):
     assert decode(*places).text == text
+
+
+@pytest.mark.parametrize(
+    ("places", "chance"),
+    [
+        (["2"], 1),
+        ([{"2": 0.58, "7": 0.42}], 0.58),
+        (["1", {"": 0.6, "-": 0.4}, "2"], 0.6),
+        ([{"8": 0.55, "B": 0.45}], 0.55),
+        ([{"₩": 0.55, "": 0.45}, "5"], 0.55),
+        (["5", {"": 0.55, "%": 0.45}], 0.55),
+        ([{"①": 0.55, "②": 0.45}], 0.55),
+        (["1", {"": 0.55, "/": 0.45}, "2"], 0.55),
+        ([{"1": 0.8, "7": 0.2}, {"3": 0.7, "8": 0.2, "5": 0.1}], 0.56),
+    ],
+)
+def test_a_listed_text_is_only_as_probable_as_its_numbers(places, chance, decode):
+    read = decode("신", {"촌": 0.3, "춘": 0.25, "쵼": 0.23, "츈": 0.22}, *"역 ", *places)
+    assert read.text.startswith("신촌역") and read.score == pytest.approx(chance, abs=0.02)
+
+
+@given(st.lists(st.lists(st.floats(0.05, 1), min_size=3, max_size=3), min_size=1, max_size=3))
+def test_the_chance_of_a_number_is_that_of_brute_force(columns):
+    chances = np.sort(columns)[:, ::-1] / np.sum(columns, 1, keepdims=True)
+    digits = [
+        dict(zip(own, row, strict=True)) for own, row in zip(("123", "456", "789"), chances, strict=False)
+    ]
+    evidence = evidence_of({"출": 0.6, "춘": 0.4}, "구", *digits)
+    assert chance_of_numbers(evidence, evidence.best.text) == pytest.approx(chances[:, 0].prod(), abs=1e-4)
 
 
 def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing():

@@ -111,19 +111,18 @@ def test_a_listed_word_does_not_vouch_for_the_number_beside_it(number, reader, e
     "name", [["누", {"술": 0.6, "솔": 0.4}], ["누", {"솔": 0.3, "술": 0.25, "슬": 0.23, "쏠": 0.22}]]
 )
 @pytest.mark.parametrize(
-    ("places", "number", "most"),
+    ("places", "number"),
     [
-        ([{"2": 0.58, "7": 0.42}], "2", 0.6),
-        (["1", {"": 0.6, "-": 0.4}, "2"], "12", 0.65),
-        (["2"], "2", 1),
+        ([{"2": 0.58, "7": 0.42}], "2"),
+        (["1", {"": 0.6, "-": 0.4}, "2"], "12"),
     ],
 )
 def test_a_name_is_corrected_and_the_number_beside_it_keeps_its_doubt(
-    name, places, number, most, with_names, evidence_of
+    name, places, number, with_names, evidence_of
 ):
-    line = with_names(evidence_of(*name, *"역 ", *places, *"번 출구"))
-    assert line.text == f"누솔역 {number}번 출구"
-    assert most - 0.15 < line.text_score <= most
+    clear, unclear = (with_names(evidence_of(*name, *"역 ", *own, *"번 출구")) for own in (number, places))
+    assert clear.text == unclear.text == f"누솔역 {number}번 출구"
+    assert 0.45 < unclear.text_score < 0.7 and clear.text_score > 0.85
 
 
 def test_a_list_does_not_split_a_number(with_names, evidence_of):
@@ -144,7 +143,17 @@ def test_a_list_does_not_split_a_number(with_names, evidence_of):
 def test_a_blurred_name_hides_no_doubt_about_a_number(places, with_names, evidence_of):
     name = {"솔": 0.3, "술": 0.25, "슬": 0.23, "쏠": 0.22}
     line = with_names(evidence_of("누", name, *"역 ", *places))
-    assert line.text.startswith("누솔역") and line.text_score == pytest.approx(0.55, abs=0.02)
+    assert line.text.startswith("누솔역") and 0.5 < line.text_score < 0.8
+
+
+def test_views_that_differ_on_a_digit_leave_a_listed_text_in_doubt(with_names, evidence_of):
+    def seen(*digits):
+        first, second = (evidence_of("누", {"술": 0.55, "솔": 0.45}, *"역 ", each) for each in digits)
+        return with_names(first + second)
+
+    agreed, disputed = (seen({"2": 0.9, "7": 0.1}, {a: 0.85, b: 0.15}) for a, b in ("27", "72"))
+    assert agreed.text == disputed.text == "누솔역 2"
+    assert disputed.text_score < 0.7 and agreed.text_score > 0.85
 
 
 @pytest.mark.parametrize(("ours", "theirs"), [(0.55, 0.99), (0.7, 0.95), (0.6, 0.9)])

@@ -1,8 +1,10 @@
 # ruff: noqa: E402
 import json
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import islice
 
+import cv2
 import numpy as np
 import pytest
 
@@ -144,6 +146,17 @@ def test_fitted_scores_are_right_about_as_often_as_they_say(examples, tmp_path):
     ).T
     assert scores.mean() == pytest.approx(right.mean(), abs=0.08)
     assert right[scores > 0.8].mean() > 0.8 > 0.3 > right[scores < 0.2].mean()
+
+
+def test_a_glossarys_weights_follow_how_often_it_is_right_and_the_others_are_held(examples):
+    reader = Reader()
+    held = reader.recogniser.calibration
+    rows = islice(run.numbered_lines(examples, "fit"), 200)
+    trials = list(calibration.drawn_trials(reader, ((cv2.blur(strip, (5, 5)), text) for strip, text in rows)))
+    misnumbered = [replace(trial, wanted=(*trial.wanted, "0")) for trial in trials]
+    right, wrong = (calibration.fit_listed(each, held) for each in (trials, misnumbered))
+    assert wrong["listed"] < -0.5 and wrong["listed_odds"] < 0.3 < right["listed_odds"]
+    assert {name for name in held if right[name] != held[name]} <= {"listed", "listed_differs", "listed_odds"}
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 3, 0, 1), (0, 1, 3, 2)])
