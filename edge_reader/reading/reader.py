@@ -149,7 +149,7 @@ class Reader:
         """The clock is read again between steps, so a wrong pace cannot use up all of the time."""
         if not (jobs and deadline.is_set):
             return [jobs] * bool(jobs)
-        return _runs({job: job.cut for job in jobs}, deadline.left / self.pace.seconds / FEWEST_STEPS)
+        return _runs({job: job.cut.work for job in jobs}, deadline.left / self.pace.seconds / FEWEST_STEPS)
 
     def _view_further(self, further: FurtherView, jobs: list[Job], deadline: Deadline) -> None:
         turns = {job: turn for job in jobs if (turn := job.turn_for(further)) is not None}
@@ -183,15 +183,16 @@ class Reader:
 
         # Only this part is shared out. Threads that ran the Python round it would wait for each other.
         parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)
-        by_width = dict(sorted(cuts.items(), key=lambda pair: -pair[1].work))
-        self._workers.map(take, _runs(by_width, work / max(parts, 1)))
+        # Little of a strip's fixed work is in its batch, so the batches are made equal by their widths.
+        widths = {job: cuts[job].work - FIXED_WORK for job in sorted(cuts, key=lambda job: -cuts[job].work)}
+        self._workers.map(take, _runs(widths, sum(widths.values()) / max(parts, 1)))
 
 
-def _runs(cuts: dict[Job, Cut], size: float) -> list[list[Job]]:
-    """The jobs in their order, in runs whose cuts take about so much work."""
-    ends = accumulate(cut.work for cut in cuts.values())
-    numbers = {job: (end - cuts[job].work / 2) // max(size, 1) for job, end in zip(cuts, ends, strict=True)}
-    return [list(run) for _, run in groupby(cuts, numbers.__getitem__)]
+def _runs(works: dict[Job, int], size: float) -> list[list[Job]]:
+    """The jobs in their order, in runs of about so much work."""
+    ends = accumulate(works.values())
+    numbers = {job: (end - works[job] / 2) // max(size, 1) for job, end in zip(works, ends, strict=True)}
+    return [list(run) for _, run in groupby(works, numbers.__getitem__)]
 
 
 def choose(evidence: Evidence, listed: Text | None) -> Text:
