@@ -13,9 +13,11 @@ from edge_reader.finding.effort import EFFORTS
 from edge_reader.finding.fit.members import Members
 from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.tables import PROPERTIES, as_matrix
+from edge_reader.finding.verify import search
 from edge_reader.finding.verify._neighbours import follow
-from edge_reader.finding.verify.further import slices_of
+from edge_reader.finding.verify.further import bands_beside, slices_of
 from edge_reader.finding.verify.verifier import Findings
+from edge_reader.images import load_picture
 
 ORIGIN = 500 + 500j
 
@@ -88,3 +90,20 @@ def test_a_crowded_page_loses_no_line(page):
 @pytest.mark.parametrize("limit", ["most_blobs", "most_likely", "most_proposals", "most_columns"])
 def test_a_picture_that_reaches_a_limit_is_cut_short(page, limit):
     assert Finder(effort=replace(EFFORTS["balanced"], **{limit: 100})).detect(page[:200]).cut_short
+
+
+def test_only_a_crowded_picture_has_its_fainter_blobs_followed(page, monkeypatch):
+    def offered(crowded):
+        counts = []
+
+        def counting(guides, blobs):
+            counts.append(len(blobs))
+            return bands_beside(guides, blobs)
+
+        monkeypatch.setattr(search, "bands_beside", counting)
+        finder = Finder(effort=replace(EFFORTS["balanced"], crowded=crowded))
+        _, (look,) = finder.detect_with_looks(load_picture(cv2.blur(page[:300], (3, 3))))
+        return counts[0], np.count_nonzero(look.likely.text >= finder.effort.least_followed)
+
+    (many, sure), (few, _) = offered(24), offered(np.inf)
+    assert few == sure < many
