@@ -26,7 +26,7 @@ class Share:
     READING = 0.35
     EXPLAINING = 0.06
     GROUPING = 0.03
-    """Only without reading, whose share covers it."""
+    """This is kept only without reading, whose share covers it."""
     REREADING = 0.2
     """In video, in the place of READING while every line has been read once."""
 
@@ -45,6 +45,8 @@ class Share:
     WINDOW_PIXELS = 0.5
     """As PIXELS, for a closer look at a window."""
     GLOSSARIES = 0.5
+    BOARD_ROWS = 0.3
+    """This goes into following the rows of a departure board. The rest is for reading them."""
 
 
 @dataclass(frozen=True, slots=True)

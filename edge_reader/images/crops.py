@@ -14,7 +14,6 @@ SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float32)
 MARGIN = 0.12  # line heights of the surroundings on every side, so that a tight quad clips no stroke
 LONGEST = 16_000  # pixels
 LEAST_WARP = 0.6  # the smallest scale at which a warp still sees every stroke
-CUBIC_FROM = 2  # the scale beyond which the cubic filter is worth its time
 
 
 def straighten(picture: Picture, line: Line, height: int | None = None) -> np.ndarray:
@@ -35,7 +34,7 @@ def straighten(picture: Picture, line: Line, height: int | None = None) -> np.nd
     # The margin is equally wide on the sign, and so in perspective here.
     corners = (SQUARE - 0.5) * framed / frame.size
     outer = Frame.of(cv2.perspectiveTransform(corners[None], frame.homography(1, 1))[0] + 0.5)
-    crop = warp(pixels, outer, (width, rows), halvings)
+    crop = warp(pixels, outer, (width, rows), halvings, is_cubic=scale > 1)
     return cv2.rotate(crop, cv2.ROTATE_90_CLOCKWISE) if line.vertical else crop
 
 
@@ -45,6 +44,8 @@ def warp(
     size: tuple[int, int],
     halvings: int = 0,
     board: np.ndarray | None = None,
+    *,
+    is_cubic: bool,
 ) -> np.ndarray:
     """The frame's part of a BGR or grey picture, straightened to a (width, height).
 
@@ -52,7 +53,7 @@ def warp(
     Beyond the picture, its edge is repeated, unless there is a `board` of that larger size to draw on.
     """
     larger = size[0] << halvings, size[1] << halvings
-    method = cv2.INTER_CUBIC if size[1] > CUBIC_FROM * frame.height else cv2.INTER_LINEAR
+    method = cv2.INTER_CUBIC if is_cubic else cv2.INTER_LINEAR
     border = cv2.BORDER_REPLICATE if board is None else cv2.BORDER_TRANSPARENT
     to_picture = frame.homography(*larger)
     crop = cv2.warpPerspective(pixels, to_picture, larger, board, cv2.WARP_INVERSE_MAP | method, border)

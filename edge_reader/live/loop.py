@@ -15,7 +15,7 @@ import numpy as np
 from ..detector import Detector
 from ..result import Result
 from ..sightings import Event, Sighting
-from .capture.feeds import EveryFrame, EveryFrameAhead, Feed, Frame, NewestFrame
+from .capture.feeds import Captured, EveryFrame, EveryFrameAhead, Feed, NewestFrame
 from .capture.mounting import CameraSetup
 from .capture.sources import find_source
 from .follower import Follower
@@ -160,7 +160,7 @@ class Live:
                 self._reporter.report_all()
             return self._follow(frame) if frame else None
 
-    def _follow(self, frame: Frame) -> LiveFrame:
+    def _follow(self, frame: Captured) -> LiveFrame:
         result, still = self._follower.follow(frame.pixels, frame.clock)
         latency_ms = 1e3 * (time.monotonic() - frame.arrived)
         self._feed.resting = frame.clock - self._follower.changed_at > REST_AFTER_S

@@ -174,6 +174,6 @@ def _characters(chords: list[Line]) -> tuple[Quad, ...] | None:
 
 
 def lies_in(quad: Quad, line: Line) -> bool:
-    """Whether the quad's middle does."""
+    """Whether the quad's middle lies in the line."""
     middle = Frame.of(quad).middle
     return cv2.pointPolygonTest(np.array(line.quad, np.float32), (middle.real, middle.imag), False) >= 0

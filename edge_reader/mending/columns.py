@@ -94,10 +94,7 @@ def _blocks(rows: Sequence[Line], seen: Mapping[Quad, Evidence]) -> list[list[Ru
     if len(rows) < 2:
         return []
     frames = [Frame.of(row.quad) for row in rows]
-    middles, halves = (
-        np.array([frame.middle for frame in frames]),
-        np.array([frame.along for frame in frames]) / 2,
-    )
+    middles, halves = np.array([(frame.middle, frame.along / 2) for frame in frames]).T
     reaches = abs(halves) + [FURTHEST * frame.height for frame in frames]
     characters = cache(lambda k: _characters(rows[k], seen[rows[k].quad]))
     following: dict[int, int] = {}

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from ..deadline import NEVER, Deadline
+from ..deadline import NEVER, Deadline, Share
 from ..images import Frame, Picture
 from ..reading import Evidence, strips
 from ..result import DOUBTFUL, Line, Quad
@@ -26,8 +26,6 @@ TIME = re.compile(r"\d\d?:\d\d")
 SURE = 0.8
 """The score of a time that shows a row, and of a column that stays unless cells have all its characters."""
 FEWEST_TIMES = 2
-FOLLOWING = 0.3
-"""The most of the time that is left which goes into following rows. The rest is for reading them."""
 CELL_SCORE = 0.5
 """It stands in for the finder's score."""
 LEAST_GROUND, ROWS = 0.1, 24
@@ -92,7 +90,7 @@ def complete_rows(
     deadline: Deadline = NEVER,
 ) -> Sequence[Line]:
     """The lines, with the cells that the rows of their times lack, and without the lines that those beat."""
-    following = deadline.part(FOLLOWING)
+    following = deadline.part(Share.BOARD_ROWS)
     if not (stretches := list(takewhile(lambda _: following.allows(), _stretches(picture, lines)))):
         return lines
     corners = _corners(lines)

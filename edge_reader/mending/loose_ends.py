@@ -31,7 +31,7 @@ RING_WIDTHS, LEAST_WIDTH, WIDEST_GAP = (0.7, 1.3), 0.5, 0.6
 LIKE_HEIGHT, PARALLEL = 1.3, 0.995
 """Of two lines that are joined: the ratio of their heights, and the cosine of the angle between them."""
 LEAST_SHARE = 0.9
-"""Of the old text's score, which the longer one must reach."""
+"""The longer text must reach this share of the old one's score."""
 
 
 def take_in_ends(
@@ -120,7 +120,7 @@ def _joined(first: Line, second: Line) -> Line:
 
 
 def _lengthened(line: Line, before: float, after: float) -> Line:
-    """By those shares of its length."""
+    """The line, grown at each end by those shares of its length."""
     frame = Frame.of_line(line)
     back, on = before * frame.along, after * frame.along
     return _in_frame(line, Frame(frame.a - back, frame.b + on, frame.c + on, frame.d - back))

@@ -73,14 +73,12 @@ class Evidence:
             # A glossary has weighed the same pixels, so where it agrees, its features stand in for ours.
             found.get(own.text, {})["listed_differs"] = certainty(listed)
             theirs = {"listed": 1, "listed_odds": log_odds(listed), "unknown": self.pool.unknown}
-            found[own.text if are_same(listed.text, own.text) else listed.text] = (
-                self.pool.line_features | theirs
-            )
+            key = own.text if are_same(listed.text, own.text) else listed.text
+            found[key] = self.pool.line_features | theirs
         if opinion and opinion.text:
             for text, features in found.items():
-                features["second_agrees" if are_same(text, opinion.text) else "second_differs"] = certainty(
-                    opinion
-                )
+                name = "second_agrees" if are_same(text, opinion.text) else "second_differs"
+                features[name] = certainty(opinion)
             if not any(are_same(text, opinion.text) for text in found):
                 misfit = self.log_likelihood(self.pool.candidates[0][0]) - self.log_likelihood(opinion.text)
                 found[opinion.text] = self.pool.line_features | {
@@ -122,9 +120,6 @@ class Evidence:
             centres, chances = [(k + 0.5) / len(text) for k in range(len(text))], [0.0] * len(text)
         bounds = [0, *[min(max((left + right) / 2, 0), 1) for left, right in pairwise(centres)], 1]
         return [
-            (
-                stretch_of(self.line, bounds[start], bounds[stop]),
-                round(min(chances[start:stop], default=0), 3),
-            )
-            for start, stop in spans
+            (stretch_of(self.line, bounds[a], bounds[b]), round(min(chances[a:b], default=0), 3))
+            for a, b in spans
         ]

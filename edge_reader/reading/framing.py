@@ -39,7 +39,7 @@ class Cut:
     """The share of the frame's length that lies beyond each end of the line."""
     stretch: float = 1
     centres: np.ndarray | None = None
-    """Of a column's characters, in shares of its length."""
+    """Where a column's characters lie, in shares of its length."""
     work: int = field(init=False)
     """What reading it costs, in pixels of a strip's width."""
 

@@ -38,9 +38,9 @@ LEAST_WORK = 450
 BATCH_WORK = 8000
 """A thread takes at most about this much at a time. Each batch loads both networks into the cache anew."""
 FEWEST_STEPS = 3
-"""Within the time that is left."""
+"""The time that is left is spent in at least so many steps."""
 CONCLUDING_WORK = 48
-"""Choosing a line's text and explaining it."""
+"""The work of choosing a line's text and explaining it."""
 
 
 class Reader:
@@ -156,7 +156,7 @@ class Reader:
         for step in self._in_steps(list(turns), deadline):
             self._take(further.framing, {job: turns[job] for job in step}, deadline)
         for job, turn in turns.items():
-            if view := job.taken.get((further.framing, turn)):
+            if (view := job.taken.get((further.framing, turn))) and view not in job.evidence.views:
                 job.accept(view, turn)
 
     def _take(self, framing: Framing | None, turns: dict[Job, int], deadline: Deadline) -> None:

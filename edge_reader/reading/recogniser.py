@@ -108,10 +108,8 @@ class Recogniser:
         count, height, _, channels, *_ = *self._columns.takes, 1
         self._takes_many, self._axes = count != 1 and not self._padding, len(self._columns.takes)
         shape = self.height, self.channels, VECTOR.start + int(self._classes.takes[-1])
-        is_alphabet = int(self._classes.gives[-1]) - len(self.alphabet) in (
-            0,
-            -len(self.alphabet) % CLASS_BLOCK,
-        )
+        spare = int(self._classes.gives[-1]) - len(self.alphabet)
+        is_alphabet = spare in (0, -len(self.alphabet) % CLASS_BLOCK)
         if (height, channels, self._columns.gives[-1]) != shape or not is_alphabet:
             raise mismatch
         # With a wrong stride, one strip of a batch would get the columns of the next.

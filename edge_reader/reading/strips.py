@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from enum import IntEnum
+from functools import partial
 from statistics import median
 
 import cv2
@@ -26,6 +27,8 @@ SIDE_MARGIN, END_MARGIN = 0.1, 0.2
 """Line heights of the surroundings above and below a line, and beyond its ends."""
 HALVED_FROM = 2.4, 7
 """Heights of a frame, in those of its strip, from which it is warped larger and halved, once and twice."""
+CUBIC_BELOW = 0.5
+"""A frame that is lower, in the same unit, is enlarged with the cubic filter, which takes longer."""
 
 TURNS = 4
 
@@ -54,11 +57,11 @@ def cut(
     """The frame's part of a BGR or grey picture, straightened."""
     width, height = width_of(frame, stretch, rows, stride), frame.height
     halvings, (left, top, right, bottom) = bisect_left(HALVED_FROM, height / rows), frame.box
-    board = None
+    warped, board = partial(warp, pixels, frame, (width, rows), is_cubic=height < CUBIC_BELOW * rows), None
     # Repeating the picture's edge would draw out every stroke that touches it.
     if min(left, top, pixels.shape[1] - right, len(pixels) - bottom) < -1:
-        board = _board_like(warp(pixels, frame, (width, rows)), (width << halvings, rows << halvings), height)
-    return warp(pixels, frame, (width, rows), halvings, board)
+        board = _board_like(warped(), (width << halvings, rows << halvings), height)
+    return warped(halvings, board)
 
 
 def _board_like(strip: np.ndarray, size: tuple[int, int], height: float) -> np.ndarray:

@@ -38,7 +38,7 @@ class FurtherView:
     letters_below: float
     """A line of letters or digits gets it while its text scores less than this."""
     squares_below: float
-    """The same for Hangul, Han and kana. It is no lower, since many of those differ by one short stroke."""
+    """The same for Hangul, Han and kana. It must be no lower. Many of those differ by one short stroke."""
     framing: Framing = UPRIGHT
     least_height: float = 0
     """Pixels of the first frame. A lower line is unsure for its blur, and not for its frame."""

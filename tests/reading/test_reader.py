@@ -17,6 +17,7 @@ from edge_reader.reading import Reader
 from edge_reader.reading.framing import FIXED_WORK
 from edge_reader.reading.recogniser import BUNDLED, FILES
 from edge_reader.reading.score import DEFAULT_WEIGHTS
+from edge_reader.reading.views import FurtherView
 from edge_reader.result import DOUBTFUL, as_quad
 
 
@@ -255,3 +256,10 @@ def test_another_sign_has_a_say_on_the_way_up_of_a_found_line_but_not_of_a_given
 
     assert top_left(90, False) != top_left(-90, False)
     assert top_left(90, True) == top_left(-90, True)
+
+
+def test_a_framing_that_is_listed_twice_counts_once(reader, sign):
+    picture, line = sign("Departures")
+    always = FurtherView(1.1, 1.1)
+    once, twice = (reader.observe(picture, [line], views=[always] * count)[0] for count in (1, 2))
+    assert len(once.views) == len(twice.views) == 2

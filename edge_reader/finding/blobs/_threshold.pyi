@@ -1,3 +1,5 @@
 import numpy as np
 
-def mark(plane: np.ndarray, least: int, rival: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]: ...
+def mark(
+    plane: np.ndarray, least: int, other_spread: np.ndarray | None = None
+) -> tuple[np.ndarray, np.ndarray]: ...

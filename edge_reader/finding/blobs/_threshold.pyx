@@ -59,7 +59,7 @@ cdef vectorised distance(const byte* a, const byte* b, byte* out, Py_ssize_t cou
 
 
 cdef vectorised mark_pixels(
-    const byte* plane, const byte* mean, const byte* spread, const byte* rival, byte least, byte* ink,
+    const byte* plane, const byte* mean, const byte* spread, const byte* other_spread, byte least, byte* ink,
     Py_ssize_t count,
 ) noexcept nogil:
     """`ink` comes with each pixel's distance from the mean. Narrow types keep the vectors' lanes narrow."""
@@ -67,20 +67,20 @@ cdef vectorised mark_pixels(
     cdef byte margin, is_ink, is_light
     for i in range(count):
         margin = max(<byte>((<word>(spread[i] * 85)) >> 8), least)
-        is_ink = (ink[i] > margin) & (<short>(3 * spread[i]) >= <short>(2 * rival[i]))
+        is_ink = (ink[i] > margin) & (<short>(3 * spread[i]) >= <short>(2 * other_spread[i]))
         is_light = plane[i] > mean[i]
         ink[i] = is_ink + (is_ink & is_light)
 
 
-def mark(const byte[:, ::1] plane, byte least, const byte[:, ::1] rival=None):
+def mark(const byte[:, ::1] plane, byte least, const byte[:, ::1] other_spread=None):
     """Return the ink, and the spread: the mean distance from the local mean around each pixel.
 
     A pixel is DARK or LIGHT if it is a third of the spread, and `least`, away from the local mean. Nothing is
-    marked where the spread is under two thirds of `rival`, which has the shape of `plane`.
+    marked where the spread is under two thirds of `other_spread`, which has the shape of `plane`.
     """
     cdef int height = plane.shape[0], width = plane.shape[1]
-    if rival is not None and (rival.shape[0] != height or rival.shape[1] != width):
-        raise ValueError("the plane and its rival differ in shape")
+    if other_spread is not None and (other_spread.shape[0] != height or other_spread.shape[1] != width):
+        raise ValueError("the plane and the other spread differ in shape")
     result = np.empty((3, height, width), np.uint8)
     cdef byte[:, :, ::1] planes = result
     cdef word[::1] sums = np.empty(3 * (width + 2 * RADIUS), np.uint16)
@@ -88,8 +88,8 @@ def mark(const byte[:, ::1] plane, byte least, const byte[:, ::1] rival=None):
     cdef byte* spread = &planes[1, 0, 0]
     cdef byte* mean = &planes[2, 0, 0]
     cdef const byte* versus = spread
-    if rival is not None:
-        versus = &rival[0, 0]
+    if other_spread is not None:
+        versus = &other_spread[0, 0]
     with nogil:
         box(&plane[0, 0], mean, width, height, &sums[0])
         distance(&plane[0, 0], mean, ink, width * height)

@@ -27,7 +27,7 @@ MOST_STUCK_THREADS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class Captured:
     pixels: np.ndarray
     number: int
     time: float
@@ -38,11 +38,11 @@ class Frame:
     """On the monotonic clock."""
 
 
-def frame_of(camera: Camera, pixels: np.ndarray, number: int) -> Frame:
+def frame_of(camera: Camera, pixels: np.ndarray, number: int) -> Captured:
     now = time.monotonic()
     if camera.position is None:
-        return Frame(pixels, number, time.time(), now, now)
-    return Frame(pixels, number, camera.position, camera.position, now)
+        return Captured(pixels, number, time.time(), now, now)
+    return Captured(pixels, number, camera.position, camera.position, now)
 
 
 class Feed:
@@ -54,7 +54,7 @@ class Feed:
     """Set by the loop while the scene is still, to be given only a few frames a second."""
     resting_gap_s = RESTING_GAP_S
 
-    def take(self) -> Frame | None:
+    def take(self) -> Captured | None:
         """The next frame, or None if there is none just now. Raises `EOFError` at the end."""
         raise NotImplementedError
 
@@ -70,7 +70,7 @@ class EveryFrame(Feed):
         self._numbers = itertools.count()
         self.fps = self._camera.fps
 
-    def take(self) -> Frame:
+    def take(self) -> Captured:
         return frame_of(self._camera, self._camera.read(), next(self._numbers))
 
     def close(self) -> None:
@@ -85,7 +85,7 @@ class EveryFrameAhead(EveryFrame):
         self._thread = ThreadPoolExecutor(1, "decoder")
         self._next = self._thread.submit(super().take)
 
-    def take(self) -> Frame:
+    def take(self) -> Captured:
         frame = self._next.result()
         self._next = self._thread.submit(super().take)
         return replace(frame, arrived=time.monotonic())
@@ -118,7 +118,7 @@ class NewestFrame(Feed):
         self._keep_trying = wait
         """Unless asked to wait, only a camera that has worked is tried again."""
         self._numbers = itertools.count()
-        self._newest: Frame | None = None
+        self._newest: Captured | None = None
         self._end: Exception | None = None
         self._changed = threading.Condition()
         self._closed = threading.Event()
@@ -139,7 +139,7 @@ class NewestFrame(Feed):
             self.close()
             raise
 
-    def take(self) -> Frame | None:
+    def take(self) -> Captured | None:
         with self._changed:
             self._changed.wait_for(lambda: self._newest or self._end, POLL_S)
             frame, self._newest = self._newest, None
@@ -232,7 +232,7 @@ class NewestFrame(Feed):
                 self._publish(frame_of(camera, pixels, number))
                 next_look = time.monotonic() + self.resting_gap_s
 
-    def _publish(self, frame: Frame) -> None:
+    def _publish(self, frame: Captured) -> None:
         if self.fault:
             log.warning("%s is back", self._source.name)
         with self._changed:

@@ -88,16 +88,16 @@ def test_reach_is_the_farthest_corner_of_any_pixel(seed, level):
 @given(seeds, st.integers(1, 60), st.integers(1, 100))
 def test_the_threshold_agrees_with_opencv_but_for_rounding(seed, height, width):
     rng = np.random.default_rng(seed)
-    plane, rival = (
+    plane, other = (
         cv2.resize(rng.integers(0, 256, (9, 9, 2), np.uint8), (width, height)).transpose(2, 0, 1).copy()
     )
-    ink, spread = mark(plane, 5, rival // 4)
+    ink, spread = mark(plane, 5, other // 4)
     step = plane - cv2.blur(np.float32(plane), (21, 21), borderType=cv2.BORDER_REPLICATE)
     np.testing.assert_allclose(
         spread, cv2.blur(abs(step), (21, 21), borderType=cv2.BORDER_REPLICATE), atol=1.5
     )
     margin = np.maximum(spread / 3, 5)
-    expected = np.select([step < -margin, step > margin], [DARK, LIGHT]) * (1.5 * spread >= rival // 4)
+    expected = np.select([step < -margin, step > margin], [DARK, LIGHT]) * (1.5 * spread >= other // 4)
     assert (ink == expected)[abs(abs(step) - margin) > 2].all()
 
 
