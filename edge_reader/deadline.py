@@ -6,12 +6,14 @@ import math
 import sys
 import time
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from .errors import SettingsError
 
+T = TypeVar("T")
 Clock = Callable[[], float]
 """Seconds since any fixed moment."""
 
@@ -84,6 +86,13 @@ class Deadline:
 
     def allows(self, seconds: float = 0) -> bool:
         return seconds <= self.left
+
+    def in_time(self, items: Iterable[T]) -> Iterator[T]:
+        """The items, for work that is of use only if it is whole. It ends in TimeoutError if it is late."""
+        for item in items:
+            if not self.allows():
+                raise TimeoutError
+            yield item
 
     def keeping(self, share: float = 0, seconds: float = 0) -> Deadline:
         """An earlier deadline, which leaves a share of the budget and so many seconds for later work."""

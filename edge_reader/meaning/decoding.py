@@ -14,7 +14,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from operator import itemgetter
-from typing import TypeVar
 
 import marisa_trie
 import numpy as np
@@ -45,15 +44,13 @@ CLEAR = 8.0
 UNCORRECTED = 0.75
 """A reading that scores this much is left as it is."""
 LEAST_TO_WIN = 0.6
-"""The probability that a listed text needs, before it changes a reading or its score."""
+"""The probability that a listed text's words need, before it changes a reading or its score."""
 # The newest views that are searched, the nats behind a view's best path at which another is given up, and
 # the paths that are kept.
 # The bundled list seldom changes a reading, so alone it gets little time.
 OWN_SEARCH, BUNDLED_SEARCH = (3, 14.0, 48), (1, 5.0, 6)
 SLOT = re.compile(r"\{n(?:ame)?\}")
 DIGITS = re.compile(r"\d+")
-
-T = TypeVar("T")
 
 
 class Vocabulary:
@@ -151,7 +148,7 @@ class ListDecoder:
         listed = self._listed_texts(views, alphabet, deadline)
         least = evidence.log_likelihood(own.text) - CLEAR if listed else 0
         rivals: dict[str, tuple[float, str]] = {}
-        for text, head_start in _in_time(listed.items(), deadline):
+        for text, head_start in deadline.in_time(listed.items()):
             if _may_replace(own.text, text) and (fit := evidence.log_likelihood(text)) >= least:
                 key = key_of(text)
                 rivals[key] = max(rivals.get(key, (-math.inf, "")), (fit + head_start, text))
@@ -160,19 +157,22 @@ class ListDecoder:
         unlisted = [
             vocabulary.prior
             + UNLISTED
-            + np.mean([vocabulary.likelihood_of_any(view, alphabet) for view in _in_time(views, deadline)])
+            + np.mean([vocabulary.likelihood_of_any(view, alphabet) for view in deadline.in_time(views)])
             for vocabulary in self._vocabularies
         ]
         weight, text = max(rivals.values())
         # Any other text weighs 0 nats, because the recogniser's chances add up to one.
         chance = math.exp(weight - np.logaddexp.reduce([0, *unlisted, *(w for w, _ in rivals.values())]))
-        return Text(text, chance * chance_of_numbers(evidence, text)) if chance >= LEAST_TO_WIN else None
+        if chance < LEAST_TO_WIN:
+            return None
+        # A character outside the alphabet is in no rival's likelihood, and in no listed text that was found.
+        return Text(text, chance * (1 - evidence.pool.unknown) * chance_of_numbers(evidence, text, deadline))
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""
         found: dict[str, float] = {}
-        for view in _in_time(views, deadline):
-            for letters, prefix, _, head_start in _in_time(self._search(view, alphabet, deadline), deadline):
+        for view in deadline.in_time(views):
+            for letters, prefix, _, head_start in deadline.in_time(self._search(view, alphabet, deadline)):
                 if (
                     not prefix
                     and head_start < math.inf
@@ -186,7 +186,7 @@ class ListDecoder:
         beam: dict[Spelling, float] = {("", "", -1, math.inf): 0.0}
         for options in _columns(view, alphabet, self._reach):
             grown: dict[Spelling, float] = {}
-            for path, spent in _in_time(beam.items(), deadline):
+            for path, spent in deadline.in_time(beam.items()):
                 for k, cost in options:
                     if spent + cost <= self._reach:
                         for longer in self._extend(path, k, alphabet):
@@ -224,13 +224,6 @@ class ListDecoder:
             if nats is not None and (head_start is None or nats > head_start):
                 head_start = nats
         return longer, any_goes_on, head_start
-
-
-def _in_time(items: Iterable[T], deadline: Deadline) -> Iterator[T]:
-    for item in items:
-        if not deadline.allows():
-            raise TimeoutError
-        yield item
 
 
 def _columns(view: View, alphabet: str, reach: float) -> Iterator[list[tuple[int, float]]]:

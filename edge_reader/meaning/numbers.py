@@ -3,50 +3,67 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+from bisect import bisect_left
 from collections.abc import Iterator
 
 import numpy as np
 
+from ..deadline import NEVER, Deadline
 from ..reading import Evidence
 from ..reading._columns import View
 from ..text import key_of, numbers_in
 
-LEAST_RIVAL = math.log(0.005)
+LEAST_RIVAL = 0.005
 """A class that is less probable than this in its column casts no doubt on a number."""
 PRIOR_WEIGHT = 0.5
-"""Of the character model, which knows what a time or a price looks like. At its full weight it is too sure
-that a number has no rare mark."""
+"""The character model counts this much. It knows what a time or a price looks like, but at its full weight
+it is too sure that a number has no rare mark."""
+HOPELESS = 0.01
+"""Below this probability no further slip is weighed, which bounds the work on a long, blurred line."""
 
 
-def chance_of_numbers(evidence: Evidence, text: str) -> float:
-    """The probability that a line has just the numbers of `text`, with their marks, if it has its words.
+def chance_of_numbers(evidence: Evidence, text: str, deadline: Deadline = NEVER) -> float:
+    """The probability that a line with the words of `text` has just its numbers, and no more at either end.
 
     The text is weighed against its slips, over all views. The texts that the reader put forward would not do,
     since the rivals of a blurred word crowd out those of a number.
     """
-    recogniser, numbers = evidence.recogniser, numbers_in(key_of(text))
+    recogniser, key = evidence.recogniser, key_of(text)
 
     def nats(said: str) -> float:
         return evidence.log_likelihood(said) + PRIOR_WEIGHT * recogniser.language.prior(said)
 
-    slips = dict(slip for view in evidence.views for slip in _slips(text, view, recogniser.alphabet))
-    own, odds = nats(text), defaultdict[int, float](float)
-    for slip, index in slips.items():
-        if numbers_in(key_of(slip)) != numbers:
-            odds[index] += math.exp(nats(slip) - own)
-    return math.prod(1 / (1 + against) for against in odds.values())
+    def matters(slip: str) -> bool:
+        return key_of(slip) != key if text in slip else numbers_in(key_of(slip)) != numbers_in(key)
+
+    own, weighed, totals = nats(text), {text}, [1.0] * len(text)
+    slips = (slip for view in evidence.views for slip in _slips(text, view, recogniser.alphabet))
+    for slip, index in deadline.in_time(slips):
+        if slip not in weighed and matters(slip):
+            totals[index] += math.exp(nats(slip) - own)
+            if math.prod(totals) > 1 / HOPELESS:
+                break
+        weighed.add(slip)
+    return 1 / math.prod(totals)
 
 
 def _slips(text: str, view: View, alphabet: str) -> Iterator[tuple[str, int]]:
-    """The texts that a view allows with one digit or mark dropped, added or changed, each with its index."""
-    yield from ((text[:k] + text[k + 1 :], k) for k, own in enumerate(text) if not own.isalpha())
-    places, (_, classes, chances) = view.align(text)[0], view.table
-    for column, rank in np.argwhere((chances > LEAST_RIVAL) & (classes >= 0)).tolist() if places else ():
+    """The texts that a view allows with one character dropped, added or changed, each with its index.
+
+    Among the letters of the words, no other letter is tried.
+    """
+    (places, own_chances), (_, classes, chances) = view.align(text), view.table
+    for k, (own, chance) in enumerate(zip(text, own_chances, strict=False)):
+        if not own.isalpha() and (chance < 1 - LEAST_RIVAL or text[k + 1 : k + 2] == own):
+            yield text[:k] + text[k + 1 :], k
+    is_rival = (chances > math.log(LEAST_RIVAL)) & (classes >= 0) & bool(places)
+    for column, rank in np.argwhere(is_rival).tolist():
         rival, place = alphabet[classes[column, rank]], view.place_of(column)
-        k = min(range(len(text)), key=lambda k: abs(places[k] - place))
+        gap = bisect_left(places, place)
+        k = min({max(gap - 1, 0), min(gap, len(text) - 1)}, key=lambda k: abs(places[k] - place))
         if not (rival + text[k]).isalpha():
             yield text[:k] + rival + text[k + 1 :], k
-        if not rival.isalpha() and place != places[k]:
-            gap = k + (place > places[k])
+        if not places[0] <= place <= places[-1]:
+            yield from ((space.join((text, rival) if gap else (rival, text)), k) for space in ("", " "))
+        elif not rival.isalpha() and place != places[k]:
             yield text[:gap] + rival + text[gap:], k

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
@@ -15,7 +16,7 @@ from ._pool import Pool, probability
 from ._vote import form_costs
 from .language import ANY_LANGUAGE
 from .recogniser import Recogniser
-from .score import MOST_MISFIT, NOTHING, Text, certainty, log_odds
+from .score import MOST_MISFIT, NOTHING, Text, certainty
 
 FOREIGN, FOREIGN_IF_NAMED = 0.6, 0.4
 """From this probability of a script that we do not read, a line gets no text. The second holds where the
@@ -70,9 +71,13 @@ class Evidence:
         own, opinion = self.best, self.opinion
         found = {own.text: dict(self.pool.features)} if own.text else {}
         if listed:
-            # A glossary has weighed the same pixels, so where it agrees, its features stand in for ours.
+            # A glossary has weighed the same pixels, so for its text, its features stand in for ours.
             found.get(own.text, {})["listed_differs"] = certainty(listed)
-            theirs = {"listed": 1, "listed_odds": log_odds(listed), "unknown": self.pool.unknown}
+            theirs = {
+                "listed": 1,
+                "listed_share": math.log(0.01 + listed.score),
+                "listed_sure": certainty(listed),
+            }
             key = own.text if are_same(listed.text, own.text) else listed.text
             found[key] = self.pool.line_features | theirs
         if opinion and opinion.text:

@@ -196,7 +196,7 @@ def _runs(works: dict[Job, int], size: float) -> list[list[Job]]:
 
 
 def choose(evidence: Evidence, listed: Text | None) -> Text:
-    """The highest scoring of our own text and the witnesses', unless that is rubbish."""
+    """The highest scoring of our own text, the second reader's and a glossary's, unless that is rubbish."""
     if evidence.is_foreign:
         return NOTHING
     text = evidence.best

@@ -1,7 +1,4 @@
-"""`text_score`: one logistic regression over the features of a line's evidence and of its witnesses.
-
-A *witness* is another source of the line's text: the second reader, or a glossary.
-"""
+"""`text_score`: one logistic regression over a line's evidence, a second reader and a glossary."""
 
 from __future__ import annotations
 
@@ -37,7 +34,8 @@ DEFAULT_WEIGHTS = {
     # Of a glossary.
     "listed_differs": -1.0,  # its certainty, for our own text if it has another
     "listed": 0.0,  # its text
-    "listed_odds": 1.0,  # the log odds that it gives that text, numbers and all
+    "listed_share": 1.0,  # the log of the probability that it gives that text, numbers and all
+    "listed_sure": 1.0,  # its certainty of that text
 }
 """Training fits a recogniser's own weights near these, which stand in for any that a folder lacks."""
 MOST_MISFIT = 20.0
@@ -55,7 +53,3 @@ NOTHING = Text("", 0.0)
 
 def certainty(said: Text) -> float:
     return -math.log(1.01 - said.score)
-
-
-def log_odds(said: Text) -> float:
-    return math.log(0.01 + said.score) + certainty(said)

@@ -90,7 +90,8 @@ def calibrate(
     if real := [t.is_right(t.evidence.best.text) for t in trials if t.wanted and not t.is_drawn]:
         log.info("%d of %d lines of held-out photos are read exactly", sum(real), len(real))
     recogniser.calibration = fit_score(trials)
-    return steering, fit_listed([*trials, *drawn_trials(reader, numbered)], recogniser.calibration)
+    trials += drawn_trials(reader, numbered, consult=False)
+    return steering, fit_listed(trials, recogniser.calibration)
 
 
 def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -> Iterator[Trial]:
@@ -110,11 +111,13 @@ def photo_trials(reader: Reader, held_out: Sequence[tuple[Path, list[Label]]]) -
                 yield Trial(evidence, tuple(label.text for label, _ in under))
 
 
-def drawn_trials(reader: Reader, drawn: Iterable[tuple[np.ndarray, str]]) -> Iterator[Trial]:
+def drawn_trials(
+    reader: Reader, drawn: Iterable[tuple[np.ndarray, str]], consult: bool = True
+) -> Iterator[Trial]:
     for pixels, text in drawn:
         picture = load_picture(pixels)
         (evidence,) = reader.observe(
-            picture, [replace(whole_picture(picture), vertical=False)], are_given=True
+            picture, [replace(whole_picture(picture), vertical=False)], are_given=True, consult=consult
         )
         yield Trial(evidence, (text,) if text else (), is_drawn=True)
 

@@ -45,6 +45,7 @@ def evidence_of(*places):
     return SimpleNamespace(
         views=[View(table, 0, len(columns), {next(iter(texts)): 0})],
         recogniser=SimpleNamespace(alphabet=alphabet, language=SimpleNamespace(prior=lambda _: 0)),
+        pool=SimpleNamespace(unknown=0),
         best=Text(*next(iter(texts.items()))),
         log_likelihood=lambda text: math.log(texts.get(text, 1e-13)),
     )

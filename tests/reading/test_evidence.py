@@ -1,13 +1,16 @@
 """From views to a text and its score. Where odds matter, the views are made up so that they are known."""
 
 from dataclasses import replace
+from itertools import chain, count
 
 import numpy as np
 import pytest
 
 from edge_reader import Detector, SettingsError
+from edge_reader.deadline import Deadline
 from edge_reader.images import load_picture
 from edge_reader.meaning import Explainer
+from edge_reader.meaning.numbers import chance_of_numbers
 from edge_reader.options import Options
 from edge_reader.reading import Evidence, Reader, Text
 from edge_reader.reading._columns import Columns, View
@@ -144,6 +147,35 @@ def test_a_blurred_name_hides_no_doubt_about_a_number(places, with_names, eviden
     name = {"솔": 0.3, "술": 0.25, "슬": 0.23, "쏠": 0.22}
     line = with_names(evidence_of("누", name, *"역 ", *places))
     assert line.text.startswith("누솔역") and 0.5 < line.text_score < 0.8
+
+
+def test_a_listed_word_is_doubtful_if_a_character_of_it_is_unknown(reader, evidence_of):
+    (line,) = Explainer().conclude(reader, [evidence_of(*"禁止吸", {"烟": 0.05}, unknown=0.95)])
+    assert (line.text, line.is_doubtful) == ("禁止吸烟", True)
+
+
+@pytest.mark.parametrize("characters", ["3589", "ABEH"])
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_listed_word_is_not_sure_beside_something_unread(characters, step, with_names, evidence_of):
+    name, blur = ["누", {"술": 0.6, "솔": 0.4}], {"": 0.5} | dict.fromkeys(characters, 0.125)
+    alone = with_names(evidence_of(*name))
+    beside = with_names(evidence_of(*chain(*[name, [{"": 0.5, " ": 0.5}], [blur]][::step])))
+    assert alone.text == beside.text == "누솔" and beside.text_score < 0.8 < 0.9 < alone.text_score
+
+
+def test_a_mark_that_no_number_would_have_casts_less_doubt(evidence_of):
+    def chance(mark):
+        return chance_of_numbers(evidence_of("1", {"": 0.5, mark: 0.5}, *"30"), "130")
+
+    assert chance("×") > chance(":") + 0.05
+
+
+def test_weighing_a_long_blurred_number_stops_early_and_keeps_to_its_deadline(evidence_of):
+    evidence, clock = evidence_of(*[{"1": 0.6, "7": 0.4}, {"3": 0.6, "8": 0.4}] * 50), count()
+    assert chance_of_numbers(evidence, "13" * 50, Deadline(1e9, clock=clock.__next__)) < 0.01
+    assert next(clock) < 150
+    with pytest.raises(TimeoutError):
+        chance_of_numbers(evidence, "13" * 50, Deadline(3, clock=count().__next__))
 
 
 def test_views_that_differ_on_a_digit_leave_a_listed_text_in_doubt(with_names, evidence_of):

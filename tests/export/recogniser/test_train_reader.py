@@ -155,8 +155,8 @@ def test_a_glossarys_weights_follow_how_often_it_is_right_and_the_others_are_hel
     trials = list(calibration.drawn_trials(reader, ((cv2.blur(strip, (5, 5)), text) for strip, text in rows)))
     misnumbered = [replace(trial, wanted=(*trial.wanted, "0")) for trial in trials]
     right, wrong = (calibration.fit_listed(each, held) for each in (trials, misnumbered))
-    assert wrong["listed"] < -0.5 and wrong["listed_odds"] < 0.3 < right["listed_odds"]
-    assert {name for name in held if right[name] != held[name]} <= {"listed", "listed_differs", "listed_odds"}
+    assert wrong["listed"] < -0.5 and wrong["listed_sure"] < 0.3 < right["listed_sure"]
+    assert all(right[name] == held[name] for name in held if not name.startswith("listed"))
 
 
 @pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 2, 1, 0), (2, 3, 0, 1), (0, 1, 3, 2)])
