@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -15,6 +16,17 @@ R = TypeVar("R")
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def offer(pool: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
+    """Whoever needs the result cancels the future first, and does the work itself if that succeeds.
+
+    So it is no harm that a pool refuses all work once the program's main thread has returned.
+    """
+    try:
+        return pool.submit(work)
+    except RuntimeError:
+        return Future()
 
 
 class Workers:
@@ -30,7 +42,7 @@ class Workers:
             return list(map(work, parts))
         if (process := os.getpid()) not in self._pools:
             self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
-        futures = {k: self._pools[process].submit(work, parts[k]) for k in range(1, len(parts))}
+        futures = {k: offer(self._pools[process], partial(work, parts[k])) for k in range(1, len(parts))}
         try:
             # The caller is one of the threads: it takes the first part, and then each that none has begun.
             done = {k: work(part) for k, part in enumerate(parts) if k == 0 or futures[k].cancel()}

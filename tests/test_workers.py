@@ -1,3 +1,5 @@
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -16,6 +18,18 @@ def test_the_caller_is_one_of_the_threads_and_the_order_is_kept():
     parts, threads = zip(*Workers(3).map(work, range(6)), strict=True)
     assert parts == tuple(range(6))
     assert len(set(threads)) == 3 and threading.current_thread() in threads
+
+
+def test_work_goes_on_after_the_main_thread_has_returned():
+    program = """
+import threading
+from edge_reader.workers import Workers
+def late():
+    threading.main_thread().join()
+    print(Workers(3).map(abs, [-1, -2, -3]))
+threading.Thread(target=late).start()
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "[1, 2, 3]\n"
 
 
 def test_one_part_starts_no_thread():

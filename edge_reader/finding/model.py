@@ -6,7 +6,6 @@ import json
 import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -61,12 +60,12 @@ class Model:
     script_odds: Mapping[str, float] = field(default_factory=dict)
     """Factors for the probabilities of scripts that the verifier underrates."""
 
-    @cached_property
+    @property
     def odds(self) -> np.ndarray:
         """`script_odds`, with a factor for each of `scripts`."""
         return np.array([self.script_odds.get(script, 1) for script in self.scripts], np.float32)
 
-    @cached_property
+    @property
     def stacks(self) -> np.ndarray:
         """Whether each of `scripts` may be written in columns."""
         return np.array([info_of(script).square for script in self.scripts])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
@@ -27,10 +26,8 @@ class Pyramid:
     """Brightness at up to MOST_DETAIL times the size of level 0, where the picture has that much."""
     source: np.ndarray
     """BGR or grey, at the size of `detail` or at half of that."""
-
-    @cached_property
-    def planes(self) -> Planes:
-        return Planes(self.levels, self.detail)
+    planes: Planes
+    """`levels` and `detail`, as the kernels take them."""
 
     @property
     def size(self) -> tuple[int, int]:
@@ -62,7 +59,7 @@ def build_pyramid(pixels: np.ndarray, size: tuple[int, int], brightness: np.ndar
             colour = cv2.cvtColor(cv2.resize(pixels, planes[LUMA].shape[::-1]), cv2.COLOR_BGR2YCrCb)
             planes += tuple(cv2.split(colour)[RED:])
         levels.append(planes)
-    return Pyramid(levels, detail, pixels)
+    return Pyramid(levels, detail, pixels, Planes(levels, detail))
 
 
 def _near(pixels: np.ndarray, size: tuple[int, int]) -> np.ndarray:

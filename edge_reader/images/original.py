@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
-
 import cv2
 import numpy as np
 from PIL import Image
@@ -28,6 +26,7 @@ class Original:
     ) -> None:
         self._jpeg, self._small, self._factor, self.size = jpeg, small, factor, size
         self._swap, self._flip = swap, flip
+        self._image: Image.Image | None = None
 
     def cut(self, left: int, top: int, right: int, bottom: int) -> np.ndarray:
         brightness = self.brightness(left, top, right, bottom)
@@ -45,12 +44,14 @@ class Original:
         if self._flip in (0, -1):
             top, bottom = height - bottom, height - top
         box = (top, left, bottom, right) if self._swap else (left, top, right, bottom)
-        pixels = to_pixels(self._image, 1, self._swap, self._flip, box)
+        pixels = to_pixels(self._decoded(), 1, self._swap, self._flip, box)
         return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)  # CMYK has no draft.
 
-    @cached_property
-    def _image(self) -> Image.Image:
-        with open_image(self._jpeg) as image:
-            image.draft("L", (image.width // self._factor, image.height // self._factor))
-            image.load()
-            return image
+    def _decoded(self) -> Image.Image:
+        # In Python 3.11 a cached_property has one lock for all pictures, which a fork may inherit while held.
+        if self._image is None:
+            with open_image(self._jpeg) as image:
+                image.draft("L", (image.width // self._factor, image.height // self._factor))
+                image.load()
+                self._image = image
+        return self._image

@@ -24,7 +24,7 @@ from ..reading._columns import View
 from ..text import key_of, numbers_in
 from .glossary import REMEMBERED_KEYS, Glossary, WordList, bundled
 from .index import kind_of, tally
-from .numbers import chance_of_numbers
+from .numbers import HOPELESS, chance_of_numbers
 from .phrases import Chart
 from .tokens import Tokens
 
@@ -166,7 +166,8 @@ class ListDecoder:
         if chance < LEAST_TO_WIN:
             return None
         # A character outside the alphabet is in no rival's likelihood, and in no listed text that was found.
-        return Text(text, chance * (1 - evidence.pool.unknown) * chance_of_numbers(evidence, text, deadline))
+        chance *= (1 - evidence.pool.unknown) * chance_of_numbers(evidence, text, deadline)
+        return Text(text, chance) if chance > HOPELESS else None
 
     def _listed_texts(self, views: list[View], alphabet: str, deadline: Deadline) -> dict[str, float]:
         """The texts with a meaning that the pixels allow, each with its head start."""

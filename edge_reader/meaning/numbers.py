@@ -19,7 +19,7 @@ PRIOR_WEIGHT = 0.5
 """The character model counts this much. It knows what a time or a price looks like, but at its full weight
 it is too sure that a number has no rare mark."""
 HOPELESS = 0.01
-"""Below this probability no further slip is weighed, which bounds the work on a long, blurred line."""
+"""A listed text that is less probable is given up, which also bounds the work on a long, blurred line."""
 
 
 def chance_of_numbers(evidence: Evidence, text: str, deadline: Deadline = NEVER) -> float:

@@ -1,6 +1,7 @@
 """A large JPEG is first decoded small, and its full size only where that is needed."""
 
 import io
+import threading
 
 import cv2
 import numpy as np
@@ -9,6 +10,7 @@ from PIL import ExifTags, Image, ImageDraw, ImageFont
 
 from edge_reader import Detector
 from edge_reader.images import load_picture, loading, original
+from edge_reader.workers import Workers
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
@@ -53,6 +55,15 @@ def test_the_original_is_decoded_for_small_text_alone(size, decodings, monkeypat
     (line,) = Detector(read=True).detect(file.getvalue()).lines
     assert (line.text, len(opened)) == ("Platform 24", decodings)
     assert line.quad[0] == pytest.approx((900, 1400), abs=size / 2)
+
+
+def test_two_originals_are_decoded_side_by_side(monkeypatch):
+    Image.new("RGB", (4000, 3000)).save(file := io.BytesIO(), "JPEG")
+    pictures = [load_picture(file.getvalue(), full_size=True, lazily=True) for _ in range(2)]
+    together, open_image = threading.Barrier(2, timeout=10), original.open_image
+    monkeypatch.setattr(original, "open_image", lambda data: (together.wait(), open_image(data))[1])
+    parts = Workers(2).map(lambda picture: picture.original.brightness(0, 0, 9, 5), pictures)
+    assert [part.shape for part in parts] == [(5, 9), (5, 9)]
 
 
 def test_the_finest_print_of_24_megapixels_is_found_in_the_original():

@@ -111,6 +111,12 @@ def test_the_chance_of_a_number_is_that_of_brute_force(columns):
     assert chance_of_numbers(evidence, evidence.best.text) == pytest.approx(chances[:, 0].prod(), abs=1e-4)
 
 
+def test_a_listed_word_among_hopeless_numbers_is_not_put_forward():
+    decoder, digit = ListDecoder(Glossary()), {"1": 0.34, "4": 0.33, "7": 0.33}
+    few, many = (decoder.decode(evidence_of("출", {"규": 0.6, "구": 0.4}, *[digit] * n)) for n in (1, 5))
+    assert few.text == "출구1" and many is None
+
+
 def test_a_search_stops_when_its_time_is_up_and_then_decides_nothing():
     decoder, evidence = ListDecoder(Glossary()), evidence_of("출", {"규": 0.6, "구": 0.4})
 

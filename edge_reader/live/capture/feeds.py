@@ -13,6 +13,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ...errors import CameraError
+from ...workers import offer
 from .camera import OPENING_S, SILENCE_S, USUAL_FPS, Camera, Source
 
 log = logging.getLogger(__name__)
@@ -83,11 +84,11 @@ class EveryFrameAhead(EveryFrame):
     def __init__(self, source: Source) -> None:
         super().__init__(source)
         self._thread = ThreadPoolExecutor(1, "decoder")
-        self._next = self._thread.submit(super().take)
+        self._next = offer(self._thread, super().take)
 
     def take(self) -> Captured:
-        frame = self._next.result()
-        self._next = self._thread.submit(super().take)
+        frame = super().take() if self._next.cancel() else self._next.result()
+        self._next = offer(self._thread, super().take)
         return replace(frame, arrived=time.monotonic())
 
     def close(self) -> None:
