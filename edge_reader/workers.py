@@ -25,7 +25,10 @@ def offer(pool: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
     """
     try:
         return pool.submit(work)
-    except RuntimeError:
+    except RuntimeError as error:
+        # A pool that fails to start a thread has queued the work already, and might yet do it a second time.
+        if "cannot schedule" not in str(error):
+            raise
         return Future()
 
 

@@ -32,6 +32,15 @@ threading.Thread(target=late).start()
     assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "[1, 2, 3]\n"
 
 
+def test_a_thread_that_cannot_start_is_an_error_since_its_work_is_already_queued(monkeypatch):
+    def refuse(_):
+        raise RuntimeError("can't start new thread")
+
+    monkeypatch.setattr(threading.Thread, "start", refuse)
+    with pytest.raises(RuntimeError, match="start new thread"):
+        Workers(2).map(abs, [-1, -2])
+
+
 def test_one_part_starts_no_thread():
     before = set(threading.enumerate())
     assert Workers(4).map(str, [1]) == ["1"]
