@@ -48,7 +48,7 @@ class Original:
         return pixels if pixels.ndim == 2 else cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)  # CMYK has no draft.
 
     def _decoded(self) -> Image.Image:
-        # In Python 3.11 a cached_property has one lock for all pictures, which a fork may inherit while held.
+        # Not a cached_property: in Python 3.11 all pictures would share its lock, even across a fork.
         if self._image is None:
             with open_image(self._jpeg) as image:
                 image.draft("L", (image.width // self._factor, image.height // self._factor))

@@ -29,12 +29,13 @@ def chance_of_numbers(evidence: Evidence, text: str, deadline: Deadline = NEVER)
     since the rivals of a blurred word crowd out those of a number.
     """
     recogniser, key = evidence.recogniser, key_of(text)
+    numbers = numbers_in(key)
 
     def nats(said: str) -> float:
         return evidence.log_likelihood(said) + PRIOR_WEIGHT * recogniser.language.prior(said)
 
     def matters(slip: str) -> bool:
-        return key_of(slip) != key if text in slip else numbers_in(key_of(slip)) != numbers_in(key)
+        return key_of(slip) != key if text in slip else numbers_in(key_of(slip)) != numbers
 
     own, weighed, totals = nats(text), {text}, [1.0] * len(text)
     slips = (slip for view in evidence.views for slip in _slips(text, view, recogniser.alphabet))
@@ -53,10 +54,12 @@ def _slips(text: str, view: View, alphabet: str) -> Iterator[tuple[str, int]]:
     Among the letters of the words, no other letter is tried.
     """
     (places, own_chances), (_, classes, chances) = view.align(text), view.table
-    for k, (own, chance) in enumerate(zip(text, own_chances, strict=False)):
+    if not places:
+        return
+    for k, (own, chance) in enumerate(zip(text, own_chances, strict=True)):
         if not own.isalpha() and (chance < 1 - LEAST_RIVAL or text[k + 1 : k + 2] == own):
             yield text[:k] + text[k + 1 :], k
-    is_rival = (chances > math.log(LEAST_RIVAL)) & (classes >= 0) & bool(places)
+    is_rival = (chances > math.log(LEAST_RIVAL)) & (classes >= 0)
     for column, rank in np.argwhere(is_rival).tolist():
         rival, place = alphabet[classes[column, rank]], view.place_of(column)
         gap = bisect_left(places, place)

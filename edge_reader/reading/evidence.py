@@ -71,15 +71,15 @@ class Evidence:
         own, opinion = self.best, self.opinion
         found = {own.text: dict(self.pool.features)} if own.text else {}
         if listed:
+            agrees = are_same(listed.text, own.text)
+            if own.text and not agrees:
+                found[own.text]["listed_differs"] = certainty(listed)
             # A glossary has weighed the same pixels, so for its text, its features stand in for ours.
-            found.get(own.text, {})["listed_differs"] = certainty(listed)
-            theirs = {
+            found[own.text if agrees else listed.text] = self.pool.line_features | {
                 "listed": 1,
                 "listed_share": math.log(0.01 + listed.score),
                 "listed_sure": certainty(listed),
             }
-            key = own.text if are_same(listed.text, own.text) else listed.text
-            found[key] = self.pool.line_features | theirs
         if opinion and opinion.text:
             for text, features in found.items():
                 name = "second_agrees" if are_same(text, opinion.text) else "second_differs"

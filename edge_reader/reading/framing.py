@@ -40,11 +40,16 @@ class Cut:
     stretch: float = 1
     centres: np.ndarray | None = None
     """Where a column's characters lie, in shares of its length."""
-    work: int = field(init=False)
-    """What reading it costs, in pixels of a strip's width."""
+    width: int = field(init=False)
+    """Its strip's width, in pixels."""
 
     def __post_init__(self) -> None:
-        self.work = strips.width_of(self.frame, self.stretch) + FIXED_WORK
+        self.width = strips.width_of(self.frame, self.stretch)
+
+    @property
+    def work(self) -> int:
+        """What reading it costs, in pixels of a strip's width."""
+        return self.width + FIXED_WORK
 
     @classmethod
     def first(cls, picture: Picture, frame: Frame, is_given: bool = False, stretch: float = 1) -> Cut:

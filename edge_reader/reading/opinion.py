@@ -7,13 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from ..deadline import Deadline, Pace
+from ..images import Frame
+from ..images.crops import SQUARE
 from ..scripts import Script, script_of_text
 from .evidence import Evidence
-from .framing import FIXED_WORK
+from .framing import Cut
 from .ppocr import SecondReader
 from .recogniser import Recogniser
 from .score import NOTHING, Text
-from .strips import HEIGHT
 from .views import UPRIGHT, Job
 
 UNSURE = 0.9
@@ -27,7 +28,8 @@ class SecondOpinion:
         self._ours = ours.scripts | {Script.OTHER}
         self._theirs = reader.choose(scripts, self._ours)
         blank = np.zeros((reader.height, 4 * reader.height), np.uint8)
-        self._pace = Pace.of(lambda: reader.read(blank), 4 * HEIGHT + FIXED_WORK)
+        sample = Cut(blank, Frame.of(SQUARE * blank.shape[::-1]))
+        self._pace = Pace.of(lambda: reader.read(blank), sample.work)
 
     def consult(self, deadline: Deadline, job: Job) -> None:
         """Add the opinion to a line that needs one. If it is too late, a line to hand over stays unread."""

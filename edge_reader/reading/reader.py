@@ -184,7 +184,7 @@ class Reader:
         # Only this part is shared out. Threads that ran the Python round it would wait for each other.
         parts = self._workers.count * math.ceil(work / BATCH_WORK / self._workers.count)
         # Little of a strip's fixed work is in its batch, so the batches are made equal by their widths.
-        widths = {job: cuts[job].work - FIXED_WORK for job in sorted(cuts, key=lambda job: -cuts[job].work)}
+        widths = {job: cuts[job].width for job in sorted(cuts, key=lambda job: -cuts[job].width)}
         self._workers.map(take, _runs(widths, sum(widths.values()) / max(parts, 1)))
 
 

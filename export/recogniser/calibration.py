@@ -7,7 +7,6 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, astuple, dataclass, fields, replace
 from importlib.util import find_spec
-from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -157,7 +156,7 @@ def fit_steering(recogniser: Recogniser, trials: Sequence[Trial]) -> Steering:
 def fit_score(trials: Sequence[Trial]) -> dict[str, float]:
     """Logistic regression over every text that the reader scores on its way through the trials."""
     scored = [(trial, texts) for trial in trials for texts in _scored(trial.evidence)]
-    return _regress(scored, DEFAULT_WEIGHTS, [*DEFAULT_WEIGHTS])
+    return _regress(scored, held={})
 
 
 def fit_listed(trials: Sequence[Trial], weights: dict[str, float]) -> dict[str, float]:
@@ -177,31 +176,27 @@ def fit_listed(trials: Sequence[Trial], weights: dict[str, float]) -> dict[str, 
         if not evidence.is_foreign and (listed := decoder.decode(evidence))
     ]
     log.info("a glossary has a text for %d unsure lines", len(scored))
-    names = [name for name in DEFAULT_WEIGHTS if name.startswith("listed")]
-    return _regress(scored, weights | {name: DEFAULT_WEIGHTS[name] for name in names}, names)
+    return _regress(scored, {name: each for name, each in weights.items() if not name.startswith("listed")})
 
 
-def _regress(
-    scored: Sequence[tuple[Trial, Features]], start: dict[str, float], names: Sequence[str]
-) -> dict[str, float]:
-    """The weights of `start`, with those that are named fitted near it."""
+def _regress(scored: Sequence[tuple[Trial, Features]], held: dict[str, float]) -> dict[str, float]:
+    """The weights that are `held`, and the others fitted near their defaults."""
+    free = {name: default for name, default in DEFAULT_WEIGHTS.items() if name not in held}
     rows = [
-        ([features.get(name, 0) for name in start], trial.is_right(text), trial.weight)
+        ([features.get(name, 0) for name in (*free, *held)], trial.is_right(text), trial.weight)
         for trial, texts in scored
         for text, features in texts.items()
     ]
     if not rows:
-        return dict(start)
+        return held | free
     table, right, counts = (np.array(column, float) for column in zip(*rows, strict=True))
-    is_free, values = np.isin([*start], names), np.array([*start.values()])
-    table, held = table[:, is_free], table[:, ~is_free] @ values[~is_free]
+    table, offsets = table[:, : len(free)], table[:, len(free) :] @ [*held.values()]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        odds = held + table @ weights
+        odds = offsets + table @ weights
         return counts @ (np.logaddexp(0, odds) - right * odds), (counts * (expit(odds) - right)) @ table
 
-    fitted = _minimise(loss, values[is_free].tolist(), SCORE_RIDGE)
-    return start | dict(zip(compress(start, is_free), fitted, strict=True))
+    return held | dict(zip(free, _minimise(loss, [*free.values()], SCORE_RIDGE), strict=True))
 
 
 def _scored(evidence: Evidence) -> Iterator[Features]:

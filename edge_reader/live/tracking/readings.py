@@ -11,6 +11,7 @@ import numpy as np
 
 from ...deadline import NEVER, Deadline, Pace, Share
 from ...images import Picture
+from ...images.crops import SQUARE
 from ...layout import group_lines
 from ...meaning import Explainer
 from ...reading import Evidence, Reader
@@ -90,7 +91,7 @@ class Readings:
     def read_message(self, pixels: np.ndarray) -> Line | None:
         """Read and explain a picture of one line that has a stack's margin above and below it."""
         picture = Picture(pixels, *pixels.shape[1::-1])
-        quad = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (picture.width, HEIGHT) + (0, MARGIN[1])
+        quad = SQUARE * (picture.width, HEIGHT) + (0, MARGIN[1])
         try:
             (evidence,) = self._reader.observe(
                 picture, [Line(as_quad(quad), Script.OTHER, 1.0)], are_given=True

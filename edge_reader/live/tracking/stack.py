@@ -14,6 +14,7 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from ...images.crops import SQUARE
 from .geometry import heading, moved, shift
 from .motion import ALIKE, Scene, best_match, clearest_channel
 
@@ -139,7 +140,7 @@ class Stack:
         self._span = slice(0)
         self._template: Template | None = None
         self._plane_size = (self.size // 2 - MARGIN + RIM).tolist()
-        self._corners = self.size * np.array([(0, 0), (1, 0), (1, 1), (0, 1)], np.float64)
+        self._corners = self.size * SQUARE.astype(np.float64)
 
     @property
     def scale(self) -> float:
