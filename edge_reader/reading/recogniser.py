@@ -28,7 +28,6 @@ IMPLIED_BY_FORMAT_2 = {
     "height": 32,
     "stride": 4,
     "channels": 1,
-    "padding": 8,
     "score_step": 0.2,
     "stretches": [1, 1],
     "scripts": ["latin", "digit", "hangul", "han", "kana"],
@@ -62,16 +61,32 @@ def holds_recogniser(folder: Path) -> bool:
     return any((folder / name).exists() for name in FILES)
 
 
-def _load_manifest(path: Path) -> dict[str, Any]:
-    """The manifest, converted to today's format."""
+class _OlderColumns(Network):
+    """The network of format 2 takes one grey strip at a time. This makes it take strips as today's does."""
+
+    PADDING, SPARE = 8, 2
+    """The grey pixels that it needs at each end, and the columns that those give."""
+
+    def __init__(self, source: Path) -> None:
+        super().__init__(source)
+        self.takes = [*self.takes, 1]
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        ends = (0, 0), (0, 0), (self.PADDING, self.PADDING)
+        padded, run = np.pad(values[..., 0], ends, constant_values=MID_GREY), super().__call__
+        return np.concatenate([run(strip[None])[self.SPARE : -self.SPARE] for strip in padded])
+
+
+def _load_manifest(path: Path) -> tuple[dict[str, Any], type[Network]]:
+    """The manifest in today's format, and the class that runs the folder's COLUMNS."""
     manifest = json.loads(path.read_bytes())
     if manifest["format"] == 2:
-        return manifest | IMPLIED_BY_FORMAT_2
+        return manifest | IMPLIED_BY_FORMAT_2, _OlderColumns
     if manifest["format"] != FORMAT:
         raise ModelError(
             f"{path.parent} is in reader format {manifest['format']}, and this version reads 2 and {FORMAT}"
         )
-    return manifest
+    return manifest, Network
 
 
 class Recogniser:
@@ -81,10 +96,10 @@ class Recogniser:
         part = folder / MANIFEST
         mismatch = ModelError(f"the files of the recogniser in {folder} come from different models")
         try:
-            manifest = _load_manifest(part)
+            manifest, runner = _load_manifest(part)
             self._step = float(manifest["score_step"])
-            self.height, self.stride, self.channels, self._padding = (
-                int(manifest[name]) for name in ("height", "stride", "channels", "padding")
+            self.height, self.stride, self.channels = (
+                int(manifest[name]) for name in ("height", "stride", "channels")
             )
             self.stretches = tuple(float(manifest.get("stretches", STRETCHES)[k]) for k in range(2))
             self.scripts = frozenset(map(Script, manifest["scripts"]))
@@ -103,18 +118,15 @@ class Recogniser:
             raise
         except Exception as error:  # JSON, NumPy, zip and zlib each fail in their own ways.
             raise ModelError(f"the recogniser's {part} is missing or damaged") from error
-        self._columns, self._classes = Network.load(folder / COLUMNS), Network.load(folder / CLASSES)
-        # The network of format 2 takes one strip at a time, and has no axis for channels.
-        count, height, _, channels, *_ = *self._columns.takes, 1
-        self._takes_many, self._axes = count != 1 and not self._padding, len(self._columns.takes)
+        self._columns, self._classes = runner.load(folder / COLUMNS), Network.load(folder / CLASSES)
         shape = self.height, self.channels, VECTOR.start + int(self._classes.takes[-1])
         spare = int(self._classes.gives[-1]) - len(self.alphabet)
         is_alphabet = spare in (0, -len(self.alphabet) % CLASS_BLOCK)
-        if (height, channels, self._columns.gives[-1]) != shape or not is_alphabet:
+        if (*self._columns.takes[1::2], self._columns.gives[-1]) != shape or not is_alphabet:
             raise mismatch
         # With a wrong stride, one strip of a batch would get the columns of the next.
         blank = np.zeros((1, self.height, NARROWEST * self.stride, self.channels), np.uint8)
-        if len(self._describe(blank)) != NARROWEST:
+        if len(self._columns(blank)) != NARROWEST:
             raise mismatch
         self._is_barred = np.array([character == UNKNOWN for character in self.alphabet], np.uint8)
         self.allowed = None if allow is None else self._allow(allow)
@@ -126,22 +138,14 @@ class Recogniser:
         """
         described, ends = [], [0]
         for shape, alike in groupby(strips, np.shape):
-            for batch in [list(alike)] if self._takes_many else ([strip] for strip in alike):
-                # NumPy would let go of the GIL for each strip, and then have to wait for it.
-                joined = b"".join(strip.data for strip in batch)
-                described.append(self._describe(np.ndarray((len(batch), *shape), "B", joined)))
-                ends += [ends[-1] + shape[1] // self.stride * (k + 1) for k in range(len(batch))]
+            # NumPy would let go of the GIL for each strip, and then have to wait for it.
+            batch = np.frombuffer(b"".join(strip.data for strip in alike), np.uint8).reshape(-1, *shape)
+            described.append(self._columns(batch))
+            ends += [ends[-1] + shape[1] // self.stride * (k + 1) for k in range(len(batch))]
         columns = self._compare(np.concatenate(described))
         texts = self.language.search(columns.blank, columns.classes, columns.chances, ends)
         rows = zip(pairwise(ends), texts, margins, strict=True)
         return [View(columns, start, stop, own, margin) for (start, stop), own, margin in rows]
-
-    def _describe(self, strips: np.ndarray) -> np.ndarray:
-        count, first = strips.shape[2] // self.stride, self._padding // self.stride
-        if self._padding:
-            strips = np.pad(strips, ((0, 0), (0, 0), (self._padding,) * 2, (0, 0)), constant_values=MID_GREY)
-        columns = self._columns(strips.reshape(strips.shape[: self._axes]))
-        return columns[first : first + count] if self._padding else columns
 
     def _compare(self, described: np.ndarray) -> Columns:
         odds = described[:, PRESENT]

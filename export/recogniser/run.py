@@ -150,7 +150,6 @@ def write_folder(
             "height": HEIGHT,
             "stride": STRIDE,
             "channels": CHANNELS,
-            "padding": 0,
             "score_step": score_step,
             "scripts": SCRIPTS,
             "steering": asdict(steering),

@@ -72,7 +72,7 @@ def test_a_view_does_not_depend_on_the_other_strips_whether_or_not_they_are_as_w
     assert alone.kinds == beside.kinds
 
 
-def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_path, sign):
+def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3_on_a_padded_strip(tmp_path, sign):
     onnx = pytest.importorskip("onnx")
 
     def reshaped(name, manifest, rank):
@@ -98,6 +98,10 @@ def test_a_folder_of_format_2_reads_as_the_same_network_does_in_format_3(tmp_pat
     new = reshaped("new", bare | IMPLIED_BY_FORMAT_2 | {"format": 3}, 4)
     assert (old.height, old.stride, old.channels, old.scripts) == (32, 4, 1, new.scripts)
     assert old.stretches == (1, 1) != Recogniser().stretches
-    assert all(map(np.array_equal, *(view_of(each, sign, "Gate 7", "Gate 7").table for each in (old, new))))
+    picture, line = sign("Gate 7")
+    strip = normalise(Cut.first(picture, Frame.of_line(line)).crop(32), 1)
+    (padded,) = new.views_of([np.pad(strip, ((0, 0), (8, 8), (0, 0)), constant_values=MID_GREY)], [0])
+    seen = view_of(old, sign, "Gate 7", "Gate 7")
+    assert all(map(np.array_equal, seen.table, (part[2:-2] for part in padded.table)))
     with pytest.raises(ModelError, match="different models"):
         reshaped("wrong", bare | IMPLIED_BY_FORMAT_2 | {"format": 3, "channels": 2}, 4)
