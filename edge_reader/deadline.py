@@ -45,7 +45,7 @@ class Share:
     # Of the time that is left when a step begins.
     STAGES = {"gate": 0.25, "classify": 0.25, "propose": 0.5, "verify": 1.0}  # noqa: RUF012
     WINDOW_PIXELS = 0.5
-    """As PIXELS, for a closer look at a window."""
+    """As PIXELS, for the scan of a window."""
     GLOSSARIES = 0.5
     BOARD_ROWS = 0.3
     """This goes into following the rows of a departure board. The rest is for reading them."""

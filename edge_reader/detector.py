@@ -16,7 +16,7 @@ from .errors import SettingsError
 from .finding.budget import Meter
 from .finding.model import MANIFEST
 from .finding.pipeline import Finder
-from .finding.trace import Look, Trace
+from .finding.trace import Scan, Trace
 from .images import PictureSource, load_picture
 from .layout import ArrowFinder, arrange, give_directions, group_lines, make_signs
 from .meaning import Explainer
@@ -105,24 +105,24 @@ class Detector:
 
     def _run(
         self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
-    ) -> tuple[Result, list[Look]]:
+    ) -> tuple[Result, list[Scan]]:
         picture = load_picture(
             source, full_size=self.reader is not None, lazily=not (budgeted and self.budget_ms)
         )
         deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
         meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
-        result, looks = self.finder.find(picture, meter, prior)
+        result, scans = self.finder.find(picture, meter, prior)
         seen: list[Evidence] = []
         if self.reader:
             reading = Transcription(picture, self.reader, self.explainer, deadline.keeping(Share.EXPLAINING))
-            lines, seen = reading.lines(result.lines, looks, self.finder), reading.seen
+            lines, seen = reading.lines(result.lines, scans, self.finder), reading.seen
             meter.cut_short |= reading.is_cut_short
-            result = replace(result, lines=lines, boards=looks[0].boards(lines))
+            result = replace(result, lines=lines, boards=scans[0].boards(lines))
             meter.lap("read")
         result = arrange(result, group_lines(picture, result.lines), picture)
-        result = give_directions(result, self.arrow_finder.find(result.lines, looks), picture)
+        result = give_directions(result, self.arrow_finder.find(result.lines, scans), picture)
         meter.lap("group")
-        return self._finish(result, meter, seen), looks
+        return self._finish(result, meter, seen), scans
 
     def _finish(self, result: Result, meter: Meter, seen: Sequence[Evidence]) -> Result:
         if self.reader:

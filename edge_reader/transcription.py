@@ -8,7 +8,7 @@ from functools import partial
 
 from .deadline import Deadline
 from .finding.pipeline import Finder
-from .finding.trace import Look
+from .finding.trace import Scan
 from .images import Picture
 from .layout import group_lines
 from .meaning import Explainer
@@ -31,20 +31,20 @@ class Transcription:
     """For every line that was concluded, whether or not it was kept."""
     is_cut_short: bool = False
 
-    def lines(self, found: Sequence[Line], looks: Sequence[Look], finder: Finder) -> tuple[Line, ...]:
-        """Weigh the found lines against each look's runners-up, and then mend boards, grids and arcs."""
+    def lines(self, found: Sequence[Line], scans: Sequence[Scan], finder: Finder) -> tuple[Line, ...]:
+        """Weigh the found lines against each scan's runners-up, and then mend boards, grids and arcs."""
         # Lines that are near each other vote on which way is up. Signs are made later, of the final lines.
         first = self.reader.observe(self.picture, found, group_lines(None, found), self.deadline)
         read = self._legible(first)
         lines: Sequence[Line] = tuple(read)
-        for look in looks:
+        for scan in scans:
             if not self._has_time():
                 break
-            further = self._read_beside(lines, finder.runners_up(look, lines), views=GLANCE)
+            further = self._read_beside(lines, finder.runners_up(scan, lines), views=GLANCE)
             read += further
-            lines = finder.choose(look, lines, [line for line in further if line.text])
+            lines = finder.choose(scan, lines, [line for line in further if line.text])
         if self._has_time():
-            lines = take_in_ends(looks[0], lines, partial(self._read_beside, lines))
+            lines = take_in_ends(scans[0], lines, partial(self._read_beside, lines))
         if self._has_time():
             known = [line for line in lines if line.text]
             glance = partial(

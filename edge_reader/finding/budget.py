@@ -57,7 +57,7 @@ class Meter(Stopwatch):
         return allowed
 
     def has_time_for(self, pixels: int) -> bool:
-        """Whether a further look, at so many pixels, can go through all of the stages."""
+        """Whether a further scan, of so many pixels, can go through all of the stages."""
         return True
 
     def expired(self) -> bool:

@@ -42,7 +42,7 @@ class Effort:
     most_probes: int
     """Spots in a large picture at which the verifier looks for far text."""
     zoom_area: int
-    """Pixels of all the windows that get a closer look."""
+    """Pixels of all the zoom's windows."""
     crowded: float = 24
     """With this many sure lines a picture is crowded, and gets fewer looks for each: see `Agenda`."""
     ample_rank: float = 0

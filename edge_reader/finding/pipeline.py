@@ -1,4 +1,4 @@
-"""From a picture to its lines. `Finder._look` shows the stages in order."""
+"""From a picture to its lines. `Finder._scan` shows the stages in order."""
 
 from __future__ import annotations
 
@@ -33,11 +33,11 @@ from .placement import Placement, Window
 from .propose.proposals import propose
 from .runners_up import contest, hopeful, worth_reading
 from .scaling import Pyramid, build_pyramid
-from .trace import Look, Trace
+from .trace import Scan, Trace
 from .verify.scorer import score
 from .verify.search import verify
 from .zoom.leads import find_leads
-from .zoom.windows import has_more_to_see, look_closer
+from .zoom.windows import has_more_to_see, zoom_in
 
 
 class Finder:
@@ -76,64 +76,64 @@ class Finder:
         return self._governor.start(deadline) if self._governor and deadline.is_set else Meter(deadline)
 
     def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
-        return self.detect_with_looks(load_picture(source), prior=prior, spent_ms=spent_ms)[0]
+        return self.detect_with_scans(load_picture(source), prior=prior, spent_ms=spent_ms)[0]
 
-    def detect_with_looks(
+    def detect_with_scans(
         self, picture: Picture, *, prior: Sequence[Line] = (), spent_ms: float = 0
-    ) -> tuple[Result, list[Look]]:
+    ) -> tuple[Result, list[Scan]]:
         return self.find(picture, self.start(Deadline.start(self.options.budget_ms, spent_ms)), prior)
 
     def trace(self, source: PictureSource) -> Trace:
         """Detect, and keep what each stage passed on."""
         return Trace.of(*self.find(load_picture(source), self.start()))
 
-    def find(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
-        """For a caller with further steps in the same budget. The first look is at the whole picture."""
+    def find(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Scan]]:
+        """For a caller with further steps in the same budget. The first scan is of the whole picture."""
         found = self._run(picture, meter, prior)
         if self._governor:
             self._governor.learn(meter)
         return found
 
-    def runners_up(self, look: Look, lines: Sequence[Line]) -> tuple[Line, ...]:
-        """The further lines of a look that are worth reading, now that `lines` have been read."""
+    def runners_up(self, scan: Scan, lines: Sequence[Line]) -> tuple[Line, ...]:
+        """The further lines of a scan that are worth reading, now that `lines` have been read."""
         # Without a verifier, no quality tells a doubtful line from a false one.
-        if not (self.model.verifier and len(candidates := worth_reading(look, lines))):
+        if not (self.model.verifier and len(candidates := worth_reading(scan, lines))):
             return ()
-        members = Members.of(candidates.bands, look.likely.blobs.properties)
+        members = Members.of(candidates.bands, scan.likely.blobs.properties)
         weights = hopeful(self.model.weights)
-        return self._lines_of(*fit_lines(candidates, members, look.likely, weights, self.method.choose), look)
+        return self._lines_of(*fit_lines(candidates, members, scan.likely, weights, self.method.choose), scan)
 
-    def choose(self, look: Look, lines: Sequence[Line], runners_up: Sequence[Line]) -> Sequence[Line]:
-        """The lines to keep, once the look's runners-up have been read too."""
+    def choose(self, scan: Scan, lines: Sequence[Line], runners_up: Sequence[Line]) -> Sequence[Line]:
+        """The lines to keep, once the scan's runners-up have been read too."""
         if not runners_up:
             return lines
-        return contest(look, lines, runners_up, self.model.weights, self.method.choose)
+        return contest(scan, lines, runners_up, self.model.weights, self.method.choose)
 
-    def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Look]]:
-        """One look at the whole picture, and in a large one, closer looks wherever there may be far text."""
+    def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Scan]]:
+        """One scan of the whole picture, and in a large one, of a window wherever there may be far text."""
         pyramid, effort = _scale(picture, self.effort, meter)
         frame = Window.of(picture)
-        whole = self._look(frame, frame, pyramid, effort, meter, prior)
-        looks, lines = [whole], whole.lines
+        whole = self._scan(frame, frame, pyramid, effort, meter, prior)
+        scans, lines = [whole], whole.lines
 
-        def search(window: Window, size: tuple[int, int]) -> Look:
+        def search(window: Window, size: tuple[int, int]) -> Scan:
             is_fine = size[0] > picture.scale * window.size[0] + 1
             pixels, window = window.cut(picture)
             closer = build_pyramid(pixels, size, picture.fine_brightness(window.corners) if is_fine else None)
             meter.lap("zoom")
-            looks.append(self._look(window, frame, closer, effort, meter, prior))
-            return looks[-1]
+            scans.append(self._scan(window, frame, closer, effort, meter, prior))
+            return scans[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
             leads, lowest = find_leads(whole, self.model, effort, meter, self._workers)
             unit = picture.width / pyramid.size[0]
             source = picture if picture.is_fine_print(lowest * unit) else replace(picture, original=None)
-            lines = look_closer(source, lines, leads, unit, effort, meter, search)
+            lines = zoom_in(source, lines, leads, unit, effort, meter, search)
             meter.lap("zoom")
         boards = whole.boards(lines)
-        return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), looks
+        return Result(lines, picture.width, picture.height, meter.timing_ms(), meter.cut_short, boards), scans
 
-    def _look(
+    def _scan(
         self,
         window: Window,
         frame: Window,
@@ -141,7 +141,7 @@ class Finder:
         effort: Effort,
         meter: Meter,
         prior: Sequence[Line],
-    ) -> Look:
+    ) -> Scan:
         """Each stage makes one table from those before it, and asks the meter how much it can afford."""
         model, method = self.model, self.method
         place = Placement(window, frame, pyramid, model.scripts)
@@ -172,23 +172,23 @@ class Finder:
             least_narrowing=model.least_narrowing,
             expired=meter.expired,
         )
-        look = Look(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)
-        look = replace(look, lines=self._lines_of(chosen, scripts, look))
+        scan = Scan(place, pyramid, expected, ink, blobs, likely, proposals, shortlist, candidates)
+        scan = replace(scan, lines=self._lines_of(chosen, scripts, scan))
         meter.lap("fit", len(members.rows))
-        return look
+        return scan
 
-    def _lines_of(self, chosen: Candidates, scripts: np.ndarray, look: Look) -> tuple[Line, ...]:
+    def _lines_of(self, chosen: Candidates, scripts: np.ndarray, scan: Scan) -> tuple[Line, ...]:
         """In the user's pixels. Scripts are limited only now, so that no line is lost to that."""
         if not len(chosen):
             return ()
         if self.model.verifier:  # It reads across painted rules.
-            chosen, scripts = split_at_rules(chosen, scripts, look.pyramid)
+            chosen, scripts = split_at_rules(chosen, scripts, scan.pyramid)
         if self.options.scripts:
             scripts = chosen.limit_scripts(scripts, self._allowed)
         names = [self.model.scripts[script] for script in scripts.tolist()]
         chosen = replace(chosen, bands=agree_on_direction(chosen.bands, chosen.vertical))
-        boxes = find_characters(chosen, names, look.blobs, look.likely) if self.options.characters else None
-        return look.place.lines(chosen, names, boxes)
+        boxes = find_characters(chosen, names, scan.blobs, scan.likely) if self.options.characters else None
+        return scan.place.lines(chosen, names, boxes)
 
 
 def _scale(picture: Picture, effort: Effort, meter: Meter) -> tuple[Pyramid, Effort]:

@@ -18,7 +18,7 @@ from .fit.fusion import Chooser
 from .fit.members import Members
 from .fit.terms import Candidates, Weights, price
 from .overlaps import RIVAL, Pairs, thickness_of
-from .trace import Look
+from .trace import Scan
 
 TEXT_WEIGHT = 0.5
 """The share of a line's quality that its legibility decides. The rest is the finder's score."""
@@ -46,10 +46,10 @@ def quality_of(lines: Sequence[Line]) -> np.ndarray:
     return _blend(*np.reshape(scores, (-1, 2)).T).astype(np.float32)
 
 
-def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
-    """The look's candidates that could, with a fair text, beat their rivals in `lines`, or add to them."""
-    candidates = look.candidates[look.candidates.quality > LEAST_QUALITY]
-    quads = look.place.quads(quads_of(candidates.bands))
+def worth_reading(scan: Scan, lines: Sequence[Line]) -> Candidates:
+    """The scan's candidates that could, with a fair text, beat their rivals in `lines`, or add to them."""
+    candidates = scan.candidates[scan.candidates.quality > LEAST_QUALITY]
+    quads = scan.place.quads(quads_of(candidates.bands))
     pairs = Pairs.of(quads, [line.quad for line in lines])
     (met,) = np.bincount(pairs.second).nonzero()  # In a window, these are few of the picture's lines.
     lines, pairs = [lines[k] for k in met.tolist()], pairs._replace(second=met.searchsorted(pairs.second))
@@ -60,7 +60,7 @@ def worth_reading(look: Look, lines: Sequence[Line]) -> Candidates:
     is_open = beaten <= RIVAL
     is_open[pairs.first[pairs.iou > SAME_LINE]] = False
     is_open |= _goes_further(candidates, pairs, thickness_of(quads), lines)
-    return candidates[is_open & ~look.place.cuts(quads)]
+    return candidates[is_open & ~scan.place.cuts(quads)]
 
 
 def _goes_further(
@@ -87,21 +87,21 @@ def hopeful(weights: Weights) -> Weights:
 
 
 def contest(
-    look: Look, lines: Sequence[Line], further: Sequence[Line], weights: Weights, choose: Chooser
+    scan: Scan, lines: Sequence[Line], further: Sequence[Line], weights: Weights, choose: Chooser
 ) -> list[Line]:
     """`lines` and `further`, less those that the energy does not choose. A line that touches none stays."""
     pairs = Pairs.of([line.quad for line in lines], [line.quad for line in further])
     contested = sorted(set(pairs.first[pairs.share > TOUCHING].tolist()))
     entered = [*(lines[index] for index in contested), *further]
-    scripts = np.eye(len(look.place.scripts), dtype=np.float32)[[0] * len(entered)]
+    scripts = np.eye(len(scan.place.scripts), dtype=np.float32)[[0] * len(entered)]
     vertical = np.array([line.vertical for line in entered])
-    candidates = Candidates(look.place.bands(entered), quality_of(entered), scripts, vertical)
-    members = Members.of(candidates.bands, look.likely.blobs.properties)
+    candidates = Candidates(scan.place.bands(entered), quality_of(entered), scripts, vertical)
+    members = Members.of(candidates.bands, scan.likely.blobs.properties)
     # The text has named each line's script, so the blobs have no say in that.
-    energy, line_of = price(candidates, members, look.likely.probabilities, replace(weights, classifier=0))
+    energy, line_of = price(candidates, members, scan.likely.probabilities, replace(weights, classifier=0))
     labeling = choose(energy, energy.labeling(), energy.worthwhile(), lambda: False)
     chosen = line_of[labeling.used]
-    # A line from another look may have no blob in this one. It cannot be chosen, so only a rival removes it.
+    # A line from another scan may have no blob in this one. It cannot be chosen, so only a rival removes it.
     has_blobs = np.bincount(members.line, minlength=len(entered)) > 0
     is_beaten = (pairs.share > RIVAL) & np.isin(len(contested) + pairs.second, chosen, kind="table")
     gone = {*compress(contested, has_blobs), *pairs.first[is_beaten].tolist()}

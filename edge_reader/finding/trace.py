@@ -20,7 +20,7 @@ from .tables import join
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class Scan:
     """What the stages passed on for a picture or a window of it, in the pixels of their working picture."""
 
     place: Placement
@@ -62,8 +62,8 @@ class Trace:
     """In order: blobs, classified (the blobs that may be text), proposed, shortlisted, verified, chosen."""
 
     @classmethod
-    def of(cls, result: Result, looks: Sequence[Look]) -> Trace:
-        each = [_stages_of(look) for look in looks]
+    def of(cls, result: Result, scans: Sequence[Scan]) -> Trace:
+        each = [_stages_of(scan) for scan in scans]
         stages = {name: _together([stages[name] for stages in each]) for name in each[0]}
         quads = np.array([line.quad for line in result.lines]).reshape(-1, 4, 2)
         scores = np.array([line.score for line in result.lines])
@@ -71,17 +71,17 @@ class Trace:
         return cls(result, stages)
 
 
-def _stages_of(look: Look) -> dict[str, Stage]:
+def _stages_of(scan: Scan) -> dict[str, Stage]:
     def stage(quads: np.ndarray, scores: np.ndarray | None, scripts: np.ndarray | None = None) -> Stage:
-        names = None if scripts is None else tuple(look.place.scripts[i] for i in scripts)
-        return Stage(look.place.quads(quads), np.ones(len(quads)) if scores is None else scores, names)
+        names = None if scripts is None else tuple(scan.place.scripts[i] for i in scripts)
+        return Stage(scan.place.quads(quads), np.ones(len(quads)) if scores is None else scores, names)
 
-    likely, verified = look.likely, look.candidates
+    likely, verified = scan.likely, scan.candidates
     return {
-        "blobs": stage(look.blobs.quads, None),
+        "blobs": stage(scan.blobs.quads, None),
         "classified": stage(likely.blobs.quads, likely.text, likely.probabilities[:, :-1].argmax(1)),
-        "proposed": stage(quads_of(look.proposals.bands), look.proposals.ranks),
-        "shortlisted": stage(quads_of(join(NO_BANDS, *look.shortlist)), None),
+        "proposed": stage(quads_of(scan.proposals.bands), scan.proposals.ranks),
+        "shortlisted": stage(quads_of(join(NO_BANDS, *scan.shortlist)), None),
         "verified": stage(quads_of(verified.bands), verified.quality, verified.scripts.argmax(1)),
     }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..finding.trace import Look
+from ..finding.trace import Scan
 from ..network import Network
 from ..result import Arrow, Direction, Line, Quad, as_quad
 from ._arrows import beside_lines, cut_patches, plain_blobs
@@ -32,28 +32,28 @@ class ArrowFinder:
     def __init__(self, model: Path = BUNDLED) -> None:
         self._network = Network.load(model)
 
-    def find(self, lines: Sequence[Line], looks: Sequence[Look]) -> tuple[Arrow, ...]:
+    def find(self, lines: Sequence[Line], scans: Sequence[Scan]) -> tuple[Arrow, ...]:
         """The arrows beside `lines`, and those at the start or end of their texts. The largest come first."""
         if not lines:
             return ()
         outlines = Outlines(lines)
-        seen = [arrow for look in looks for arrow in self._among_blobs(lines, outlines, look)]
+        seen = [arrow for scan in scans for arrow in self._among_blobs(lines, outlines, scan)]
         kept: list[Arrow] = []
         for arrow in [*sorted(seen, key=lambda arrow: -_size_of(arrow.quad)), *_in_texts(lines)]:
             if all(abs(offset_of(arrow.quad, other.quad)) > SAME_SPOT for other in kept):
                 kept.append(arrow)
         return tuple(kept)
 
-    def _among_blobs(self, lines: Sequence[Line], outlines: Outlines, look: Look) -> Iterator[Arrow]:
-        plain = look.blobs.take(plain_blobs(look.blobs.components, look.blobs.properties))
-        rows, axes, holders = beside_lines(outlines, look.place.quads(plain.quads))
+    def _among_blobs(self, lines: Sequence[Line], outlines: Outlines, scan: Scan) -> Iterator[Arrow]:
+        plain = scan.blobs.take(plain_blobs(scan.blobs.components, scan.blobs.properties))
+        rows, axes, holders = beside_lines(outlines, scan.place.quads(plain.quads))
         if not rows:
             return
         blobs = plain.take(np.array(rows))
-        patches, quads = cut_patches(look.pyramid.planes, blobs.components, blobs.properties, axes)
+        patches, quads = cut_patches(scan.pyramid.planes, blobs.components, blobs.properties, axes)
         chances = self._network(patches)[:, : len(DIRECTIONS)]
         for row, column in np.argwhere(chances >= LEAST_SCORE).tolist():
-            score, quad = float(chances[row, column]), as_quad(look.place.quads(quads[row]))
+            score, quad = float(chances[row, column]), as_quad(scan.place.quads(quads[row]))
             if holders[row] < 0 or _may_end(lines[holders[row]], quad, score):
                 yield Arrow(quad, DIRECTIONS[column], round(score, 3))
 

@@ -17,7 +17,7 @@ from ..finding.overlaps import Pairs
 from ..finding.pipeline import Finder
 from ..finding.runners_up import LEAST_QUALITY, SAME_LINE, TOUCHING
 from ..finding.tables import take
-from ..finding.trace import Look
+from ..finding.trace import Scan
 from ..images import Picture
 from ..reading import Reader
 from ..result import Line, Result
@@ -27,7 +27,7 @@ ACROSS = 0.5  # the cosine of the angle below which two lines cross
 
 def settle_crossings(
     found: Result,
-    looks: Sequence[Look],
+    scans: Sequence[Scan],
     known: Sequence[Line],
     frame: Picture,
     finder: Finder,
@@ -54,20 +54,20 @@ def settle_crossings(
         return read
 
     lines = list(found.lines)
-    for look in looks:
-        rivals = take(look.candidates.bands, look.candidates.quality > LEAST_QUALITY)
-        crossed = set(_crossings(look.place.bands(lines), rivals).first.tolist())
+    for scan in scans:
+        rivals = take(scan.candidates.bands, scan.candidates.quality > LEAST_QUALITY)
+        crossed = set(_crossings(scan.place.bands(lines), rivals).first.tolist())
         if not (crossed and reader.has_time(deadline)):
             continue
         # A line that reads as nothing is dropped, as it is in a photo, but only if a rival takes its place.
         doubted = [line for line in with_texts([lines[k] for k in sorted(crossed)]) if line.text != ""]
         standing = [*(line for k, line in enumerate(lines) if k not in crossed), *doubted]
-        further = finder.runners_up(look, standing)
-        pairs = _crossings(look.place.bands(further), look.place.bands([lines[k] for k in crossed]))
+        further = finder.runners_up(scan, standing)
+        pairs = _crossings(scan.place.bands(further), scan.place.bands([lines[k] for k in crossed]))
         winners = [line for line in with_texts([further[k] for k in sorted(set(pairs.first))]) if line.text]
-        if winners and set(winners) & set(chosen := finder.choose(look, standing, winners)):
+        if winners and set(winners) & set(chosen := finder.choose(scan, standing, winners)):
             lines = [unread.get(line, line) for line in chosen]
-    return replace(found, lines=tuple(lines), boards=looks[0].boards(lines))
+    return replace(found, lines=tuple(lines), boards=scans[0].boards(lines))
 
 
 def _crossings(these: np.ndarray, those: np.ndarray) -> Pairs:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..deadline import Clock, Deadline, Pace, Share, Stopwatch
 from ..detector import Detector
-from ..finding.trace import Look
+from ..finding.trace import Scan
 from ..images import Picture
 from ..layout import make_signs
 from ..result import Line, Result, Sign
@@ -42,7 +42,7 @@ class Follower:
         self.rows, self.tickers = Rows(), Tickers()
         self._happened: list[RowChange | Message] = []
         self._layout = Layout(detector.arrow_finder)
-        self._looks: Sequence[Look] = ()
+        self._scans: Sequence[Scan] = ()
         self._scene: Scene | None = None
         """The last frame that was detected, so that a slow drift adds up until it is noticed."""
         self._detected_at = 0.0
@@ -89,7 +89,7 @@ class Follower:
             has_time = deadline.allows(needed_s)
             if (must_group or has_time) and self._layout.is_stale(shown, clock, still):
                 with self._grouping.timing(deadline):
-                    self._layout.regroup(shown, frame, self._looks, clock)
+                    self._layout.regroup(shown, frame, self._scans, clock)
             with self._describing.timing(deadline):
                 self.result = self._describe(frame, clock, cut_short)
         meter.lap("group")
@@ -132,12 +132,12 @@ class Follower:
         prior = self.tracker.expected()
         reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
         spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
-        found, self._looks = self._detector.finder.detect_with_looks(frame, prior=prior, spent_ms=spent_ms)
+        found, self._scans = self._detector.finder.detect_with_scans(frame, prior=prior, spent_ms=spent_ms)
         if not (reader := self._detector.reader):
             return found
         known = [track.line() for track in self.tracker.tracks if track.is_intact]
         deadline = deadline.keeping(Share.UPDATING + reading)
-        return settle_crossings(found, self._looks, known, frame, self._detector.finder, reader, deadline)
+        return settle_crossings(found, self._scans, known, frame, self._detector.finder, reader, deadline)
 
     def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)

@@ -15,7 +15,7 @@ from ..finding.bands import make_bands
 from ..finding.fit.members import Members
 from ..finding.overlaps import Pairs
 from ..finding.tables import as_matrix, take
-from ..finding.trace import Look
+from ..finding.trace import Scan
 from ..images import Frame
 from ..result import Line
 from ..text import letters
@@ -35,10 +35,10 @@ LEAST_SHARE = 0.9
 
 
 def take_in_ends(
-    look: Look, lines: Sequence[Line], read: Callable[[Sequence[Line]], Sequence[Line]]
+    scan: Scan, lines: Sequence[Line], read: Callable[[Sequence[Line]], Sequence[Line]]
 ) -> Sequence[Line]:
     """The lines, with a longer one in place of each that reads as well with the blobs at its ends."""
-    if not (longer := _longer_lines(look, lines)):
+    if not (longer := _longer_lines(scan, lines)):
         return lines
     parts = {line.quad: own for line, own in longer}
     for line in read([line for line, _ in longer]):
@@ -63,13 +63,13 @@ def _adds_to(line: Line, old: Sequence[Line]) -> bool:
     )
 
 
-def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[Line, ...]]]:
+def _longer_lines(scan: Scan, lines: Sequence[Line]) -> list[tuple[Line, tuple[Line, ...]]]:
     """Each line to try, with the one or two that it would replace."""
     sure = [k for k, line in enumerate(lines) if len(line.text or "") > 1 and not line.is_doubtful]
     if not sure:
         return []
-    every, blobs = look.place.bands(lines), look.likely.blobs.properties
-    is_open = look.likely.text >= LEAST_MARK
+    every, blobs = scan.place.bands(lines), scan.likely.blobs.properties
+    is_open = scan.likely.text >= LEAST_MARK
     is_open[Members.of(every, blobs).blob] = False
     if not is_open.any():
         return []
@@ -83,7 +83,7 @@ def _longer_lines(look: Look, lines: Sequence[Line]) -> list[tuple[Line, tuple[L
     # In heights from the line's end.
     middles, widths = (1 + sides[found["line"]] * found["along"]) * ZONE / 2, found["width"] * ZONE
     is_near = (middles - widths / 2 < WIDEST_GAP) & (widths > LEAST_WIDTH)
-    is_likely = look.likely.text[is_open][found["blob"]] >= LEAST_CHARACTER
+    is_likely = scan.likely.text[is_open][found["blob"]] >= LEAST_CHARACTER
     has_digit = np.bincount(found["line"], is_likely & (widths < RING_WIDTHS[0]), len(zones)) > 0
     is_ring = (
         found["is_tall"] & (widths > RING_WIDTHS[0]) & (widths < RING_WIDTHS[1]) & has_digit[found["line"]]

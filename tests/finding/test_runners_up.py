@@ -28,7 +28,7 @@ def write(pixels, text, corner, size=1.5):
 
 @pytest.fixture(scope="module")
 def square():
-    """A look at three rows of three letters, in cells of 50 pixels from (100, 100)."""
+    """A scan of three rows of three letters, in cells of 50 pixels from (100, 100)."""
     pixels = np.full((350, 350), 255, np.uint8)
     for (row, column), letter in zip(np.ndindex(3, 3), "KEGRANBUS", strict=True):
         write(pixels, letter, (110 + 50 * column, 141 + 50 * row))
@@ -55,7 +55,7 @@ def test_a_runner_up_without_a_rival_joins_only_if_it_reads(square):
     assert FINDER.choose(square, [unread], [middle, rubbish]) == [unread, middle]
 
 
-def test_a_line_with_no_blob_in_the_look_goes_only_for_a_rival(square):
+def test_a_line_with_no_blob_in_the_scan_goes_only_for_a_rival(square):
     far, top = box(240, 105, 340, 145, "far", 0.9), rows(0.9)[0]
     assert FINDER.choose(square, [far], [top]) == [far, top]
     whole = box(105, 105, 340, 145, "row and far", 0.9)
@@ -69,12 +69,12 @@ def test_a_piece_that_reads_better_does_not_replace_the_whole(square):
 
 def test_only_candidates_that_could_change_the_outcome_are_read():
     picture = load_picture(write(np.full((200, 400), 255, np.uint8), "Platform", (80, 120)))
-    result, (look,) = FINDER.find(picture, Meter())
+    result, (scan,) = FINDER.find(picture, Meter())
     (line,) = result.lines
-    assert overlaps([each.quad for each in FINDER.runners_up(look, [])], [line.quad])[0].max() > 0.7
-    assert FINDER.runners_up(look, [replace(line, text="Platform", text_score=0.9)]) == ()
-    assert FINDER.runners_up(look, [box(0, 0, 400, 200, "rubbish", 0.01)])
-    assert FINDER.runners_up(look, [box(0, 0, 400, 200, "a sure text", 0.99, 0.99)]) == ()
+    assert overlaps([each.quad for each in FINDER.runners_up(scan, [])], [line.quad])[0].max() > 0.7
+    assert FINDER.runners_up(scan, [replace(line, text="Platform", text_score=0.9)]) == ()
+    assert FINDER.runners_up(scan, [box(0, 0, 400, 200, "rubbish", 0.01)])
+    assert FINDER.runners_up(scan, [box(0, 0, 400, 200, "a sure text", 0.99, 0.99)]) == ()
 
 
 def doubting(**options):
@@ -108,16 +108,16 @@ def test_the_text_saves_a_line_in_a_window_of_the_zoom_too():
 @pytest.mark.parametrize(("script", "texts"), [("latin", []), ("other", [""])])
 def test_a_line_without_text_is_listed_only_in_a_script_that_is_not_read(script, texts, monkeypatch):
     detector, blank = Detector(read=True), np.full((200, 400), 255, np.uint8)
-    result, looks = detector.finder.find(load_picture(blank), Meter())
+    result, scans = detector.finder.find(load_picture(blank), Meter())
     line = replace(box(20, 20, 200, 60, None, None, score=0.99), script=Script(script))
-    monkeypatch.setattr(detector.finder, "find", lambda *_: (replace(result, lines=(line,)), looks))
+    monkeypatch.setattr(detector.finder, "find", lambda *_: (replace(result, lines=(line,)), scans))
     assert [line.text for line in detector.detect(blank).lines] == texts
 
 
 def test_a_candidate_that_goes_on_beyond_a_sure_text_is_read():
     picture = load_picture(write(np.full((200, 400), 255, np.uint8), "Platform", (80, 120)))
-    result, (look,) = FINDER.find(picture, Meter())
+    result, (scan,) = FINDER.find(picture, Meter())
     (left, top), _, (right, bottom), _ = result.lines[0].quad
     cut_short = box(left, top, left + 0.72 * (right - left), bottom, "Platfo", 0.99, 0.99)
-    (further,) = FINDER.runners_up(look, [cut_short])
+    (further,) = FINDER.runners_up(scan, [cut_short])
     assert overlaps([further.quad], [result.lines[0].quad])[0] > 0.8

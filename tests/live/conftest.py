@@ -34,7 +34,7 @@ class BrightText:
         self.options = Options()
         self.priors, self.finder, self.arrow_finder = [], self, ArrowFinder()
 
-    def detect_with_looks(self, pixels, **options):
+    def detect_with_scans(self, pixels, **options):
         return self.detect(pixels, **options), []
 
     def detect(self, pixels, *, prior=(), **_):

@@ -22,20 +22,20 @@ def scene():
     for row, word in enumerate(WORDS):
         ImageDraw.Draw(image).text((110, 141 + 58 * row), word, "black", anchor="ls", font_size=44)
     pixels = np.array(image)
-    found, looks = detector.finder.detect_with_looks(load_picture(pixels))
-    return detector, pixels, replace(found, lines=(COLUMN,)), looks
+    found, scans = detector.finder.detect_with_scans(load_picture(pixels))
+    return detector, pixels, replace(found, lines=(COLUMN,)), scans
 
 
 def settled(scene, known=(), deadline=NEVER):
-    detector, pixels, found, looks = scene
+    detector, pixels, found, scans = scene
     return settle_crossings(
-        found, looks, known, load_picture(pixels), detector.finder, detector.reader, deadline
+        found, scans, known, load_picture(pixels), detector.finder, detector.reader, deadline
     )
 
 
 def test_rows_that_read_well_take_the_place_of_a_column_in_video(scene, monkeypatch):
-    detector, pixels, found, looks = scene
-    monkeypatch.setattr(detector.finder, "detect_with_looks", lambda *_, **__: (found, looks))
+    detector, pixels, found, scans = scene
+    monkeypatch.setattr(detector.finder, "detect_with_scans", lambda *_, **__: (found, scans))
     follower = Follower(detector)
     results = [follower.follow(pixels, frame / 10)[0] for frame in range(4)]
     assert [line.text for line in results[-1].lines] == WORDS

@@ -1,1 +1,1 @@
-"""A closer look at the places in a large picture that promise text too small for the working size."""
+"""Scans again the places in a large picture that promise text too small for the working size."""

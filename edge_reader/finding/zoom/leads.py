@@ -1,4 +1,4 @@
-"""Finds the places that deserve a closer look. Distances are in pixels of the working picture."""
+"""Finds the places that deserve a window. Distances are in pixels of the working picture."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from ..effort import Effort
 from ..model import Model
 from ..scaling import Pyramid
 from ..tables import join, take
-from ..trace import Look
+from ..trace import Scan
 from ..verify.strips import count_columns
 from ..verify.verifier import Findings, Verifier
 
-SMALL = 12  # A line that is higher than this needs no closer look.
+SMALL = 12  # A line that is higher than this needs no window.
 LEAST_QUALITY = 0.2  # of a small candidate that is a lead
 
 FINENESS = 1.5  # Strokes are counted at this many times the working size,
@@ -32,23 +32,23 @@ LEAST_PROMISE = 1.5  # the verifier's logit, summed over a line's length in heig
 
 
 def find_leads(
-    look: Look, model: Model, effort: Effort, meter: Meter, workers: Workers
+    scan: Scan, model: Model, effort: Effort, meter: Meter, workers: Workers
 ) -> tuple[np.ndarray, float]:
     """Quads in the user's pixels, the best first: small lines that are expected, probed or candidates.
 
     Also the height of the lowest that is more than a faint spot, or else infinity.
     """
-    candidates, pyramid = look.candidates, look.pyramid
+    candidates, pyramid = scan.candidates, scan.pyramid
     order = np.argsort(-candidates.quality, kind="stable")
     doubted = take(candidates.bands, order[candidates.quality[order] >= LEAST_QUALITY])
     # Counting strokes costs less than finding blobs does.
     has_time = meter.has_time_for(pyramid.size[0] * pyramid.size[1])
     spots, strokes = find_spots(pyramid) if has_time else (NO_BANDS, 0)
     probed = _probe(spots[: effort.most_probes], pyramid, model, meter, workers)
-    seen = join(look.expected, probed, doubted)
+    seen = join(scan.expected, probed, doubted)
     seen = take(seen, seen["height"] < SMALL)
     lowest = seen["height"].min(initial=PROBE_HEIGHT if strokes >= CLEAR_STROKES else np.inf)
-    return look.place.quads(quads_of(join(seen, spots[:UNPROBED]))), float(lowest)
+    return scan.place.quads(quads_of(join(seen, spots[:UNPROBED]))), float(lowest)
 
 
 def find_spots(pyramid: Pyramid) -> tuple[np.ndarray, float]:

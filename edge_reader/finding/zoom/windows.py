@@ -13,12 +13,12 @@ from ..budget import Meter
 from ..effort import Effort
 from ..overlaps import RIVAL, overlaps, thickness_of
 from ..placement import Window, in_reading_order
-from ..trace import Look
+from ..trace import Scan
 from .leads import SMALL
 
 LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
 ZOOM = 4  # times the working size
-CROWDED = 24  # Once the windows have added this many lines, the whole picture gets a closer look.
+CROWDED = 24  # Once the windows have added this many lines, the whole picture becomes a window.
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
 
 MARGIN = np.array([52, 36])  # working pixels around a lead, for the rest of its sign
@@ -29,19 +29,19 @@ def has_more_to_see(picture: Picture, effort: Effort) -> bool:
     return effort.zoom_area > 0 and width >= LEAST_GAIN * working_size(width, height, effort.area)[0]
 
 
-def look_closer(
+def zoom_in(
     picture: Picture,
     lines: tuple[Line, ...],
     leads: np.ndarray,
     unit: float,
     effort: Effort,
     meter: Meter,
-    search: Callable[[Window, tuple[int, int]], Look],
+    search: Callable[[Window, tuple[int, int]], Scan],
 ) -> tuple[Line, ...]:
     """Return `lines` with those of the windows, in reading order.
 
     `leads` are quads, the best first. They and the windows are in the user's pixels, of which a working pixel
-    has `unit` across. `search` looks at a window, brought to a (width, height).
+    has `unit` across. `search` scans a window, brought to a (width, height).
     """
     whole = Window.of(picture)
     scale = min(ZOOM / unit, picture.finest_scale)
@@ -59,8 +59,8 @@ def look_closer(
         if not meter.has_time_for(width * height):
             continue
         room -= window.area
-        look = search(window, (width, height))
-        seen, is_cut = look.lines, look.place.cuts(_quads_of(look.lines))
+        scan = search(window, (width, height))
+        seen, is_cut = scan.lines, scan.place.cuts(_quads_of(scan.lines))
         whole_lines = [line for line, cut in zip(seen, is_cut, strict=True) if not cut]
         found = merge(found, whole_lines, window, unit * SMALL)
         # Half a line would read as a wrong text. It is left out, and is a lead for a window of its own.

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...finding.trace import Look
+from ...finding.trace import Scan
 from ...images import Picture
 from ...layout import ArrowFinder, arrange, give_directions, group_lines
 from ...result import Arrow, Direction, Line, Result, as_quad
@@ -33,11 +33,11 @@ class Layout:
         is_old = not still and bool(shown) and clock - self._grouped_at >= REGROUP_S
         return is_old or self._grouped != _grouped_by(shown)
 
-    def regroup(self, shown: Sequence[Track], frame: Picture, looks: Sequence[Look], clock: float) -> None:
-        """`looks` are those of the last detection, since which the scene has been still."""
+    def regroup(self, shown: Sequence[Track], frame: Picture, scans: Sequence[Scan], clock: float) -> None:
+        """`scans` are those of the last detection, since which the scene has been still."""
         lines = tuple(track.line() for track in shown)
         result = arrange(Result(lines, frame.width, frame.height), group_lines(frame, lines), frame)
-        result = give_directions(result, self._arrow_finder.find(lines, looks), frame)
+        result = give_directions(result, self._arrow_finder.find(lines, scans), frame)
         self._directions = {line.track: line.direction for line in result.lines}
         by_number = {track.number: track for track in shown}
         self._signs = [[by_number[result.lines[i].track] for i in sign.lines] for sign in result.signs]

@@ -102,8 +102,8 @@ def test_only_a_crowded_picture_has_its_fainter_blobs_followed(page, monkeypatch
 
         monkeypatch.setattr(search, "bands_beside", counting)
         finder = Finder(effort=replace(EFFORTS["balanced"], crowded=crowded))
-        _, (look,) = finder.detect_with_looks(load_picture(cv2.blur(page[:300], (3, 3))))
-        return counts[0], np.count_nonzero(look.likely.text >= finder.effort.least_followed)
+        _, (scan,) = finder.detect_with_scans(load_picture(cv2.blur(page[:300], (3, 3))))
+        return counts[0], np.count_nonzero(scan.likely.text >= finder.effort.least_followed)
 
     (many, sure), (few, _) = offered(24), offered(np.inf)
     assert few == sure < many

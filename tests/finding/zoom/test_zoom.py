@@ -1,4 +1,4 @@
-"""The closer look at far signs."""
+"""The zoom on far signs."""
 
 from dataclasses import replace
 from itertools import combinations
@@ -18,7 +18,7 @@ from edge_reader.finding.pipeline import Finder
 from edge_reader.finding.placement import Placement, Window
 from edge_reader.finding.scaling import build_pyramid
 from edge_reader.finding.zoom.leads import find_spots
-from edge_reader.finding.zoom.windows import CROWDED, MOST_WINDOWS, look_closer, merge, plan
+from edge_reader.finding.zoom.windows import CROWDED, MOST_WINDOWS, merge, plan, zoom_in
 from edge_reader.images import Picture
 
 SIGN = cv2.imread(str(PICTURE))
@@ -148,7 +148,7 @@ def test_a_line_that_a_window_cuts_is_followed_or_left_out_but_never_given_in_pa
         replace(BALANCED, zoom_area=zoom_area),
     )
     lead = np.array([line_at(1000, 500, 1060, 530).quad])
-    lines = look_closer(picture, (), lead, 6.25, effort, Meter(), search)
+    lines = zoom_in(picture, (), lead, 6.25, effort, Meter(), search)
     assert lines == ((line_at(1000, 500, 1800, 530),) if is_found else ())
 
 
@@ -160,7 +160,7 @@ def test_a_thin_strip_with_leads_all_along_gets_a_bounded_number_of_windows():
         searched.append(window)
         return look_at(window, size, picture)
 
-    look_closer(picture, (), leads, 3, BALANCED, Meter(), search)
+    zoom_in(picture, (), leads, 3, BALANCED, Meter(), search)
     assert len(searched) == MOST_WINDOWS
 
 
@@ -173,5 +173,5 @@ def test_the_whole_picture_is_searched_once_a_window_shows_it_to_be_full_of_smal
         searched.append(window)
         return look_at(window, size, picture, *lines)
 
-    assert len(look_closer(picture, (), np.array([lines[12].quad]), 5, BALANCED, Meter(), search)) == count
+    assert len(zoom_in(picture, (), np.array([lines[12].quad]), 5, BALANCED, Meter(), search)) == count
     assert searched[1:] == [Window.of(picture)] * is_whole
