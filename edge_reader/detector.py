@@ -107,11 +107,14 @@ class Detector:
         self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
     ) -> tuple[Result, list[Scan]]:
         picture = load_picture(
-            source, full_size=self.reader is not None, lazily=not (budgeted and self.budget_ms)
+            source,
+            full_size=self.reader is not None,
+            lazily=not (budgeted and self.budget_ms),
+            workers=self.finder.workers,
         )
         deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
         meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
-        result, scans = self.finder.find(picture, meter, prior)
+        result, scans = self.finder.find(picture, meter, lambda: prior)
         seen: list[Evidence] = []
         if self.reader:
             reading = Transcription(picture, self.reader, self.explainer, deadline.keeping(Share.EXPLAINING))

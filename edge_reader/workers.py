@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import threading
+import weakref
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
+from functools import cache, partial
 from typing import TypeVar
 
 import numpy as np
@@ -43,9 +45,7 @@ class Workers:
         parts = list(parts)
         if self.count == 1 or len(parts) < 2:
             return list(map(work, parts))
-        if (process := os.getpid()) not in self._pools:
-            self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
-        futures = {k: offer(self._pools[process], partial(work, parts[k])) for k in range(1, len(parts))}
+        futures = {k: self._offer(partial(work, parts[k])) for k in range(1, len(parts))}
         try:
             # The caller is one of the threads: it takes the first part, and then each that none has begun.
             done = {k: work(part) for k, part in enumerate(parts) if k == 0 or futures[k].cancel()}
@@ -54,11 +54,31 @@ class Workers:
             for future in futures.values():
                 future.cancel()
 
+    def start(self, work: Callable[[], R]) -> Callable[[], R]:
+        """Let a spare thread begin the work. Its result comes from the function that this gives.
+
+        If no thread has begun it by the time that it is needed, the caller does it. Its result is kept.
+        """
+        future, lock = self._offer(work) if self.count > 1 else Future(), threading.Lock()
+        result = cache(lambda: work() if future.cancel() else future.result())
+
+        def finish() -> R:
+            with lock:
+                return result()
+
+        weakref.finalize(finish, future.cancel)  # Work that nobody can ask for must not pile up.
+        return finish
+
     def by_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, least: int) -> np.ndarray:
         """`work(rows)`, for work that takes each row by itself. No thread gets fewer than `least` rows."""
         if (count := min(self.count, len(rows) // least)) < 2:
             return work(rows)
         return np.concatenate(self.map(work, np.array_split(rows, count)))
+
+    def _offer(self, work: Callable[[], R]) -> Future[R]:
+        if (process := os.getpid()) not in self._pools:
+            self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
+        return offer(self._pools[process], work)
 
 
 ALONE = Workers()

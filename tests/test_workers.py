@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -39,6 +40,28 @@ def test_a_thread_that_cannot_start_is_an_error_since_its_work_is_already_queued
     monkeypatch.setattr(threading.Thread, "start", refuse)
     with pytest.raises(RuntimeError, match="start new thread"):
         Workers(2).map(abs, [-1, -2])
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_started_work_is_done_once_however_many_threads_ask_for_it(count):
+    runs, together = [], threading.Barrier(3, timeout=30)
+    finish = Workers(count).start(lambda: (runs.append(1), time.sleep(0.02), "done")[-1])
+    assert Workers(3).map(lambda _: (together.wait(), finish())[1], range(3)) == ["done"] * 3
+    assert runs == [1]
+
+
+def test_started_work_falls_to_the_caller_while_the_spare_thread_is_busy_and_is_dropped_if_unwanted():
+    workers, begun, free, runs = Workers(2), threading.Event(), threading.Event(), []
+    busy = workers.start(lambda: (begun.set(), free.wait(30))[1])
+    assert begun.wait(30)
+    workers.start(lambda: runs.append("unwanted"))
+    assert workers.start(threading.current_thread)() is threading.current_thread()
+    last = workers.start(begun.clear)
+    free.set()
+    assert busy()
+    while begun.is_set():
+        time.sleep(0.001)
+    assert last() is None and runs == []
 
 
 def test_one_part_starts_no_thread():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import cv2
@@ -39,6 +39,9 @@ from .verify.search import verify
 from .zoom.leads import find_leads
 from .zoom.windows import has_more_to_see, zoom_in
 
+Prior = Callable[[], Sequence[Line]]
+"""Gives the lines that are expected. Only the verifier needs them, so another thread may still be at work."""
+
 
 class Finder:
     """Finds lines and names their scripts, without reading them. It may be shared between threads.
@@ -62,7 +65,7 @@ class Finder:
         self.model = model or load_model(options.model or BUNDLED / self.method.model)
         self.scripts = _choose_scripts(options.scripts, self.model.scripts)
         self._allowed = np.array([script in self.scripts for script in self.model.scripts])
-        self._workers = Workers(options.threads)
+        self.workers = Workers(options.threads)
         # OpenCV has one pool for the whole process, and would spread each resize over every core.
         cv2.setNumThreads(1)
         self._governor = None
@@ -76,10 +79,10 @@ class Finder:
         return self._governor.start(deadline) if self._governor and deadline.is_set else Meter(deadline)
 
     def detect(self, source: PictureSource, *, prior: Sequence[Line] = (), spent_ms: float = 0) -> Result:
-        return self.detect_with_scans(load_picture(source), prior=prior, spent_ms=spent_ms)[0]
+        return self.detect_with_scans(load_picture(source), prior=lambda: prior, spent_ms=spent_ms)[0]
 
     def detect_with_scans(
-        self, picture: Picture, *, prior: Sequence[Line] = (), spent_ms: float = 0
+        self, picture: Picture, *, prior: Prior = tuple, spent_ms: float = 0
     ) -> tuple[Result, list[Scan]]:
         return self.find(picture, self.start(Deadline.start(self.options.budget_ms, spent_ms)), prior)
 
@@ -87,7 +90,7 @@ class Finder:
         """Detect, and keep what each stage passed on."""
         return Trace.of(*self.find(load_picture(source), self.start()))
 
-    def find(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Scan]]:
+    def find(self, picture: Picture, meter: Meter, prior: Prior = tuple) -> tuple[Result, list[Scan]]:
         """For a caller with further steps in the same budget. The first scan is of the whole picture."""
         found = self._run(picture, meter, prior)
         if self._governor:
@@ -109,7 +112,7 @@ class Finder:
             return lines
         return contest(scan, lines, runners_up, self.model.weights, self.method.choose)
 
-    def _run(self, picture: Picture, meter: Meter, prior: Sequence[Line] = ()) -> tuple[Result, list[Scan]]:
+    def _run(self, picture: Picture, meter: Meter, prior: Prior = tuple) -> tuple[Result, list[Scan]]:
         """One scan of the whole picture, and in a large one, of a window wherever there may be far text."""
         pyramid, effort = _scale(picture, self.effort, meter)
         frame = Window.of(picture)
@@ -125,7 +128,7 @@ class Finder:
             return scans[-1]
 
         if self.model.verifier and has_more_to_see(picture, effort):
-            leads, lowest = find_leads(whole, self.model, effort, meter, self._workers)
+            leads, lowest = find_leads(whole, self.model, effort, meter, self.workers)
             unit = picture.width / pyramid.size[0]
             source = picture if picture.is_fine_print(lowest * unit) else replace(picture, original=None)
             lines = zoom_in(source, lines, leads, unit, effort, meter, search)
@@ -140,22 +143,23 @@ class Finder:
         pyramid: Pyramid,
         effort: Effort,
         meter: Meter,
-        prior: Sequence[Line],
+        prior: Prior,
     ) -> Scan:
         """Each stage makes one table from those before it, and asks the meter how much it can afford."""
         model, method = self.model, self.method
         place = Placement(window, frame, pyramid, model.scripts)
-        expected = place.in_view(prior)
 
         # From pixels to blobs that may be text.
         ink = method.find_ink(pyramid)
-        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self._workers)
-        likely = classify(blobs, pyramid, model, effort, meter, self._workers)
+        blobs = find_blobs(ink, pyramid, effort, meter, method.regroup, self.workers)
+        likely = classify(blobs, pyramid, model, effort, meter, self.workers)
 
         # From those blobs to candidate lines, many of which are rivals.
-        proposals = propose(likely, model.ranker, effort, meter, self._workers)
+        proposals = propose(likely, model.ranker, effort, meter, self.workers)
+        expected = place.in_view(prior())
+        meter.lap("propose")  # A wait for the prior must not make the verifier seem slow.
         if model.verifier:
-            search = verify(proposals, expected, likely, pyramid, model, effort, meter, self._workers)
+            search = verify(proposals, expected, likely, pyramid, model, effort, meter, self.workers)
             (candidates, members), shortlist = score(search, likely, pyramid, model), search.shortlist
         else:
             candidates, members = take_on_trust(proposals, likely, model, method.tall)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from os import PathLike
 from typing import IO
 
@@ -13,10 +14,11 @@ import numpy as np
 from PIL import Image
 
 from ..errors import PictureError
+from ..workers import ALONE, Workers
 from . import metadata
 from .files import FileSource, check_pixels, decoding, open_image, page_frames
 from .memory import check_memory
-from .original import Original
+from .original import Original, decode_brightness
 from .picture import Picture
 from .pixels import to_pixels
 from .sizes import working_size
@@ -31,11 +33,17 @@ PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
 
 
 def load_picture(
-    source: PictureSource, *, full_size: bool = False, lazily: bool = False, most_bytes: int | None = None
+    source: PictureSource,
+    *,
+    full_size: bool = False,
+    lazily: bool = False,
+    most_bytes: int | None = None,
+    workers: Workers = ALONE,
 ) -> Picture:
     """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
     With `lazily`, a large JPEG keeps that detail in `Picture.original`, to be decoded only if it is needed.
+    Most photos do need it, so a spare thread of the `workers` decodes it at once.
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
     if isinstance(source, np.ndarray):
@@ -60,18 +68,20 @@ def load_picture(
                 "`edge-reader detect` and `edge_reader.images.load_pages` take each in turn"
             )
         image.seek(first)
-        return from_image(image, full_size, is_ours=True, lazily=lazily, most_bytes=most_bytes)
+        return from_image(
+            image, full_size, is_ours=True, lazily=lazily, most_bytes=most_bytes, workers=workers
+        )
 
 
 def load_pages(
-    source: FileSource | IO[bytes], *, full_size: bool = False, lazily: bool = False
+    source: FileSource | IO[bytes], *, full_size: bool = False, lazily: bool = False, workers: Workers = ALONE
 ) -> Iterator[Picture]:
     """Each page of a TIFF in turn, or the one picture of any other file."""
     with open_image(source) as image:
         frames = page_frames(image)
         for page, frame in enumerate(frames, 1):
             image.seek(frame)
-            picture = from_image(image, full_size, is_ours=True, lazily=lazily)
+            picture = from_image(image, full_size, is_ours=True, lazily=lazily, workers=workers)
             if page == len(frames):
                 image.close()  # Frees the decoder's copy before the caller starts on ours.
             yield replace(picture, page=page) if len(frames) > 1 else picture
@@ -103,7 +113,13 @@ def _without_alpha(bgra: np.ndarray) -> np.ndarray:
 
 
 def from_image(
-    image: Image.Image, full_size: bool, *, is_ours: bool, lazily: bool = False, most_bytes: int | None = None
+    image: Image.Image,
+    full_size: bool,
+    *,
+    is_ours: bool,
+    lazily: bool = False,
+    most_bytes: int | None = None,
+    workers: Workers = ALONE,
 ) -> Picture:
     check_pixels(image)
     width, height = image.size
@@ -113,10 +129,11 @@ def from_image(
     # A JPEG can be decoded at a half, a quarter or an eighth. That changes the image, so not the caller's.
     # A HEIC would answer the same call with its thumbnail.
     is_jpeg = is_ours and image.format in ("JPEG", "MPO")
-    finest, jpeg = factor, b""
+    finest, decoded = factor, None
     if is_jpeg and full_size and lazily and is_worth_halving(image, factor):
         image.fp.seek(0)  # type: ignore[attr-defined]
-        factor, jpeg = 2 * factor, image.fp.read()  # type: ignore[attr-defined]
+        jpeg = image.fp.read()  # type: ignore[attr-defined]
+        factor, decoded = 2 * factor, workers.start(partial(decode_brightness, jpeg, finest))
     if is_jpeg and factor > 1 and (draft := image.draft(None, (width // factor, height // factor))):
         factor //= round(width / draft[1][2])
     image.load()
@@ -126,7 +143,7 @@ def from_image(
         width, height = height, width
     taken, utc_offset = metadata.time_of(image)
     size = -(-width // finest), -(-height // finest)
-    original = Original(jpeg, pixels, finest, size, swap, flip) if jpeg else None
+    original = Original(decoded, pixels, size, swap, flip) if decoded else None
     position = metadata.position_of(image)
     return Picture(pixels, width, height, position, taken, utc_offset=utc_offset, original=original)
 

@@ -70,7 +70,13 @@ class Kiosk:
             self.detector.reader is not None,
             bool(self.camera or not self.detector.budget_ms),
         )
-        picture = load_picture(file, full_size=reads, lazily=is_unhurried, most_bytes=decoding_limit(file))
+        picture = load_picture(
+            file,
+            full_size=reads,
+            lazily=is_unhurried,
+            most_bytes=decoding_limit(file),
+            workers=self.detector.finder.workers,
+        )
         # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
         result = self.detector.detect(picture, budgeted=self.camera is None)
         self.metrics.observe("upload", result, None if self.camera else self.settings.detector.budget_ms)

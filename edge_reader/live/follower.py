@@ -11,6 +11,7 @@ import numpy as np
 
 from ..deadline import Clock, Deadline, Pace, Share, Stopwatch
 from ..detector import Detector
+from ..finding.pipeline import Prior
 from ..finding.trace import Scan
 from ..images import Picture
 from ..layout import make_signs
@@ -58,14 +59,14 @@ class Follower:
         following = deadline.within(Share.FOLLOWING).keeping(seconds=spare_s / 2)
         scene = Scene.of(pixels)
         frame = Picture(pixels, *scene.size)
-        still = self._follow_tracks(scene, clock, meter, following)
+        still, move_tracks = self._compare(scene, clock, meter, following)
         # Grouping that is due now is planned for. If it falls due later, it may have to wait for a frame.
         must_group = self._layout.is_stale(tracker.shown, clock, still)
         closing_s = self._deciding.seconds + self._describing.seconds + must_group * self._grouping.seconds
         before_closing = deadline.keeping(seconds=closing_s + spare_s)
         stages, cut_short = {}, self.result.cut_short
         if not still:
-            found = self._find(frame, before_closing)
+            found = self._find(frame, move_tracks, before_closing)
             stages, cut_short = found.timing_ms, found.cut_short
             meter.lap("find")
             tracker.update(found, scene, clock, deadline.within(Share.UPDATING))
@@ -102,15 +103,15 @@ class Follower:
         happened, self._happened = self._happened, []
         return happened
 
-    def _follow_tracks(self, scene: Scene, clock: float, meter: Stopwatch, deadline: Deadline) -> bool:
-        """Say if the scene is still, and nothing in it remains to be decided."""
-        before, tracker = self._scene, self.tracker
-        motion: np.ndarray | None = NO_MOTION
+    def _compare(
+        self, scene: Scene, clock: float, meter: Stopwatch, deadline: Deadline
+    ) -> tuple[bool, Prior]:
+        """Whether the scene is still with nothing left to decide, and the work of moving the tracks to it."""
+        before, tracker, has_moved = self._scene, self.tracker, False
         if before is None or before.size != scene.size:
             tracker.end_all()
             self.changed_at, self._frames_unchanged = clock, 0
-        elif has_changed(before, scene):
-            motion = camera_motion(before, scene) if tracker.tracks else NO_MOTION
+        elif has_moved := has_changed(before, scene):
             self.changed_at, self._frames_unchanged = clock, 0
         else:
             self._frames_unchanged += 1
@@ -119,25 +120,40 @@ class Follower:
         still = frames > 0 and (tracker.is_settled or frames >= SETTLING_FRAMES)
         still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
-        if not still:
+
+        def move_tracks() -> Sequence[Line]:
+            motion = camera_motion(before, scene) if before and has_moved and tracker.tracks else NO_MOTION
+            meter.lap("motion")
             tracker.follow(scene, motion, clock, deadline)
             if self.readings and before:
                 self._happened += self.tickers.follow(before, scene, tracker.tracks, clock, deadline)
-        elif tracker.inspect(scene, clock, self.changed_at, deadline):
+            meter.lap("track")
+            return tracker.expected()
+
+        if not still:
+            return False, move_tracks
+        if tracker.inspect(scene, clock, self.changed_at, deadline):
             still, self.changed_at, self._frames_unchanged = False, clock, 0
         meter.lap("track")
-        return still
+        return still, tracker.expected
 
-    def _find(self, frame: Picture, deadline: Deadline) -> Result:
-        prior = self.tracker.expected()
+    def _find(self, frame: Picture, move_tracks: Prior, deadline: Deadline) -> Result:
+        """A spare thread moves the tracks meanwhile, since the finder's first stages do not need them."""
+        finder = self._detector.finder
+        prior = finder.workers.start(move_tracks)
+        if finder.workers.count == 1:
+            prior()  # Now, so that the finder plans with the time that is really left.
         reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
         spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
-        found, self._scans = self._detector.finder.detect_with_scans(frame, prior=prior, spent_ms=spent_ms)
+        try:
+            found, self._scans = finder.detect_with_scans(frame, prior=prior, spent_ms=spent_ms)
+        finally:
+            prior()  # After Ctrl-C too, the tracks must be at rest before they are reported.
         if not (reader := self._detector.reader):
             return found
         known = [track.line() for track in self.tracker.tracks if track.is_intact]
         deadline = deadline.keeping(Share.UPDATING + reading)
-        return settle_crossings(found, self._scans, known, frame, self._detector.finder, reader, deadline)
+        return settle_crossings(found, self._scans, known, frame, finder, reader, deadline)
 
     def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:
         tracks, groups = self._layout.arrange(self.tracker.shown)

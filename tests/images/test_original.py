@@ -66,6 +66,17 @@ def test_two_originals_are_decoded_side_by_side(monkeypatch):
     assert [part.shape for part in parts] == [(5, 9), (5, 9)]
 
 
+def test_a_spare_thread_decodes_the_original_beside_the_first_decoding(monkeypatch):
+    image, file = Image.new("RGB", (4000, 3000), "white"), io.BytesIO()
+    ImageDraw.Draw(image).text((900, 1400), "Platform 24", "black", ImageFont.load_default(22))
+    image.save(file, "JPEG", quality=90)
+    alone = Detector(read=True).detect(file.getvalue()).lines
+    together, open_image, to_pixels = threading.Barrier(2, timeout=10), original.open_image, loading.to_pixels
+    monkeypatch.setattr(original, "open_image", lambda data: (together.wait(), open_image(data))[1])
+    monkeypatch.setattr(loading, "to_pixels", lambda *given: (together.wait(), to_pixels(*given))[1])
+    assert Detector(read=True, threads=2).detect(file.getvalue()).lines == alone != ()
+
+
 def test_the_finest_print_of_24_megapixels_is_found_in_the_original():
     image, file = Image.new("RGB", (6000, 4000), (200, 200, 200)), io.BytesIO()
     draw, texts = (

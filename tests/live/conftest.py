@@ -11,6 +11,7 @@ from edge_reader.layout import ArrowFinder
 from edge_reader.live.capture import feeds, picamera, usb
 from edge_reader.options import Options
 from edge_reader.result import as_quad
+from edge_reader.workers import Workers
 
 WIDTH, HEIGHT = 480, 360
 
@@ -31,11 +32,11 @@ class BrightText:
     def __init__(self, err=lambda _, lines: lines, budget_ms=None):
         self.err, self.budget_ms = err, budget_ms
         self.reader = self.explainer = None
-        self.options = Options()
+        self.options, self.workers = Options(), Workers()
         self.priors, self.finder, self.arrow_finder = [], self, ArrowFinder()
 
-    def detect_with_scans(self, pixels, **options):
-        return self.detect(pixels, **options), []
+    def detect_with_scans(self, pixels, *, prior, **options):
+        return self.detect(pixels, prior=prior(), **options), []
 
     def detect(self, pixels, *, prior=(), **_):
         self.priors.append(prior)

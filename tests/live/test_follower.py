@@ -1,12 +1,14 @@
 """Tracking without a reader, from pixels to lines, at 30 frames a second on a made-up clock."""
 
+import threading
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from edge_reader import Line, Script
+from edge_reader import Detector, Line, Script
+from edge_reader.finding import pipeline
 from edge_reader.live.follower import REFRESH_S, Follower
 from edge_reader.live.tracking.track import BRIDGED_MISSES
 from edge_reader.live.tracking.tracker import Tracker
@@ -30,6 +32,15 @@ def pan(sign, film):
 
 def test_lines_keep_their_numbers_through_a_pan(pan, bright_text):
     assert tracks(follow(bright_text(), pan)) == [[1, 2, 3]] * len(pan)
+
+
+def test_a_spare_thread_moves_the_tracks_while_the_finder_works_and_changes_no_line(pan, monkeypatch):
+    alone = [result.lines for result in follow(Detector(read=True), pan)]
+    together, move, propose = threading.Barrier(2, timeout=10), Tracker.follow, pipeline.propose
+    monkeypatch.setattr(Tracker, "follow", lambda *given: (together.wait(), move(*given))[1])
+    monkeypatch.setattr(pipeline, "propose", lambda *given: (together.wait(), propose(*given))[1])
+    assert [result.lines for result in follow(Detector(read=True, threads=2), pan)] == alone
+    assert len(alone[-1]) == 3
 
 
 def test_jitter_is_removed_without_lag(pan, bright_text):

@@ -39,6 +39,21 @@ def test_decoding_ahead_changes_no_frame_and_leaves_no_thread(two_signs, bright_
     assert list(play(2)) == list(play(1))
 
 
+def test_a_file_plays_to_its_end_after_the_main_thread_has_returned(two_signs, bright_text):
+    program = """
+import sys, threading
+from edge_reader import Detector
+from edge_reader.live import Live
+live = Live(sys.argv[1], Detector(threads=2))
+def late():
+    threading.main_thread().join()
+    print([frame.number for frame in live])
+threading.Thread(target=late).start()
+"""
+    said = subprocess.check_output([sys.executable, "-c", program, two_signs], text=True, timeout=60)
+    assert said == f"{[frame.number for frame in Live(two_signs, bright_text())]}\n"
+
+
 def test_each_track_is_reported_once_with_its_place_in_the_video(two_signs, bright_text):
     sightings, began = [], time.time()
     list(Live(two_signs, bright_text(), on_sighting=sightings.append))

@@ -63,7 +63,9 @@ class Worker:
         outcome = Outcome([])
         file = item.source if item.data is None else item.data
         digest = ""
-        for picture in load_pages(file, full_size=self.full_size, lazily=self.lazily):
+        for picture in load_pages(
+            file, full_size=self.full_size, lazily=self.lazily, workers=self.detector.finder.workers
+        ):
             digest = digest or digest_of(file)
             name = item.name + (names.PAGE.format(picture.page) if picture.page else "")
             self.check_format(item.source, picture)
