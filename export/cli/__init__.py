@@ -16,8 +16,7 @@ COMMANDS = {
     "train-arrows": "train the network that finds arrows, from drawn shapes",
     "evaluate": "measure accuracy on a labelled folder",
     "bench": "measure time and memory",
-    "ablate": "measure what each part of the method is worth",
-    "study": "repeat the shop-sign study of Sabri et al.",
+    "ablate": "measure what each part of the method is worth, or repeat the shop-sign study",
 }
 EXTRA_OF = dict.fromkeys(
     ("matplotlib", "onnx", "rapidocr", "scipy", "skl2onnx", "sklearn", "threadpoolctl"), "export"

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import argparse
 import sys
+from itertools import chain
 from pathlib import Path
 
 from edge_reader.cli.options import comma_list
+from edge_reader.cli.output import check_output
 from edge_reader.errors import SettingsError
 from edge_reader.finding.effort import look_up
 from edge_reader.finding.model import BUNDLED, load_model
 from edge_reader.formats.text import printable
 
-from ..labels import read_folder
+from ..labels import Sample, read_folder
 from ..papers.ablation import DEFAULT, list_rows, measure, to_markdown, with_baselines
 from ..papers.damage import DAMAGE
+from ..papers.study.run import run_study
 from ..papers.variants import PICTURES, Variants
 from ..pictures import spread
 
@@ -27,19 +30,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--damage", type=comma_list, default=(), metavar="LIST", help=f"also measure under {','.join(DAMAGE)}"
     )
-    add("--model", type=Path, default=BUNDLED / "default", metavar="DIR", help="the model to take apart")
+    add("--model", type=Path, metavar="DIR", help="the model to take apart")
     add("--limit", type=int, metavar="N", help="measure on only N pictures of each folder")
     add(
         "--train-limit",
         type=int,
-        default=PICTURES,
         metavar="N",
-        help="train on N pictures of each folder (default: %(default)s)",
+        help=f"train on N pictures of each folder (default: {PICTURES}, and all with --study)",
     )
+    add("--study", action="store_true", help="repeat the shop-sign study of Sabri et al. instead")
+    add("--gate", type=Path, metavar="FILE.onnx", help="export that study's best pair, and measure it")
+    add("--overwrite", action="store_true", help="let --gate replace a file that exists")
 
 
 def run(args: argparse.Namespace) -> int:
-    model = load_model(args.model)
+    if args.gate and not args.study:
+        raise SettingsError("--gate goes with --study")
+    if args.train_limit is not None and args.train_limit < 1:
+        raise SettingsError("--train-limit must be 1 or more")
+    (_study if args.study else _ablate)(args)
+    return 0
+
+
+def _pictures(
+    args: argparse.Namespace, train_limit: int | None
+) -> tuple[list[list[Sample]], list[list[Sample]]]:
+    """Those of each folder to train on, and to measure on."""
+    measured = [spread(read_folder(folder), args.limit) for folder in args.folders]
+    taught = [spread(read_folder(folder), train_limit) for folder in args.train]
+    seen = {sample.picture.resolve() for samples in taught for sample in samples}
+    if any(sample.picture.resolve() in seen for samples in measured for sample in samples):
+        raise SettingsError("--train has pictures that are also measured, which would flatter its rows")
+    return taught, measured
+
+
+def _study(args: argparse.Namespace) -> None:
+    if not args.train or args.only is not None or args.damage or args.model:
+        raise SettingsError("--study needs --train, and does not go with --only, --damage or --model")
+    if args.gate:
+        check_output(args.gate, args.overwrite, "--gate")
+    taught, measured = _pictures(args, args.train_limit)
+    run_study(list(chain(*taught)), list(chain(*measured)), args.gate)
+
+
+def _ablate(args: argparse.Namespace) -> None:
+    model = load_model(args.model or BUNDLED / "default")
     rows = list_rows(model)
     kinds = {name: look_up("a damage", name, DAMAGE) for name in args.damage}
     if args.only is not None:
@@ -51,13 +86,7 @@ def run(args: argparse.Namespace) -> int:
             raise SettingsError(f"these rows need --train: {untrained}")
         print(f"Without --train, these rows are left out: {untrained}", file=sys.stderr)
         rows = {name: row for name, row in rows.items() if not row.trains}
-    if args.train_limit < 1:
-        raise SettingsError("--train-limit must be 1 or more")
-    measured = [spread(read_folder(folder), args.limit) for folder in args.folders]
-    taught = [spread(read_folder(folder), args.train_limit) for folder in args.train]
-    seen = {sample.picture.resolve() for samples in taught for sample in samples}
-    if any(sample.picture.resolve() in seen for samples in measured for sample in samples):
-        raise SettingsError("--train has pictures that are also measured, which would flatter its rows")
+    taught, measured = _pictures(args, args.train_limit or PICTURES)
 
     variants, detectors = Variants(model, taught), {}
     for name, row in rows.items():
@@ -69,4 +98,3 @@ def run(args: argparse.Namespace) -> int:
     print(to_markdown(rows, figures, [printable(folder.resolve().name) for folder in args.folders], damaged))
     ms = 1e3 * figures[DEFAULT].seconds / sum(map(len, measured))
     print(f"Time is CPU time over the default's, which was {ms:.1f} ms a picture.", file=sys.stderr)
-    return 0

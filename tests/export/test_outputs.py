@@ -10,7 +10,7 @@ FOLDER = str(PICTURE.parent)
     ("words", "name"),
     [
         (["evaluate", FOLDER, "--sheet"], "mine.png"),
-        (["study", "--train", FOLDER, "--test", FOLDER, "--gate"], "mine.onnx"),
+        (["ablate", FOLDER, "--study", "--train", FOLDER, "--gate"], "mine.onnx"),
         (["bench", FOLDER, "--frontier", "--plot"], "mine.svg"),
     ],
 )

@@ -24,7 +24,7 @@ def draw_signs(folder, seed, count=16, empty_every=4):
 def test_ten_rows_stand_beside_the_papers_and_beat_guessing(tmp_path, capsys):
     train, test = draw_signs(tmp_path / "train", 0, 32), draw_signs(tmp_path / "test", 1)
     gate = tmp_path / "new" / "gate.onnx"
-    assert main(["study", "--train", train, "--test", test, "--gate", str(gate)]) == 0
+    assert main(["ablate", test, "--study", "--train", train, "--gate", str(gate)]) == 0
     printed = capsys.readouterr().out
     rows = [row.split() for row in printed.splitlines()]
     table = {(feature, kernel): (float(rate), float(paper)) for feature, kernel, rate, paper in rows[1:11]}
@@ -39,7 +39,22 @@ def test_ten_rows_stand_beside_the_papers_and_beat_guessing(tmp_path, capsys):
 
 @pytest.mark.parametrize(("gate", "cause"), [(False, "both bands with text"), (True, "--gate needs")])
 def test_pictures_of_one_class_are_refused_with_the_cause(tmp_path, capsys, gate, cause):
-    blank = draw_signs(tmp_path / "blank", 0, 2, empty_every=1)
+    train, test = (draw_signs(tmp_path / name, 0, 2, empty_every=1) for name in ("train", "test"))
     options = ["--gate", str(tmp_path / "gate.onnx")] if gate else []
-    assert main(["study", "--train", blank, "--test", blank, *options]) == 1
+    assert main(["ablate", test, "--study", "--train", train, *options]) == 1
+    assert cause in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ("--study", "needs --train"),
+        ("--gate g.onnx", "goes with --study"),
+        ("--study --train . --only sobel", "does not go with"),
+        ("--study --train .", "also measured"),
+    ],
+)
+def test_options_that_do_not_fit_the_study_are_refused(tmp_path, capsys, monkeypatch, options, cause):
+    monkeypatch.chdir(draw_signs(tmp_path / "signs", 0, 2))
+    assert main(["ablate", ".", *options.split()]) != 0
     assert cause in capsys.readouterr().err

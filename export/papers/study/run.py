@@ -1,8 +1,7 @@
-"""`edge-reader-export study`: the table of Sabri et al., on your own labelled pictures."""
+"""Prints the table of Sabri et al., on your own labelled pictures."""
 
 from __future__ import annotations
 
-import argparse
 import logging
 import random
 from collections.abc import Sequence
@@ -11,27 +10,14 @@ from pathlib import Path
 import cv2
 
 from edge_reader import Detector
-from edge_reader.cli.output import check_output
 from edge_reader.errors import LabelError
 from edge_reader.formats.atomic import atomic_writer
 
-from ..labels import Sample, read_folder
-from ..papers.study.comparison import compare, load_bands
-from ..papers.study.gate import Frames, measure_gate, open_gate, to_onnx
+from ...labels import Sample
+from .comparison import compare, load_bands
+from .gate import Frames, measure_gate, open_gate, to_onnx
 
 MOST_TRAINING_PICTURES = 4000  # a kernel matrix of their bands takes about 3 GB
-
-
-def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--train", type=Path, nargs="+", required=True, metavar="FOLDER", help="labelled pictures to fit")
-    add("--test", type=Path, nargs="+", required=True, metavar="FOLDER", help="labelled pictures to score")
-    add("--gate", type=Path, metavar="FILE.onnx", help="export the best pair and measure it as a frame gate")
-    add("--overwrite", action="store_true", help="let --gate replace a file that exists")
-
-
-def read_folders(folders: Sequence[Path]) -> list[Sample]:
-    return [sample for folder in folders for sample in read_folder(folder)]
 
 
 def print_gate(frames: Frames) -> None:
@@ -45,13 +31,11 @@ def print_gate(frames: Frames) -> None:
         print(f"  {empty:10.2f}x  {sign:9.2f}x")
 
 
-def run(args: argparse.Namespace) -> int:
-    if args.gate:
-        check_output(args.gate, args.overwrite, "--gate")
+def run_study(train: Sequence[Sample], test: Sequence[Sample], gate: Path | None) -> None:
+    """With a `gate`, the best pair is written to that file, and measured as a frame gate."""
     cv2.setNumThreads(1)
-    train, test = read_folders(args.train), read_folders(args.test)
     has_sign = any(not label.ignored for sample in test for label in sample.labels)
-    if args.gate and (not has_sign or all(sample.labels for sample in test)):
+    if gate and (not has_sign or all(sample.labels for sample in test)):
         raise LabelError("--gate needs test pictures with text, and others whose label files are empty")
     if len(train) > MOST_TRAINING_PICTURES:
         logging.warning("training on %d of the %d pictures", MOST_TRAINING_PICTURES, len(train))
@@ -65,11 +49,10 @@ def run(args: argparse.Namespace) -> int:
     print(f"{'commoner class':19} {test_bands.commoner_class_rate:6.1f}")
     print(f"\nper cent right of {len(test_bands.pixels)} bands, after training on {len(train_bands.pixels)}")
 
-    if args.gate:
+    if gate:
         best = max(trials, key=lambda trial: trial.rate)
         model = to_onnx(best.feature, best.svm)
-        with atomic_writer(args.gate) as file:
+        with atomic_writer(gate) as file:
             file.write(model)
-        print(f"\n{args.gate}: {best.feature.name} {best.svm.kernel}, {len(model) / 1e6:.1f} MB")
+        print(f"\n{gate}: {best.feature.name} {best.svm.kernel}, {len(model) / 1e6:.1f} MB")
         print_gate(measure_gate(open_gate(best.feature, model), Detector(), test))
-    return 0
