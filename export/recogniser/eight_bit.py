@@ -25,8 +25,6 @@ HEADROOM, FOOTROOM = 3, 9
 """Nats that a byte holds above and below the best scores of nearly all columns. An unclear character
 has a low best score, and its rivals lie lower still."""
 MOST_VECTORS = 4000
-TAPS = 2
-"""A vector is folded into so many pixels, since on ARM a convolution of one pixel takes a slower path."""
 LARGEST_STEP = 1.0
 """Nats. The runtime takes no more, and a run that has diverged must still load, to be compared."""
 
@@ -81,10 +79,7 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step:
     constants = {
         "scale": np.float32(scale),
         "zero": np.uint8(128),
-        "table": np.rint(table / gains[:, None])
-        .astype(np.int8)
-        .reshape(len(table), 1, TAPS, -1)
-        .transpose(0, 3, 1, 2),
+        "table": np.rint(table / gains[:, None]).astype(np.int8)[..., None, None],
         "gains": gains.astype(np.float32),
         "table_zero": np.int8(0),
         "score_nats": np.float32(step),
@@ -92,7 +87,7 @@ def _table_graph(table: np.ndarray, bias: np.ndarray, vectors: np.ndarray, step:
         "bias": np.rint(bias / (scale * gains)).astype(np.int32),
     }
     # A convolution is the one 8-bit product that has a bias. The runtime drops the transposes around it.
-    shapes = {"as_picture": np.array([1, -1, TAPS, table.shape[1] // TAPS])}
+    shapes = {"as_picture": np.array([1, -1, 1, table.shape[1]])}
     nodes = [
         helper.make_node("QuantizeLinear", ["input", "scale", "zero"], ["bytes"]),
         helper.make_node("Reshape", ["bytes", "as_picture"], ["picture"]),
@@ -131,7 +126,7 @@ def read_networks(folder: Path, alphabet: str, rows: np.ndarray) -> Recogniser:
 
     restore(columns, model.columns, rows, widened)
     known = len(json.loads((folder / MANIFEST).read_bytes())["alphabet"])
-    table = (held["table"].permute(0, 2, 3, 1).flatten(1) * held["gains"][:, None])[:known]
+    table = (held["table"].flatten(1) * held["gains"][:, None])[:known]
     bias = (held["bias"] * held["gains"] * held["scale"])[:known]
     if len(alphabet) > known:
         shapes = torch.from_numpy(glyph_pictures(alphabet))
