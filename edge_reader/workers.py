@@ -6,9 +6,9 @@ import os
 import threading
 import weakref
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import cache, partial
-from typing import TypeVar
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from functools import partial
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -34,6 +34,39 @@ def offer(pool: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
         return Future()
 
 
+class Task(Generic[R]):
+    """Work that is done once, by the first thread that calls it. Every call gives its result or its error."""
+
+    def __init__(self, work: Callable[[], R]) -> None:
+        self._work = work
+        self._outcome: tuple[R] | Exception | None = None
+        self._locks: dict[int, threading.Lock] = {}
+        """One for each process, because a fork copies a held lock and not its holder."""
+
+    def __call__(self) -> R:
+        with self._lock():
+            if self._outcome is None:
+                try:
+                    self._outcome = (self._work(),)
+                except Exception as error:
+                    self._outcome = error
+        if isinstance(self._outcome, Exception):
+            raise self._outcome
+        return self._outcome[0]
+
+    def close(self) -> None:
+        """Wait for the work if it is under way, and otherwise keep it from beginning."""
+        with self._lock():
+            if self._outcome is None:
+                self._outcome = CancelledError()
+
+    def __reduce__(self) -> tuple[type[Task[R]], tuple[Callable[[], R]]]:
+        return Task, (self._work,)
+
+    def _lock(self) -> threading.Lock:
+        return self._locks.setdefault(os.getpid(), threading.Lock())
+
+
 class Workers:
     def __init__(self, count: int = 1) -> None:
         self.count = count
@@ -54,20 +87,13 @@ class Workers:
             for future in futures.values():
                 future.cancel()
 
-    def start(self, work: Callable[[], R]) -> Callable[[], R]:
-        """Let a spare thread begin the work. Its result comes from the function that this gives.
-
-        If no thread has begun it by the time that it is needed, the caller does it. Its result is kept.
-        """
-        future, lock = self._offer(work) if self.count > 1 else Future(), threading.Lock()
-        result = cache(lambda: work() if future.cancel() else future.result())
-
-        def finish() -> R:
-            with lock:
-                return result()
-
-        weakref.finalize(finish, future.cancel)  # Work that nobody can ask for must not pile up.
-        return finish
+    def start(self, work: Callable[[], R]) -> Task[R]:
+        """Let a spare thread begin the work, if there is one."""
+        task = Task(work)
+        if self.count > 1:
+            wanted = weakref.ref(task)  # Work that nobody can ask for any more must not pile up.
+            self._offer(lambda: (own := wanted()) and own())
+        return task
 
     def by_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, least: int) -> np.ndarray:
         """`work(rows)`, for work that takes each row by itself. No thread gets fewer than `least` rows."""

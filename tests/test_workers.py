@@ -1,7 +1,10 @@
+import gc
 import subprocess
 import sys
 import threading
 import time
+import weakref
+from concurrent.futures import CancelledError
 
 import numpy as np
 import pytest
@@ -62,6 +65,47 @@ def test_started_work_falls_to_the_caller_while_the_spare_thread_is_busy_and_is_
     while begun.is_set():
         time.sleep(0.001)
     assert last() is None and runs == []
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_started_work_that_fails_is_not_tried_again_and_is_not_kept_alive(count):
+    runs = []
+    task = Workers(count).start(lambda: (runs.append(1), 1 / 0))
+    for _ in range(2):
+        with pytest.raises(ZeroDivisionError):
+            task()
+    left, until = weakref.ref(task), time.monotonic() + 30
+    del task
+    while left() and time.monotonic() < until:
+        gc.collect()
+    assert (runs, left()) == ([1], None)
+
+
+def test_closing_waits_for_work_that_is_under_way_and_drops_any_other():
+    workers, begun, runs = Workers(2), threading.Event(), []
+    first = workers.start(lambda: (begun.set(), time.sleep(0.05), runs.append("first")))
+    assert begun.wait(30)
+    first.close()
+    (second := Workers().start(lambda: runs.append("second"))).close()
+    with pytest.raises(CancelledError):
+        second()
+    assert runs == ["first"]
+
+
+def test_a_child_that_is_forked_during_started_work_does_it_itself():
+    program = """
+import os, signal, threading
+from edge_reader.workers import Workers
+parent, begun, free = os.getpid(), threading.Event(), threading.Event()
+task = Workers(2).start(lambda: os.getpid() != parent or (begun.set(), free.wait())[1])
+begun.wait()
+if not os.fork():
+    signal.alarm(20)
+    os._exit(7 * task())
+free.set()
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "7\n"
 
 
 def test_one_part_starts_no_thread():

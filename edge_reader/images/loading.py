@@ -42,8 +42,8 @@ def load_picture(
 ) -> Picture:
     """A BGR or grey array is used with no copy. `full_size` keeps the detail that reading needs.
 
-    With `lazily`, a large JPEG keeps that detail in `Picture.original`, to be decoded only if it is needed.
-    Most photos do need it, so a spare thread of the `workers` decodes it at once.
+    With `lazily`, a large JPEG keeps that detail in `Picture.original`. That is decoded when it is needed
+    or, since most photos do need it, at once by a spare thread of the `workers`.
     A file is refused if decoding it takes more memory than is free, or than `most_bytes`.
     """
     if isinstance(source, np.ndarray):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -120,13 +121,17 @@ class Follower:
         still = frames > 0 and (tracker.is_settled or frames >= SETTLING_FRAMES)
         still &= not (tracker.is_contested and clock - self.changed_at < CONTEST_S)
         still &= clock - self._detected_at < REFRESH_S
+        allowed_s = deadline.left
 
         def move_tracks() -> Sequence[Line]:
+            # Where no thread was free, this begins in the middle of finding, and still gets its share.
+            meter.lap("find")
+            end = deadline.within(seconds=allowed_s)
             motion = camera_motion(before, scene) if before and has_moved and tracker.tracks else NO_MOTION
             meter.lap("motion")
-            tracker.follow(scene, motion, clock, deadline)
+            tracker.follow(scene, motion, clock, end)
             if self.readings and before:
-                self._happened += self.tickers.follow(before, scene, tracker.tracks, clock, deadline)
+                self._happened += self.tickers.follow(before, scene, tracker.tracks, clock, end)
             meter.lap("track")
             return tracker.expected()
 
@@ -140,19 +145,16 @@ class Follower:
     def _find(self, frame: Picture, move_tracks: Prior, deadline: Deadline) -> Result:
         """A spare thread moves the tracks meanwhile, since the finder's first stages do not need them."""
         finder = self._detector.finder
-        prior = finder.workers.start(move_tracks)
-        if finder.workers.count == 1:
-            prior()  # Now, so that the finder plans with the time that is really left.
         reading = (Share.READING if self.readings.is_behind else Share.REREADING) if self.readings else 0
-        spent_ms = deadline.keeping(Share.UPDATING + reading).spent_ms
-        try:
-            found, self._scans = finder.detect_with_scans(frame, prior=prior, spent_ms=spent_ms)
-        finally:
-            prior()  # After Ctrl-C too, the tracks must be at rest before they are reported.
+        deadline = deadline.keeping(Share.UPDATING + reading)
+        # After Ctrl-C too, the tracks must be at rest before they are reported.
+        with closing(finder.workers.start(move_tracks)) as prior:
+            if finder.workers.count == 1:
+                prior()  # Now, so that the finder plans with the time that is really left.
+            found, self._scans = finder.detect_with_scans(frame, prior=prior, spent_ms=deadline.spent_ms)
         if not (reader := self._detector.reader):
             return found
         known = [track.line() for track in self.tracker.tracks if track.is_intact]
-        deadline = deadline.keeping(Share.UPDATING + reading)
         return settle_crossings(found, self._scans, known, frame, finder, reader, deadline)
 
     def _describe(self, frame: Picture, clock: float, cut_short: bool) -> Result:

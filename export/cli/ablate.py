@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--train-limit",
         type=int,
         metavar="N",
-        help=f"train on N pictures of each folder (default: {PICTURES}, and all with --study)",
+        help=f"train on N pictures of each folder (default: {PICTURES}, and no limit with --study)",
     )
     add("--study", action="store_true", help="repeat the shop-sign study of Sabri et al. instead")
     add("--gate", type=Path, metavar="FILE.onnx", help="export that study's best pair, and measure it")

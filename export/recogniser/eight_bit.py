@@ -126,7 +126,7 @@ def read_networks(folder: Path, alphabet: str, rows: np.ndarray) -> Recogniser:
 
     restore(columns, model.columns, rows, widened)
     known = len(json.loads((folder / MANIFEST).read_bytes())["alphabet"])
-    table = (held["table"].flatten(1) * held["gains"][:, None])[:known]
+    table = (held["table"].permute(0, 2, 3, 1).flatten(1) * held["gains"][:, None])[:known]
     bias = (held["bias"] * held["gains"] * held["scale"])[:known]
     if len(alphabet) > known:
         shapes = torch.from_numpy(glyph_pictures(alphabet))

@@ -1,6 +1,7 @@
 """A large JPEG is first decoded small, and its full size only where that is needed."""
 
 import io
+import pickle
 import threading
 
 import cv2
@@ -75,6 +76,15 @@ def test_a_spare_thread_decodes_the_original_beside_the_first_decoding(monkeypat
     monkeypatch.setattr(original, "open_image", lambda data: (together.wait(), open_image(data))[1])
     monkeypatch.setattr(loading, "to_pixels", lambda *given: (together.wait(), to_pixels(*given))[1])
     assert Detector(read=True, threads=2).detect(file.getvalue()).lines == alone != ()
+
+
+def test_a_picture_with_an_original_can_be_sent_to_another_process(encode):
+    data = encode(Image.radial_gradient("L").resize((2880, 2160)), "JPEG")
+    picture = load_picture(data, full_size=True, lazily=True, workers=Workers(2))
+    parts = (
+        each.original.brightness(5, 5, 99, 60) for each in (picture, pickle.loads(pickle.dumps(picture)))
+    )
+    assert np.array_equal(*parts)
 
 
 def test_the_finest_print_of_24_megapixels_is_found_in_the_original():

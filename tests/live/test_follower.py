@@ -2,6 +2,7 @@
 
 import threading
 from dataclasses import replace
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -13,6 +14,7 @@ from edge_reader.live.follower import REFRESH_S, Follower
 from edge_reader.live.tracking.track import BRIDGED_MISSES
 from edge_reader.live.tracking.tracker import Tracker
 from edge_reader.result import Board, as_quad
+from edge_reader.workers import Task
 
 
 def follow(detector, frames):
@@ -41,6 +43,23 @@ def test_a_spare_thread_moves_the_tracks_while_the_finder_works_and_changes_no_l
     monkeypatch.setattr(pipeline, "propose", lambda *given: (together.wait(), propose(*given))[1])
     assert [result.lines for result in follow(Detector(read=True, threads=2), pan)] == alone
     assert len(alone[-1]) == 3
+
+
+def test_tracks_that_no_thread_was_free_to_move_still_get_their_share(pan, bright_text, monkeypatch):
+    now, left, move = [0.0], [], Tracker.follow
+    detector = bright_text(budget_ms=1000)
+    detector.workers, find = SimpleNamespace(count=2, start=Task), detector.detect_with_scans
+
+    def slowly(*given, **options):
+        now[0] += 0.3
+        return find(*given, **options)
+
+    detector.detect_with_scans = slowly
+    monkeypatch.setattr(Tracker, "follow", lambda *given: (left.append(given[-1].left), move(*given))[1])
+    follower = Follower(detector, timer=lambda: now[0])
+    results = [follower.follow(frame, i / 30)[0] for i, frame in enumerate(pan[:4])]
+    assert len(left) == 4 and min(left) > 0.1
+    assert [result.timing_ms["motion"] for result in results] == [0] * 4
 
 
 def test_jitter_is_removed_without_lag(pan, bright_text):

@@ -16,7 +16,7 @@ from ..placement import Window, in_reading_order
 from ..trace import Scan
 from .leads import SMALL
 
-LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one is not looked at again.
+LEAST_GAIN = 2.0  # A picture with fewer pixels across for each working one gets no zoom.
 ZOOM = 4  # times the working size
 CROWDED = 24  # Once the windows have added this many lines, the whole picture becomes a window.
 MOST_WINDOWS = 32  # In a thin strip, thousands would fit the area, and each has a fixed cost.
