@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import hashlib
 import io
-from collections.abc import Iterator
+import os
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from functools import cache
 from importlib import import_module
@@ -41,6 +43,12 @@ CUT_OFF = "the file ends before the picture does"
 THUMBNAIL_OR_MASK = 0b101  # bits of a TIFF's NewSubfileType
 
 FileSource = str | PathLike[str] | bytes | bytearray | memoryview
+
+_LIMIT_LOCK = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_LIMIT_LOCK.acquire, after_in_parent=_LIMIT_LOCK.release, after_in_child=_LIMIT_LOCK.release
+    )
 
 
 def read_stream(stream: IO[bytes]) -> bytes:
@@ -95,9 +103,26 @@ def identify(file: IO[bytes]) -> Image.Image:
         if accepts and accepts(start):
             file.seek(0)
             with suppress(SyntaxError):  # An AVIF and a HEIC can begin alike, so the next may fit.
-                return factory(file, "")
+                return _open_jpeg(factory, file) if name == "JPEG" else factory(file, "")
             problem = f"the {name} header is damaged or cut off"
     raise PictureError(problem)
+
+
+def _open_jpeg(factory: Callable[[IO[bytes], str], Image.Image], file: IO[bytes]) -> Image.Image:
+    """In Pillow 13.1 the JPEG plugin applies that limit itself, so it is raised for a header that fails."""
+    with suppress(Image.DecompressionBombError, Image.DecompressionBombWarning):
+        return factory(file, "")
+    file.seek(0)
+    with _LIMIT_LOCK:
+        usual, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, MOST_PIXELS
+        try:
+            return factory(file, "")
+        except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+            raise PictureError(
+                f"the picture is more than the limit of {MOST_PIXELS // 10**6} megapixels"
+            ) from None
+        finally:
+            Image.MAX_IMAGE_PIXELS = usual
 
 
 @cache

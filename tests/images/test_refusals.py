@@ -79,6 +79,28 @@ def test_a_200_megapixel_photo_passes_without_loosening_pillows_own_limit():
     assert limit == Image.MAX_IMAGE_PIXELS
 
 
+def jpeg_header(width, height):
+    Image.new("L", (8, 8)).save(file := io.BytesIO(), "JPEG")
+    return file.getvalue().replace(b"\x08\0\x08\0\x08\x01", struct.pack(">BHHB", 8, height, width, 1))
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("size", [(12000, 9000), (16320, 12240)])
+def test_a_phones_largest_jpeg_is_loaded_and_pillows_own_limit_stays(size):
+    limit = Image.MAX_IMAGE_PIXELS
+    picture = load_picture(jpeg_header(*size))  # The decoder fills in the blocks that are missing.
+    assert ((picture.width, picture.height), Image.MAX_IMAGE_PIXELS) == (size, limit)
+
+
+@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("side", [20_000, 60_000])
+def test_a_larger_jpeg_is_told_our_limit(side):
+    limit = Image.MAX_IMAGE_PIXELS
+    with pytest.raises(PictureError, match="more than the limit of 250 megapixels"):
+        load_picture(jpeg_header(side, side))
+    assert limit == Image.MAX_IMAGE_PIXELS
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     with (path := tmp_path / "sparse.jpg").open("wb") as file:
         file.truncate(MOST_BYTES + 1)
