@@ -38,12 +38,13 @@ class Task(Generic[R]):
     """Work that is done once, by the first thread that calls it. Every call gives its result or its error."""
 
     def __init__(self, work: Callable[[], R]) -> None:
-        self._work = work
+        self._work, self.is_called = work, False
         self._outcome: tuple[R] | Exception | None = None
         self._locks: dict[int, threading.Lock] = {}
         """One for each process, because a fork copies a held lock and not its holder."""
 
     def __call__(self) -> R:
+        self.is_called = True
         with self._lock():
             if self._outcome is None:
                 try:
@@ -92,7 +93,7 @@ class Workers:
         task = Task(work)
         if self.count > 1:
             wanted = weakref.ref(task)  # Work that nobody can ask for any more must not pile up.
-            self._offer(lambda: (own := wanted()) and own())
+            self._offer(lambda: (own := wanted()) and not own.is_called and own())
         return task
 
     def by_rows(self, work: Callable[[np.ndarray], np.ndarray], rows: np.ndarray, least: int) -> np.ndarray:

@@ -92,6 +92,20 @@ def test_closing_waits_for_work_that_is_under_way_and_drops_any_other():
     assert runs == ["first"]
 
 
+def test_the_spare_thread_does_not_repeat_work_that_ctrl_c_interrupted():
+    workers, free, done, runs = Workers(2), threading.Event(), threading.Event(), []
+
+    def interrupted():
+        runs.append(1)
+        raise KeyboardInterrupt
+
+    tasks = [workers.start(work) for work in (lambda: free.wait(30), interrupted, done.set)]
+    with pytest.raises(KeyboardInterrupt):
+        tasks[1]()
+    free.set()
+    assert done.wait(30) and runs == [1]
+
+
 def test_a_child_that_is_forked_during_started_work_does_it_itself():
     program = """
 import os, signal, threading
