@@ -15,6 +15,7 @@ from edge_reader import Line, Result, Script, demo
 from edge_reader.images import load_picture
 from edge_reader.live import Counters, LiveFrame
 from edge_reader.sightings import Sighting
+from edge_reader.workers import ALONE
 
 PATIENCE_S = 60
 LINES = tuple(
@@ -31,7 +32,8 @@ class FakeDetector:
     """Finds LINES in any picture, and stands still while `may_finish` is clear."""
 
     scripts = (Script.LATIN, Script.HANGUL, Script.HAN, Script.DIGIT)
-    reader = budget_ms = finder = None
+    reader = budget_ms = None
+    finder = SimpleNamespace(workers=ALONE)
 
     def __init__(self):
         self.may_finish = threading.Event()
