@@ -59,11 +59,9 @@ def test_started_work_falls_to_the_caller_while_the_spare_thread_is_busy_and_is_
     assert begun.wait(30)
     workers.start(lambda: runs.append("unwanted"))
     assert workers.start(threading.current_thread)() is threading.current_thread()
-    last = workers.start(begun.clear)
+    last = workers.start((drained := threading.Event()).set)
     free.set()
-    assert busy()
-    while begun.is_set():
-        time.sleep(0.001)
+    assert busy() and drained.wait(30)
     assert last() is None and runs == []
 
 

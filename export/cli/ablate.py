@@ -17,7 +17,6 @@ from edge_reader.formats.text import printable
 from ..labels import Sample, read_folder
 from ..papers.ablation import DEFAULT, list_rows, measure, to_markdown, with_baselines
 from ..papers.damage import DAMAGE
-from ..papers.study.run import run_study
 from ..papers.variants import PICTURES, Variants
 from ..pictures import spread
 
@@ -70,6 +69,9 @@ def _study(args: argparse.Namespace) -> None:
     if args.gate:
         check_output(args.gate, args.overwrite, "--gate")
     taught, measured = _pictures(args, args.train_limit)
+
+    from ..papers.study.run import run_study  # scikit-learn is slow to import
+
     run_study(list(chain(*taught)), list(chain(*measured)), args.gate)
 
 
