@@ -5,8 +5,10 @@ from __future__ import annotations
 import os
 import threading
 import weakref
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -18,20 +20,6 @@ R = TypeVar("R")
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def offer(pool: ThreadPoolExecutor, work: Callable[[], R]) -> Future[R]:
-    """Whoever needs the result cancels the future first, and does the work itself if that succeeds.
-
-    So it is no harm that a pool refuses all work once the program's main thread has returned.
-    """
-    try:
-        return pool.submit(work)
-    except RuntimeError as error:
-        # A pool that fails to start a thread has queued the work already, and might yet do it a second time.
-        if "cannot schedule" not in str(error):
-            raise
-        return Future()
 
 
 class Task(Generic[R]):
@@ -79,14 +67,20 @@ class Workers:
         parts = list(parts)
         if self.count == 1 or len(parts) < 2:
             return list(map(work, parts))
-        futures = {k: self._offer(partial(work, parts[k])) for k in range(1, len(parts))}
+        tasks = [Task(partial(work, part)) for part in parts]
+        waiting = iter(tasks)
+
+        def take_on() -> None:
+            for task in waiting:
+                task()
+
+        for _ in range(min(self.count, len(tasks)) - 1):
+            self._offer(take_on)
         try:
-            # The caller is one of the threads: it takes the first part, and then each that none has begun.
-            done = {k: work(part) for k, part in enumerate(parts) if k == 0 or futures[k].cancel()}
-            return [done[k] if k in done else futures[k].result() for k in range(len(parts))]
+            take_on()  # The caller is one of the threads.
+            return [task() for task in tasks]
         finally:
-            for future in futures.values():
-                future.cancel()
+            deque(waiting, 0)  # After a failure, no further part is begun.
 
     def start(self, work: Callable[[], R]) -> Task[R]:
         """Let a spare thread begin the work, if there is one."""
@@ -102,10 +96,21 @@ class Workers:
             return work(rows)
         return np.concatenate(self.map(work, np.array_split(rows, count)))
 
-    def _offer(self, work: Callable[[], R]) -> Future[R]:
+    def close(self) -> None:
+        """End the spare threads, once they have done what they were given."""
+        if pool := self._pools.pop(os.getpid(), None):
+            pool.shutdown()
+
+    def _offer(self, work: Callable[[], object]) -> None:
+        """Whoever needs a task's result does the task, if no spare thread has begun it.
+
+        So it is no harm that a thread cannot start, or that a pool refuses all work once the program's main
+        thread has returned.
+        """
         if (process := os.getpid()) not in self._pools:
             self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
-        return offer(self._pools[process], work)
+        with suppress(RuntimeError):
+            self._pools[process].submit(work)
 
 
 ALONE = Workers()

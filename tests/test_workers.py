@@ -36,13 +36,38 @@ threading.Thread(target=late).start()
     assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "[1, 2, 3]\n"
 
 
-def test_a_thread_that_cannot_start_is_an_error_since_its_work_is_already_queued(monkeypatch):
+def test_work_is_done_once_where_a_thread_cannot_start_at_first(monkeypatch):
     def refuse(_):
         raise RuntimeError("can't start new thread")
 
-    monkeypatch.setattr(threading.Thread, "start", refuse)
-    with pytest.raises(RuntimeError, match="start new thread"):
-        Workers(2).map(abs, [-1, -2])
+    workers, runs = Workers(2), []
+    with monkeypatch.context() as patch:
+        patch.setattr(threading.Thread, "start", refuse)
+        workers.map(runs.append, [1, 2])
+        task = workers.start(lambda: runs.append(3))
+        task()
+    # The pool queued all of that before it failed, and the thread that starts now finds it there.
+    workers.map(runs.append, [4, 4])
+    workers.close()
+    assert runs == [1, 2, 3, 4, 4]
+
+
+def test_closing_ends_the_threads():
+    workers, together = Workers(2), threading.Barrier(2, timeout=30)
+    threads = workers.map(lambda _: (together.wait(), threading.current_thread())[1], range(2))
+    workers.close()
+    assert [thread for thread in threads if thread.is_alive()] == [threading.current_thread()]
+
+
+def test_no_part_is_begun_after_the_caller_has_failed():
+    workers, begun, free, runs = Workers(2), threading.Event(), threading.Event(), []
+    busy = workers.start(lambda: (begun.set(), free.wait(30))[1])
+    assert begun.wait(30)
+    with pytest.raises(ZeroDivisionError):
+        workers.map(lambda part: runs.append(1 / part), range(3))
+    free.set()
+    workers.close()
+    assert busy() and runs == []
 
 
 @pytest.mark.parametrize("count", [1, 2])

@@ -6,14 +6,13 @@ import itertools
 import logging
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ...errors import CameraError
-from ...workers import offer
+from ...workers import Workers
 from .camera import OPENING_S, SILENCE_S, USUAL_FPS, Camera, Source
 
 log = logging.getLogger(__name__)
@@ -83,16 +82,17 @@ class EveryFrameAhead(EveryFrame):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self._thread = ThreadPoolExecutor(1, "decoder")
-        self._next = offer(self._thread, super().take)
+        self._decoder = Workers(2)
+        self._next = self._decoder.start(super().take)
 
     def take(self) -> Captured:
-        frame = super().take() if self._next.cancel() else self._next.result()
-        self._next = offer(self._thread, super().take)
+        frame = self._next()
+        self._next = self._decoder.start(super().take)
         return replace(frame, arrived=time.monotonic())
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._next.close()
+        self._decoder.close()
         super().close()
 
 
