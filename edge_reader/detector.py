@@ -18,6 +18,7 @@ from .finding.model import MANIFEST
 from .finding.pipeline import Finder
 from .finding.trace import Scan, Trace
 from .images import PictureSource, load_picture
+from .images.loading import Loading
 from .layout import ArrowFinder, arrange, give_directions, group_lines, make_signs
 from .meaning import Explainer
 from .options import Options
@@ -103,15 +104,16 @@ class Detector:
         """Detect, and keep what each stage of finding passed on."""
         return Trace.of(*self._run(source))
 
+    def loading(self, *, budgeted: bool = True) -> Loading:
+        """The arguments with which `detect` calls `load_picture`, for a caller that needs the picture too."""
+        # A second decoding in the middle of finding would take time that the budget has not planned for.
+        lazily = not (budgeted and self.budget_ms)
+        return Loading(full_size=self.reader is not None, lazily=lazily, workers=self.finder.workers)
+
     def _run(
         self, source: PictureSource, prior: Sequence[Line] = (), spent_ms: float = 0, budgeted: bool = True
     ) -> tuple[Result, list[Scan]]:
-        picture = load_picture(
-            source,
-            full_size=self.reader is not None,
-            lazily=not (budgeted and self.budget_ms),
-            workers=self.finder.workers,
-        )
+        picture = load_picture(source, **self.loading(budgeted=budgeted))
         deadline = Deadline.start(self.budget_ms if budgeted else None, spent_ms, self.clock)
         meter = self.finder.start(deadline.keeping(Share.READING if self.reader else Share.GROUPING))
         result, scans = self.finder.find(picture, meter, lambda: prior)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from os import PathLike
-from typing import IO
+from typing import IO, TypedDict
 
 import cv2
 import numpy as np
@@ -30,6 +30,14 @@ FULL_SIZE_PIXELS = 28_000_000
 FIRST_PIXELS = 1440 * 1080
 
 PictureSource = FileSource | IO[bytes] | Image.Image | np.ndarray | Picture
+
+
+class Loading(TypedDict):
+    """The arguments that `load_picture` and `load_pages` share."""
+
+    full_size: bool
+    lazily: bool
+    workers: Workers
 
 
 def load_picture(

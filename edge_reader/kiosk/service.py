@@ -66,19 +66,12 @@ class Kiosk:
 
     def detect(self, file: bytes, name: str, extras: Extras, *, keep: bool) -> dict[str, Any]:
         """The JSON object for one uploaded file. With `keep`, each of its lines is a sighting."""
-        reads, is_unhurried = (
-            self.detector.reader is not None,
-            bool(self.camera or not self.detector.budget_ms),
-        )
-        picture = load_picture(
-            file,
-            full_size=reads,
-            lazily=is_unhurried,
-            most_bytes=decoding_limit(file),
-            workers=self.detector.finder.workers,
-        )
         # Beside a camera the budget is the camera's, and a large upload would make it shrink its frames.
-        result = self.detector.detect(picture, budgeted=self.camera is None)
+        budgeted = self.camera is None
+        picture = load_picture(
+            file, most_bytes=decoding_limit(file), **self.detector.loading(budgeted=budgeted)
+        )
+        result = self.detector.detect(picture, budgeted=budgeted)
         self.metrics.observe("upload", result, None if self.camera else self.settings.detector.budget_ms)
         if keep and (self.journal or self.publisher):
             self._report(Photo.of(picture, result, name, digest_of(file)))

@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import cv2
 import pytest
 
-from edge_reader import Line, Result, Script, demo
+from edge_reader import Detector, Line, Result, Script, demo
 from edge_reader.images import load_picture
 from edge_reader.live import Counters, LiveFrame
 from edge_reader.sightings import Sighting
@@ -34,6 +34,7 @@ class FakeDetector:
     scripts = (Script.LATIN, Script.HANGUL, Script.HAN, Script.DIGIT)
     reader = budget_ms = None
     finder = SimpleNamespace(workers=ALONE)
+    loading = Detector.loading
 
     def __init__(self):
         self.may_finish = threading.Event()

@@ -34,12 +34,12 @@ def mended(detector, whole, parts, draw_more=lambda draw, x: None, **reading):
         right = left + font.getlength(part)
         lines.append(Line(as_quad([(left, 98), (right, 98), (right, 146), (left, 146)]), Script.LATIN, 0.9))
     picture = load_picture(image)
-    look, reader = detector.finder.find(picture, Meter())[1][0], detector.reader
+    scan, reader = detector.finder.find(picture, Meter())[1][0], detector.reader
 
     def read(longer):
         return [replace(line, **reading) for line in reader.read(picture, longer)]
 
-    lines = take_in_ends(look, reader.read(picture, lines), read)
+    lines = take_in_ends(scan, reader.read(picture, lines), read)
     return [line.text.replace(" ", "") for line in lines]
 
 

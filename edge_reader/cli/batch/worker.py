@@ -45,8 +45,9 @@ class Worker:
     def __init__(self, plan: Plan) -> None:
         self.plan, self.format = plan, FORMATS[plan.format]
         self.detector = Detector(**plan.detector_options)
-        self.full_size = bool(plan.folders.crops) or self.detector.reader is not None
-        self.lazily = not (plan.folders.crops or self.detector.budget_ms)
+        self.loading = self.detector.loading()
+        if plan.folders.crops:
+            self.loading.update({"full_size": True, "lazily": False})
         # Pillow's remarks on odd metadata name no file, and ask nothing of the user.
         warnings.filterwarnings("ignore", module=r"PIL\.")
 
@@ -63,9 +64,7 @@ class Worker:
         outcome = Outcome([])
         file = item.source if item.data is None else item.data
         digest = ""
-        for picture in load_pages(
-            file, full_size=self.full_size, lazily=self.lazily, workers=self.detector.finder.workers
-        ):
+        for picture in load_pages(file, **self.loading):
             digest = digest or digest_of(file)
             name = item.name + (names.PAGE.format(picture.page) if picture.page else "")
             self.check_format(item.source, picture)
