@@ -14,6 +14,7 @@ class Frame:
     length: float  # The mean of two sides, and at least a pixel, as `height` is.
     height: float
     size: tuple[float, float]  # both
+    thickness: float  # The lesser: a row's height, or a column's width.
     corners: np.ndarray  # (4, 2)
     quad: Quad  # to a tenth of a pixel
     box: tuple[float, float, float, float]  # left, top, right, bottom

@@ -51,6 +51,10 @@ cdef class Frame:
         return self.length, self.height
 
     @property
+    def thickness(self):
+        return min(self.length, self.height)
+
+    @property
     def corners(self):
         return np.array((self.a, self.b, self.c, self.d)).view(float).reshape(4, 2)
 

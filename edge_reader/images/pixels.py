@@ -50,6 +50,11 @@ def to_pixels(
     return pixels
 
 
+def as_bgr(pixels: np.ndarray) -> np.ndarray:
+    """BGR pixels themselves, or grey ones in three equal channels."""
+    return pixels if pixels.ndim == 3 else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+
+
 def bands(image: Image.Image, multiple: int = 1, box: Box | None = None) -> Iterator[Image.Image]:
     left, top, right, bottom = box or (0, 0, *image.size)
     step = max(BAND_PIXELS // (right - left) // multiple, 1) * multiple

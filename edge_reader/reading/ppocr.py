@@ -13,6 +13,7 @@ import cv2
 import numpy as np
 
 from ..errors import ReaderError, SettingsError
+from ..images.pixels import as_bgr
 from ..network import Network
 from ..scripts import info_of, script_of_character
 from .score import NOTHING, Text
@@ -83,7 +84,7 @@ class SecondReader:
 
     def _run(self, crop: np.ndarray) -> np.ndarray:
         """(steps, classes) probabilities. The model takes BGR from -1 to 1, padded with 0 on the right."""
-        crop = crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)
+        crop = as_bgr(crop)
         width = self._width or min(max(crop.shape[1], NARROWEST * self.height), WIDEST * self.height)
         if crop.shape[1] > width:
             crop = cv2.resize(crop, (width, self.height), interpolation=cv2.INTER_AREA)

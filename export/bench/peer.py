@@ -9,6 +9,8 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image
 
+from edge_reader.images.pixels import as_bgr
+
 from ..pictures import load_named
 from .race import Found
 
@@ -59,7 +61,7 @@ class Peer:
         zoom = side / max(pixels.shape[:2])
         size = np.maximum(np.rint(zoom * np.array(pixels.shape[1::-1])), 1).astype(int).tolist()
         seen = cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC if zoom >= 1 else cv2.INTER_AREA)
-        boxes = self._detect(seen if seen.ndim == 3 else cv2.cvtColor(seen, cv2.COLOR_GRAY2BGR)).boxes
+        boxes = self._detect(as_bgr(seen)).boxes
         return [] if boxes is None else list(boxes / zoom)
 
     def read(self, pixels: np.ndarray, quad: np.ndarray) -> tuple[str, float]:
@@ -71,9 +73,7 @@ class Peer:
         from rapidocr.utils.process_img import get_rotate_crop_image
 
         crop = get_rotate_crop_image(pixels, quad.astype(np.float32))
-        read = self._recognise(
-            TextRecInput(img=[crop if crop.ndim == 3 else cv2.cvtColor(crop, cv2.COLOR_GRAY2BGR)])
-        )
+        read = self._recognise(TextRecInput(img=[as_bgr(crop)]))
         return str(read.txts[0]), float(read.scores[0])
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from edge_reader.formats.fonts import font_for, plain_font
 from edge_reader.formats.overlay import BLACK, WHITE, colour_of, render
 from edge_reader.formats.text import printable
+from edge_reader.images.pixels import as_bgr
 from edge_reader.images.sizes import shrink
 
 from ..pictures import load_named
@@ -45,7 +46,7 @@ def _tile(miss: Miss) -> np.ndarray:
     picture, quad = load_named(miss.picture), miss.label.quad
     scale = 1 / (CONTEXT * np.maximum(np.ptp(quad, axis=0), 8) / (WIDTH, HEIGHT)).max()
     shift = np.array([WIDTH, HEIGHT]) / 2 - scale * (quad.min(axis=0) + quad.max(axis=0)) / 2
-    pixels = picture.pixels if picture.pixels.ndim == 3 else cv2.cvtColor(picture.pixels, cv2.COLOR_GRAY2BGR)
+    pixels = as_bgr(picture.pixels)
     if scale * picture.width < pixels.shape[1]:
         pixels = shrink(pixels, (max(round(scale * picture.width), 1), max(round(scale * picture.height), 1)))
     to_view = np.column_stack([np.eye(2) * scale * picture.width / pixels.shape[1], shift])

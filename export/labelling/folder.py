@@ -31,7 +31,7 @@ def add_photo(photo: Path, folder: Path, labeller: Labeller) -> bool:
     size = working_size(width, height, KEPT_AREA)
     labels = [replace(label, quad=(label.quad * size / (width, height)).round()) for label in labels]
     labels = [
-        label if min(Frame.of(label.quad).size) >= THINNEST else replace(label, text=IGNORED, ignored=True)
+        label if Frame.of(label.quad).thickness >= THINNEST else replace(label, text=IGNORED, ignored=True)
         for label in labels
     ]
     write_picture(folder / f"{name}.jpg", shrink(pixels, size))

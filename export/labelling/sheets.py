@@ -16,6 +16,7 @@ import numpy as np
 from edge_reader.errors import LabelError, SettingsError
 from edge_reader.formats.atomic import atomic_writer, write_picture
 from edge_reader.images import Frame
+from edge_reader.images.pixels import as_bgr
 from edge_reader.scripts import script_of_text
 
 from ..labels import IGNORED, blame, clean, read_folder, read_icdar, read_rows, write_icdar
@@ -43,9 +44,9 @@ def unsure_crops(folder: Path) -> list[Crop]:
         Crop(sample.picture, label.quad)
         for sample in read_folder(folder)
         for label in sample.labels
-        if label.ignored and min(Frame.of(label.quad).size) >= THINNEST
+        if label.ignored and Frame.of(label.quad).thickness >= THINNEST
     )
-    return sorted(crops, key=lambda crop: -min(Frame.of(crop.quad).size))
+    return sorted(crops, key=lambda crop: -Frame.of(crop.quad).thickness)
 
 
 def write_sheets(crops: Sequence[Crop], folder: Path, sheets: Path) -> None:
@@ -76,7 +77,7 @@ def _tile(number: int, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     to_tile = cv2.getPerspectiveTransform(quad.astype(np.float32), (zoom * box).astype(np.float32))
     view = cv2.warpPerspective(pixels, to_tile, (zoom * (far + near)).tolist(), flags=cv2.INTER_CUBIC)
     view = cv2.resize(view, (far + near).tolist(), interpolation=cv2.INTER_AREA)
-    view = view if view.ndim == 3 else cv2.cvtColor(view, cv2.COLOR_GRAY2BGR)
+    view = as_bgr(view)
     cv2.polylines(view, [box.astype(np.int32)], True, GREEN)
     tile = cv2.copyMakeBorder(view, 0, near, NUMBER_WIDTH, near, cv2.BORDER_CONSTANT, value=WHITE)
     return cv2.putText(tile, f"{number:4}", (2, 24), cv2.FONT_HERSHEY_SIMPLEX, 0.7, BLACK, 2, cv2.LINE_AA)

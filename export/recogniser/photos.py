@@ -16,6 +16,7 @@ from tqdm import tqdm
 from edge_reader.errors import LabelError
 from edge_reader.images import Frame
 from edge_reader.images.crops import SQUARE
+from edge_reader.images.pixels import as_bgr
 from edge_reader.images.sizes import shrink, working_size
 from edge_reader.reading.given import clockwise
 from edge_reader.reading.strips import cut
@@ -66,11 +67,7 @@ def load_photos(folders: Sequence[Path]) -> Photos:
         samples = read_folder(folder)
         for sample in tqdm(samples, desc=folder.name, disable=None):
             picture = load_named(sample.picture, full_size=True)
-            pixels = (
-                cv2.cvtColor(picture.pixels, cv2.COLOR_GRAY2BGR)
-                if picture.pixels.ndim == 2
-                else picture.pixels
-            )
+            pixels = as_bgr(picture.pixels)
             # A very large photo is loaded at a reduced size.
             scale = pixels.shape[1] / picture.width
             labels = (replace(label, quad=_from_top_left(label.quad) * scale) for label in sample.labels)

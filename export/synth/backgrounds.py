@@ -12,6 +12,8 @@ import numpy as np
 
 from edge_reader.errors import PictureError
 from edge_reader.images import load_picture
+from edge_reader.images.crops import SQUARE
+from edge_reader.images.pixels import as_bgr
 
 from ..labels import PICTURE_SUFFIXES
 from . import paint
@@ -40,7 +42,7 @@ def background(rng: Random, photos: Sequence[Path], width: int, height: int) -> 
     if rng.random() < 0.5:
         top = rng.randrange(height // 4, height * 3 // 4)
         pixels[top:] = _wall(rng, width, height - top)
-    corners = np.array([(0, 0), (width, 0), (width, height), (0, height)], np.float32)
+    corners = np.float32(SQUARE * (width, height))
     skew = rng.choice((0.01, 0.08, 0.2)) * height
     seen = corners + np.array([rng.uniform(-skew, skew) for _ in range(8)], np.float32).reshape(4, 2)
     view = cv2.getPerspectiveTransform(corners, seen)
@@ -49,9 +51,7 @@ def background(rng: Random, photos: Sequence[Path], width: int, height: int) -> 
 
 @lru_cache(maxsize=256)
 def _photo(path: Path) -> np.ndarray:
-    pixels = load_picture(path).pixels
-    if pixels.ndim == 2:
-        pixels = cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR)
+    pixels = as_bgr(load_picture(path).pixels)
     scale = min(1, PHOTO_SIDE / max(pixels.shape))
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)

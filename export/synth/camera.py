@@ -9,6 +9,8 @@ from random import Random
 import cv2
 import numpy as np
 
+from edge_reader.images import Frame
+
 from . import paint
 from .chance import log_uniform
 
@@ -27,7 +29,7 @@ def photograph(
     """
     height, width = pixels.shape[:2]
     targets = quads or [np.array([(0, 0), (width, 0), (width, height), (0, height)]) / 2]
-    text_height = sorted(map(thickness, targets))[len(targets) // 4]
+    text_height = sorted(Frame.of(quad).thickness for quad in targets)[len(targets) // 4]
     if rng.random() < 0.4:
         clouds = paint.clouds(rng, width, height, rng.randint(3, 6), 3)
         pixels = shaded(pixels, clouds, rng.uniform(0.1, 0.5))
@@ -58,12 +60,6 @@ def as_jpeg(pixels: np.ndarray, quality: int) -> np.ndarray:
     return cv2.imencode(".jpg", pixels, (cv2.IMWRITE_JPEG_QUALITY, quality))[1]
 
 
-def thickness(quad: np.ndarray) -> float:
-    """A line's height, or a column's width, in pixels."""
-    a, b, c, d = quad.tolist()
-    return min(math.dist(a, b) + math.dist(c, d), math.dist(b, c) + math.dist(d, a)) / 2
-
-
 def banded(rng: Random, pixels: np.ndarray, em: float) -> np.ndarray:
     """Lamps flicker, so a rolling shutter sees some rows of them dimmed. `em` is in pixels."""
     rows, columns = np.indices((len(pixels), pixels.shape[1]), np.float32, sparse=True)
@@ -73,7 +69,7 @@ def banded(rng: Random, pixels: np.ndarray, em: float) -> np.ndarray:
 
 
 def _banded(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
-    return banded(rng, pixels, thickness(quad))
+    return banded(rng, pixels, Frame.of(quad).thickness)
 
 
 def _point_on(rng: Random, quad: np.ndarray) -> np.ndarray:
@@ -104,14 +100,14 @@ def _shadow(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
 def _wire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     """A wire, a twig or a scratch."""
     ends = np.array(_through(rng, quad, sum(pixels.shape)), int).tolist()
-    width = max(round(thickness(quad) * rng.uniform(0.02, 0.08)), 1)
+    width = max(round(Frame.of(quad).thickness * rng.uniform(0.02, 0.08)), 1)
     return cv2.line(pixels.copy(), *ends, paint.hsv(0, 0, rng.random()), width, cv2.LINE_AA)
 
 
 def _glare(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     bell = np.exp(-(np.linspace(-2.4, 2.4, GLARE_SIDE, dtype=np.float32) ** 2))
     spot = cv2.convertScaleAbs(np.outer(bell ** rng.uniform(1, 3), bell), alpha=255 * rng.uniform(0.45, 0.82))
-    middle, diameter = GLARE_SIDE / 2, min(520, thickness(quad) * rng.uniform(4, 16))
+    middle, diameter = GLARE_SIDE / 2, min(520, Frame.of(quad).thickness * rng.uniform(4, 16))
     place = cv2.getRotationMatrix2D((middle, middle), rng.uniform(0, 180), diameter / GLARE_SIDE)
     place[:, 2] += _point_on(rng, quad) - middle
     pixels, light = pixels.copy(), (rng.uniform(235, 255), 252, 255)
@@ -122,7 +118,7 @@ def _glare(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
 def _moire(rng: Random, pixels: np.ndarray, quad: np.ndarray) -> np.ndarray:
     """The coloured waves that a screen's grid makes with the sensor's."""
     rows, columns = np.indices((len(pixels), pixels.shape[1]), np.float32, sparse=True)
-    angle, period = rng.uniform(0, math.pi), max(thickness(quad) * log_uniform(rng, 0.12, 1.2), 2.5)
+    angle, period = rng.uniform(0, math.pi), max(Frame.of(quad).thickness * log_uniform(rng, 0.12, 1.2), 2.5)
     phases = (columns * math.cos(angle) + rows * math.sin(angle)) * (2 * math.pi / period)
     shifts = np.arange(3, dtype=np.float32) * rng.uniform(0, 2.1)
     depth = rng.uniform(0.08, 0.3)

@@ -31,7 +31,7 @@ class Urn(Generic[T]):
 
 
 def pick(rng: Random, weights: Mapping[T, float]) -> T:
-    return rng.choices(list(weights), list(weights.values()))[0]
+    return Urn(weights)(rng)
 
 
 def log_uniform(rng: Random, low: float, high: float) -> float:

@@ -9,8 +9,9 @@ from pathlib import Path
 import cv2
 import numpy as np
 
+from edge_reader.images import Frame
+
 from ..labels import IGNORED, Label, write_icdar
-from .camera import thickness
 
 SMALLEST = 6
 """Pixels of height below which a line is illegible."""
@@ -44,7 +45,7 @@ def judged(lines: Iterable[Label], pixels: np.ndarray, ink: np.ndarray) -> list[
 
 
 def _legible(quad: np.ndarray, layers: np.ndarray) -> bool:
-    if (height := thickness(quad)) < SMALLEST:
+    if (height := Frame.of(quad).thickness) < SMALLEST:
         return False
     # The margin gives a solid character, such as a bare 1, some ground to differ from.
     scale, margin = min(1, STRIP_HEIGHT / height), 2

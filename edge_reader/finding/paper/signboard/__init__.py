@@ -7,6 +7,7 @@ import math
 import cv2
 import numpy as np
 
+from ....images.pixels import as_bgr
 from ....images.sizes import halve, shrink
 from ...blobs.ink import Ink, Layer
 from ...scaling import Pyramid
@@ -20,7 +21,7 @@ THINNEST_BOARD = 20  # pixels at each level. A letter is a region too: at the co
 
 
 def find_ink(pyramid: Pyramid) -> Ink:
-    colour = pyramid.colour if pyramid.colour.ndim == 3 else cv2.cvtColor(pyramid.colour, cv2.COLOR_GRAY2BGR)
+    colour = as_bgr(pyramid.colour)
     lab = cv2.cvtColor(colour, cv2.COLOR_BGR2Lab)
     height, width = lab.shape[:2]
     reduction = max(math.sqrt(height * width / FITTED_AREA), 1)
