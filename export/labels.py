@@ -57,16 +57,7 @@ def read_folder(folder: str | Path) -> list[Sample]:
 
     An empty label file says that a picture has no text. A picture with no label file is left out.
     """
-    folder = Path(folder)
-    if not folder.is_dir():
-        raise LabelError(f"{folder} is not a folder")
-    visible = (p for p in folder.rglob("*") if not any(s[0] == "." for s in p.relative_to(folder).parts))
-    files = sorted(path for path in visible if path.is_file())
-    pictures: dict[Path, list[Path]] = {}
-    for path in files:
-        if path.suffix.lower() in PICTURE_SUFFIXES:
-            pictures.setdefault(path.with_suffix(""), []).append(path)
-
+    files, pictures = _list_folder(Path(folder))
     samples: dict[Path, Sample] = {}
     origin: dict[Path, Path] = {}
     for path in files:
@@ -81,6 +72,36 @@ def read_folder(folder: str | Path) -> list[Sample]:
     return sorted(samples.values(), key=lambda sample: sample.picture)
 
 
+def pictures_without_text(folder: Path) -> list[Path]:
+    """The pictures in a folder and below it that have no labels, or an empty label file."""
+    files, pictures = _list_folder(folder)
+    marked: set[Path] = set()
+    for path in files:
+        if path.suffix.lower() == ".json" or path.name.lower() == "label.txt":
+            marked |= {sample.picture.resolve() for sample in _samples_of(path, pictures) if sample.labels}
+        elif path.suffix.lower() == ".txt" and b"," in path.read_bytes():  # Any set's form of rows will do.
+            marked |= {picture.resolve() for picture in _pictures_beside(path, pictures)}
+    return sorted(path for group in pictures.values() for path in group if path.resolve() not in marked)
+
+
+def _list_folder(folder: Path) -> tuple[list[Path], dict[Path, list[Path]]]:
+    """The files that are not hidden, and the pictures among them by their path without its suffix."""
+    if not folder.is_dir():
+        raise LabelError(f"{folder} is not a folder")
+    visible = (p for p in folder.rglob("*") if not any(s[0] == "." for s in p.relative_to(folder).parts))
+    files = sorted(path for path in visible if path.is_file())
+    pictures: dict[Path, list[Path]] = {}
+    for path in files:
+        if path.suffix.lower() in PICTURE_SUFFIXES:
+            pictures.setdefault(path.with_suffix(""), []).append(path)
+    return files, pictures
+
+
+def _pictures_beside(rows: Path, pictures: dict[Path, list[Path]]) -> list[Path]:
+    stem = rows.with_suffix("")
+    return pictures.get(stem) or pictures.get(rows.parent / stem.name.removeprefix("gt_"), [])
+
+
 def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample]:
     if path.name.lower() == "label.txt":
         yield from read_paddle(path)
@@ -88,8 +109,7 @@ def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample
         if sample := read_labelme(path):
             yield sample
     elif path.suffix.lower() == ".txt" and path.name != "fileState.txt":  # PPOCRLabel's own bookkeeping
-        stem = path.with_suffix("")
-        beside = pictures.get(stem) or pictures.get(path.parent / stem.name.removeprefix("gt_"), [])
+        beside = _pictures_beside(path, pictures)
         if len(beside) > 1:
             raise LabelError(f"{path} could belong to {beside[0].name} or {beside[1].name}; rename one")
         if beside:

@@ -15,7 +15,7 @@ from edge_reader.images import load_picture
 from edge_reader.images.crops import SQUARE
 from edge_reader.images.pixels import as_bgr
 
-from ..labels import PICTURE_SUFFIXES
+from ..labels import pictures_without_text
 from . import paint
 from .chance import log_uniform
 
@@ -25,12 +25,10 @@ PHOTO_SIDE = 900
 
 
 def find_photos(folder: Path) -> tuple[Path, ...]:
-    """The photos in a folder, less any whose label file has a row: its text would be learnt as background."""
+    """The photos in a folder, less any with a labelled line, whose text would be learnt as background."""
     if not folder.is_dir():
         raise PictureError(f"{folder}: no such folder of backgrounds")
-    paths = (path for path in sorted(folder.rglob("[!.]*")) if path.suffix.lower() in PICTURE_SUFFIXES)
-    labelled = {path for path in folder.rglob("*.txt") if path.is_file() and b"," in path.read_bytes()}
-    if not (photos := tuple(path for path in paths if path.with_suffix(".txt") not in labelled)):
+    if not (photos := tuple(pictures_without_text(folder))):
         raise PictureError(f"{folder}: no photo without text to use as a background")
     return photos
 

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 from random import Random
 
@@ -85,6 +86,26 @@ def test_a_photo_with_labelled_text_is_never_a_background(tmp_path):
     drawn = [background(Random(seed), photos, 64, 48) for seed in range(20)]
     assert {pixels.shape for pixels in drawn} == {(48, 64, 3)}
     assert {bool(pixels.any()) for pixels in drawn} == {True, False}
+
+
+def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_a_caption_does_not(tmp_path):
+    folder, points = tmp_path / "photos", [[1, 1], [9, 1], [9, 9], [1, 9]]
+    (folder / ".thumbnails").mkdir(parents=True)
+    for name in ("captioned", "checked", "paddle", "labelme", "icdar", ".thumbnails/paddle"):
+        cv2.imwrite(str(folder / f"{name}.png"), np.zeros((9, 30), np.uint8))
+    boxes = json.dumps([{"transcription": "Exit", "points": points}])
+    files = {
+        "captioned.txt": "A wall",
+        "captioned.json": '{"width": 30, "height": 9}',
+        "Label.txt": f"photos/paddle.png\t{boxes}\nphotos/checked.png\t[]\n",
+        "labelme.json": json.dumps(
+            {"imagePath": "labelme.png", "shapes": [{"label": "Exit", "points": points}]}
+        ),
+        "gt_icdar.txt": "1,1,9,1,9,9,1,9,Exit\n",
+    }
+    for name, content in files.items():
+        (folder / name).write_text(content, encoding="utf-8")
+    assert [path.name for path in find_photos(folder)] == ["captioned.png", "checked.png"]
 
 
 def test_the_demo_picture_is_small_and_has_a_line_of_each_script():
