@@ -8,7 +8,6 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 from typing import Generic, TypeVar
 
@@ -57,8 +56,8 @@ class Task(Generic[R]):
 
 
 class Workers:
-    def __init__(self, count: int = 1) -> None:
-        self.count = count
+    def __init__(self, count: int = 1, name: str = "edge-reader") -> None:
+        self.count, self._name = count, name
         self._pools: dict[int, ThreadPoolExecutor] = {}
         """One for each process, because a fork copies a pool and not its threads."""
 
@@ -71,16 +70,16 @@ class Workers:
         waiting = iter(tasks)
 
         def take_on() -> None:
-            for task in waiting:
-                task()
+            try:
+                for task in waiting:
+                    task()
+            finally:
+                deque(waiting, 0)  # After a failure, no further part is begun.
 
         for _ in range(min(self.count, len(tasks)) - 1):
             self._offer(take_on)
-        try:
-            take_on()  # The caller is one of the threads.
-            return [task() for task in tasks]
-        finally:
-            deque(waiting, 0)  # After a failure, no further part is begun.
+        take_on()  # The caller is one of the threads.
+        return [task() for task in tasks]
 
     def start(self, work: Callable[[], R]) -> Task[R]:
         """Let a spare thread begin the work, if there is one."""
@@ -107,10 +106,14 @@ class Workers:
         So it is no harm that a thread cannot start, or that a pool refuses all work once the program's main
         thread has returned.
         """
-        if (process := os.getpid()) not in self._pools:
-            self._pools.setdefault(process, ThreadPoolExecutor(self.count - 1, "edge-reader"))
-        with suppress(RuntimeError):
-            self._pools[process].submit(work)
+        process = os.getpid()
+        pool = self._pools.get(process) or self._pools.setdefault(
+            process, ThreadPoolExecutor(self.count - 1, self._name)
+        )
+        try:
+            pool.submit(work)
+        except RuntimeError:
+            self._pools.pop(process, None)  # It has queued the work, and may have no thread to take it.
 
 
 ALONE = Workers()

@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 import weakref
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 
 import numpy as np
 import pytest
@@ -36,20 +36,23 @@ threading.Thread(target=late).start()
     assert subprocess.check_output([sys.executable, "-c", program], text=True, timeout=60) == "[1, 2, 3]\n"
 
 
-def test_work_is_done_once_where_a_thread_cannot_start_at_first(monkeypatch):
+def test_work_is_done_once_and_does_not_pile_up_while_no_thread_can_start(monkeypatch):
     def refuse(_):
         raise RuntimeError("can't start new thread")
 
-    workers, runs = Workers(2), []
+    def waiting():
+        gc.collect()
+        return sum(type(each) is Future for each in gc.get_objects())
+
+    workers, runs, before = Workers(2), [], waiting()
     with monkeypatch.context() as patch:
         patch.setattr(threading.Thread, "start", refuse)
-        workers.map(runs.append, [1, 2])
-        task = workers.start(lambda: runs.append(3))
-        task()
-    # The pool queued all of that before it failed, and the thread that starts now finds it there.
-    workers.map(runs.append, [4, 4])
-    workers.close()
-    assert runs == [1, 2, 3, 4, 4]
+        for _ in range(50):
+            workers.map(runs.append, [1, 2])
+    assert waiting() <= before
+    together = threading.Barrier(2, timeout=30)
+    workers.map(lambda _: together.wait(), range(2))
+    assert runs == [1, 2] * 50
 
 
 def test_closing_ends_the_threads():
@@ -68,6 +71,22 @@ def test_no_part_is_begun_after_the_caller_has_failed():
     free.set()
     workers.close()
     assert busy() and runs == []
+
+
+def test_no_part_is_begun_after_a_spare_thread_has_failed():
+    workers, caller, runs = Workers(2), threading.current_thread(), []
+    together = threading.Barrier(2, timeout=30)
+
+    def work(part):
+        runs.append(part)
+        together.wait()
+        if threading.current_thread() is not caller:
+            raise ZeroDivisionError
+        workers.close()
+
+    with pytest.raises(ZeroDivisionError):
+        workers.map(work, range(4))
+    assert sorted(runs) == [0, 1]
 
 
 @pytest.mark.parametrize("count", [1, 2])

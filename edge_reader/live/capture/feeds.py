@@ -82,7 +82,7 @@ class EveryFrameAhead(EveryFrame):
 
     def __init__(self, source: Source) -> None:
         super().__init__(source)
-        self._decoder = Workers(2)
+        self._decoder = Workers(2, "decoder")
         self._next = self._decoder.start(super().take)
 
     def take(self) -> Captured:
