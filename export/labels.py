@@ -8,7 +8,7 @@ import logging
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,11 @@ IGNORED = "###"
 PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
 SPREADSHEET_ROW = re.compile(r'"[-\d.]+"[,;\t]|[-\d.]+[;\t]')  # how one starts that is not plain ICDAR
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
+LABELS_LOOK = {  # of a file that has a label: a row of numbers, or a list that is not empty
+    ".txt": re.compile(rb'\d["\0 ]*[,;\t]["\0 -]*\d'),
+    ".json": re.compile(rb'"(shapes|texts)"\s*:\s*\[\s*[{"]'),
+}
+PADDLE_PICTURE = re.compile(r"^([^\t\n]+)\t[^{\n]*\{", re.MULTILINE)  # the path in a row that has a box
 MOST_PIXELS = 1e6  # in a coordinate
 
 NO_SCRIPT = {"", "mixed", "none", "symbols", "text"}
@@ -73,14 +78,19 @@ def read_folder(folder: str | Path) -> list[Sample]:
 
 
 def pictures_without_text(folder: Path) -> list[Path]:
-    """The pictures in a folder and below it that have no labels, or an empty label file."""
+    """The pictures in a folder and below it that have no labels, or an empty label file.
+
+    The labels need not be sound, and other files may lie among them, so only their look is tested.
+    """
     files, pictures = _list_folder(folder)
     marked: set[Path] = set()
     for path in files:
-        if path.suffix.lower() == ".json" or path.name.lower() == "label.txt":
-            marked |= {sample.picture.resolve() for sample in _samples_of(path, pictures) if sample.labels}
-        elif path.suffix.lower() == ".txt" and b"," in path.read_bytes():  # Any set's form of rows will do.
-            marked |= {picture.resolve() for picture in _pictures_beside(path, pictures)}
+        if path.name.lower() == "label.txt":
+            for name in PADDLE_PICTURE.findall(path.read_text("utf-8-sig", "replace")):
+                with suppress(ValueError):  # It has been deleted.
+                    marked.add(_find_picture(name.strip(), path).resolve())
+        elif (look := LABELS_LOOK.get(path.suffix.lower())) and look.search(path.read_bytes()):
+            marked.update(picture.resolve() for picture in _pictures_beside(path, pictures))
     return sorted(path for group in pictures.values() for path in group if path.resolve() not in marked)
 
 
@@ -97,9 +107,9 @@ def _list_folder(folder: Path) -> tuple[list[Path], dict[Path, list[Path]]]:
     return files, pictures
 
 
-def _pictures_beside(rows: Path, pictures: dict[Path, list[Path]]) -> list[Path]:
-    stem = rows.with_suffix("")
-    return pictures.get(stem) or pictures.get(rows.parent / stem.name.removeprefix("gt_"), [])
+def _pictures_beside(labels: Path, pictures: dict[Path, list[Path]]) -> list[Path]:
+    stem = labels.with_suffix("")
+    return pictures.get(stem) or pictures.get(labels.parent / stem.name.removeprefix("gt_"), [])
 
 
 def _samples_of(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Sample]:

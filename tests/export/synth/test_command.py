@@ -91,16 +91,18 @@ def test_a_photo_with_labelled_text_is_never_a_background(tmp_path):
 def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_a_caption_does_not(tmp_path):
     folder, points = tmp_path / "photos", [[1, 1], [9, 1], [9, 9], [1, 9]]
     (folder / ".thumbnails").mkdir(parents=True)
-    for name in ("captioned", "checked", "paddle", "labelme", "icdar", ".thumbnails/paddle"):
+    for name in ("captioned", "checked", "paddle", "labelme", "icdar", "sheet", ".thumbnails/paddle"):
         cv2.imwrite(str(folder / f"{name}.png"), np.zeros((9, 30), np.uint8))
     boxes = json.dumps([{"transcription": "Exit", "points": points}])
+    shapes = [{"label": "Exit", "points": points}]
     files = {
-        "captioned.txt": "A wall",
+        "captioned.txt": "A wall, red, in 1990",
         "captioned.json": '{"width": 30, "height": 9}',
-        "Label.txt": f"photos/paddle.png\t{boxes}\nphotos/checked.png\t[]\n",
-        "labelme.json": json.dumps(
-            {"imagePath": "labelme.png", "shapes": [{"label": "Exit", "points": points}]}
-        ),
+        "Label.txt": f"photos/deleted.png\t{boxes}\nphotos/paddle.png\t{boxes}\nphotos/checked.png\t[]\n",
+        "labelme.json": json.dumps({"imagePath": "labelme.png", "shapes": shapes}),
+        "deleted.json": json.dumps({"imagePath": "deleted.png", "shapes": shapes}),
+        "empty.json": "",
+        "sheet.txt": "1;1;9;1;9;9;1;9;Latin;Exit\n",
         "gt_icdar.txt": "1,1,9,1,9,9,1,9,Exit\n",
     }
     for name, content in files.items():
