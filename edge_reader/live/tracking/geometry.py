@@ -8,6 +8,8 @@ import math
 import cv2
 import numpy as np
 
+from ...images import Frame
+
 NO_MOTION = np.eye(3)
 TURNS = np.array([np.roll(np.arange(4), -turn) for turn in range(4)])
 """Row n is the order of a quad's corners that starts at its corner n."""
@@ -31,12 +33,11 @@ def inverse(motion: np.ndarray) -> np.ndarray:
 
 def sides(quad: np.ndarray) -> tuple[float, float]:
     """The mean width and height."""
-    a, b, c, d = quad.tolist()
-    return (math.dist(a, b) + math.dist(d, c)) / 2, (math.dist(a, d) + math.dist(b, c)) / 2
+    return Frame.of(quad.tolist()).size
 
 
 def thickness(quad: np.ndarray) -> float:
-    return max(min(sides(quad)), 1.0)
+    return Frame.of(quad.tolist()).thickness
 
 
 def nearest_turn(quad: np.ndarray, like: np.ndarray) -> int:
