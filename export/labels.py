@@ -28,10 +28,7 @@ IGNORED = "###"
 PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box that nobody has transcribed
 SPREADSHEET_ROW = re.compile(r'"[-\d.]+"[,;\t]|[-\d.]+[;\t]')  # how one starts that is not plain ICDAR
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
-LABELS_LOOK = {  # of a file that has a label: a row of numbers, or a list that is not empty
-    ".txt": re.compile(rb'\d["\0 ]*[,;\t]["\0 -]*\d'),
-    ".json": re.compile(rb'"(shapes|texts)"\s*:\s*\[\s*[{"]'),
-}
+SEPARATOR = re.compile(rb',|\d"?[;\t]')  # of the cells in a row of labels
 PADDLE_PICTURE = re.compile(r"^([^\t\n]+)\t[^{\n]*\{", re.MULTILINE)  # the path in a row that has a box
 MOST_PIXELS = 1e6  # in a coordinate
 
@@ -80,17 +77,22 @@ def read_folder(folder: str | Path) -> list[Sample]:
 def pictures_without_text(folder: Path) -> list[Path]:
     """The pictures in a folder and below it that have no labels, or an empty label file.
 
-    The labels need not be sound, and other files may lie among them, so only their look is tested.
+    The labels need not be sound: their rows may be in another set's form, and their pictures deleted.
     """
     files, pictures = _list_folder(folder)
     marked: set[Path] = set()
-    for path in files:
-        if path.name.lower() == "label.txt":
-            for name in PADDLE_PICTURE.findall(path.read_text("utf-8-sig", "replace")):
-                with suppress(ValueError):  # It has been deleted.
-                    marked.add(_find_picture(name.strip(), path).resolve())
-        elif (look := LABELS_LOOK.get(path.suffix.lower())) and look.search(path.read_bytes()):
+    for path in (path for path in files if path.suffix.lower() in (".txt", ".json")):
+        plain, names = path.read_bytes().replace(b"\0", b""), []  # Even UTF-16 is then searched as ASCII.
+        if path.suffix.lower() == ".txt" and SEPARATOR.search(plain):
             marked.update(picture.resolve() for picture in _pictures_beside(path, pictures))
+            names = PADDLE_PICTURE.findall(_text(path)) if path.name.lower() == "label.txt" else []
+        elif b'"imagePath"' in plain and b'"shapes"' in plain:
+            with blame(path):
+                document = json.loads(_text(path))
+                names = [document["imagePath"].strip()] if document["shapes"] else []
+        for name in names:
+            with suppress(ValueError, OSError):
+                marked.add(_find_picture(name.strip(), path).resolve())
     return sorted(path for group in pictures.values() for path in group if path.resolve() not in marked)
 
 

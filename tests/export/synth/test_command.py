@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from edge_reader.demo import PICTURE
+from edge_reader.errors import LabelError
 from edge_reader_export.cli import main
 from edge_reader_export.labels import read_folder
 from edge_reader_export.synth import demo, fonts, writer
@@ -88,19 +89,29 @@ def test_a_photo_with_labelled_text_is_never_a_background(tmp_path):
     assert {bool(pixels.any()) for pixels in drawn} == {True, False}
 
 
-def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_a_caption_does_not(tmp_path):
+def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_other_files_do_not(tmp_path):
     folder, points = tmp_path / "photos", [[1, 1], [9, 1], [9, 9], [1, 9]]
     (folder / ".thumbnails").mkdir(parents=True)
-    for name in ("captioned", "checked", "paddle", "labelme", "icdar", "sheet", ".thumbnails/paddle"):
+    for name in (
+        "captioned",
+        "checked",
+        "paddle",
+        "labelme",
+        "icdar",
+        "sheet",
+        "curved",
+        ".thumbnails/paddle",
+    ):
         cv2.imwrite(str(folder / f"{name}.png"), np.zeros((9, 30), np.uint8))
     boxes = json.dumps([{"transcription": "Exit", "points": points}])
     shapes = [{"label": "Exit", "points": points}]
     files = {
-        "captioned.txt": "A wall, red, in 1990",
+        "captioned.txt": "A red wall in 1990",
         "captioned.json": '{"width": 30, "height": 9}',
         "Label.txt": f"photos/deleted.png\t{boxes}\nphotos/paddle.png\t{boxes}\nphotos/checked.png\t[]\n",
-        "labelme.json": json.dumps({"imagePath": "labelme.png", "shapes": shapes}),
+        "exported.json": json.dumps({"imagePath": "labelme.png", "shapes": shapes}),
         "deleted.json": json.dumps({"imagePath": "deleted.png", "shapes": shapes}),
+        "curved.txt": "x: [[1 9 9]], y: [[1 1 9]]",
         "empty.json": "",
         "sheet.txt": "1;1;9;1;9;9;1;9;Latin;Exit\n",
         "gt_icdar.txt": "1,1,9,1,9,9,1,9,Exit\n",
@@ -108,6 +119,9 @@ def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_a_caption_does
     for name, content in files.items():
         (folder / name).write_text(content, encoding="utf-8")
     assert [path.name for path in find_photos(folder)] == ["captioned.png", "checked.png"]
+    (folder / "Label.txt").write_text(files["Label.txt"], encoding="utf-16")
+    with pytest.raises(LabelError, match=r"Label\.txt is not UTF-8"):
+        find_photos(folder)
 
 
 def test_the_demo_picture_is_small_and_has_a_line_of_each_script():
