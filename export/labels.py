@@ -80,20 +80,27 @@ def pictures_without_text(folder: Path) -> list[Path]:
     The labels need not be sound: their rows may be in another set's form, and their pictures deleted.
     """
     files, pictures = _list_folder(folder)
-    marked: set[Path] = set()
-    for path in (path for path in files if path.suffix.lower() in (".txt", ".json")):
-        plain, names = path.read_bytes().replace(b"\0", b""), []  # Even UTF-16 is then searched as ASCII.
-        if path.suffix.lower() == ".txt" and SEPARATOR.search(plain):
-            marked.update(picture.resolve() for picture in _pictures_beside(path, pictures))
-            names = PADDLE_PICTURE.findall(_text(path)) if path.name.lower() == "label.txt" else []
-        elif b'"imagePath"' in plain and b'"shapes"' in plain:
-            with blame(path):
-                document = json.loads(_text(path))
-                names = [document["imagePath"].strip()] if document["shapes"] else []
-        for name in names:
-            with suppress(ValueError, OSError):
-                marked.add(_find_picture(name.strip(), path).resolve())
+    marked = {picture.resolve() for path in files for picture in _marked_by(path, pictures)}
     return sorted(path for group in pictures.values() for path in group if path.resolve() not in marked)
+
+
+def _marked_by(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Path]:
+    """The pictures in which this file, if it is a label file, marks some text."""
+    if (suffix := path.suffix.lower()) not in (".txt", ".json"):
+        return
+    plain = path.read_bytes().replace(b"\0", b"")  # Even UTF-16 is then searched as ASCII.
+    names: list[str] = []
+    if suffix == ".txt" and SEPARATOR.search(plain):
+        yield from _pictures_beside(path, pictures)
+        if path.name.lower() == "label.txt":
+            names = [name.strip() for name in PADDLE_PICTURE.findall(_text(path))]
+    elif b'"imagePath"' in plain and b'"shapes"' in plain:
+        with blame(path):
+            document = json.loads(_text(path))
+            names = [document["imagePath"].strip()] if document["shapes"] else []
+    for name in names:
+        with suppress(ValueError, OSError):  # The picture has been deleted.
+            yield _find_picture(name, path)
 
 
 def _list_folder(folder: Path) -> tuple[list[Path], dict[Path, list[Path]]]:
