@@ -29,6 +29,7 @@ PLACEHOLDERS = {"TEMPORARY", "待识别"}  # what PPOCRLabel writes in a box tha
 SPREADSHEET_ROW = re.compile(r'"[-\d.]+"[,;\t]|[-\d.]+[;\t]')  # how one starts that is not plain ICDAR
 QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
 SEPARATOR = re.compile(rb',|\d"?[;\t]')  # of the cells in a row of labels
+JSON_LABELS = re.compile(rb'"(shapes|texts)"\s*:\s*\[\s*[{"]')  # such a list that is not empty
 PADDLE_PICTURE = re.compile(r"^([^\t\n]+)\t[^{\n]*\{", re.MULTILINE)  # the path in a row that has a box
 MOST_PIXELS = 1e6  # in a coordinate
 
@@ -94,10 +95,12 @@ def _marked_by(path: Path, pictures: dict[Path, list[Path]]) -> Iterator[Path]:
         yield from _pictures_beside(path, pictures)
         if path.name.lower() == "label.txt":
             names = [name.strip() for name in PADDLE_PICTURE.findall(_text(path))]
-    elif b'"imagePath"' in plain and b'"shapes"' in plain:
-        with blame(path):
-            document = json.loads(_text(path))
-            names = [document["imagePath"].strip()] if document["shapes"] else []
+    elif suffix == ".json" and JSON_LABELS.search(plain):
+        yield from _pictures_beside(path, pictures)  # A pair that was renamed still has its old imagePath.
+        if b'"imagePath"' in plain:
+            with blame(path):
+                document = json.loads(_text(path))
+                names = [document.get("imagePath", "").strip()] if isinstance(document, dict) else []
     for name in names:
         with suppress(ValueError, OSError):  # The picture has been deleted.
             yield _find_picture(name, path)

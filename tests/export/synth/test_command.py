@@ -100,6 +100,9 @@ def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_other_files_do
         "icdar",
         "sheet",
         "curved",
+        "renamed",
+        "cut",
+        "listed",
         ".thumbnails/paddle",
     ):
         cv2.imwrite(str(folder / f"{name}.png"), np.zeros((9, 30), np.uint8))
@@ -112,6 +115,11 @@ def test_labels_in_any_form_keep_a_photo_from_the_backgrounds_and_other_files_do
         "exported.json": json.dumps({"imagePath": "labelme.png", "shapes": shapes}),
         "deleted.json": json.dumps({"imagePath": "deleted.png", "shapes": shapes}),
         "curved.txt": "x: [[1 9 9]], y: [[1 1 9]]",
+        "renamed.json": json.dumps({"shapes": shapes, "imagePath": "IMG_1.png"}),
+        "cut.json": json.dumps({"shapes": shapes})[:30],
+        "listed.json": '{"texts": ["Exit"]}',
+        "README.txt": 'Each file has "imagePath" and "shapes".',
+        "fields.json": '{"fields": ["imagePath", "shapes"]}',
         "empty.json": "",
         "sheet.txt": "1;1;9;1;9;9;1;9;Latin;Exit\n",
         "gt_icdar.txt": "1,1,9,1,9,9,1,9,Exit\n",
